@@ -1,0 +1,1 @@
+"""Timings and studies. Run `python -m benchmarks --help` from a checkout."""

@@ -1,0 +1,9 @@
+"""Compute, certify and falsify finite-sample bounds.
+
+The public names are listed in `__init__.pyi` and load on first use, because SymPy and SciPy are
+slow to import.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,1 @@
+"""Number systems (floats, mpmath, balls) and the certified routines built on them."""

@@ -1,0 +1,100 @@
+"""Doubles, over NumPy arrays: for searches and bulk work. Nothing here is certified."""
+
+import math
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import numpy as np
+import scipy  # its subpackages load on first use
+from numpy.typing import NDArray
+
+from ..errors import InputError, quoted
+from .inputs import count
+from .table import Arithmetic
+
+Array: TypeAlias = NDArray[np.float64]
+Seed: TypeAlias = int | np.random.Generator | np.random.SeedSequence | None
+
+
+def nearest(x: Fraction | int) -> np.float64:
+    """The nearest double, which is infinite past their range."""
+    try:
+        return np.float64(float(x))
+    except OverflowError:
+        return np.float64(math.inf if x > 0 else -math.inf)
+
+
+def log_of(x: Fraction) -> float:
+    """The logarithm of a positive rational, even of one outside the range of a double."""
+    if Fraction(1, 2) < x < 2:
+        return math.log1p(x - 1)
+    return math.log(x.numerator) - math.log(x.denominator)
+
+
+def generator(rng: Seed) -> np.random.Generator:
+    """Read the argument `rng`."""
+    if rng is None or isinstance(rng, np.random.Generator | np.random.SeedSequence):
+        return np.random.default_rng(rng)
+    return np.random.default_rng(count(rng, "rng", least=0))
+
+
+def real_array(x: Any, name: str) -> Array:
+    """Read an array as doubles, without a copy if it holds them already. See `require_finite`."""
+    if isinstance(x, np.ma.MaskedArray) and np.ma.is_masked(x):
+        raise InputError(
+            f"{name} has {np.count_nonzero(x.mask)} masked entries; drop them with .compressed()"
+        )
+    try:
+        array = np.asarray(x)
+        if array.dtype.kind in "biufO":
+            return array.astype(np.float64, copy=False)
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise InputError(f"{name} must be a rectangular array of real numbers, not {quoted(x)}")
+
+
+def require_finite(x: Array, name: str) -> None:
+    """Refuse NaN and infinities, naming the first.
+
+    It costs a pass over the data. A bulk routine may call it only when a sum is not finite.
+    """
+    finite = np.isfinite(x)
+    if not finite.all():
+        place = np.unravel_index(finite.argmin(), x.shape)
+        index = f"[{', '.join(map(str, place))}]" if place else ""
+        raise InputError(f"{name}{index} is {x[place]}; every entry must be a finite number")
+
+
+def finite_array(x: Any, name: str) -> Array:
+    """Read an array of finite doubles."""
+    array = real_array(x, name)
+    require_finite(array, name)
+    return array
+
+
+FLOATS = Arithmetic(
+    number=nearest,
+    pi=lambda: np.pi,
+    power=np.float_power,
+    minimum=np.minimum,
+    maximum=np.maximum,
+    abs=np.abs,
+    floor=np.floor,
+    ceil=np.ceil,
+    sqrt=np.sqrt,
+    exp=np.exp,
+    expm1=np.expm1,
+    log=np.log,
+    log1p=np.log1p,
+    sin=np.sin,
+    cos=np.cos,
+    tan=np.tan,
+    atan=np.arctan,
+    sinh=np.sinh,
+    cosh=np.cosh,
+    tanh=np.tanh,
+    erf=lambda x: scipy.special.erf(x),
+    erfc=lambda x: scipy.special.erfc(x),
+    gamma=lambda x: scipy.special.gamma(x),
+    loggamma=lambda x: scipy.special.loggamma(x),
+)

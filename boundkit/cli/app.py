@@ -1,0 +1,70 @@
+"""The entry point: picks the command, and turns each refusal into one line and exit status 2."""
+
+import importlib
+import pkgutil
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from ..errors import InputError
+from . import commands
+
+BAD_INPUT = 2
+
+_HELP = """Compute, certify and falsify finite-sample bounds.
+
+Exit status: 0 answered, proved, confirmed or survived; 1 refuted or rejected; 2 bad input;
+3 undecided."""
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"boundkit {version('boundkit')}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_print_version)
+    ] = False,
+) -> None:
+    """Carry the options that come before a command."""
+
+
+def _build(arguments: Sequence[str]) -> typer.Typer:
+    # Plain help, because Rich's costs as much as the rest of the start-up.
+    app = typer.Typer(
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback(help=_HELP)(_root)
+    names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    for name in [arguments[0]] if arguments[0] in names else names:
+        module = importlib.import_module(f"{commands.__name__}.{name}")
+        app.command(name, context_settings=getattr(module, "SETTINGS", None))(module.command)
+    return app
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status."""
+    arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    try:
+        status = _build(arguments)(arguments, prog_name="boundkit", standalone_mode=False)
+    except InputError as error:
+        return _refuse(str(error))
+    except typer.TyperException as error:
+        return _refuse(error.format_message())
+    except MemoryError:
+        return _refuse("this input needs more memory than is available")
+    return int(status or 0)
+
+
+def _refuse(message: str) -> int:
+    print(f"error: {message}", file=sys.stderr)
+    return BAD_INPUT

@@ -1,0 +1,22 @@
+"""The ways in which boundkit refuses. Each message is one line that names the cause."""
+
+
+class InputError(ValueError):
+    """The input is malformed, out of range, or past a stated limit."""
+
+
+class UnmetHypothesisError(InputError):
+    """A theorem was asked about values for which it says nothing."""
+
+
+class AccuracyError(InputError):
+    """The answer could not be computed to the accuracy that would make it trustworthy."""
+
+
+def quoted(thing: object, width: int = 60) -> str:
+    """Show a user's input inside a message: on one line, and cut short if it is long."""
+    try:
+        text = repr(thing) if isinstance(thing, str) else " ".join(str(thing).split())
+    except ValueError:  # Python refuses to print integers of many thousand digits.
+        return "a number of several thousand digits"
+    return text if len(text) <= width else text[: width - 3] + "..."

@@ -1,0 +1,1 @@
+"""Tests claimed tail bounds, for one law or over a family of laws."""

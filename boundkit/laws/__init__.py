@@ -1,0 +1,1 @@
+"""Probability laws, and what derives from them: trimming, distances and smoothing."""

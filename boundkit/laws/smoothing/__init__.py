@@ -1,0 +1,1 @@
+"""A law convolved with Gaussian noise: its density, score and Fisher information."""

@@ -1,0 +1,51 @@
+"""What every figure shares: its size, its grid, and saving it."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..errors import InputError
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_FORMATS = (".png", ".pdf", ".svg")
+
+
+def new_figure(panels: int = 1) -> tuple[Figure, list[Any]]:
+    """A figure and its axes, side by side. It needs no screen and leaves pyplot alone."""
+    try:
+        from matplotlib.figure import Figure
+    except ImportError:
+        raise InputError("a plot needs matplotlib: run `pip install matplotlib`") from None
+    figure = Figure(figsize=(1.4 + 5.2 * panels, 4.2), layout="constrained")
+    axes = list(figure.subplots(1, panels, squeeze=False)[0])
+    for panel in axes:
+        panel.grid(alpha=0.25)
+        panel.spines[["top", "right"]].set_visible(False)
+    return figure, axes
+
+
+def literal(text: str) -> str:
+    """A user's text as a label, so that matplotlib does not read it as a formula."""
+    return text.replace("$", r"\$")
+
+
+def check_target(path: Path | None) -> None:
+    """Refuse a file that `save` could not write, before the work is done."""
+    if path is None:
+        return
+    if path.suffix.lower() not in _FORMATS:
+        raise InputError(f"the plot file must end in {', '.join(_FORMATS)}, not {path.name!r}")
+    if not path.parent.is_dir():
+        raise InputError(f"cannot write {path}: there is no folder {path.parent}")
+    new_figure()
+
+
+def save(figure: Figure, path: Path) -> None:
+    """Write a figure in the format that its file name gives."""
+    try:
+        figure.savefig(path, dpi=150)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None

@@ -1,0 +1,63 @@
+"""The papers that statements cite."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Paper:
+    """A short key for citing, and the full reference."""
+
+    key: str
+    reference: str
+
+    def at(self, item: str) -> Source:
+        """Cite one numbered item, such as "Theorem 5.1"."""
+        return Source(self, item)
+
+
+@dataclass(frozen=True)
+class Source:
+    """One item of one paper."""
+
+    paper: Paper
+    item: str
+
+    def __str__(self) -> str:
+        return f"{self.paper.key}, {self.item}"
+
+
+GLP23 = Paper(
+    "GLP23",
+    "S. Gupta, J. C. H. Lee and E. Price. High-dimensional Location Estimation via Norm "
+    "Concentration for Subgamma Vectors. ICML 2023.",
+)
+DLSV23 = Paper(
+    "DLSV23",
+    "T. Dang, J. C. H. Lee, M. Song and P. Valiant. Optimality in Mean Estimation: Beyond "
+    "Worst-Case, Beyond Sub-Gaussian, and Beyond 1+α Moments. NeurIPS 2023.",
+)
+BOUNDKIT = Paper(
+    "boundkit", "Derived for boundkit and not peer reviewed. The proof is in docs/proofs/."
+)
+BLM13 = Paper(
+    "BLM13",
+    "S. Boucheron, G. Lugosi and P. Massart. Concentration Inequalities: A Nonasymptotic Theory "
+    "of Independence. Oxford University Press, 2013.",
+)
+BOUSQUET02 = Paper(
+    "Bousquet02",
+    "O. Bousquet. A Bennett concentration inequality and its application to suprema of empirical "
+    "processes. Comptes Rendus Mathématique 334, 2002.",
+)
+CATONI12 = Paper(
+    "Catoni12",
+    "O. Catoni. Challenging the empirical mean and empirical variance: a deviation study. "
+    "Annales de l'IHP Probabilités et Statistiques 48, 2012. arXiv:1009.2048.",
+)
+HKZ12 = Paper(
+    "HKZ12",
+    "D. Hsu, S. M. Kakade and T. Zhang. A tail inequality for quadratic forms of subgaussian "
+    "random vectors. Electronic Communications in Probability 17, 2012.",
+)

@@ -1,0 +1,1 @@
+"""Statements as SymPy expressions: their symbols, evaluation, printing and parsing."""

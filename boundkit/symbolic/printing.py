@@ -1,0 +1,74 @@
+"""Expressions as plain text and as LaTeX."""
+
+from fractions import Fraction
+from typing import Any
+
+import sympy
+from sympy.printing.latex import LatexPrinter, latex_escape
+from sympy.printing.precedence import PRECEDENCE
+from sympy.printing.str import StrPrinter
+
+from ..arithmetic.inputs import decimal_text
+from .symbols import hold
+
+
+def _as_decimal(expr: sympy.Expr) -> str | None:
+    """A held rational as a short decimal, if it is one."""
+    inner = expr.args[0]
+    if not inner.is_Rational:
+        return None
+    number = Fraction(inner.p, inner.q)
+    text = decimal_text(number)
+    return text if Fraction(text) == number else None
+
+
+class _Text(StrPrinter):  # type: ignore[misc]
+    printmethod = None
+
+    def _print_hold(self, expr: hold) -> str:
+        return _as_decimal(expr) or str(self._print(expr.args[0]))
+
+    def parenthesize(self, item: Any, level: int, strict: bool = False) -> str:
+        if isinstance(item, hold) and item.args[0].is_positive and _as_decimal(item):
+            level = PRECEDENCE["Lambda"]
+        return str(super().parenthesize(item, level, strict))
+
+
+class _Latex(LatexPrinter):  # type: ignore[misc]
+    printmethod = None
+
+    def _print_Quantity(self, expr: Any) -> str:
+        return str(expr.tex)
+
+    def _print_hold(self, expr: hold) -> str:
+        mantissa, _, exponent = (_as_decimal(expr) or "").partition("e")
+        if exponent:
+            return rf"{mantissa} \cdot 10^{{{exponent}}}".removeprefix(r"1 \cdot ")
+        return mantissa or str(self._print(expr.args[0]))
+
+    def _needs_mul_brackets(self, expr: Any, first: bool = False, last: bool = False) -> bool:
+        inner = expr.args[0] if isinstance(expr, hold) else expr
+        return bool(super()._needs_mul_brackets(inner, first, last))
+
+    def parenthesize(
+        self, item: Any, level: int, is_neg: bool = False, strict: bool = False
+    ) -> str:
+        if isinstance(item, hold) and item.args[0].is_positive and level < PRECEDENCE["Pow"]:
+            level = PRECEDENCE["Lambda"] if _as_decimal(item) else level
+        return str(super().parenthesize(item, level, is_neg, strict))
+
+
+def text(expr: sympy.Basic) -> str:
+    """Plain text, in the notation that `boundkit prove` reads."""
+    printed = str(_Text().doprint(expr)).replace("**", "^")
+    return printed.replace("Min(", "min(").replace("Max(", "max(").replace("Abs(", "abs(")
+
+
+def latex(expr: sympy.Basic) -> str:
+    """LaTeX for math mode. It needs amsmath."""
+    return str(_Latex().doprint(expr))
+
+
+def escape_latex(prose: str) -> str:
+    """Prose for LaTeX's text mode, in which no character is a command."""
+    return str(latex_escape(prose))

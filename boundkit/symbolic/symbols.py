@@ -1,0 +1,78 @@
+"""The symbols that many statements share, and the tools that keep a paper's shape."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import sympy
+from sympy.printing.precedence import precedence
+
+
+class Quantity(sympy.Symbol):  # type: ignore[misc]
+    """A real symbol. Its name is its keyword argument, and `tex` is how the paper writes it.
+
+    The assumptions `positive`, `nonnegative` and `integer` are checked on every evaluation.
+    """
+
+    __slots__ = ("meaning", "tex")
+    tex: str
+    meaning: str
+
+    def __new__(cls, name: str, tex: str = "", meaning: str = "", **assumptions: bool) -> Any:
+        symbol = sympy.Symbol.__xnew__(cls, name, **{"real": True, **assumptions})
+        symbol.tex, symbol.meaning = tex or sympy.latex(sympy.Symbol(name)), meaning
+        return symbol
+
+    def __getnewargs_ex__(self) -> tuple[tuple[str, ...], dict[str, bool]]:
+        return (self.name, self.tex, self.meaning), self._assumptions_orig
+
+    def _hashable_content(self) -> tuple[Any, ...]:
+        # SymPy's cache would otherwise swap two quantities that share a name.
+        return (*super()._hashable_content(), self.tex, self.meaning)
+
+    def _latex(self, printer: Any) -> str:
+        return self.tex
+
+
+class hold(sympy.Expr):  # type: ignore[misc]
+    """Keep SymPy from rearranging an expression. `.doit()` lets go."""
+
+    is_commutative = True
+
+    def __new__(cls, inner: Any) -> Any:
+        return sympy.Expr.__new__(cls, sympy.sympify(inner, strict=True))
+
+    @property
+    def precedence(self) -> int:
+        return int(precedence(self.args[0]))
+
+    def doit(self, **hints: Any) -> sympy.Expr:
+        return self.args[0].doit(**hints)
+
+    def _eval_evalf(self, bits: int) -> sympy.Expr:
+        return self.args[0]._eval_evalf(bits)
+
+    def _sympystr(self, printer: Any) -> str:
+        return str(printer._print(self.args[0]))
+
+    _latex = _sympystr
+
+
+def decimal(text: str) -> sympy.Expr:
+    """An exact constant that prints as the paper has it: 4.5, not 9/2."""
+    return hold(sympy.Rational(text))
+
+
+def root(inner: Any) -> sympy.Expr:
+    """A square root that stays over its whole argument."""
+    return sympy.sqrt(hold(inner))
+
+
+n = Quantity("n", "n", "the number of independent samples", positive=True, integer=True)
+d = Quantity("d", "d", "the dimension", positive=True, integer=True)
+delta = Quantity("delta", r"\delta", "the failure probability", positive=True)
+radius = Quantity("radius", r"\rho", "the radius", nonnegative=True)
+sigma = Quantity("sigma", r"\sigma", "a bound on the standard deviation", nonnegative=True)
+error = Quantity(
+    "error", r"\lvert\hat\mu - \mu\rvert", "the error of the estimate", nonnegative=True
+)

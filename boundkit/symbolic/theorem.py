@@ -1,0 +1,319 @@
+"""A theorem: one SymPy statement from which its numbers, text and LaTeX all derive."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+import sympy
+from flint import arb, ctx
+from mpmath import mp, mpf
+
+from ..arithmetic.balls import BALLS, enclose, precisions
+from ..arithmetic.floats import FLOATS, Array, finite_array, nearest
+from ..arithmetic.inputs import decimal_text, digit_count, exact
+from ..arithmetic.multiprecision import MPMATH
+from ..arithmetic.table import Arithmetic
+from ..errors import AccuracyError, InputError, UnmetHypothesisError
+from ..sources import Source
+from ..value import DEFAULT_DIGITS, Side, Value
+from . import printing, solving, symbols, wording
+from .evaluate import evaluate, holds, walk
+
+Form = Literal["radius", "tail", "upper", "lower", "equal"]
+
+_SIDES: dict[Form, Side] = {
+    "radius": "upper",
+    "tail": "upper",
+    "upper": "upper",
+    "lower": "lower",
+    "equal": None,
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Theorem:
+    """A bound on `subject`, with its hypotheses and its citation.
+
+    The `form` says what `bound` is:
+
+    - "radius": subject <= bound with probability at least 1 - delta;
+    - "tail": P(subject > radius) <= bound;
+    - "upper", "lower", "equal": subject <= bound, subject >= bound, subject = bound.
+
+    `assumes` holds the conditions on numbers, which every evaluation checks. `setting` says in
+    words what numbers cannot check. `where` defines abbreviations, each from the ones before it.
+
+    >>> from boundkit.symbolic.symbols import delta, n, root, sigma
+    >>> rule = Theorem("rule", source="Chebyshev", bound=sigma / root(n * delta))
+    >>> rule(sigma=3, n=200, delta=0.01, digits=6)
+    2.12133
+    >>> rule.solve("n", sigma=3, delta=0.01, radius=0.7)
+    1837
+    """
+
+    name: str
+    _: KW_ONLY
+    source: Source | str
+    bound: sympy.Expr
+    form: Form = "radius"
+    subject: sympy.Expr = symbols.error
+    assumes: Sequence[Any] = ()
+    where: Mapping[sympy.Symbol, sympy.Expr] = field(default_factory=dict)
+    setting: str = ""
+    note: str = ""
+    fixed: Mapping[str, sympy.Expr] = field(default_factory=dict)  # filled by `substitute`
+
+    def __post_init__(self) -> None:
+        if self.form not in _SIDES:
+            raise InputError(f"form must be one of {', '.join(_SIDES)}, not {self.form!r}")
+        for part in self._parts:
+            if not isinstance(part, sympy.Basic):
+                raise InputError(f"{self.name}: {part!r} is not a SymPy expression or inequality")
+            if floats := part.atoms(sympy.Float):
+                raise InputError(
+                    f"{self.name}: write the constant {float(floats.pop())} exactly, as in "
+                    'sympy.Rational("0.45")'
+                )
+
+    @property
+    def _parts(self) -> list[Any]:
+        return [self.bound, *self.assumes, *self.where.values()]
+
+    @cached_property
+    def parameters(self) -> dict[str, sympy.Symbol]:
+        """The symbols that an evaluation needs, by keyword."""
+        free = set().union(*(part.free_symbols for part in self._parts)) - set(self.where)
+        return {symbol.name: symbol for symbol in sorted(free, key=lambda symbol: symbol.name)}
+
+    @cached_property
+    def expression(self) -> sympy.Expr:
+        """The bound as a plain SymPy expression, with abbreviations written out."""
+        expr = self.bound
+        for abbreviation, meaning in reversed(list(self.where.items())):
+            expr = expr.xreplace({abbreviation: meaning})
+        return expr.doit()
+
+    def __call__(self, *, digits: int = DEFAULT_DIGITS, **values: Any) -> Any:
+        """A `Value` if every argument is a number, and otherwise a SymPy expression."""
+        if any(_is_symbolic(value) for value in values.values()):
+            return self.substitute(**values).expression
+        return self.value(digits=digits, **values)
+
+    def value(self, *, digits: int = DEFAULT_DIGITS, **values: Any) -> Value:
+        """The bound, enclosed in balls and rounded to its safe side."""
+        digits, numbers = digit_count(digits), self._read(values)
+        self._require(numbers)
+        result = enclose(
+            lambda: self._bound(numbers, BALLS),
+            digits=digits,
+            side=_SIDES[self.form],
+            what=self.name,
+        )
+        certified = all(x.certified for x in values.values() if isinstance(x, Value))
+        return replace(result, certified=certified)
+
+    def ball(self, **values: Any) -> arb:
+        """The bound as a ball at the working precision. Arguments may be balls."""
+        numbers = self._read(values)
+        self._require(numbers)
+        return self._bound(numbers, BALLS)
+
+    def mpmath(self, *, digits: int = DEFAULT_DIGITS, **values: Any) -> mpf:
+        """The bound in mpmath, working with ten digits more than `digits`. Not certified."""
+        self._check_names(values)
+        numbers = {name: exact(x, name) for name, x in values.items()}
+        self._require(numbers)
+        with mp.workdps(digit_count(digits) + 10):
+            result = self._bound(numbers, MPMATH)
+        if mp.isnan(result):
+            raise AccuracyError(f"{self.name} is undefined at these values")
+        return result
+
+    def floats(self, **values: Any) -> Array:
+        """The bound in doubles, broadcast over arrays. Not certified, and not rounded outwards."""
+        self._check_names(values)
+        arrays = {name: _doubles(x, name) for name, x in values.items()}
+        try:
+            shape = np.broadcast_shapes(*(array.shape for array in arrays.values()))
+        except ValueError:
+            raise InputError(f"{self.name}: the arrays' shapes do not broadcast") from None
+        with np.errstate(all="ignore"):
+            scope = self._scope(arrays, FLOATS)
+            for condition in self.hypotheses:
+                met = np.broadcast_to(holds(condition, scope, FLOATS), shape)
+                if not met.all():
+                    at = {
+                        k: np.broadcast_to(x, shape).flat[met.argmin()] for k, x in arrays.items()
+                    }
+                    raise self._unmet(condition, at)
+            result: Array = evaluate(self.bound, scope, FLOATS) + np.zeros(shape)
+        if np.isnan(result).any():
+            raise AccuracyError(f"{self.name} is undefined in doubles at some of these values")
+        return result
+
+    def solve(self, unknown: str, *, digits: int = DEFAULT_DIGITS, **values: Any) -> Any:
+        """The least "radius", "delta" or "n" (an int) at which the guarantee holds.
+
+        The answer is always verified in balls. It is the least if the guarantee, once it holds,
+        holds for all larger values that meet the hypotheses.
+        """
+        target = {"radius": "radius", "tail": "delta"}.get(self.form)
+        if target is None or target in self.parameters:
+            raise InputError(f"{self.name} does not tie a radius to a failure probability")
+        if unknown in values:
+            raise InputError(f"{unknown} is the unknown, so it cannot be given as well")
+        if unknown == target:
+            return self.value(digits=digits, **values)
+        if unknown not in solving.UNKNOWNS or unknown not in self.parameters:
+            raise InputError(f"{self.name} cannot be solved for {unknown!r}")
+        if target not in values:
+            raise InputError(f"solving {self.name} for {unknown} needs a value for {target}")
+        goal = solving.read_goal(target, values.pop(target))
+        numbers = self._read({**values, unknown: 0})
+        # A hypothesis that fails whatever the unknown is deserves its own message.
+        self._require(numbers, skip=unknown)
+        meets = symbols.hold(self.bound) <= sympy.Symbol(target, real=True)
+
+        def guaranteed(x: Fraction | arb) -> bool:
+            scope = self._scope({**numbers, unknown: x, target: goal}, BALLS)
+            return all(holds(condition, scope, BALLS) for condition in (*self.hypotheses, meets))
+
+        answer = solving.least(unknown, guaranteed, digit_count(digits), self.name)
+        certified = all(x.certified for x in values.values() if isinstance(x, Value))
+        return replace(answer, certified=certified) if isinstance(answer, Value) else answer
+
+    def substitute(self, **values: Any) -> Theorem:
+        """The same theorem with some symbols replaced by numbers or SymPy expressions."""
+        self._check_names(values, complete=False)
+        numbers = {name: exact(x, name) for name, x in values.items() if not _is_symbolic(x)}
+        self._require(numbers)
+        held = {name: symbols.hold(sympy.Rational(x)) for name, x in numbers.items()}
+        swap = {self.parameters[name]: held.get(name, x) for name, x in values.items()}
+        open_conditions = [c for c in self.assumes if not self._needs(c) <= set(numbers)]
+        return replace(
+            self,
+            bound=self.bound.xreplace(swap),
+            assumes=[condition.xreplace(swap) for condition in open_conditions],
+            where={short: meaning.xreplace(swap) for short, meaning in self.where.items()},
+            fixed={**self.fixed, **{symbol.name: x for symbol, x in swap.items()}},
+        )
+
+    def unmet(self, **values: Any) -> list[str]:
+        """The hypotheses that cannot be verified at these values, as text."""
+        return [printing.text(condition) for condition in self._failing(self._read(values))]
+
+    def text(self) -> str:
+        """The statement, its hypotheses and its symbols, as plain text."""
+        return wording.as_text(self)
+
+    def latex(self) -> str:
+        """The statement and its hypotheses, as LaTeX for display math. It needs amsmath."""
+        return wording.as_latex(self)
+
+    def __repr__(self) -> str:
+        return self.text()
+
+    def _repr_latex_(self) -> str:
+        return f"$$\n{self.latex()}\n$$"
+
+    @cached_property
+    def hypotheses(self) -> list[Any]:
+        """The range of each symbol, and then `assumes`."""
+        ranges = []
+        for name, symbol in self.parameters.items():
+            x = sympy.Symbol(name, real=True)  # without assumptions, or SymPy would settle these
+            if symbol.is_nonnegative:
+                ranges.append(x > 0 if symbol.is_positive else x >= 0)
+            if symbol.is_integer:
+                ranges.append(sympy.Eq(sympy.floor(x), x, evaluate=False))
+            if name == "delta":
+                ranges += [x < 1] if symbol.is_positive else [x > 0, x < 1]
+        return [*ranges, *self.assumes]
+
+    def _check_names(self, values: Mapping[str, Any], *, complete: bool = True) -> None:
+        takes = f"it takes {', '.join(self.parameters) or 'nothing'}"
+        if unknown := sorted(values.keys() - self.parameters.keys()):
+            raise InputError(f"{self.name} has no symbol {unknown[0]}; {takes}")
+        if complete and (missing := sorted(self.parameters.keys() - values.keys())):
+            raise InputError(f"{self.name} needs a value for {', '.join(missing)}; {takes}")
+
+    def _read(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        self._check_names(values)
+        return {name: _rational_or_ball(x, name) for name, x in values.items()}
+
+    def _needs(self, expr: sympy.Basic) -> set[str]:
+        """The parameters on which `expr` depends, also through abbreviations."""
+        return set().union(
+            *(
+                self._needs(self.where[s]) if s in self.where else {s.name}
+                for s in expr.free_symbols
+            )
+        )
+
+    def _scope(self, numbers: Mapping[str, Any], arithmetic: Arithmetic) -> dict[str, Any]:
+        scope, complete = dict(numbers), numbers.keys() >= self.parameters.keys()
+        for abbreviation, meaning in self.where.items():
+            if complete or self._needs(meaning) <= numbers.keys():
+                scope[abbreviation.name] = walk(meaning, scope, arithmetic)
+        return scope
+
+    def _bound(self, numbers: Mapping[str, Any], arithmetic: Arithmetic) -> Any:
+        return evaluate(self.bound, self._scope(numbers, arithmetic), arithmetic)
+
+    def _failing(self, numbers: Mapping[str, Any]) -> list[Any]:
+        """The hypotheses that `numbers` determine and that balls cannot verify."""
+        doubtful = self.hypotheses
+        if not numbers.keys() >= self.parameters.keys():
+            doubtful = [c for c in doubtful if self._needs(c) <= numbers.keys()]
+        for bits in precisions(DEFAULT_DIGITS):
+            with ctx.workprec(bits):
+                scope = self._scope(numbers, BALLS)
+                doubtful = [c for c in doubtful if not holds(c, scope, BALLS)]
+            if not doubtful:
+                break
+        return doubtful
+
+    def _require(self, numbers: Mapping[str, Any], skip: str = "") -> None:
+        known = {name: x for name, x in numbers.items() if name != skip}
+        if failing := self._failing(known):
+            raise self._unmet(failing[0], known)
+
+    def _unmet(self, condition: Any, numbers: Mapping[str, Any]) -> UnmetHypothesisError:
+        at = ", ".join(
+            f"{name} = {_shown(numbers[name])}" for name in sorted(self._needs(condition))
+        )
+        return UnmetHypothesisError(
+            f"{self.name} ({self.source}) needs {wording.condition_text(self, condition)}, "
+            f"which does not hold at {at}"
+        )
+
+
+def _is_symbolic(x: Any) -> bool:
+    return isinstance(x, sympy.Basic) and not x.is_Number
+
+
+def _rational_or_ball(x: Any, name: str) -> Fraction | arb:
+    if isinstance(x, Value) and x.side is None and x.lower != x.upper:
+        with ctx.workprec(4 * x.digits + 64):
+            return x.ball()
+    return x if isinstance(x, arb) else exact(x, name)
+
+
+def _doubles(x: Any, name: str) -> Array:
+    if isinstance(x, str | Fraction | Value):
+        number = exact(x, name)
+        x = nearest(number)
+        if number and not np.finfo(float).tiny <= abs(x) < np.inf:
+            raise InputError(f"{name} is outside the range of a double; use .value() or .mpmath()")
+    return finite_array(x, name)
+
+
+def _shown(x: Any) -> str:
+    if isinstance(x, arb):
+        return str(x.str(8))
+    return decimal_text(x, 12) if isinstance(x, Fraction) else str(x)

@@ -1,0 +1,1 @@
+"""One result per file. Each module-level `Theorem` appears in `boundkit show`."""

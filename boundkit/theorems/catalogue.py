@@ -1,0 +1,39 @@
+"""Every theorem that boundkit states, found by walking this package."""
+
+import difflib
+import importlib
+import pkgutil
+from pathlib import Path
+
+from ..errors import InputError, quoted
+from ..symbolic.theorem import Theorem
+
+
+def catalogue() -> dict[str, Theorem]:
+    """All theorems by name, grouped by the module that states them."""
+    found = pkgutil.walk_packages([str(Path(__file__).parent)], f"{__package__}.")
+    modules = (importlib.import_module(module.name) for module in found)
+    return {
+        member.name: member
+        for module in modules
+        for name, member in vars(module).items()
+        if isinstance(member, Theorem) and not name.startswith("_")
+    }
+
+
+def theorem(name: str) -> Theorem:
+    """Look a theorem up by its name, or by its citation, such as "Theorem 1.3"."""
+    known = catalogue()
+    wanted = _plain(name)
+    matches = [t for t in known.values() if _plain(t.name) == wanted] or [
+        t for t in known.values() if wanted and _plain(str(t.source)).endswith(wanted)
+    ]
+    if len(matches) == 1:
+        return matches[0]
+    close = [t.name for t in matches] or difflib.get_close_matches(name.lower(), known, cutoff=0.5)
+    hint = f"did you mean {' or '.join(close)}?" if close else "`boundkit show` lists them"
+    raise InputError(f"no single theorem is called {quoted(name)}; {hint}")
+
+
+def _plain(name: str) -> str:
+    return "".join(letter for letter in name.lower() if letter.isalnum())

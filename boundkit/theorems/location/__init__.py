@@ -1,0 +1,1 @@
+"""Location estimation: the results of GLP23, and their explicit forms."""

@@ -1,0 +1,1 @@
+"""Concentration of the norm of a random vector."""

@@ -1,0 +1,1 @@
+"""Estimators of a location, for samples whose noise has a known law."""

@@ -1,0 +1,1 @@
+"""Estimators of a mean, for samples from an unknown law."""

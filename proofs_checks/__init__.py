@@ -1,0 +1,1 @@
+"""A rerunnable audit of papers: each claim is checked afresh on every run."""
