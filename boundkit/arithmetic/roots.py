@@ -1,0 +1,111 @@
+"""Roots of monotone functions: enclosed in balls, or found among the doubles in bulk."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from flint import arb, ctx
+from numpy.typing import NDArray
+
+from ..errors import AccuracyError
+from .floats import Array
+
+_MAX_LOG2 = 1 << 21
+_SPARE_BITS = 8
+
+
+def monotone_root(
+    rising: Callable[[arb], arb], lower: arb, upper: arb, *, bits: int | None = None
+) -> arb:
+    """Enclose the point of [lower, upper] at which a non-decreasing function crosses zero.
+
+    The caller vouches that the crossing lies in that interval. The function is called at exact
+    points only, and may jump or be infinite. An end moves only to a point of certain sign, so the
+    ball holds every root. It has about `bits` correct bits (by default the working precision), or
+    as many as the function's own balls allow.
+
+    >>> monotone_root(lambda x: x * x - 2, arb(0), arb(2)).overlaps(arb(2).sqrt())
+    True
+    """
+    bits = min(bits or ctx.prec, ctx.prec - _SPARE_BITS)
+    low, high = lower.lower(), upper.upper()
+    return _narrow(rising, (low, rising(low)), (high, rising(high)), bits)
+
+
+def positive_root(rising: Callable[[arb], arb], guess: arb, *, bits: int | None = None) -> arb:
+    """Like `monotone_root`, for a crossing anywhere in (0, inf). The search starts at `guess`."""
+    bits = min(bits or ctx.prec, ctx.prec - _SPARE_BITS)
+    start = guess.mid()
+    seen = [(start, rising(start))]
+    ends = []
+    for sign in (-1, 1):
+        step = 1
+        while not (found := [point for point in seen if sign * point[1] > 0]):
+            if step > _MAX_LOG2:
+                raise AccuracyError("a root lies too far away, or is too flat, to be enclosed")
+            x = (start * arb((1, sign * step))).mid()
+            seen.append((x, rising(x)))
+            step *= 2
+        ends.append(found)
+    low, high = max(ends[0], key=lambda p: p[0]), min(ends[1], key=lambda p: p[0])
+    return _narrow(rising, low, high, bits)
+
+
+def _narrow(
+    rising: Callable[[arb], arb], low: tuple[arb, arb], high: tuple[arb, arb], bits: int
+) -> arb:
+    """Secant steps inside a bracket, with bisection whenever they stop shrinking (as Brent)."""
+    a, b = low[0], high[0]
+    older, newer = (low, high) if abs(high[1].mid()) < abs(low[1].mid()) else (high, low)
+    steps, floor = [2 * (b - a)] * 2, (b - a) * arb((1, -4 * bits))
+    for _ in range(12 * bits + 100):
+        tolerance = (a.abs_upper().max(b.abs_upper()) * arb((1, -bits))).mid()
+        if b - a <= 2 * tolerance or (a <= 0 <= b and b - a < floor):
+            break
+        (x0, y0), (x1, y1) = older, newer
+        slope = ((y1.mid() - y0.mid()) / (x1 - x0)).mid()
+        x = (x1 - y1.mid() / slope).mid()
+        if abs(x - x1) < tolerance:
+            x = (x1 + tolerance if x1 == a else x1 - tolerance).mid()
+        if a > 0 and b > 4 * a:
+            x = (a * b).sqrt().mid()
+        elif not (a < x < b and 2 * abs(x - x1) < steps[0]):
+            x = ((a + b) / 2).mid()
+        steps = [steps[1], abs(x - x1)]
+        y = rising(x)
+        if y < 0:
+            a = x
+        elif y > 0:
+            b = x
+        else:
+            blur = (2 * y.abs_upper() / slope).mid()
+            step = blur if tolerance < blur < b - a else tolerance
+            a, b = _certain(rising, x, a, -step), _certain(rising, x, b, step)
+            break
+        older, newer = newer, (x, y)
+    return a.union(b)
+
+
+def _certain(rising: Callable[[arb], arb], x: arb, limit: arb, step: arb) -> arb:
+    """Walk from a point of uncertain sign towards `limit`, until the sign is certain."""
+    growth = 2
+    while abs(step) < abs(limit - x):
+        if rising(probe := (x + step).mid()) * step > 0:
+            return probe
+        step, growth = step * growth, 2 * growth
+    return limit
+
+
+def least_double(passes: Callable[[Array], NDArray[Any]], shape: tuple[int, ...]) -> Array:
+    """Entry by entry, the least double that passes a monotone test, or infinity if none does."""
+
+    def double(place: NDArray[np.int64]) -> Array:
+        return np.copysign(np.abs(place).view(np.float64), place)
+
+    last = np.float64(np.inf).view(np.int64)
+    failing, passing = np.full(shape, -last), np.full(shape, last)
+    for _ in range(64):
+        middle = (failing >> 1) + (passing >> 1) + ((failing | passing) & 1)
+        passed = passes(double(middle))
+        failing, passing = np.where(passed, failing, middle), np.where(passed, middle, passing)
+    return double(passing)

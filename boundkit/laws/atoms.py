@@ -1,0 +1,305 @@
+"""Points with masses, held exactly, and exact sums over any run of them."""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal, InvalidOperation
+from fractions import Fraction
+from functools import cached_property
+from itertools import combinations_with_replacement
+from typing import Any
+
+import numpy as np
+from flint import arb
+from numpy.typing import NDArray
+
+from ..arithmetic.balls import ball, fraction
+from ..arithmetic.floats import Array, nearest
+from ..errors import InputError
+
+_BLOCK = 256
+_MAX_TOTAL_BITS = 4 * 10**9
+_MAX_DATA_EXPONENT = 1000
+
+
+def recentred(sums: Sequence[Any], shift: Any, factor: Any = 1) -> list[Any]:
+    """Turn the moments of z, of order up to 2, into those of shift + factor * z."""
+    moments = [sums[0]]
+    if len(sums) > 1:
+        moments.append(shift * sums[0] + factor * sums[1])
+    if len(sums) > 2:
+        moments.append(shift * (moments[1] + factor * sums[1]) + factor * factor * sums[2])
+    return moments
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Atoms:
+    """Distinct points in rising order, with positive masses that need not add up to 1.
+
+    Atom i lies at offset + unit * mantissas[i] * 2^exponents[i], and has mass counts[i] * grain.
+    This one form holds both doubles and rationals. Iterating gives exact (point, mass) pairs.
+
+    >>> list(Atoms.from_pairs([(Fraction(2), Fraction(1, 4)), (Fraction(2), Fraction(1, 2))]))
+    [(Fraction(2, 1), Fraction(3, 4))]
+    """
+
+    mantissas: NDArray[Any]  # int64, or Python integers
+    exponents: NDArray[Any]  # at least 0
+    counts: NDArray[Any]  # int64, or Python integers
+    grain: Fraction
+    unit: Fraction
+    offset: Fraction = Fraction(0)
+
+    @classmethod
+    def from_pairs(cls, pairs: Iterable[tuple[Fraction, Fraction]]) -> Atoms:
+        """From exact (point, mass) pairs. Equal points merge, and those of no mass go."""
+        kept = [(x, mass) for x, mass in pairs if mass]
+        masses, grain = _integers([mass.as_integer_ratio() for _, mass in kept])
+        return cls._merged([x.as_integer_ratio() for x, _ in kept], masses, grain)
+
+    @classmethod
+    def from_doubles(cls, data: Array) -> Atoms:
+        """The empirical law of finite doubles, each taken as its exact binary value."""
+        points, counts = np.unique(data, return_counts=True)
+        significands, exponents = np.frexp(points)
+        least = int(exponents.min())
+        mantissas = (significands * 2.0**53).astype(np.int64)
+        unit = Fraction(2) ** (least - 53)
+        return cls(mantissas, exponents - least, counts, Fraction(1, data.size), unit)
+
+    @classmethod
+    def from_integers(cls, data: NDArray[Any], unit: Fraction = Fraction(1)) -> Atoms:
+        """The empirical law of whole multiples of `unit`."""
+        points, counts = np.unique(data, return_counts=True)
+        small = points.dtype != object and max(-int(points[0]), int(points[-1])) <= 2**53
+        mantissas = points.astype(np.int64 if small else object)
+        return cls(mantissas, np.zeros(len(points), int), counts, Fraction(1, data.size), unit)
+
+    @classmethod
+    def from_decimals(cls, texts: Sequence[str]) -> Atoms:
+        """The empirical law of decimal strings, each taken exactly."""
+        try:
+            if whole := _short_decimals(texts):
+                return cls.from_integers(*whole)
+            tally = Counter(texts)
+            numbers = [Decimal(text) for text in tally]
+            if any(x and abs(x.adjusted()) > _MAX_DATA_EXPONENT for x in numbers):
+                raise OverflowError
+            ratios = [x.as_integer_ratio() for x in numbers]
+        except (ValueError, OverflowError, InvalidOperation):
+            raise InputError(
+                f"data must be finite decimal numbers, with exponents within ±{_MAX_DATA_EXPONENT}"
+            ) from None
+        return cls._merged(ratios, list(tally.values()), Fraction(1, len(texts)))
+
+    @classmethod
+    def _merged(cls, ratios: list[tuple[int, int]], counts: list[int], grain: Fraction) -> Atoms:
+        numerators, unit = _integers(ratios)
+        tally = dict.fromkeys(sorted(numerators), 0)
+        for numerator, number in zip(numerators, counts, strict=True):
+            tally[numerator] += number
+        mantissas, merged = np.array(list(tally), object), np.array(list(tally.values()), object)
+        return cls(mantissas, np.zeros(len(tally), int), merged, grain, unit)
+
+    def affine(self, factor: Fraction, shift: Fraction) -> Atoms:
+        """Move each point x to factor * x + shift, for a positive factor."""
+        return replace(self, unit=factor * self.unit, offset=factor * self.offset + shift)
+
+    def weighted(self, weight: Fraction) -> Atoms:
+        """Multiply every mass by a positive weight."""
+        return replace(self, grain=weight * self.grain)
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    def __iter__(self) -> Iterator[tuple[Fraction, Fraction]]:
+        return ((self.point(i), self.mass(i)) for i in range(len(self)))
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Atoms) or len(self) != len(other):
+            return False
+        fields = self.__dataclass_fields__
+        if all(np.array_equal(getattr(self, name), getattr(other, name)) for name in fields):
+            return True
+        return all(mine == theirs for mine, theirs in zip(self, other, strict=True))
+
+    def __hash__(self) -> int:
+        return hash((len(self), *self.sums(0, len(self))))
+
+    def _whole(self, i: int) -> int:
+        return int(self.mantissas[i]) << int(self.exponents[i])
+
+    def point(self, i: int) -> Fraction:
+        """Where atom i lies."""
+        return self.offset + self.unit * self._whole(i)
+
+    def mass(self, i: int) -> Fraction:
+        """The mass of atom i."""
+        return self.grain * int(self.counts[i])
+
+    @property
+    def total(self) -> Fraction:
+        """The mass of all the atoms."""
+        return self.sums(0, len(self), 0)[0]
+
+    @cached_property
+    def points(self) -> Array:
+        """The nearest double to each point."""
+        top, bottom = self.unit.as_integer_ratio()
+        if self.mantissas.dtype != object and not self.offset:
+            if top.bit_count() == bottom.bit_count() == 1:
+                power = top.bit_length() - bottom.bit_length()
+                return np.ldexp(self.mantissas.astype(float), self.exponents + power)
+            if top == 1 and bottom < 2**53:
+                return np.ldexp(self.mantissas / bottom, self.exponents)
+        (shift, unit), common = _integers([self.offset.as_integer_ratio(), (top, bottom)])
+        wholes = self.mantissas.astype(object) << self.exponents.astype(object)
+        return _quotients(shift + unit * wholes, common.denominator)
+
+    def offsets(self, centre: Fraction) -> Array:
+        """Each point less `centre`, in doubles, with no digits lost to a far location."""
+        anchor = nearest(centre)
+        if self.exponents.any() and not self.offset and self.unit.denominator.bit_count() == 1:
+            if self.unit.numerator.bit_count() == 1 and np.isfinite(anchor):
+                return self.points - anchor - float(centre - Fraction(anchor))
+        return self.affine(Fraction(1), -centre).points
+
+    @cached_property
+    def masses(self) -> Array:
+        """Each mass, as a double."""
+        return self._doubles(self.counts)
+
+    @cached_property
+    def below(self) -> Array:
+        """The mass of the first i atoms, for i = 0, ..., len."""
+        return self._doubles(self._running)
+
+    @cached_property
+    def above(self) -> Array:
+        """The mass of all but the first i atoms, for i = 0, ..., len."""
+        return self._doubles(self._running[-1] - self._running)
+
+    def _doubles(self, counts: NDArray[Any]) -> Array:
+        top, bottom = self.grain.as_integer_ratio()
+        if counts.dtype != object and top == 1 and bottom < 2**53:
+            return counts / bottom
+        return _quotients(counts.astype(object) * top, bottom)
+
+    @cached_property
+    def _running(self) -> NDArray[Any]:
+        return np.concatenate([np.zeros(1, self.counts.dtype), np.cumsum(self.counts)])
+
+    def rank(self, x: Fraction | int | arb | float, *, inclusive: bool) -> tuple[int, int]:
+        """How many atoms lie below x (or at it, if `inclusive`): surely, and possibly."""
+        if isinstance(x, arb):
+            if not x.is_finite():
+                return 0, len(self)
+            low, high = fraction(x) - fraction(x.rad()), fraction(x) + fraction(x.rad())
+            return self.rank(low, inclusive=inclusive)[0], self.rank(high, inclusive=inclusive)[1]
+        if isinstance(x, float) and math.isinf(x):
+            return (len(self),) * 2 if x > 0 else (0, 0)
+        whole, everything = (Fraction(x) - self.offset) / self.unit, range(len(self))
+        if inclusive:
+            return (bisect_right(everything, math.floor(whole), key=self._whole),) * 2
+        return (bisect_left(everything, math.ceil(whole), key=self._whole),) * 2
+
+    def sums(self, start: int, stop: int, order: int = 2, centre: Fraction | int = 0) -> list[Any]:
+        """The exact sums of mass * (x - centre)^k over start <= i < stop, for k up to `order`."""
+        if stop <= start:
+            return [Fraction(0)] * (order + 1)
+        raw = [int(self._running[stop] - self._running[start])]
+        if order:
+            if stop - start <= _BLOCK:
+                raw += self._direct(start, stop)
+            else:
+                raw += [b - a for a, b in zip(self._prefix(start), self._prefix(stop), strict=True)]
+        return [
+            self.grain * x for x in recentred(raw[: order + 1], self.offset - centre, self.unit)
+        ]
+
+    def moments(self, start: int, stop: int, centre: Any = 0, order: int = 2) -> list[arb]:
+        """`sums` as balls, about a centre that may be a ball."""
+        if not isinstance(centre, arb):
+            return [ball(x) for x in self.sums(start, stop, order, centre)]
+        sums = self.sums(start, stop, order, fraction(centre))
+        return recentred([ball(x) for x in sums], arb(0, centre.rad()))
+
+    def _direct(self, start: int, stop: int) -> list[int]:
+        columns = (x[start:stop].tolist() for x in (self.mantissas, self.exponents, self.counts))
+        rows = [(m << e, c) for m, e, c in zip(*columns, strict=True)]
+        return [sum(c * x for x, c in rows), sum(c * x * x for x, c in rows)]
+
+    def _prefix(self, stop: int) -> list[int]:
+        """The sums of count * whole and count * whole^2 over the first `stop` atoms."""
+        cuts, *running = self._blocks
+        block = int(np.searchsorted(cuts, stop, side="right")) - 1
+        rest = self._direct(int(cuts[block]), stop)
+        return [sums[block] + more for sums, more in zip(running, rest, strict=True)]
+
+    @cached_property
+    def _blocks(self) -> tuple[NDArray[Any], list[int], list[int]]:
+        """Short runs of atoms that share an exponent, and the two sums before each run."""
+        cuts = np.union1d(
+            np.arange(0, len(self), _BLOCK), np.flatnonzero(np.diff(self.exponents)) + 1
+        )
+        if self.mantissas.dtype == object:
+            width, limbs = 0, [self.mantissas]
+        else:
+            # Limbs so narrow that no sum of count * limb * limb leaves 63 bits.
+            width = (61 - int(self._running[-1]).bit_length()) // 2
+            *low, top = range(0, 54, width)
+            limbs = [(self.mantissas >> shift) & ((1 << width) - 1) for shift in low]
+            limbs.append(self.mantissas >> top)
+
+        def by_block(terms: NDArray[Any], place: int) -> Any:
+            return np.add.reduceat(terms, cuts).astype(object) << place
+
+        counted = [self.counts * limb for limb in limbs]
+        first = sum(by_block(terms, width * i) for i, terms in enumerate(counted))
+        second = sum(
+            by_block(counted[i] * limbs[j], width * (i + j) + (i != j))
+            for i, j in combinations_with_replacement(range(len(limbs)), 2)
+        )
+        exponents = self.exponents[cuts].astype(object)
+        return cuts, [0, *np.cumsum(first << exponents)], [0, *np.cumsum(second << 2 * exponents)]
+
+
+def _integers(ratios: Sequence[tuple[int, int]]) -> tuple[list[int], Fraction]:
+    """Write rationals as whole multiples of one unit."""
+    denominators = {bottom for _, bottom in ratios}
+    common = math.lcm(*denominators)
+    if common.bit_length() * len(ratios) > _MAX_TOTAL_BITS:
+        raise InputError("these numbers differ too much in size to be held exactly in 500 MB")
+    factors = {bottom: common // bottom for bottom in denominators}
+    return [top * factors[bottom] for top, bottom in ratios], Fraction(1, common)
+
+
+def _quotients(tops: NDArray[Any], bottom: int) -> Array:
+    try:
+        return (tops / bottom).astype(float)
+    except OverflowError:
+        return np.array([nearest(Fraction(top, bottom)) for top in tops])
+
+
+def _short_decimals(texts: Sequence[str]) -> tuple[NDArray[Any], Fraction] | None:
+    """Decimals of up to 15 digits have distinct doubles, so doubles can recover them in bulk."""
+    if max(map(len, texts)) > 15:
+        return None
+    x = np.array(texts, float)
+    # An entry that underflowed is not the zero that it reads as.
+    if any(Decimal(text) for text in {texts[i] for i in np.flatnonzero(x == 0).tolist()}):
+        return None
+    for places in range(16):
+        if not np.abs(x).max() < 10.0 ** (15 - places):
+            break
+        wholes = np.rint(x * 10.0**places)
+        if (wholes / 10.0**places == x).all():
+            return wholes.astype(np.int64), Fraction(1, 10**places)
+    return None
+
+
+NO_ATOMS = Atoms.from_pairs([])
