@@ -1,0 +1,35 @@
+"""A theorem whose paper hides constants in O(.), so that no error bar follows from it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import sympy
+
+from ...symbolic.symbols import Quantity
+from ...symbolic.theorem import Theorem
+
+
+def hidden_constant(name: str, tex: str, role: str) -> Quantity:
+    """A symbol for a constant that the paper does not give. It has no default."""
+    return Quantity(name, tex, f"a constant that the paper hides: {role}", positive=True)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class RateTheorem(Theorem):
+    """A theorem with hidden constants. Its bound is a number only once the caller supplies them."""
+
+    leading: sympy.Expr
+
+    def leading_term(self, **values: Any) -> float:
+        """What the bound tends to as its hidden terms vanish. This is not a guarantee.
+
+        The result is a plain float, and never a `Value`, so that it cannot pass for a bound.
+        """
+        swap = {s: self.fixed[s.name] for s in self.leading.free_symbols if s.name in self.fixed}
+        term = Theorem(
+            f"the leading term of {self.name}",
+            source=self.source,
+            form="equal",
+            bound=self.leading.xreplace(swap),
+        )
+        return float(term.value(**values))

@@ -1,0 +1,200 @@
+"""The explicit score lemmas X1 to X6, which hold for every f, d and positive definite R.
+
+They replace Lemmas B.2 to B.12 and Facts A.3 to A.5 of GLP23, whose constants are hidden and of
+which several are false as printed. The proofs are in docs/proofs/score-lemmas.md.
+"""
+
+import math
+from dataclasses import replace
+
+from sympy import Abs, Add, Expr, Min, Rational, erf, exp, factorial, log, sqrt
+
+from ...arithmetic.inputs import count
+from ...errors import InputError
+from ...sources import BOUNDKIT
+from ...symbolic.symbols import Quantity, hold, root
+from ...symbolic.theorem import Theorem
+from .quantities import iqr, kappa, r, rho, t_norm, tau
+
+_MAX_POWER = 100
+
+i = Quantity("i", "i", "E S(X)^2, which lies between 1/kappa and 1", positive=True)
+j = Quantity("j", "j", "half the order of the moment, rounded down", positive=True, integer=True)
+k = Quantity("k", "k", "the order of the moment", positive=True, integer=True)
+p = Quantity("p", "p", "any exponent, best near log(3 kappa)", positive=True)
+t = Quantity("t", "t", "the argument of the moment generating function")
+tau_0 = Quantity("tau_0", r"\tau_0", nonnegative=True)
+
+SHIFTED_SCALE = sqrt(5) / 3
+REMAINDER = hold(exp(tau) - 1 - tau)
+# The least of exp((p - 1) tau / 2 + log(3 kappa) / p) over p >= 2. Past tau_0 it is at p = 2.
+RHO = {
+    tau_0: Min(tau, log(3 * kappa) / 2),
+    rho: exp(root(2 * tau_0 * log(3 * kappa)) + tau / 2 - tau_0),
+}
+
+_SMOOTHED = "X is drawn from f_R = f * N(0, R), whose score is s, and eps is a fixed vector."
+_DIRECTION = f"{_SMOOTHED} S(x) = v' R^(1/2) s(x) for a unit vector v."
+_VARIANCE_RANGE = [i <= 1, i * kappa >= 1]
+
+
+def _odd_factorial(m: Quantity) -> Expr:
+    """(2m - 1)!!"""
+    return factorial(2 * m) / hold(2**m * factorial(m))
+
+
+RATIO_VARIANCE = Theorem(
+    "likelihood-ratio-variance",
+    source=BOUNDKIT.at("X1, first part"),
+    form="upper",
+    subject=Quantity("variance", r"\mathbb{E}\,\zeta^2", "E (f_R(X - eps)/f_R(X) - 1)^2"),
+    bound=exp(tau) - 1,
+    setting=_SMOOTHED,
+    note="A point mass attains it. It replaces Lemma B.4 of GLP23, which is false.",
+)
+
+RATIO_REMAINDER = Theorem(
+    "likelihood-ratio-remainder",
+    source=BOUNDKIT.at("X1, second part"),
+    form="upper",
+    subject=Quantity(
+        "remainder", r"\mathbb{E}\,\Delta^2", "E (f_R(X + eps)/f_R(X) - 1 - eps's(X))^2"
+    ),
+    bound=REMAINDER,
+    setting=_SMOOTHED,
+    note="A point mass attains it. It is Lemma B.2 of GLP23 with a constant, and for every tau.",
+)
+
+SCORE_BIAS = Theorem(
+    "score-bias",
+    source=BOUNDKIT.at("X2"),
+    form="upper",
+    subject=Quantity(
+        "bias",
+        r"\lVert\mathbb{E}\,\mathcal{I}_R^{-1} s(X - \varepsilon) - \varepsilon\rVert_M",
+        "the bias of one step, |E I_R^-1 s(X - eps) - eps|_M",
+    ),
+    bound=root(t_norm * REMAINDER),
+    setting=_SMOOTHED,
+    note="It is Fact A.3 and Lemma B.3 of GLP23 with a constant, and for every tau.",
+)
+
+SCORE_EVEN_MOMENT = Theorem(
+    "score-even-moment",
+    source=BOUNDKIT.at("X3, even moments"),
+    form="upper",
+    subject=Quantity("moment", r"\mathbb{E}\,S(X)^{2j}", "E S(X)^(2j)"),
+    bound=_odd_factorial(j) * i,
+    assumes=[i <= 1],
+    setting=_DIRECTION,
+    note="A point mass attains it. It sharpens Lemma B.7 of GLP23.",
+)
+
+SCORE_ODD_MOMENT = Theorem(
+    "score-odd-moment",
+    source=BOUNDKIT.at("X3, odd moments"),
+    form="upper",
+    subject=Quantity("moment", r"\mathbb{E}\lvert S(X)\rvert^{2j+1}", "E |S(X)|^(2j + 1)"),
+    bound=sqrt(3) / 2 * 2**j * factorial(j) * i,
+    assumes=[i <= 1],
+    setting=_DIRECTION,
+)
+
+SCORE_MGF = Theorem(
+    "score-mgf",
+    source=BOUNDKIT.at("X3, Bernstein form"),
+    form="upper",
+    subject=Quantity("log_mgf", r"\log\mathbb{E}\,e^{t S(X)}", "log E exp(t S(X))"),
+    bound=i * t**2 / (2 * hold(1 - Abs(t) / sqrt(3))),
+    assumes=[i <= 1, t**2 < 3],
+    setting=_DIRECTION,
+    note="GLP23 drops the denominator, which is false whenever E S(X)^3 is not 0.",
+)
+
+INFLATION = Theorem(
+    "score-variance-inflation",
+    source=BOUNDKIT.at("X4, second moment"),
+    form="upper",
+    subject=Quantity(
+        "inflation",
+        r"\mathbb{E}\,S(X + \varepsilon)^2 / \mathbb{E}\,S(X)^2",
+        "E S(X + eps)^2 / E S(X)^2",
+    ),
+    bound=rho,
+    where=RHO,
+    assumes=[kappa >= 1],
+    setting=_DIRECTION,
+    note="It replaces Fact A.4 and the upper half of Lemma B.5 of GLP23.",
+)
+
+SHIFTED_MOMENT = Theorem(
+    "shifted-score-moment",
+    source=BOUNDKIT.at("X4, all moments"),
+    form="upper",
+    subject=Quantity("moment", r"\mathbb{E}\lvert S(X + \varepsilon)\rvert^k", "E |S(X + eps)|^k"),
+    bound=rho * i * root(_odd_factorial(k) / 3),
+    where=RHO,
+    assumes=[k >= 2, *_VARIANCE_RANGE],
+    setting=_DIRECTION,
+    note="It replaces Lemmas B.9 to B.11 of GLP23. The first two are false in two dimensions.",
+)
+
+SHIFTED_MGF = Theorem(
+    "shifted-score-mgf",
+    source=BOUNDKIT.at("X4, Bernstein form"),
+    form="upper",
+    subject=Quantity(
+        "log_mgf",
+        r"\log\mathbb{E}\,e^{t (S(X + \varepsilon) - \mathbb{E} S(X + \varepsilon))}",
+        "log E exp(t (S(X + eps) - E S(X + eps)))",
+    ),
+    bound=rho * i * t**2 / (2 * hold(1 - SHIFTED_SCALE * Abs(t))),
+    where=RHO,
+    assumes=[5 * t**2 < 9, *_VARIANCE_RANGE],
+    setting=_DIRECTION,
+    note="It replaces Corollary B.12 of GLP23.",
+)
+
+VARIANCE_SHIFT = Theorem(
+    "score-variance-shift",
+    source=BOUNDKIT.at("X5"),
+    form="upper",
+    subject=Quantity(
+        "shift", r"\lvert\mathbb{E}\,S(X + \varepsilon)^2 - i\rvert", "|E S(X + eps)^2 - i|"
+    ),
+    bound=i * root(exp((p - 1) * tau) - 1) * hold(3 * kappa) ** (1 / p),
+    assumes=[p >= 2, *_VARIANCE_RANGE],
+    setting=_DIRECTION,
+    note="It replaces Lemma B.5 of GLP23, which is false. For even p, `exact_variance_shift` is "
+    "slightly sharper.",
+)
+
+FISHER_FLOOR = Theorem(
+    "fisher-floor",
+    source=BOUNDKIT.at("X6"),
+    form="lower",
+    subject=Quantity("fisher", r"\mathcal{I}_r", "the smoothed Fisher information"),
+    bound=erf(1 / root(8)) ** 2 / (iqr + r) ** 2,
+    setting="f is any law on the line, smoothed by N(0, r^2).",
+    note="It is Fact A.5 of GLP23 with a constant, which is above 0.1466.",
+)
+
+
+def exact_variance_shift(p: int) -> Theorem:
+    """X5 for one even p, with the exact p-th central moment of a Gaussian likelihood ratio.
+
+    >>> values = dict(i=0.5, kappa=2, tau=0.01, digits=4)
+    >>> exact_variance_shift(4)(**values), VARIANCE_SHIFT(p=4, **values)
+    (0.1047, 0.1366)
+    """
+    p = count(p, "p", least=2, most=_MAX_POWER)
+    if p % 2:
+        raise InputError(f"p must be even, not {p}")
+    terms = ((-1) ** m * math.comb(p, m) * exp(math.comb(m, 2) * tau) for m in range(p + 1))
+    return replace(
+        VARIANCE_SHIFT,
+        source=BOUNDKIT.at(f"X5 with p = {p}"),
+        bound=i * hold(3 * kappa * Add(*terms)) ** Rational(1, p),
+        assumes=_VARIANCE_RANGE,
+        note="",
+    )
