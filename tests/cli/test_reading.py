@@ -1,0 +1,143 @@
+import numpy as np
+import pytest
+
+from boundkit import InputError
+from boundkit.cli import reading
+
+MATRIX = [[2.5, -0.5], [-0.5, 1234.5]]
+COLUMN = [1.5, -3, 1234.5, 0.25]
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(text):
+        path = tmp_path / "table.csv"
+        path.write_bytes(text.encode())
+        return path
+
+    return save
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2.5,-0.5\n-0.5,1234.5",
+        "\ufeff,a,b\r\na,2.5,-0.5\r\nb,-0.5,1234.5\r\n",
+        ",0,1\n0,2.5,-0.5\n1,-0.5,1234.5\n",
+        "0,1\n2.5,-0.5\n-0.5,1234.5\n",
+        ",2019,2020\n2019,2.5,-0.5\n2020,-0.5,1234.5\n",
+        "year,2019,2020\n2019,2.5,-0.5\n2020,-0.5,1234.5\n",
+        '"","V1","V2"\n"1",2.5,-0.5\n"2",-0.5,1234.5\n',
+        '"V1" "V2"\n"1" 2.5 -0.5\n"2" -0.5 1234.5\n',
+        "     [,1]   [,2]\n[1,]  2.5   -0.5\n[2,] -0.5 1234.5\n",
+        '"";"a";"b"\n"a";2,5;-0,5\n"b";-0,5;1.234,5\n',
+        "a\tb\n2,5\t-0,5\n-0,5\t1\u00a0234,5\n",
+        "2,5 -0,5\n-0,5 1234,5\n",
+        "# it's \"odd\n2.500e+00 -5.000e-01\n-5.000e-01  1.2345e+03 \n",
+        "Covariance, 2024 run\n\na,b\n2.5,-0.5\n\n-0.5,1234.5\n,\n",
+        "Covariance\n2.5,-0.5\n-0.5,1234.5\n",
+        "Covariance;\n;\n2,5;-0,5\n-0,5;1234,5\n",
+        'a,b,\n2.5,−0.5,\n-0.5,"1,234.5",\n',
+        ",a,b,remark\n,-,-,\na,2.5,-0.5,fine\nb,-0.5,1234.5,fine\n",
+    ],
+)
+def test_every_way_of_saving_a_matrix_reads_the_same(saved, text):
+    table = reading.read_table(saved(text))
+    assert table.values.tolist() == MATRIX
+    assert [[float(cell) for cell in row] for row in table.texts()] == MATRIX
+
+
+@pytest.mark.parametrize("title", ["", "Sigma\n"])
+def test_small_whole_numbers_are_not_read_as_decimal_commas(saved, title):
+    assert reading.read_table(saved(title + "2,1\n1,3\n")).values.tolist() == [[2, 1], [1, 3]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1.5\n-3\n1234.5\n0.25\n",
+        "passage time\n1.5\n-3\n\n1234.5\n0.25\n",
+        "loss\n1,5\n-3\n1234,5\n0,25\n",
+        "loss\n1.5\n-3\n1,234.5\n0.25\n",
+        "Losses in 2024\n\nloss\n(kr)\n1.5\n-3\n1234.5\n0.25\n",
+        ",0\n0,1.5\n1,-3\n2,1234.5\n3,0.25\n",
+        'day,loss\n2020-01-01,1.5\n2020-01-02,-3\n"two\nlines",1234.5\n2020-01-04,0.25\n',
+        "```\nloss,\n1.5,\n-3,\n1234.5,\n0.25,\n```\n",
+    ],
+)
+def test_every_way_of_saving_a_column_reads_the_same(saved, text):
+    assert reading.read_column(saved(text)).values.tolist() == COLUMN
+
+
+def test_a_column_is_found_by_name_in_any_case_or_by_number(saved):
+    path = saved("id,Loss ,gain\n,kr,kr\n7,1.5,NA\n8,-3,2\n")
+    for name in ("loss", "2"):
+        assert reading.read_column(path, name).values.tolist() == [1.5, -3]
+    with pytest.raises(InputError, match="--column"):
+        reading.read_column(path)
+    with pytest.raises(InputError, match="no column 'cost'"):
+        reading.read_column(path, "cost")
+
+
+@pytest.mark.parametrize(
+    "bad", ["NaN", "inf", "n/a", '""', "#DIV/0!", "about 1.5", "(3)", "1e-400"]
+)
+@pytest.mark.parametrize("line", [2, 4])
+def test_a_bad_cell_is_named_and_never_skipped(saved, bad, line):
+    rows = ["loss", "1.5", "2.5", "3.5", "4.5"]
+    rows[line - 1] = bad
+    with pytest.raises(InputError, match=f"line {line}, column loss"):
+        reading.read_column(saved("\n".join(rows)))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "no rows"),
+        ("a,b\n", "no rows"),
+        ("1,2\n4,5,6\n7,8,9\n", "line 1: 2 cells"),
+        ("1.5,2.5,3\n4,5\n7,8,9\n", "line 2: 2 cells"),
+        ("NaN,1\n1,2.5\n", "line 1, column 1"),
+        (",a,b\na,1,2\nb,2,5\nTotal,3,7\n", "line 4: the row 'Total'"),
+        ("a;b\n1,234;5\n7;8\n", "--decimal"),
+        ("a;b\n1,5;2.5\n7;8\n", "decimal mark ','"),
+        ("0\n1.5\n2.5\n", "pandas"),
+        ('a,b\n1,"2\n3,4\n', "not a valid table"),
+        ("x\n10²\n3\n4\n10²\n", "not a number"),
+    ],
+)
+def test_an_unclear_table_is_refused_with_its_cause(saved, text, cause):
+    with pytest.raises(InputError, match=cause):
+        reading.read_table(saved(text))
+
+
+def test_the_decimal_option_settles_an_ambiguous_file(saved):
+    path = saved("x\n1,234\n5,678\n9\n")
+    assert reading.read_column(path, decimal=",").values.tolist() == [1.234, 5.678, 9]
+    assert reading.read_column(path, decimal=".").values.tolist() == [1234, 5678, 9]
+
+
+def test_a_price_column_is_not_passed_over_for_an_id_column(saved):
+    with pytest.raises(InputError, match="several columns"):
+        reading.read_column(saved("id,price\n1,$5\n2,$7\n"))
+
+
+def test_binary_files_are_read_and_pickles_are_not(tmp_path):
+    path = tmp_path / "x.npy"
+    np.save(path, np.array(MATRIX))
+    assert reading.read_table(path).values.tolist() == MATRIX
+    assert reading.read_column(path, "2").values.tolist() == [-0.5, 1234.5]
+    np.save(path, np.array([{}], dtype=object))
+    with pytest.raises(InputError, match=r"not a \.npy file of numbers"):
+        reading.read_table(path)
+
+
+def test_unreadable_and_oversized_files_are_refused(saved, tmp_path, monkeypatch):
+    with pytest.raises(InputError, match="cannot read"):
+        reading.read_table(tmp_path / "absent.csv")
+    (tmp_path / "wide.csv").write_text("1,2", encoding="utf-16")
+    with pytest.raises(InputError, match="not UTF-8"):
+        reading.read_table(tmp_path / "wide.csv")
+    monkeypatch.setattr(reading, "MAX_TEXT_MB", 1)
+    with pytest.raises(InputError, match="limit"):
+        reading.read_table(saved("1\n" * 2**20))
