@@ -1,0 +1,93 @@
+"""The contract of a law in d dimensions."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ...arithmetic.floats import Array, Seed, generator
+from ...arithmetic.inputs import count
+from ...errors import quoted
+from ..base import MAX_SAMPLE
+from .matrices import smoothing_matrix
+
+if TYPE_CHECKING:
+    from ..base import Law
+    from .smoothed import FisherMatrix, SmoothedLaw
+
+MAX_DIM = 2000
+
+
+class MultivariateLaw(ABC):
+    """A law on R^d that can be sampled, and whose smoothed score can be computed.
+
+    Instances do not change. Points lie on the last axis of every array.
+    """
+
+    dim: int
+    certified: bool = False  # whether `marginals` are exact, and their balls are proven
+
+    @abstractmethod
+    def _draw(self, size: int, rng: np.random.Generator) -> Array:
+        """A fresh array of shape (size, dim)."""
+
+    @abstractmethod
+    def _smooth(self, R: Array) -> SmoothedLaw:
+        """The law convolved with N(0, R)."""
+
+    @abstractmethod
+    def mean(self) -> Array:
+        """The mean. An InputError says so if it is infinite or unknown."""
+
+    @abstractmethod
+    def covariance(self) -> Array:
+        """The covariance matrix. An InputError says so if it is infinite or unknown."""
+
+    @abstractmethod
+    def marginals(self) -> tuple[Law, ...] | None:
+        """The law of each coordinate, if these are known."""
+
+    def variance_proxy(self) -> Array | None:
+        """An S with E exp(v'(X - mean)) <= exp(v'Sv / 2) for all v, if one is known."""
+        return None
+
+    @property
+    def label(self) -> str:
+        """A name short enough for a title or a message."""
+        return quoted(self, 100)
+
+    def sample(self, size: int | tuple[int, ...], *, rng: Seed = None) -> Array:
+        """Independent samples, in an array of shape (*size, dim)."""
+        sides = size if isinstance(size, tuple | list) else (size,)
+        shape = tuple(count(side, "size", least=0) for side in sides)
+        total = count(math.prod(shape), "size", least=0, most=MAX_SAMPLE // self.dim)
+        return self._draw(total, generator(rng)).reshape(*shape, self.dim)
+
+    def smoothed(self, r: Any = None, *, R: Any = None) -> SmoothedLaw:
+        """The law convolved with N(0, R). A radius r, or one for each coordinate, is R = r^2."""
+        return _smoothed(self, smoothing_matrix(r, R, self.dim).tobytes())
+
+
+@lru_cache(maxsize=8)
+def _smoothed(law: MultivariateLaw, R: bytes) -> SmoothedLaw:
+    """Kept, so that a run of estimates pays once for the Fisher matrix."""
+    return law._smooth(np.frombuffer(R).reshape(law.dim, law.dim))
+
+
+def fisher_matrix(
+    model: MultivariateLaw, *, r: Any = None, R: Any = None, error: bool = False
+) -> Array | FisherMatrix:
+    """The smoothed Fisher information I_R; with `error`, a record that says how accurate it is."""
+    fisher = model.smoothed(r, R=R).fisher
+    return fisher if error else fisher.matrix.copy()
+
+
+def read_only(x: Array) -> Array:
+    """A copy that cannot be changed, for an object whose results are cached."""
+    x = np.array(x)
+    x.flags.writeable = False
+    return x

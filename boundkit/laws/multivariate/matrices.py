@@ -1,0 +1,103 @@
+"""Positive semidefinite matrices in doubles: covariances, smoothing matrices and metrics.
+
+Each step works on the matrix scaled to a unit diagonal, so that units do not matter.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from ...arithmetic.floats import Array, finite_array, nearest
+from ...arithmetic.inputs import exact
+from ...errors import InputError
+
+_ROUNDING = 1e-10
+_LARGEST = 1e150
+_SMALLEST = 1e-150
+
+
+def psd_matrix(x: Any, name: str, dim: int) -> Array:
+    """Read a PSD matrix, its diagonal, or a number that stands for a multiple of the identity."""
+    matrix = finite_array(x, name)
+    if matrix.shape in ((), (dim,)):
+        matrix = np.diag(np.broadcast_to(matrix, dim))
+    if matrix.shape != (dim, dim):
+        raise InputError(
+            f"{name} must be a number, {dim} numbers or a {dim} by {dim} matrix, "
+            f"but has the shape {matrix.shape}"
+        )
+    diagonal = matrix.diagonal()
+    if diagonal.min() < 0:
+        raise InputError(f"{name} has the negative diagonal entry {diagonal.min():.6g}")
+    if np.abs(matrix).max() > _LARGEST or ((diagonal > 0) & (diagonal < _SMALLEST)).any():
+        raise InputError(f"{name} has entries outside {_SMALLEST} to {_LARGEST}; change the units")
+    if is_diagonal(matrix):
+        return matrix.copy()
+    scaled = _unit_diagonal(matrix)[0]
+    if np.abs(scaled - scaled.T).max() > _ROUNDING:
+        i, j = np.unravel_index(np.abs(scaled - scaled.T).argmax(), scaled.shape)
+        raise InputError(
+            f"{name} is not symmetric: row {i + 1}, column {j + 1} is {matrix[i, j]:.12g}, "
+            f"but row {j + 1}, column {i + 1} is {matrix[j, i]:.12g}"
+        )
+    if matrix[diagonal == 0].any() or np.linalg.eigvalsh(scaled)[0] < -_ROUNDING:
+        raise InputError(
+            f"{name} is not positive semidefinite: it has the eigenvalue "
+            f"{np.linalg.eigvalsh(matrix)[0]:.3g}"
+        )
+    return (matrix + matrix.T) / 2
+
+
+def smoothing_matrix(r: Any, R: Any, dim: int) -> Array:
+    """Read the smoothing: radii `r`, for R = diag(r^2), or else the matrix `R` itself."""
+    if (r is None) == (R is None):
+        raise InputError("give the smoothing either as a radius r or as a matrix R")
+    if r is None:
+        return psd_matrix(R, "R", dim)
+    radii = finite_array(nearest(exact(r, "r")) if isinstance(r, str) else r, "r")
+    if radii.shape not in ((), (dim,)):
+        raise InputError(f"r must be a number or {dim} numbers; pass a matrix as R=")
+    if radii.min() < 0:
+        raise InputError(f"r must be at least 0, not {radii.min():.6g}")
+    if ((radii > _LARGEST**0.5) | ((radii > 0) & (radii < _SMALLEST**0.5))).any():
+        raise InputError("r must be 0 or lie between 1e-75 and 1e75; change the units")
+    return psd_matrix(radii**2, "R", dim)
+
+
+def is_diagonal(matrix: Array) -> bool:
+    """Whether every entry off the diagonal is 0."""
+    return bool(np.count_nonzero(matrix) == np.count_nonzero(matrix.diagonal()))
+
+
+def is_spherical(matrix: Array) -> bool:
+    """Whether the matrix is a multiple of the identity."""
+    return is_diagonal(matrix) and bool(np.ptp(matrix.diagonal()) == 0)
+
+
+def factor(matrix: Array) -> Array:
+    """A square F with F F' equal to a PSD matrix, which may be singular."""
+    if is_diagonal(matrix):
+        return np.sqrt(matrix)
+    scaled, scales = _unit_diagonal(matrix)
+    values, vectors = np.linalg.eigh(scaled)
+    values[values < len(values) * np.finfo(float).eps * values[-1]] = 0
+    root: Array = scales[:, None] * vectors * np.sqrt(values)
+    return root
+
+
+def whitening(matrix: Array, singular: str) -> Array:
+    """A lower triangular W with W'W the inverse. A singular matrix gets the message `singular`."""
+    scaled, scales = _unit_diagonal(matrix)
+    try:
+        lower = np.linalg.cholesky(scaled)
+    except np.linalg.LinAlgError:
+        raise InputError(singular) from None
+    if lower.diagonal().min() ** 2 < 1e-13:
+        raise InputError(singular)
+    inverse = np.diag(1 / lower.diagonal()) if is_diagonal(lower) else np.linalg.inv(lower)
+    return np.tril(inverse) / scales
+
+
+def _unit_diagonal(matrix: Array) -> tuple[Array, Array]:
+    scales = np.sqrt(np.where(matrix.diagonal() > 0, matrix.diagonal(), 1))
+    return matrix / scales / scales[:, None], scales

@@ -1,0 +1,122 @@
+"""Laws with independent coordinates."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ...arithmetic.floats import Array
+from ...errors import InputError, quoted
+from ..base import Law
+from ..continuous import Continuous
+from ..convert import law
+from ..smoothing.fisher import fisher_information
+from ..smoothing.smoothed import SCORE_TOLERANCE, Smoothed, smooth
+from .base import MAX_DIM, MultivariateLaw, read_only
+from .matrices import is_diagonal
+from .smoothed import FisherMatrix, SmoothedLaw
+
+
+class Product(MultivariateLaw):
+    """The law whose coordinates are independent and have the given laws.
+
+    >>> f = Product(["laplace()", "norm(0, 2)"])
+    >>> f.smoothed(r=1).fisher.matrix.diagonal().round(6)
+    array([0.368474, 0.2     ])
+    """
+
+    def __init__(self, laws: Iterable[Any]) -> None:
+        if not isinstance(laws, list | tuple) or not 1 <= len(laws) <= MAX_DIM:
+            raise InputError(f"a product takes a list of 1 to {MAX_DIM} laws, not {quoted(laws)}")
+        self.laws = tuple(law(each) for each in laws)
+        self.dim, self.certified = len(self.laws), all(p.certified for p in self.laws)
+
+    def __repr__(self) -> str:
+        return f"Product([{', '.join(p.label for p in self.laws)}])"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Product) and self.laws == other.laws
+
+    def __hash__(self) -> int:
+        return hash(self.laws)
+
+    def marginals(self) -> tuple[Law, ...]:
+        return self.laws
+
+    def mean(self) -> Array:
+        for p in self.laws:
+            p.require_mean()
+        means = {p: float(p.mean()) for p in set(self.laws)}
+        return np.array([means[p] for p in self.laws])
+
+    def covariance(self) -> Array:
+        for p in self.laws:
+            if p.tail_index <= 2:
+                raise InputError(f"{p.label} has no finite variance")
+        variances = {p: float(p.variance()) for p in set(self.laws)}
+        return np.diag([variances[p] for p in self.laws])
+
+    def variance_proxy(self) -> Array | None:
+        """The variance of a Gaussian coordinate, and Hoeffding's bound for any other."""
+        proxies = [
+            float(p.variance()) if _is_normal(p) else float(p.support[1] - p.support[0]) ** 2 / 4
+            for p in self.laws
+        ]
+        return np.diag(proxies) if np.isfinite(proxies).all() else None
+
+    def _draw(self, size: int, rng: np.random.Generator) -> Array:
+        if len(set(self.laws)) == 1:
+            return self.laws[0].sample((size, self.dim), rng=rng)
+        return np.stack([p.sample(size, rng=rng) for p in self.laws], axis=1)
+
+    def _smooth(self, R: Array) -> SmoothedProduct:
+        if not is_diagonal(R):
+            raise InputError(
+                "a product needs a diagonal R: any other makes the smoothed coordinates dependent"
+            )
+        return SmoothedProduct(self.laws, R)
+
+
+def _is_normal(p: Law) -> bool:
+    return isinstance(p, Continuous) and p.family.name == "norm"
+
+
+class SmoothedProduct(SmoothedLaw):
+    """Each coordinate is smoothed by itself, so the Fisher matrix is diagonal."""
+
+    def __init__(self, laws: tuple[Law, ...], R: Array) -> None:
+        super().__init__(R, centre=np.zeros(len(laws)))
+        self.score_error = SCORE_TOLERANCE * self.dim**0.5
+        self._columns: dict[tuple[Law, float], list[int]] = {}
+        for j, key in enumerate(zip(laws, np.sqrt(R.diagonal()).tolist(), strict=True)):
+            self._columns.setdefault(key, []).append(j)
+
+    @cached_property
+    def _factors(self) -> list[tuple[Smoothed, list[int]]]:
+        return [(smooth(p, r), columns) for (p, r), columns in self._columns.items()]
+
+    def estimate_fisher(self, *, rough: bool = False) -> FisherMatrix:
+        diagonal, error = np.empty(self.dim), float(np.finfo(float).eps)
+        for (p, r), columns in self._columns.items():
+            value = fisher_information(p, r=r)
+            if not np.isfinite(float(value)):
+                raise InputError(f"{p.label} has infinite Fisher information; use r > 0")
+            diagonal[columns] = float(value)
+            error = max(error, float((value.upper - value.lower) / value.lower))
+        return FisherMatrix(read_only(np.diag(diagonal)), error, "quadrature")
+
+    def _score(self, y: Array) -> Array:
+        score = np.empty_like(y)
+        for smoothed, columns in self._factors:
+            score[:, columns] = smoothed.score(y[:, columns])
+        return score
+
+    def total_score(self, y: Array) -> Array:
+        total, ones = np.empty((len(y), self.dim)), np.ones(y.shape[1])
+        for smoothed, columns in self._factors:
+            chosen = y if len(columns) == self.dim else y.take(columns, axis=2)
+            total[:, columns] = ones @ smoothed.fast_score(chosen)
+        return total
