@@ -146,15 +146,19 @@ class Atoms:
         """The mass of all the atoms."""
         return self.sums(0, len(self), 0)[0]
 
+    @property
+    def _is_binary(self) -> bool:
+        return not self.offset and math.prod(self.unit.as_integer_ratio()).bit_count() == 1
+
     @cached_property
     def points(self) -> Array:
         """The nearest double to each point."""
         top, bottom = self.unit.as_integer_ratio()
-        if self.mantissas.dtype != object and not self.offset:
-            if top.bit_count() == bottom.bit_count() == 1:
+        if self.mantissas.dtype != object:
+            if self._is_binary:
                 power = top.bit_length() - bottom.bit_length()
                 return np.ldexp(self.mantissas.astype(float), self.exponents + power)
-            if top == 1 and bottom < 2**53:
+            if top == 1 and bottom < 2**53 and not self.offset:
                 return np.ldexp(self.mantissas / bottom, self.exponents)
         (shift, unit), common = _integers([self.offset.as_integer_ratio(), (top, bottom)])
         wholes = self.mantissas.astype(object) << self.exponents.astype(object)
@@ -162,11 +166,35 @@ class Atoms:
 
     def offsets(self, centre: Fraction) -> Array:
         """Each point less `centre`, in doubles, with no digits lost to a far location."""
-        anchor = nearest(centre)
-        if self.exponents.any() and not self.offset and self.unit.denominator.bit_count() == 1:
-            if self.unit.numerator.bit_count() == 1 and np.isfinite(anchor):
+        if self.mantissas.dtype != object:
+            if self._is_binary and np.isfinite(anchor := nearest(centre)):
                 return self.points - anchor - float(centre - Fraction(anchor))
+            whole, rest = divmod(centre - self.offset, self.unit)
+            if abs(whole) < 2**53 and not self.exponents.any():
+                return (self.mantissas - whole - float(rest / self.unit)) * nearest(self.unit)
         return self.affine(Fraction(1), -centre).points
+
+    @cached_property
+    def repeated(self) -> Array | None:
+        """Each point as often as it was seen, if that is not much longer than `points`."""
+        if self._running[-1] > max(8 * len(self), 2**20):
+            return None
+        return np.repeat(self.points, self.counts.astype(np.intp))
+
+    def cdf(self, x: Array) -> Array:
+        """The mass at or below each x, taking each atom to lie at its nearest double."""
+        return np.where(np.isnan(x), x, self.below[np.searchsorted(self.points, x, side="right")])
+
+    def sf(self, x: Array) -> Array:
+        """The mass above each x."""
+        return np.where(np.isnan(x), x, self.above[np.searchsorted(self.points, x, side="right")])
+
+    def mirrors(self, centre: Fraction) -> bool:
+        """Whether the atoms are symmetric about `centre`."""
+        last, twice = len(self) - 1, 2 * (centre - self.offset) / self.unit
+        return np.array_equal(self.counts, self.counts[::-1]) and all(
+            self._whole(i) + self._whole(last - i) == twice for i in range(last // 2 + 1)
+        )
 
     @cached_property
     def masses(self) -> Array:

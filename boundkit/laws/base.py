@@ -71,6 +71,11 @@ class Law(ABC):
         return NO_ATOMS
 
     @property
+    def exact_masses(self) -> bool:
+        """Whether the masses in `atoms` are this law's own."""
+        return False
+
+    @property
     def components(self) -> tuple[tuple[Fraction, Continuous], ...]:
         """The continuous part as (weight, law) pairs. With `atoms`, they make up the law."""
         raise InputError(f"{self.label} is not a mixture of atoms and named families")

@@ -1,0 +1,178 @@
+"""A member of a family, moved and stretched by exact amounts."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from flint import acb, arb
+
+from ..arithmetic.balls import ball
+from ..arithmetic.floats import Array, log_of, nearest
+from ..errors import InputError
+from .atoms import recentred
+from .base import Law, Point
+from .families.family import ONE, ZERO, Family
+from .writing import number_text
+
+
+@dataclass(frozen=True, repr=False)
+class Continuous(Law):
+    """The law of loc + scale * Z, where Z follows `family`."""
+
+    family: Family
+    loc: Fraction = ZERO
+    scale: Fraction = ONE
+
+    def __post_init__(self) -> None:
+        if self.scale <= 0:
+            shown = number_text(self.scale)[:40]
+            raise InputError(f"{self.family.name}: scale must be positive, not {shown}")
+
+    @property
+    def standard(self) -> Continuous:
+        """The law of Z."""
+        return Continuous(self.family)
+
+    def _placed(self, z: Any) -> Any:
+        return z if z is None or isinstance(z, float) else self.loc + self.scale * z
+
+    @property
+    def certified(self) -> bool:
+        return self.family.certified
+
+    @property
+    def support(self) -> tuple[Fraction | float, Fraction | float]:
+        low, high = self.family.support
+        return self._placed(low), self._placed(high)
+
+    @property
+    def tail_index(self) -> Fraction | float:
+        return self.family.tail_index
+
+    @property
+    def frame(self) -> tuple[Fraction, Fraction]:
+        middle, width = self.family.frame
+        return self._placed(middle), self.scale * width
+
+    @property
+    def components(self) -> tuple[tuple[Fraction, Continuous], ...]:
+        return ((ONE, self),)
+
+    @cached_property
+    def breaks(self) -> tuple[Fraction, ...]:
+        return tuple(map(self._placed, self.family.breaks))
+
+    @property
+    def singularities(self) -> tuple[Fraction, ...]:
+        """The breaks up to which `ball_log_pdf` is not analytic, such as 0 for gamma(a=0.3)."""
+        return tuple(map(self._placed, self.family.singularities))
+
+    @property
+    def symmetry(self) -> Fraction | None:
+        centre: Fraction | None = self._placed(self.family.symmetry)
+        return centre
+
+    @cached_property
+    def exact_mean(self) -> Fraction | None:
+        return self._placed(self.family.exact_mean) if self.tail_index > 1 else None
+
+    def __str__(self) -> str:
+        arguments = dict(self.family.shapes)
+        if self.loc:
+            arguments["loc"] = self.loc
+        if self.scale != 1:
+            arguments["scale"] = self.scale
+        listed = ", ".join(f"{name}={number_text(x)}" for name, x in arguments.items())
+        return f"{self.family.name}({listed})"
+
+    def _affine(self, factor: Fraction, shift: Fraction) -> Continuous:
+        return Continuous(self.family, factor * self.loc + shift, factor * self.scale)
+
+    def _standardised(self, x: Point) -> Point:
+        if isinstance(x, float) and math.isinf(x):
+            return x
+        if isinstance(x, arb):
+            return (x - ball(self.loc)) / ball(self.scale)
+        return (Fraction(x) - self.loc) / self.scale
+
+    def continuous_moments(
+        self, lower: Point, upper: Point, centre: Point = 0, order: int = 2
+    ) -> list[arb]:
+        if upper == -math.inf or lower == math.inf:
+            return [arb(0)] * (order + 1)
+        moments = self.family.moments(self._standardised(lower), self._standardised(upper), order)
+        if order == 0:
+            return moments
+        scale = ball(self.scale)
+        return recentred(moments, -scale * ball(self._standardised(centre)), scale)
+
+    def ball_log_pdf(self, z: acb, analytic: bool, near: Fraction | None = None) -> acb:
+        """The logarithm of `ball_pdf`. It is -inf outside the support, and nan across a break."""
+        loc, scale = ball(self.loc), ball(self.scale)
+        y = (z - loc) / scale
+        piece = self.family.piece(y.real if near is None else (near - self.loc) / self.scale)
+        if piece is None:
+            return acb(arb.nan())
+        low, high = self.family.support
+        if not low <= piece <= high:
+            return acb(arb.neg_inf())
+        return self.family.ball_log_pdf(y, analytic, piece) - scale.log()
+
+    def ball_pdf(self, z: acb, analytic: bool, near: Fraction | None = None) -> acb:
+        logarithm = self.ball_log_pdf(z, analytic, near)
+        if logarithm.is_finite():
+            return logarithm.exp()
+        if logarithm.real < 0:
+            return acb(0)
+        if analytic or not z.imag.is_zero() or not self.certified:
+            return acb(arb.nan())
+        return acb(self.family.ball_peak().union(0) / ball(self.scale))
+
+    @cached_property
+    def _doubles(self) -> tuple[float, float, float]:
+        """The location as a double and the rest of it, and the scale."""
+        loc, scale = float(nearest(self.loc)), float(nearest(self.scale))
+        if not (abs(loc) < 1e300 and 1e-300 < scale < 1e300):
+            raise InputError(f"{self.label} lies outside the range of doubles; change its units")
+        return loc, float(self.loc - Fraction(loc)), scale
+
+    def _z(self, x: Array) -> Array:
+        loc, rest, scale = self._doubles
+        z = x - loc if loc else x
+        # At an end of the support, the double nearest to it must stand for it.
+        if abs(rest) > 1e-14 * scale:
+            z = z - rest
+        return z if scale == 1 else z / scale
+
+    def _x(self, z: Array) -> Array:
+        """The inverse of `_z`, in place."""
+        loc, _, scale = self._doubles
+        if scale != 1:
+            z *= scale
+        if loc:
+            z += loc
+        return z
+
+    def _draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
+        return self._x(self.family.draw(size, rng))
+
+    def _log_pdf(self, x: Array) -> Array:
+        found: Array = self.family.log_pdf(self._z(x))
+        return found if self.scale == 1 else found - log_of(self.scale)
+
+    def _cdf(self, x: Array) -> Array:
+        return np.asarray(self.family.cdf(self._z(x)))
+
+    def _sf(self, x: Array) -> Array:
+        return np.asarray(self.family.sf(self._z(x)))
+
+    def _quantile(self, level: Array) -> Array:
+        return self._x(np.array(self.family.quantile(level)))
+
+    def _upper_quantile(self, level: Array) -> Array:
+        return self._x(np.array(self.family.upper_quantile(level)))

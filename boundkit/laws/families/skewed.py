@@ -1,0 +1,243 @@
+"""The families on a half line: gamma, exponential, Weibull, lognormal and Pareto."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, ClassVar
+
+import numpy as np
+import scipy  # its subpackages load on first use
+from flint import acb, arb
+
+from ...arithmetic.balls import ball
+from ...arithmetic.floats import Array
+from .family import ONE, ZERO, HalfLine
+from .symmetric import LOG_ROOT_2PI
+
+
+def _gamma_upper(a: arb, z: arb) -> arb:
+    return a.gamma() if z.is_zero() else z.gamma_upper(a)
+
+
+def _power_of(exponent: Fraction, z: acb, analytic: bool) -> acb:
+    """The logarithm of z^exponent."""
+    return ball(exponent) * z.log(analytic=analytic) if exponent else acb(0)
+
+
+def _inside(z: Array, start: float, log_density: Any) -> Any:
+    return np.where((z < start) | (z == np.inf), -np.inf, log_density)
+
+
+@dataclass(frozen=True)
+class Gamma(HalfLine):
+    a: Fraction
+    name = "gamma"
+    limits: ClassVar = {"a": ("1e-6", "1e6")}
+
+    @property
+    def frame(self) -> tuple[Fraction, Fraction]:
+        return self.a, Fraction(math.sqrt(self.a))
+
+    @property
+    def singularities(self) -> tuple[Fraction, ...]:
+        return () if self.a == 1 else (ZERO,)
+
+    @property
+    def exact_mean(self) -> Fraction | None:
+        return self.a
+
+    def head(self, k: int, z: arb) -> arb:
+        return z.gamma_lower(ball(self.a + k)) / ball(self.a).gamma()
+
+    def tail(self, k: int, z: arb) -> arb:
+        return _gamma_upper(ball(self.a + k), z) / ball(self.a).gamma()
+
+    def ball_log_pdf(self, z: acb, analytic: bool, near: Fraction) -> acb:
+        return _power_of(self.a - 1, z, analytic) - z - ball(self.a).lgamma()
+
+    def log_pdf(self, z: Array) -> Any:
+        a = float(self.a)
+        return _inside(z, 0, scipy.special.xlogy(a - 1, z) - z - math.lgamma(a))
+
+    def cdf(self, z: Array) -> Any:
+        return scipy.special.gammainc(float(self.a), np.maximum(z, 0))
+
+    def sf(self, z: Array) -> Any:
+        return scipy.special.gammaincc(float(self.a), np.maximum(z, 0))
+
+    def quantile(self, level: Array) -> Any:
+        return scipy.special.gammaincinv(float(self.a), level)
+
+    def upper_quantile(self, level: Array) -> Any:
+        return scipy.special.gammainccinv(float(self.a), level)
+
+    def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Any:
+        return rng.standard_gamma(float(self.a), size)
+
+
+@dataclass(frozen=True)
+class Weibull(HalfLine):
+    c: Fraction
+    name = "weibull_min"
+    limits: ClassVar = {"c": ("1e-2", "1e4")}
+
+    @property
+    def frame(self) -> tuple[Fraction, Fraction]:
+        return ONE, min(ONE, 1 / self.c)
+
+    @property
+    def singularities(self) -> tuple[Fraction, ...]:
+        return () if self.c == 1 else (ZERO,)
+
+    @property
+    def exact_mean(self) -> Fraction | None:
+        return Fraction(math.factorial(self.c.denominator)) if self.c.numerator == 1 else None
+
+    def head(self, k: int, z: arb) -> arb:
+        return (z ** ball(self.c)).gamma_lower(ball(1 + k / self.c))
+
+    def tail(self, k: int, z: arb) -> arb:
+        return _gamma_upper(ball(1 + k / self.c), z ** ball(self.c))
+
+    def ball_log_pdf(self, z: acb, analytic: bool, near: Fraction) -> acb:
+        rate = z if self.c == 1 else _power_of(self.c, z, analytic).exp()
+        return ball(self.c).log() + _power_of(self.c - 1, z, analytic) - rate
+
+    def log_pdf(self, z: Array) -> Any:
+        c = float(self.c)
+        return _inside(z, 0, math.log(c) + scipy.special.xlogy(c - 1, z) - z**c)
+
+    def cdf(self, z: Array) -> Any:
+        return -np.expm1(-(np.maximum(z, 0) ** float(self.c)))
+
+    def sf(self, z: Array) -> Any:
+        return np.exp(-(np.maximum(z, 0) ** float(self.c)))
+
+    def quantile(self, level: Array) -> Any:
+        return (-np.log1p(-level)) ** float(1 / self.c)
+
+    def upper_quantile(self, level: Array) -> Any:
+        return (-np.log(level)) ** float(1 / self.c)
+
+    def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Any:
+        x = rng.standard_exponential(size)
+        return x if self.c == 1 else np.power(x, float(1 / self.c), out=x)
+
+
+@dataclass(frozen=True)
+class Exponential(Weibull):
+    c: Fraction = ONE
+    name = "expon"
+
+    @property
+    def shapes(self) -> dict[str, Any]:
+        return {}
+
+
+@dataclass(frozen=True)
+class Lognormal(HalfLine):
+    s: Fraction
+    name = "lognorm"
+    limits: ClassVar = {"s": ("1e-9", "30")}
+
+    @property
+    def frame(self) -> tuple[Fraction, Fraction]:
+        return ONE, min(ONE, self.s)
+
+    @property
+    def singularities(self) -> tuple[Fraction, ...]:
+        return (ZERO,)
+
+    def _share(self, k: int, z: arb, sign: int) -> arb:
+        # Weighting by x^k moves the mean of log x to k s^2.
+        s = ball(self.s)
+        share = 1 if z.is_zero() else (sign * (z.log() / s - k * s) / arb(2).sqrt()).erfc() / 2
+        return ball((k * self.s) ** 2 / 2).exp() * share
+
+    def head(self, k: int, z: arb) -> arb:
+        return self._share(k, z, -1)
+
+    def tail(self, k: int, z: arb) -> arb:
+        return self._share(k, z, 1)
+
+    def ball_log_pdf(self, z: acb, analytic: bool, near: Fraction) -> acb:
+        s, y = ball(self.s), z.log(analytic=analytic)
+        return -y * (1 + y / (2 * s * s)) - (2 * arb.pi() * s * s).log() / 2
+
+    def _score(self, z: Array) -> Any:
+        return np.log(np.maximum(z, 0)) / float(self.s)
+
+    def log_pdf(self, z: Array) -> Any:
+        s, y = float(self.s), self._score(z)
+        return -y * (s + y / 2) - math.log(s) - LOG_ROOT_2PI
+
+    def cdf(self, z: Array) -> Any:
+        return scipy.special.ndtr(self._score(z))
+
+    def sf(self, z: Array) -> Any:
+        return scipy.special.ndtr(-self._score(z))
+
+    def quantile(self, level: Array) -> Any:
+        return np.exp(float(self.s) * scipy.special.ndtri(level))
+
+    def upper_quantile(self, level: Array) -> Any:
+        return np.exp(-float(self.s) * scipy.special.ndtri(level))
+
+    def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Any:
+        x = rng.normal(0, float(self.s), size)
+        return np.exp(x, out=x)
+
+
+@dataclass(frozen=True)
+class Pareto(HalfLine):
+    b: Fraction
+    name = "pareto"
+    start = ONE
+    limits: ClassVar = {"b": ("1e-3", "1e9")}
+
+    @property
+    def tail_index(self) -> Fraction | float:
+        return self.b
+
+    @property
+    def frame(self) -> tuple[Fraction, Fraction]:
+        return 1 + 1 / self.b, 1 / self.b
+
+    @property
+    def exact_mean(self) -> Fraction | None:
+        return self.b / (self.b - 1)
+
+    def head(self, k: int, z: arb) -> arb:
+        if k == self.b:
+            return k * z.log()
+        return ball(self.b / (k - self.b)) * (ball(k - self.b) * z.log()).expm1()
+
+    def tail(self, k: int, z: arb) -> arb:
+        return ball(self.b / (self.b - k)) * z ** ball(k - self.b)
+
+    def ball_log_pdf(self, z: acb, analytic: bool, near: Fraction) -> acb:
+        return ball(self.b).log() + _power_of(-self.b - 1, z, analytic)
+
+    def ball_peak(self) -> arb:
+        return ball(self.b)
+
+    def log_pdf(self, z: Array) -> Any:
+        return _inside(z, 1, math.log(self.b) - float(self.b + 1) * np.log(z))
+
+    def cdf(self, z: Array) -> Any:
+        return -np.expm1(-float(self.b) * np.log(np.maximum(z, 1)))
+
+    def sf(self, z: Array) -> Any:
+        return np.maximum(z, 1) ** -float(self.b)
+
+    def quantile(self, level: Array) -> Any:
+        return np.exp(np.log1p(-level) / -float(self.b))
+
+    def upper_quantile(self, level: Array) -> Any:
+        return level ** -float(1 / self.b)
+
+    def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Any:
+        x = rng.exponential(float(1 / self.b), size)
+        return np.exp(x, out=x)

@@ -1,0 +1,236 @@
+"""The symmetric families: normal, Student's t, Cauchy, Laplace and uniform."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, ClassVar
+
+import numpy as np
+import scipy  # its subpackages load on first use
+from flint import acb, arb
+
+from ...arithmetic.balls import ball, power
+from ...arithmetic.floats import Array
+from ..base import Point
+from .family import ONE, ZERO, Family, Symmetric, clamped, surely_ordered
+
+LOG_ROOT_2PI = math.log(2 * math.pi) / 2
+
+
+@dataclass(frozen=True)
+class Normal(Symmetric):
+    name = "norm"
+
+    def head(self, k: int, z: arb) -> arb:
+        if k == 0:
+            return (z / arb(2).sqrt()).erf() / 2
+        return (z * z / 2).gamma_lower(arb(k + 1) / 2) * self._factor(k)
+
+    def tail(self, k: int, z: arb) -> arb:
+        if k == 0:
+            return (z / arb(2).sqrt()).erfc() / 2
+        density = (-z * z / 2).exp() * self._factor(1)
+        return density if k == 1 else z * density + self.tail(0, z)
+
+    @staticmethod
+    def _factor(k: int) -> arb:
+        return (arb(2) ** (k - 2) / arb.pi()).sqrt()
+
+    def ball_log_pdf(self, z: acb, analytic: bool, near: Fraction) -> acb:
+        return -(z * z + (2 * arb.pi()).log()) / 2
+
+    def log_pdf(self, z: Array) -> Any:
+        return -0.5 * z * z - LOG_ROOT_2PI
+
+    def sf(self, z: Array) -> Any:
+        return scipy.special.ndtr(-z)
+
+    def upper_quantile(self, level: Array) -> Any:
+        return 0.0 - scipy.special.ndtri(level)
+
+    def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Any:
+        return rng.standard_normal(size)
+
+
+@dataclass(frozen=True)
+class Student(Symmetric):
+    df: Fraction
+    name = "t"
+    limits: ClassVar = {"df": ("1e-3", "1e6")}
+
+    @property
+    def tail_index(self) -> Fraction | float:
+        return self.df
+
+    def _log_peak(self) -> arb:
+        df = ball(self.df)
+        return ((df + 1) / 2).lgamma() - (df / 2).lgamma() - (df * arb.pi()).log() / 2
+
+    def head(self, k: int, z: arb) -> arb:
+        df, peak = ball(self.df), self._log_peak().exp()
+        if k < self.df and z > 2:
+            return self.tail(k, arb(0)) - self.tail(k, z)
+        a, b = ball((self.df + 1) / 2), arb(k + 1) / 2
+        # Arb must be told of whole differences, which it cannot see in inexact parameters.
+        whole = (self.df - k) % 2 == 0
+        series = (-z * z / df).hypgeom_2f1(a, b, b + 1, ab=whole, bc=True)
+        return peak * z ** (k + 1) / (k + 1) * series
+
+    def tail(self, k: int, z: arb) -> arb:
+        df = ball(self.df)
+        a, b = ball((self.df - k) / 2), arb(k + 1) / 2
+        factor = self._log_peak().exp() * df**b / 2
+        if z.is_zero():
+            return factor * (a.lgamma() + b.lgamma() - (a + b).lgamma()).exp()
+        if z < 1:
+            return self.tail(k, arb(0)) - self.head(k, z)
+        return factor * (df / (df + z * z)).beta_lower(a, b)
+
+    def ball_log_pdf(self, z: acb, analytic: bool, near: Fraction) -> acb:
+        df = ball(self.df)
+        return self._log_peak() - (df + 1) / 2 * _log_one_plus_square(z / df.sqrt(), analytic)
+
+    def log_pdf(self, z: Array) -> Any:
+        df = float(self.df)
+        y = np.abs(z) / math.sqrt(df)
+        logarithm = np.log1p(y * y)
+        if (far := y > 1e150).any():
+            logarithm[far] = 2 * np.log(y[far])
+        peak = scipy.special.poch(df / 2, 0.5) / math.sqrt(df * math.pi)
+        return math.log(peak) - (df + 1) / 2 * logarithm
+
+    def sf(self, z: Array) -> Any:
+        df, size = float(self.df), np.abs(z)
+        beyond = scipy.special.stdtr(df, -size)
+        if (far := (size > 1e100) & np.isfinite(z)).any():  # SciPy squares z
+            beyond[far] = np.exp(self.log_pdf(size[far]) + np.log(size[far] / df))
+        return np.where(z < 0, 1 - beyond, beyond)
+
+    def upper_quantile(self, level: Array) -> Any:
+        # SciPy's own inverse fails in the far tail, where the power law is exact in doubles.
+        df = float(self.df)
+        z = np.exp((self.log_pdf(np.zeros(1)) + (df - 1) / 2 * math.log(df) - np.log(level)) / df)
+        near = z < 1e9 * max(df, 1.0)
+        twice = 2 * level[near]
+        outer = scipy.special.betaincinv(df / 2, 0.5, twice)
+        inner = scipy.special.betainccinv(0.5, df / 2, twice)
+        z[near] = np.sqrt(df * inner / outer)
+        return z
+
+    def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Any:
+        return rng.standard_t(float(self.df), size)
+
+
+def _log_one_plus_square(z: acb, analytic: bool) -> acb:
+    # As two factors, since the square of a wide ball would reach the branch cut.
+    return (1 + 1j * z).log(analytic=analytic) + (1 - 1j * z).log(analytic=analytic)
+
+
+@dataclass(frozen=True)
+class Cauchy(Symmetric):
+    name = "cauchy"
+
+    @property
+    def tail_index(self) -> Fraction | float:
+        return ONE
+
+    def head(self, k: int, z: arb) -> arb:
+        return (z.atan(), (z * z).log1p() / 2, z - z.atan())[k] / arb.pi()
+
+    def tail(self, k: int, z: arb) -> arb:
+        return arb.atan2(arb(1), z) / arb.pi()
+
+    def ball_log_pdf(self, z: acb, analytic: bool, near: Fraction) -> acb:
+        return -arb.pi().log() - _log_one_plus_square(z, analytic)
+
+    def log_pdf(self, z: Array) -> Any:
+        return -math.log(math.pi) - 2 * np.log(np.hypot(1.0, z))
+
+    def sf(self, z: Array) -> Any:
+        return np.arctan2(1.0, z) / np.pi
+
+    def upper_quantile(self, level: Array) -> Any:
+        return np.where(level < 0.25, 1 / np.tan(np.pi * level), np.tan(np.pi * (0.5 - level)))
+
+    def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Any:
+        return rng.standard_cauchy(size)
+
+
+@dataclass(frozen=True)
+class Laplace(Symmetric):
+    name = "laplace"
+
+    @property
+    def breaks(self) -> tuple[Fraction, ...]:
+        return (ZERO,)
+
+    def head(self, k: int, z: arb) -> arb:
+        return z.gamma_lower(k + 1) / 2
+
+    def tail(self, k: int, z: arb) -> arb:
+        return (arb(1), z + 1, z * (z + 2) + 2)[k] * (-z).exp() / 2
+
+    def ball_log_pdf(self, z: acb, analytic: bool, near: Fraction) -> acb:
+        return (-z if near > 0 else z) - arb.const_log2()
+
+    def log_pdf(self, z: Array) -> Any:
+        return -np.abs(z) - math.log(2)
+
+    def sf(self, z: Array) -> Any:
+        beyond = np.exp(-np.abs(z)) / 2
+        return np.where(z < 0, 1 - beyond, beyond)
+
+    def upper_quantile(self, level: Array) -> Any:
+        return 0.0 - np.log(2 * level)
+
+    def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Any:
+        return rng.laplace(size=size)
+
+
+@dataclass(frozen=True)
+class Uniform(Family):
+    name = "uniform"
+
+    @property
+    def support(self) -> tuple[Fraction | float, Fraction | float]:
+        return ZERO, ONE
+
+    @property
+    def frame(self) -> tuple[Fraction, Fraction]:
+        return ONE / 2, ONE / 4
+
+    @property
+    def symmetry(self) -> Fraction | None:
+        return ONE / 2
+
+    def moments(self, lower: Point, upper: Point, order: int) -> list[arb]:
+        a, b = clamped(lower, ZERO, ONE), clamped(upper, ZERO, ONE)
+        if surely_ordered(b, a):
+            return [arb(0)] * (order + 1)
+        ks = range(1, order + 2)
+        if isinstance(a, Fraction) and isinstance(b, Fraction):
+            return [ball((b**k - a**k) / k) for k in ks]
+        return [(power(ball(b), k) - power(ball(a), k)).nonnegative_part() / k for k in ks]
+
+    def ball_log_pdf(self, z: acb, analytic: bool, near: Fraction) -> acb:
+        return acb(0)
+
+    def log_pdf(self, z: Array) -> Any:
+        return np.where((z < 0) | (z > 1), -np.inf, 0.0 * z)
+
+    def cdf(self, z: Array) -> Any:
+        return np.clip(z, 0, 1)
+
+    def sf(self, z: Array) -> Any:
+        return np.clip(1 - z, 0, 1)
+
+    def quantile(self, level: Array) -> Any:
+        return level
+
+    def upper_quantile(self, level: Array) -> Any:
+        return 1 - level
+
+    def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Any:
+        return rng.random(size)

@@ -1,0 +1,184 @@
+"""Laws on finitely many points, such as the empirical law of a data set."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from flint import arb
+
+from ..arithmetic.balls import ball
+from ..arithmetic.bisection import least_passing
+from ..arithmetic.floats import Array, finite_array
+from ..arithmetic.inputs import Number, exact, nonnegative
+from ..errors import InputError
+from .atoms import Atoms
+from .base import Law, Point
+from .writing import number_text
+
+MOST_WRITTEN_ATOMS = 1000
+_FEW = 8
+
+
+@dataclass(frozen=True, repr=False)
+class Finite(Law):
+    """A law that is all atoms. Build one with `finite` or `empirical`."""
+
+    table: Atoms
+
+    certified = True
+    exact_masses = True
+    has_density = False
+    tail_index = math.inf
+    components = ()
+
+    def __post_init__(self) -> None:
+        require_unit_mass(self.table.total, "masses")
+
+    @property
+    def atoms(self) -> Atoms:
+        return self.table
+
+    @property
+    def support(self) -> tuple[Fraction, Fraction]:
+        return self.table.point(0), self.table.point(len(self.table) - 1)
+
+    @cached_property
+    def frame(self) -> tuple[Fraction, Fraction]:
+        low, middle, high = (self.exact_quantile(Fraction(k, 4)) for k in (1, 2, 3))
+        return middle, (high - low) / 2 or self.support[1] - self.support[0] or Fraction(1)
+
+    @cached_property
+    def exact_mean(self) -> Fraction:
+        return Fraction(self.table.sums(0, len(self.table), 1)[1])
+
+    @cached_property
+    def symmetry(self) -> Fraction | None:
+        return self.exact_mean if self.table.mirrors(self.exact_mean) else None
+
+    def __str__(self) -> str:
+        if len(self.table) == 1:
+            return f"atom({number_text(self.support[0])})"
+        if len(self.table) == 2 and self.support == (0, 1):
+            return f"bernoulli(p={number_text(self.table.mass(1))})"
+        return f"mix({atoms_text(self.table)})"
+
+    @property
+    def label(self) -> str:
+        return f"a law on {len(self.table)} points" if len(self.table) > _FEW else super().label
+
+    def _affine(self, factor: Fraction, shift: Fraction) -> Finite:
+        return Finite(self.table.affine(factor, shift))
+
+    def continuous_moments(
+        self, lower: Point, upper: Point, centre: Point = 0, order: int = 2
+    ) -> list[arb]:
+        return [arb(0)] * (order + 1)
+
+    def exact_quantile(self, level: Fraction) -> Fraction:
+        """The least x with P(X <= x) >= level."""
+        reached = least_passing(lambda i: self.table.sums(0, i, 0)[0] >= level, 0, len(self.table))
+        return self.table.point(reached - 1)
+
+    def ball_quantile(self, level: Fraction | arb) -> arb:
+        if isinstance(level, arb):
+            return super().ball_quantile(level)
+        return ball(self.exact_quantile(level))
+
+    def ball_upper_quantile(self, level: Fraction | arb) -> arb:
+        if isinstance(level, arb):
+            return super().ball_upper_quantile(level)
+        return self.ball_quantile(1 - level)
+
+    def _draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
+        if len(self.table) > _FEW and (data := self.table.repeated) is not None:
+            return data.take(rng.integers(len(data), size=size))
+        return np.asarray(self.table.points.take(choose(self.table.masses, size, rng)))
+
+    def _log_pdf(self, x: Array) -> Array:
+        return np.full(x.shape, -np.inf)
+
+    def _cdf(self, x: Array) -> Array:
+        return self.table.cdf(x)
+
+    def _sf(self, x: Array) -> Array:
+        return self.table.sf(x)
+
+    def _quantile(self, level: Array) -> Array:
+        return self.table.points[np.searchsorted(self.table.below[1:], level)]
+
+    def _upper_quantile(self, level: Array) -> Array:
+        return self.table.points[np.searchsorted(-self.table.above[1:], -level)]
+
+
+def choose(masses: Array, size: tuple[int, ...], rng: np.random.Generator) -> Any:
+    """Draw indices with the given probabilities."""
+    u, steps = rng.random(size), np.cumsum(masses)[:-1]
+    if len(masses) > 4 * _FEW:
+        return np.searchsorted(steps, u, side="right")
+    index = np.zeros(size, np.uint8)
+    for step in steps:  # a few comparisons beat a binary search
+        index += u >= step
+    return index
+
+
+def atoms_text(atoms: Atoms) -> str:
+    """The atoms as terms of `mix`. Too many are only counted, and then do not read back."""
+    if len(atoms) > MOST_WRITTEN_ATOMS:
+        return f"<{len(atoms)} atoms>"
+    return ", ".join(f"{number_text(mass)}*atom({number_text(x)})" for x, mass in atoms)
+
+
+def require_unit_mass(total: Fraction, what: str) -> None:
+    """Refuse weights that do not add up to exactly 1."""
+    if total != 1:
+        hint = "; write exact ratios such as 1/3" if abs(total - 1) < 0.02 else ""
+        raise InputError(f"the {what} must add up to 1, not {number_text(total)[:40]}{hint}")
+
+
+def finite(points: Iterable[Number], masses: Iterable[Number]) -> Finite:
+    """The law with these masses at these points. A float stands for the decimal it prints as.
+
+    >>> finite([0, 2.5], ["1/3", "2/3"])
+    mix(1/3*atom(0), 2/3*atom(2.5))
+    """
+    xs, ps = [exact(x, "a point") for x in points], [nonnegative(p, "a mass") for p in masses]
+    if len(xs) != len(ps):
+        raise InputError(f"there are {len(xs)} points but {len(ps)} masses")
+    return Finite(Atoms.from_pairs(zip(xs, ps, strict=True)))
+
+
+def empirical(data: Any) -> Finite:
+    """The empirical law of a list of numbers: exact doubles, integers, Fractions or decimal text.
+
+    >>> empirical(["0.1", "0.10", "7"])
+    mix(2/3*atom(0.1), 1/3*atom(7))
+    """
+    if isinstance(data, np.ndarray) and data.dtype.kind in "UO" and data.ndim == 1:
+        data = data.tolist()
+    kinds = set(map(type, data)) if isinstance(data, list | tuple) else set()
+    if kinds == {str}:
+        return Finite(Atoms.from_decimals(data))
+    if kinds == {int}:  # NumPy would round those past 2^63
+        return Finite(Atoms.from_integers(np.array(data, object if _is_wide(data) else np.int64)))
+    if kinds and kinds <= {Fraction, Decimal, int}:
+        return finite(data, [Fraction(1, len(data))] * len(data))
+    doubles = finite_array(data, "the data")
+    if doubles.size == 0 or doubles.ndim == 0 or doubles.size != max(doubles.shape):
+        raise InputError(
+            f"the data must be one non-empty column of numbers, not of shape {doubles.shape}"
+        )
+    original = np.asarray(data).ravel()
+    if original.dtype.kind in "iu":
+        return Finite(Atoms.from_integers(original))
+    return Finite(Atoms.from_doubles(doubles.ravel()))
+
+
+def _is_wide(integers: Any) -> bool:
+    return bool(max(max(integers), -min(integers)) >= 2**63)

@@ -1,0 +1,133 @@
+"""Mixtures of continuous laws and atoms."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property, reduce
+
+import numpy as np
+from flint import arb
+
+from ..arithmetic.balls import ball
+from ..arithmetic.floats import Array, log_of
+from ..arithmetic.inputs import Number, nonnegative
+from .atoms import NO_ATOMS, Atoms
+from .base import Law, Point
+from .continuous import Continuous
+from .finite import Finite, atoms_text, choose, require_unit_mass
+from .writing import number_text
+
+
+@dataclass(frozen=True, repr=False)
+class Mixture(Law):
+    """At least one weighted continuous law, and perhaps atoms. Build one with `mixture`."""
+
+    parts: tuple[tuple[Fraction, Continuous], ...]
+    table: Atoms = NO_ATOMS
+
+    exact_masses = True
+
+    @property
+    def atoms(self) -> Atoms:
+        return self.table
+
+    @property
+    def components(self) -> tuple[tuple[Fraction, Continuous], ...]:
+        return self.parts
+
+    @cached_property
+    def _all(self) -> list[tuple[Fraction, Law]]:
+        """The parts, and the atoms as one more law."""
+        if not self.table:
+            return [*self.parts]
+        return [*self.parts, (self.table.total, Finite(self.table.weighted(1 / self.table.total)))]
+
+    @property
+    def certified(self) -> bool:
+        return all(part.certified for _, part in self.parts)
+
+    @cached_property
+    def support(self) -> tuple[Fraction | float, Fraction | float]:
+        lows, highs = zip(*(part.support for _, part in self._all), strict=True)
+        return min(lows), max(highs)
+
+    @cached_property
+    def tail_index(self) -> Fraction | float:
+        return min(part.tail_index for _, part in self.parts)
+
+    @cached_property
+    def frame(self) -> tuple[Fraction, Fraction]:
+        return max(self.parts, key=lambda pair: pair[0])[1].frame
+
+    @cached_property
+    def symmetry(self) -> Fraction | None:
+        if any(part.symmetry is None for _, part in self.parts):
+            return None
+        seen = Counter((w, part.family, part.scale, part.frame[0]) for w, part in self.parts)
+        centre = sum(key[0] * key[3] for key in seen.elements()) / (1 - self.table.total)
+        mirrored = Counter((*key[:3], 2 * centre - key[3]) for key in seen.elements())
+        return centre if seen == mirrored and self.table.mirrors(centre) else None
+
+    @cached_property
+    def exact_mean(self) -> Fraction | None:
+        terms = [w * part.exact_mean for w, part in self._all if part.exact_mean is not None]
+        return sum(terms, Fraction(0)) if len(terms) == len(self._all) else None
+
+    def __str__(self) -> str:
+        terms = [f"{number_text(weight)}*{part}" for weight, part in self.parts]
+        return f"mix({', '.join(terms + [atoms_text(self.table)] * bool(self.table))})"
+
+    def _affine(self, factor: Fraction, shift: Fraction) -> Mixture:
+        parts = tuple((weight, part._affine(factor, shift)) for weight, part in self.parts)
+        return Mixture(parts, self.table.affine(factor, shift))
+
+    def continuous_moments(
+        self, lower: Point, upper: Point, centre: Point = 0, order: int = 2
+    ) -> list[arb]:
+        each = [(ball(w), p.continuous_moments(lower, upper, centre, order)) for w, p in self.parts]
+        return [sum(weight * moments[k] for weight, moments in each) for k in range(order + 1)]
+
+    def ball_mean(self) -> arb:
+        if self.exact_mean is not None:
+            return ball(self.exact_mean)
+        return sum(ball(weight) * part.ball_mean() for weight, part in self._all)
+
+    def _draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
+        # Fill with the heaviest part, so that only the other samples need to be placed.
+        (_, heaviest), *others = ranked = sorted(self._all, key=lambda pair: -pair[0])
+        x = heaviest._draw((math.prod(size),), rng)
+        index = choose(np.array([float(weight) for weight, _ in ranked]), x.shape, rng)
+        for i, (_, part) in enumerate(others, start=1):
+            places = np.flatnonzero(index == i)
+            x[places] = part._draw(places.shape, rng)
+        return x.reshape(size)
+
+    def _log_pdf(self, x: Array) -> Array:
+        return reduce(np.logaddexp, (log_of(w) + part._log_pdf(x) for w, part in self.parts))
+
+    def _cdf(self, x: Array) -> Array:
+        return np.minimum(sum(float(w) * part._cdf(x) for w, part in self._all), 1.0)
+
+    def _sf(self, x: Array) -> Array:
+        return np.minimum(sum(float(w) * part._sf(x) for w, part in self._all), 1.0)
+
+
+def mixture(weighted: Iterable[tuple[Number, Law]]) -> Law:
+    """Mix laws with exact weights that add up to 1. Nested mixtures flatten; equal parts merge."""
+    pairs = [(nonnegative(weight, "a weight"), law) for weight, law in weighted]
+    require_unit_mass(sum((weight for weight, _ in pairs), Fraction(0)), "weights of a mixture")
+    parts: dict[Continuous, Fraction] = {}
+    for weight, law in pairs:
+        for share, part in law.components if weight else ():
+            parts[part] = parts.get(part, 0) + weight * share
+    tables = [law.atoms.weighted(weight) for weight, law in pairs if weight and law.atoms]
+    atoms = tables[0] if len(tables) == 1 else Atoms.from_pairs(x for t in tables for x in t)
+    if not parts:
+        return Finite(atoms)
+    if len(parts) == 1 and not atoms:
+        return next(iter(parts))
+    return Mixture(tuple((weight, part) for part, weight in parts.items()), atoms)

@@ -1,0 +1,278 @@
+"""Trimming (DLSV23, Definition 1): remove the mass t that lies farthest from the mean.
+
+Departure: the paper does not treat atoms. Here the radius r is the least number with
+P(|X - mu| > r) <= t, and every atom at distance exactly r keeps the same fraction of its mass,
+so that exactly t is removed.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields
+from fractions import Fraction
+from typing import Any, TypeVar
+
+from flint import arb, ctx
+
+from ..arithmetic.balls import ball, fraction, is_accurate, precisions
+from ..arithmetic.bisection import least_passing
+from ..arithmetic.inputs import Number, digit_count, probability
+from ..arithmetic.roots import positive_root
+from ..errors import AccuracyError
+from ..value import DEFAULT_DIGITS, Value
+from .base import Law
+from .convert import law as as_law
+
+Result = TypeVar("Result")
+_GUARD_BITS = 10
+_FLOAT_BITS = 24
+
+
+@dataclass(frozen=True)
+class Trimmed:
+    """A trimmed law p*. `shift` is mu* - mu, and `bias` is its size.
+
+    `keep` is the fraction that an atom at distance `radius` keeps, or 1 if there is none.
+    """
+
+    mass: Value
+    mean: Value
+    radius: Value
+    keep: Value
+    mu_star: Value
+    sigma_star: Value
+    shift: Value
+    bias: Value
+
+
+@dataclass(frozen=True)
+class Trimming:
+    """`Trimmed` in balls. It also numbers the atoms inside the radius, and those on it."""
+
+    mass: arb
+    mean: arb
+    radius: arb
+    keep: arb
+    mu_star: arb
+    sigma_star: arb
+    shift: arb
+    bias: arb
+    kept: range
+    boundary: tuple[int, ...]
+
+    @property
+    def balls(self) -> list[arb]:
+        return [getattr(self, field.name) for field in fields(Trimmed)]
+
+    def values(self, digits: int, *, certified: bool) -> Trimmed:
+        return Trimmed(
+            *(Value.from_ball(x, digits=digits, certified=certified) for x in self.balls)
+        )
+
+
+def trim(law: Any, mass: Number, *, digits: int = DEFAULT_DIGITS) -> Trimmed:
+    """Remove from a law the given mass, taking what lies farthest from its mean.
+
+    >>> trimmed = trim("bernoulli(p=0.2)", 0.1)
+    >>> trimmed.radius, trimmed.keep, trimmed.mu_star
+    (0.8, 0.5, 0.111111111111111)
+    """
+    p, t, digits = as_law(law), probability(mass, "the trimmed mass"), digit_count(digits)
+    found = settle(p, lambda: trim_balls(p, t), lambda trimming: trimming.balls, digits)
+    return found.values(digits, certified=p.certified)
+
+
+def trim_floats(law: Law, mass: float) -> tuple[float, float]:
+    """The bias and sigma* to about six digits, cheaply enough to search over the mass."""
+    t = Fraction(mass)
+
+    def compute() -> Trimming:
+        return trim_balls(law, t, bits=ctx.prec - _FLOAT_BITS // 2)
+
+    found = settle(law, compute, lambda x: [x.bias + x.sigma_star * ball(t).sqrt()], 6)
+    return float(found.bias), float(found.sigma_star)
+
+
+def settle(
+    law: Law, compute: Callable[[], Result], balls: Callable[[Result], Sequence[arb]], digits: int
+) -> Result:
+    """Call `compute` at rising precision, until the `balls` of its result have `digits` digits.
+
+    As with `enclose`, the last result is returned if it is finite. It stops sooner if precision
+    has ceased to help, as for an uncertified law.
+    """
+    found, failure, before = None, None, None
+    for bits in precisions(digits):
+        with ctx.workprec(bits):
+            try:
+                result = compute()
+            except AccuracyError as error:
+                failure = error
+                continue
+            rough = [x for x in balls(result) if not is_accurate(x, digits)]
+        if all(x.is_finite() for x in rough):
+            found, radii = result, [x.rad() for x in rough]
+            stuck = before and all(any(2 * r > s > r / 2 for s in before) for r in radii)
+            if not rough or stuck or not law.certified:
+                break
+            before = radii
+    if found is None:
+        raise failure or AccuracyError(f"the moments of {law.label} cannot be enclosed")
+    return found
+
+
+def trim_balls(law: Law, mass: Fraction | arb, *, bits: int | None = None) -> Trimming:
+    """Trim at the working precision. `bits` asks for a rougher radius, which is found sooner.
+
+    Raises AccuracyError if this precision cannot tell which atoms go.
+    """
+    law.require_mean()
+    bits, (middle, width) = bits or ctx.prec, law.frame
+    far = math.floor(abs(middle) / width).bit_length()
+    # A far location would otherwise use up the precision.
+    with ctx.workprec(ctx.prec + _GUARD_BITS + far):
+        return _Trimmer(law, mass).run(bits)
+
+
+class _Trimmer:
+    """Numbers here stay Fractions for as long as they can, so that ties are seen exactly."""
+
+    def __init__(self, law: Law, mass: Fraction | arb) -> None:
+        self.law, self.t, self.count = law, mass, len(law.atoms)
+        self.mean = law.ball_mean() if law.exact_mean is None else law.exact_mean
+        if not ball(self.mean).is_finite():
+            raise AccuracyError(f"the tail of {law.label} is too heavy to compute its mean")
+
+    def run(self, bits: int) -> Trimming:
+        kept, boundary = self._split_atoms()
+        gone = [range(kept.start), range(kept.stop, self.count)]
+        on_edge = [range(i, i + 1) for i in boundary]
+        if boundary:
+            radius, window = self._window(boundary[0])
+            surplus = self._surplus(gone, window)
+            keep = (surplus / ball(self._atoms(on_edge, 0, 0)[0])).min(1)
+        else:
+            radius, keep = self._radius(gone, bits), arb(1)
+            window = ball(self.mean) - radius, ball(self.mean) + radius
+        mean, rest = ball(self.mean), ball(_sum(1, -self.t))
+
+        # The kept part balances the removed part, whose first moment does not cancel as t -> 0.
+        if self.law.symmetry is not None:
+            shift = arb(0)
+        else:
+            removed = self._tails(window, self.mean, 1)[1] + ball(
+                self._atoms(gone, self.mean, 1)[1]
+            )
+            shift = (keep * ball(self._atoms(on_edge, self.mean, 1)[1]) - removed) / rest
+
+        # About the only atom that is kept, a variance of zero comes out exactly.
+        lone = [*kept[:2], *boundary]
+        centre = self.law.atoms.point(lone[0]) if len(lone) == 1 else fraction(mean + shift)
+        inside = self.law.continuous_moments(*window, centre, 2)
+        whole, partly = self._atoms([kept], centre, 2), self._atoms(on_edge, centre, 2)
+        first, second = (
+            (inside[k] + ball(whole[k]) + keep * ball(partly[k])) / rest for k in (1, 2)
+        )
+        mu_star = mean + shift
+        if (direct := ball(centre) + first).rad() < mu_star.rad():
+            mu_star = direct
+        variance = second - first * first
+        sigma = variance.nonnegative_part().sqrt() if variance.is_finite() else variance
+        return Trimming(
+            ball(self.t),
+            mean,
+            ball(radius),
+            keep,
+            mu_star,
+            sigma,
+            shift,
+            abs(shift),
+            kept,
+            boundary,
+        )
+
+    def _atoms(self, runs: Sequence[range], centre: Any, order: int) -> list[Any]:
+        """The moments of some runs of atoms."""
+        runs = [run for run in runs if run]
+        if self.law.exact_masses and not isinstance(centre, arb):
+            each = [self.law.atoms.sums(run.start, run.stop, order, centre) for run in runs]
+        else:
+            each = [self.law.atom_moments(run.start, run.stop, centre, order) for run in runs]
+        return [sum((sums[k] for sums in each), 0) for k in range(order + 1)]
+
+    def _tails(self, window: tuple[Any, Any], centre: Any, order: int) -> list[arb]:
+        """The moments of the continuous part outside a window."""
+        left = self.law.continuous_moments(-math.inf, window[0], centre, order)
+        right = self.law.continuous_moments(window[1], math.inf, centre, order)
+        return [x + y for x, y in zip(left, right, strict=True)]
+
+    def _surplus(self, gone: Sequence[range], window: tuple[Any, Any]) -> arb:
+        """By how much some atoms, and the density outside a window, outweigh t."""
+        return ball(_sum(self._atoms(gone, 0, 0)[0], -self.t)) + self._tails(window, 0, 0)[0]
+
+    def _window(self, i: int) -> tuple[Any, tuple[Any, Any]]:
+        """The distance of an atom from the mean, and the window that reaches just that far."""
+        x = self.law.atoms.point(i)
+        offset, mirror = _sum(x, -self.mean), _sum(2 * self.mean, -x)
+        if offset >= 0 or offset <= 0:
+            return abs(offset), (mirror, x) if offset >= 0 else (x, mirror)
+        return abs(offset), (ball(x).union(mirror),) * 2
+
+    def _beyond(self, i: int) -> arb:
+        """P(|X - mu| > the distance of atom i) - t."""
+        _, window = self._window(i)
+        below = self.law.atoms.rank(window[0], inclusive=False)
+        above = self.law.atoms.rank(window[1], inclusive=True)[::-1]
+        cases = {(min(j, i), max(k, i + 1)) for j, k in zip(below, above, strict=True)}
+        found = [self._surplus([range(j), range(k, self.count)], window) for j, k in cases]
+        return found[0].union(found[-1]) if len(found) > 1 else found[0]
+
+    def _split_atoms(self) -> tuple[range, tuple[int, ...]]:
+        """The atoms strictly inside the radius, and those on it."""
+        if not self.count:
+            return range(0), ()
+        middle = self.law.atoms.rank(self.mean, inclusive=False)[0]
+        # On each side, the nearest atom that lies at or beyond the radius.
+        right = least_passing(lambda i: self._beyond(i) <= 0, middle - 1, self.count)
+        left = -least_passing(lambda i: self._beyond(-i) <= 0, -middle, 1)
+        kept = range(left + 1, right)
+        if not all(self._beyond(i) > 0 for i in {*kept[:1], *kept[-1:]}):
+            raise self._tie()
+        nearest = [i for i in (left, right) if 0 <= i < self.count]
+        if len(nearest) == 2:
+            lean = _sum(self.law.atoms.point(left) + self.law.atoms.point(right), -2 * self.mean)
+            nearest = [left] if lean > 0 else [right] if lean < 0 else nearest
+        if not nearest:
+            return kept, ()
+        # Either those atoms are needed to make up t, or the density makes it up before them.
+        gone = [range(kept.start), range(kept.stop, self.count)]
+        surpluses = [self._surplus(gone, self._window(i)[1]) for i in nearest]
+        if all(surplus <= 0 for surplus in surpluses):
+            return kept, ()
+        if surpluses[0] > 0 and (len(nearest) == 1 or lean == 0):
+            return kept, tuple(nearest)
+        raise self._tie()
+
+    def _radius(self, gone: Sequence[range], bits: int) -> arb:
+        """The radius, when no atom lies on it."""
+        share = ball(_sum(self.t, -self._atoms(gone, 0, 0)[0]))
+
+        def rising(r: arb) -> arb:
+            reach = r if isinstance(self.mean, arb) else fraction(r)
+            tails = self._tails((self.mean - reach, self.mean + reach), 0, 0)[0]
+            if tails > 0 and share > 0:
+                return (share / tails).log()  # nearly linear, so that secant steps converge
+            return arb.pos_inf() if tails <= share else -tails if share <= 0 else arb.nan()
+
+        return positive_root(rising, ball(self.law.frame[1]), bits=bits)
+
+    def _tie(self) -> AccuracyError:
+        return AccuracyError(
+            f"cannot tell which atoms of {self.law.label} are trimmed: two of them lie equally far "
+            "from the mean, or the trimmed mass ends at one, to within the accuracy of the law"
+        )
+
+
+def _sum(x: Any, y: Any) -> Any:
+    return ball(x) + ball(y) if isinstance(x, arb) or isinstance(y, arb) else x + y

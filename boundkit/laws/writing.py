@@ -1,0 +1,27 @@
+"""Exact numbers as the text of a law writes them."""
+
+from decimal import Decimal
+from fractions import Fraction
+
+_LONGEST_DECIMAL = 40
+
+
+def number_text(x: Fraction) -> str:
+    """The shortest plain way to write x exactly: a decimal if it ends soon, or else a ratio.
+
+    >>> [number_text(Fraction(text)) for text in ("0.25", "1/3", "1e-9", "-1e30", "1200")]
+    ['0.25', '1/3', '1e-9', '-1e30', '1200']
+    """
+    top, bottom = x.as_integer_ratio()
+    places = bottom.bit_length()
+    whole, rest = divmod(abs(top) * 10**places, bottom)
+    if not x or rest:
+        return f"{Decimal(top)}/{Decimal(bottom)}" if x else "0"
+    written = str(Decimal(whole))  # Python refuses to print a long int itself
+    figures = written.rstrip("0")
+    lead, sign = len(written) - places - 1, "-" if top < 0 else ""
+    if len(figures) > _LONGEST_DECIMAL and len(figures) > 0.3 * (top * bottom).bit_length() + 2:
+        return f"{Decimal(top)}/{Decimal(bottom)}"
+    if -5 < lead < 0 or 0 <= lead < len(figures) + 5:
+        return f"{Decimal(f'{sign}{figures}e{lead - len(figures) + 1}'):f}"
+    return f"{sign}{figures[0]}.{figures[1:]}".rstrip(".") + f"e{lead}"
