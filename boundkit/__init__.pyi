@@ -8,6 +8,8 @@ from .falsifier.search import falsify as falsify
 from .laws.base import Law as Law
 from .laws.convert import law as law
 from .laws.hellinger import hellinger_squared as hellinger_squared
+from .laws.multivariate.base import MultivariateLaw as MultivariateLaw
+from .laws.multivariate.custom import CustomLaw as CustomLaw
 from .laws.multivariate.gaussian_mixture import GaussianMixture as GaussianMixture
 from .laws.multivariate.product import Product as Product
 from .laws.smoothing.fisher import fisher_information as fisher_information
@@ -18,6 +20,8 @@ from .symbolic.theorem import Theorem as Theorem
 from .theorems.catalogue import catalogue as catalogue
 from .theorems.catalogue import theorem as theorem
 from .theorems.mean.error_function import error_function as error_function
+from .theorems.mean.median_of_means import median_of_means_radius as median_of_means_radius
+from .theorems.mean.median_of_means import prop14_radius as prop14_radius
 from .theorems.mean.partner import partner as partner
 from .theorems.norm.subgamma import Subgamma as Subgamma
 from .value import Value as Value

@@ -17,6 +17,7 @@ Side = Literal["upper", "lower"] | None
 
 DEFAULT_DIGITS = 15
 _MIN_BOUND_DIGITS = 3
+_DECIMAL_RANGE = 10**6  # in bits; past it a format such as .2f is ignored
 
 
 @dataclass(frozen=True, repr=False)
@@ -131,6 +132,8 @@ class Value:
     def __format__(self, spec: str) -> str:
         if not spec.endswith(tuple("eEfFgG%")):
             return format(repr(self), spec)
+        if self.point and mp.isfinite(self.point) and abs(mp.mag(self.point)) > _DECIMAL_RANGE:
+            return self.text()
         rounding = {"upper": decimal.ROUND_CEILING, "lower": decimal.ROUND_FLOOR}
         with decimal.localcontext(rounding=rounding.get(self.side or "", decimal.ROUND_HALF_EVEN)):
             return format(decimal.Decimal(self.text()), spec)

@@ -1,10 +1,9 @@
 """Where the data lie in a text table: its separator, title, header and label column."""
 
 import csv
-import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 
@@ -29,7 +28,7 @@ class Grid:
     name: str
     cells: list[str]
     width: int
-    lines: list[int]
+    lines: Sequence[int]
     headers: list[list[str]]  # nearest to the data first
     has_labels: bool
     separator: str
@@ -56,7 +55,9 @@ def find_grid(text: str, name: str, decimal: str | None) -> Grid:
         _refuse_numberless(sample, name)
     width = Counter(map(len, reversed(numeric))).most_common(1)[0][0]
     start = _first_data_row(sample, width, name)
-    cells, lines = _collect(chain(sample[start:], rows), width, name, separator)
+    cells, lines = _split_plain(text, sample[start][0], width, separator) or _collect(
+        chain(sample[start:], rows), width, name, separator
+    )
     row_names = _are_row_names(cells[: width * _SAMPLE_ROWS : width])
     above = [row for _, row in reversed(sample[:start])]
     if not above:  # NumPy writes its header as a comment
@@ -84,7 +85,7 @@ def _filled(cells: list[str], width: int) -> bool:
 
 def _separator(text: str, decimal: str | None) -> str:
     """The separator of the data rows. A space stands for any run of white space."""
-    lines = (line.strip(" \n") for line in io.StringIO(text))
+    lines = (line.strip(" \n") for line in _lines(text))
     wanted = (line for line in lines if line.strip() and not _NOT_A_ROW.match(line))
     sample = [_QUOTED.sub(_placeholder, line) for line in islice(wanted, 50)]
     data = [line for line in sample if any(map(is_number, re.split(r"[\s;,|]", line)))] or sample
@@ -106,13 +107,17 @@ def _separator(text: str, decimal: str | None) -> str:
     return separator
 
 
+def _lines(text: str) -> Iterator[str]:
+    return (match[0] for match in re.finditer(r".*\n|.+", text))
+
+
 def _placeholder(match: re.Match[str]) -> str:
     return "0" if is_number(match[0].strip('"')) else "x"
 
 
 def _rows(text: str, separator: str, name: str) -> Iterator[Row]:
     """Every row that is neither empty nor a comment."""
-    source = io.StringIO(text.replace("\t", " ") if separator == " " else text)
+    source = _lines(text.replace("\t", " ") if separator == " " else text)
     # A comment is blanked before parsing, since a stray quote in it would swallow the data.
     lines = (
         ""
@@ -224,9 +229,25 @@ def _as_header(row: list[str], width: int, row_names: bool) -> list[str] | None:
     return row if len(row) == width and 2 * len(named) >= width else None
 
 
+def _split_plain(
+    text: str, first: int, width: int, separator: str
+) -> tuple[list[str], Sequence[int]] | None:
+    """What `_collect` gives, several times faster, if every line from `first` on is a plain row."""
+    body = text.split("\n", first - 1)[-1].rstrip("\n")
+    if any(mark in body for mark in ('"', "#", "`", "\n\n", "sep=")):
+        return None
+    lines = body.split("\n")
+    if separator == " ":
+        cells, plain = lines, width == 1 and " " not in body and "\t" not in body
+    else:
+        cells = body.replace("\n", separator).split(separator)
+        plain = {line.count(separator) for line in lines} == {width - 1} and "" not in cells
+    return (cells, range(first, first + len(lines))) if plain else None
+
+
 def _collect(
     rows: Iterator[Row], width: int, name: str, separator: str
-) -> tuple[list[str], list[int]]:
+) -> tuple[list[str], Sequence[int]]:
     cells: list[str] = []
     lines = []
     for line, row in rows:

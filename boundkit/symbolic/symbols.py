@@ -46,6 +46,9 @@ class hold(sympy.Expr):  # type: ignore[misc]
     def precedence(self) -> int:
         return int(precedence(self.args[0]))
 
+    def sort_key(self, order: Any = None) -> Any:
+        return self.args[0].sort_key(order)
+
     def doit(self, **hints: Any) -> sympy.Expr:
         return self.args[0].doit(**hints)
 

@@ -1,0 +1,39 @@
+"""How many groups median-of-means forms. The estimator and its radii both ask here."""
+
+from fractions import Fraction
+from functools import lru_cache
+
+from flint import ctx
+
+from ...arithmetic.balls import ball, precisions
+from ...arithmetic.inputs import MAX_DIGITS, Number, count, probability
+from ...errors import AccuracyError, InputError
+
+GROUPS_PER_LOG = Fraction("4.5")
+
+
+def group_count(n: Number, delta: Number, groups: Number = None) -> int:
+    """`groups` if it is given; else the least odd count from 4.5 log(1/delta) up, or at most n.
+
+    >>> group_count(1000, 0.01), group_count(10, 0.01)
+    (21, 9)
+    """
+    n = count(n)
+    delta = None if delta is None else probability(delta)
+    if groups is not None:
+        if (groups := count(groups, "groups")) > n:
+            raise InputError(f"{groups} groups need at least as many samples, but n is {n}")
+        return int(groups)
+    if delta is None:
+        raise InputError("give delta, or the number of groups")
+    return min(_least_groups(delta) | 1, (n - 1) | 1)
+
+
+@lru_cache(maxsize=256)
+def _least_groups(delta: Fraction) -> int:
+    for bits in (64, *precisions(MAX_DIGITS)):
+        with ctx.workprec(bits):
+            least = (-ball(GROUPS_PER_LOG) * ball(delta).log()).ceil().unique_fmpz()
+        if least is not None:
+            return int(least)
+    raise AccuracyError("4.5 log(1/delta) is too close to a whole number to round")

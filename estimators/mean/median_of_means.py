@@ -1,0 +1,30 @@
+"""Median-of-means: DLSV23, Algorithm 1."""
+
+from typing import Any
+
+from boundkit.arithmetic.floats import require_finite
+from boundkit.arithmetic.inputs import Number
+from boundkit.theorems.mean.group_count import group_count
+
+from .groups import as_result, group_means, middle, read_samples
+
+
+def median_of_means(
+    x: Any, *, delta: Number = None, groups: Number = None, discard_surplus: bool = False
+) -> Any:
+    """The median of the group means, over the last axis.
+
+    Departure: the paper's 4.5 log(1/delta) groups of equal size rarely exist. Unless `groups` is
+    given, we take the next odd count, at most n. Sizes differ by at most one, or are equal if
+    `discard_surplus` leaves out the last n mod `groups` samples.
+
+    >>> median_of_means([1, 2, 3, 4, 5, 6, 7, 8, 1e9], groups=3)
+    5.0
+    """
+    samples = read_samples(x)
+    n = samples.shape[-1]
+    k = group_count(n, delta, groups)
+    if discard_surplus:
+        require_finite(samples, "x")
+        samples = samples[..., : n - n % k]
+    return as_result(middle(group_means(samples, k)))

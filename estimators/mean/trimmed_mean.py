@@ -1,0 +1,40 @@
+"""The mean of the samples that remain when both tails are cut."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from boundkit.arithmetic.floats import log_of, require_finite
+from boundkit.arithmetic.inputs import Number, nonnegative, probability
+from boundkit.errors import InputError, quoted
+
+from .groups import as_result, group_means, read_samples
+
+
+def trimmed_mean(x: Any, *, delta: Number = None, fraction: Number = None) -> Any:
+    """Cut the same number of samples from each end, and average the rest, over the last axis.
+
+    Give `fraction` to cut floor(fraction n) samples, counted exactly, or `delta` to cut
+    ceil(log(1/delta)), as far as one sample is left. No radius is proven for it here.
+
+    >>> trimmed_mean([-50, 1, 2, 3, 900], fraction=0.2)
+    2.0
+    """
+    samples = read_samples(x)
+    require_finite(samples, "x")  # or NaN would be cut as if it were an outlier
+    n = samples.shape[-1]
+    if (delta is None) == (fraction is None):
+        raise InputError("give exactly one of delta and fraction")
+    if fraction is None:
+        cut = min(math.ceil(-log_of(probability(delta))), (n - 1) // 2)
+    elif 2 * (share := nonnegative(fraction, "fraction")) < 1:
+        cut = math.floor(share * n)
+    else:
+        raise InputError(
+            f"fraction is cut from each end, so it must be below 0.5, not {quoted(fraction)}"
+        )
+    # Two passes, because NumPy vectorises a partition only at a single index.
+    kept = np.partition(samples, cut)[..., cut:]
+    kept.partition(n - 2 * cut - 1)
+    return as_result(group_means(kept[..., : n - 2 * cut], 1)[..., 0])

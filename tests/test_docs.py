@@ -1,0 +1,65 @@
+"""The examples in the README and the manual are run, and must print what they show."""
+
+import doctest
+import re
+import runpy
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
+
+
+def pages_with(language):
+    pages = [page for page in PAGES if blocks(page, language)]
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
+
+
+@pytest.fixture
+def scratch(tmp_path, monkeypatch):
+    """A folder that has the examples where a checkout has them, for pages that write files."""
+    shutil.copytree(ROOT / "docs/examples", tmp_path / "docs/examples")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "100")
+
+
+@pages_with("pycon")
+def test_python_examples_are_true(page, scratch):
+    source = "\n".join(blocks(page, "pycon"))
+    examples = doctest.DocTestParser().get_doctest(source, {}, page.name, str(page), 0)
+    result = doctest.DocTestRunner(optionflags=FLAGS).run(examples)
+    assert result.attempted > 0
+    assert result.failed == 0
+
+
+@pages_with("console")
+def test_command_examples_are_true(page, scratch, cli):
+    transcript = "".join(blocks(page, "console")).replace("\\\n", "")
+    for step in re.split(r"^\$ ", transcript, flags=re.M)[1:]:
+        line, _, shown = step.partition("\n")
+        program, *arguments = shlex.split(line)
+        assert program == "boundkit"
+        run = cli(*arguments)
+        printed = run.out + run.err
+        assert doctest.OutputChecker().check_output(shown, printed, FLAGS), f"$ {line}\n{printed}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text("utf-8"), flags=re.S)
+    links = re.findall(r"\]\((?!http)([\w./-]+\.\w+)(?:#[^)]*)?\)", prose)
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_catalogue_is_current():
+    generated = runpy.run_path(str(ROOT / "docs/generate.py"))["catalogue_page"]()
+    stored = (ROOT / "docs/catalogue.md").read_text("utf-8")
+    assert stored == generated, "run `python docs/generate.py`"

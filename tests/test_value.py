@@ -1,0 +1,71 @@
+import pickle
+from decimal import Decimal
+from fractions import Fraction
+
+import pytest
+from flint import arb
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from mpmath import mp
+
+from boundkit import AccuracyError, Status, Value
+from boundkit.verdicts import Verdict
+
+rationals = st.builds(
+    lambda x, e: x * Fraction(10) ** e, st.fractions().filter(bool), st.integers(-400, 400)
+)
+
+
+@settings(max_examples=300)
+@given(rationals, st.integers(1, 40))
+def test_a_bound_prints_on_its_safe_side_and_within_a_digit(x, digits):
+    value = Value.from_fraction(x, digits=digits)
+    low, middle, high = (Fraction(value.as_bound(side).text()) for side in ("lower", None, "upper"))
+    assert low <= x <= high
+    assert low <= middle <= high
+    assert high - low <= abs(x) * Fraction(20, 10 ** (digits - 1)) / 9
+
+
+@given(st.fractions())
+def test_a_bound_converts_and_formats_on_its_safe_side(x):
+    low, high = (Value.from_fraction(x, side=side) for side in ("lower", "upper"))
+    assert float(low) <= x <= float(high)
+    assert Fraction(f"{low:.2f}") <= x <= Fraction(f"{high:.2f}")
+
+
+def test_a_tail_below_every_double_stays_positive():
+    tail = Value.from_ball(arb(-(2**100)).exp(), side="upper", digits=5)
+    assert float(tail) > 0
+    with mp.workdps(60):
+        assert 0 <= mp.log(mp.mpf(tail.text())) + 2**100 < 1e-2
+    assert mp.mpf(f"{tail:.2e}") > 0
+
+
+def test_only_correct_digits_are_printed():
+    assert repr(Value.from_estimate(1.23456, 1e-3)) == "1.2"
+    assert repr(Value.from_ball(arb(49), side="upper")) == "49"
+    assert Decimal(Value.from_ball(arb(0, 1e-30)).text()) == 0
+    assert repr(Value.from_ball(arb("inf"))) == "inf"
+
+
+def test_a_comparison_that_the_enclosure_cannot_settle_raises():
+    value = Value.from_estimate(1, 0.25)
+    assert 0.5 < value < 2
+    assert value.as_bound("upper") > 1
+    with pytest.raises(AccuracyError, match="overlap"):
+        _ = value < 1
+
+
+def test_nan_is_no_value():
+    with pytest.raises(AccuracyError):
+        Value.from_ball(arb(-1).log())
+
+
+def test_a_value_keeps_its_digits_through_a_pickle():
+    value = Value.from_fraction(Fraction(1, 3), digits=60)
+    assert pickle.loads(pickle.dumps(value)).text() == "0." + "3" * 60
+
+
+def test_a_verdict_is_not_a_truth_value():
+    with pytest.raises(TypeError, match="refuted"):
+        bool(Verdict(Status.REFUTED))
