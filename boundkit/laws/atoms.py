@@ -53,6 +53,7 @@ class Atoms:
     grain: Fraction
     unit: Fraction
     offset: Fraction = Fraction(0)
+    error: float = 0.0  # an estimate of the masses' relative error, if they are not exact
 
     @classmethod
     def from_pairs(cls, pairs: Iterable[tuple[Fraction, Fraction]]) -> Atoms:
@@ -120,7 +121,7 @@ class Atoms:
         return ((self.point(i), self.mass(i)) for i in range(len(self)))
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Atoms) or len(self) != len(other):
+        if not isinstance(other, Atoms) or (len(self), self.error) != (len(other), other.error):
             return False
         fields = self.__dataclass_fields__
         if all(np.array_equal(getattr(self, name), getattr(other, name)) for name in fields):
@@ -251,10 +252,14 @@ class Atoms:
 
     def moments(self, start: int, stop: int, centre: Any = 0, order: int = 2) -> list[arb]:
         """`sums` as balls, about a centre that may be a ball."""
-        if not isinstance(centre, arb):
-            return [ball(x) for x in self.sums(start, stop, order, centre)]
-        sums = self.sums(start, stop, order, fraction(centre))
-        return recentred([ball(x) for x in sums], arb(0, centre.rad()))
+        point = fraction(centre) if isinstance(centre, arb) else centre
+        found = [
+            ball(x) for x in self.sums(start, stop, 2 if self.error and order else order, point)
+        ]
+        if self.error:
+            sizes = [found[0], (found[0] * found[-1]).sqrt(), found[-1]]
+            found = [found[k] + sizes[k] * arb(0, self.error) for k in range(order + 1)]
+        return recentred(found, arb(0, centre.rad())) if isinstance(centre, arb) else found
 
     def _direct(self, start: int, stop: int) -> list[int]:
         columns = (x[start:stop].tolist() for x in (self.mantissas, self.exponents, self.counts))
@@ -274,8 +279,8 @@ class Atoms:
         cuts = np.union1d(
             np.arange(0, len(self), _BLOCK), np.flatnonzero(np.diff(self.exponents)) + 1
         )
-        if self.mantissas.dtype == object:
-            width, limbs = 0, [self.mantissas]
+        if object in (self.mantissas.dtype, self.counts.dtype):
+            width, limbs = 0, [self.mantissas.astype(object)]
         else:
             # Limbs so narrow that no sum of count * limb * limb leaves 63 bits.
             width = (61 - int(self._running[-1]).bit_length()) // 2

@@ -14,10 +14,9 @@ from flint import acb, arb
 from ..arithmetic.balls import ball
 from ..arithmetic.floats import Array, log_of, nearest
 from ..errors import InputError
-from .atoms import recentred
 from .base import Law, Point
 from .families.family import ONE, ZERO, Family
-from .writing import number_text
+from .writing import call_text, number_text
 
 
 @dataclass(frozen=True, repr=False)
@@ -82,34 +81,19 @@ class Continuous(Law):
         return self._placed(self.family.exact_mean) if self.tail_index > 1 else None
 
     def __str__(self) -> str:
-        arguments = dict(self.family.shapes)
-        if self.loc:
-            arguments["loc"] = self.loc
-        if self.scale != 1:
-            arguments["scale"] = self.scale
-        listed = ", ".join(f"{name}={number_text(x)}" for name, x in arguments.items())
-        return f"{self.family.name}({listed})"
+        return call_text(self.family.name, self.family.shapes, self.loc, self.scale)
 
     def _affine(self, factor: Fraction, shift: Fraction) -> Continuous:
         return Continuous(self.family, factor * self.loc + shift, factor * self.scale)
-
-    def _standardised(self, x: Point) -> Point:
-        if isinstance(x, float) and math.isinf(x):
-            return x
-        if isinstance(x, arb):
-            return (x - ball(self.loc)) / ball(self.scale)
-        return (Fraction(x) - self.loc) / self.scale
 
     def continuous_moments(
         self, lower: Point, upper: Point, centre: Point = 0, order: int = 2
     ) -> list[arb]:
         if upper == -math.inf or lower == math.inf:
             return [arb(0)] * (order + 1)
-        moments = self.family.moments(self._standardised(lower), self._standardised(upper), order)
-        if order == 0:
-            return moments
-        scale = ball(self.scale)
-        return recentred(moments, -scale * ball(self._standardised(centre)), scale)
+        a, b, c = (standardised(x, self.loc, self.scale) for x in (lower, upper, centre))
+        moments = self.family.central_moments(a, b, c, order)
+        return [x * ball(self.scale**k) if k else x for k, x in enumerate(moments)]
 
     def ball_log_pdf(self, z: acb, analytic: bool, near: Fraction | None = None) -> acb:
         """The logarithm of `ball_pdf`. It is -inf outside the support, and nan across a break."""
@@ -176,3 +160,10 @@ class Continuous(Law):
 
     def _upper_quantile(self, level: Array) -> Array:
         return self._x(np.array(self.family.upper_quantile(level)))
+
+
+def standardised(x: Point, loc: Fraction, scale: Fraction) -> Point:
+    """(x - loc) / scale, exactly unless x is a ball."""
+    if isinstance(x, float) and math.isinf(x):
+        return x
+    return (x - ball(loc)) / ball(scale) if isinstance(x, arb) else (Fraction(x) - loc) / scale

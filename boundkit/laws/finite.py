@@ -20,6 +20,7 @@ from ..arithmetic.inputs import Number, exact, nonnegative
 from ..errors import InputError
 from .atoms import Atoms
 from .base import Law, Point
+from .continuous import Continuous
 from .writing import number_text
 
 MOST_WRITTEN_ATOMS = 1000
@@ -32,11 +33,7 @@ class Finite(Law):
 
     table: Atoms
 
-    certified = True
-    exact_masses = True
     has_density = False
-    tail_index = math.inf
-    components = ()
 
     def __post_init__(self) -> None:
         require_unit_mass(self.table.total, "masses")
@@ -46,21 +43,39 @@ class Finite(Law):
         return self.table
 
     @property
-    def support(self) -> tuple[Fraction, Fraction]:
+    def exact_masses(self) -> bool:
+        return not self.table.error
+
+    @property
+    def certified(self) -> bool:
+        return self.exact_masses
+
+    @property
+    def tail_index(self) -> Fraction | float:
+        return math.inf
+
+    @property
+    def components(self) -> tuple[tuple[Fraction, Continuous], ...]:
+        return ()
+
+    @property
+    def support(self) -> tuple[Fraction, Fraction | float]:
         return self.table.point(0), self.table.point(len(self.table) - 1)
 
     @cached_property
     def frame(self) -> tuple[Fraction, Fraction]:
         low, middle, high = (self.exact_quantile(Fraction(k, 4)) for k in (1, 2, 3))
-        return middle, (high - low) / 2 or self.support[1] - self.support[0] or Fraction(1)
+        span = self.table.point(-1) - self.table.point(0)
+        return middle, (high - low) / 2 or span or Fraction(1)
 
-    @cached_property
-    def exact_mean(self) -> Fraction:
-        return Fraction(self.table.sums(0, len(self.table), 1)[1])
+    @property
+    def exact_mean(self) -> Fraction | None:
+        return self.table.sums(0, len(self.table), 1)[1] if self.exact_masses else None
 
     @cached_property
     def symmetry(self) -> Fraction | None:
-        return self.exact_mean if self.table.mirrors(self.exact_mean) else None
+        mean = self.exact_mean
+        return mean if mean is not None and self.table.mirrors(mean) else None
 
     def __str__(self) -> str:
         if len(self.table) == 1:
@@ -87,12 +102,12 @@ class Finite(Law):
         return self.table.point(reached - 1)
 
     def ball_quantile(self, level: Fraction | arb) -> arb:
-        if isinstance(level, arb):
+        if isinstance(level, arb) or not self.exact_masses:
             return super().ball_quantile(level)
         return ball(self.exact_quantile(level))
 
     def ball_upper_quantile(self, level: Fraction | arb) -> arb:
-        if isinstance(level, arb):
+        if isinstance(level, arb) or not self.exact_masses:
             return super().ball_upper_quantile(level)
         return self.ball_quantile(1 - level)
 

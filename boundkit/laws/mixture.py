@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, reduce
 
@@ -29,7 +29,9 @@ class Mixture(Law):
     parts: tuple[tuple[Fraction, Continuous], ...]
     table: Atoms = NO_ATOMS
 
-    exact_masses = True
+    @property
+    def exact_masses(self) -> bool:
+        return not self.table.error
 
     @property
     def atoms(self) -> Atoms:
@@ -48,7 +50,7 @@ class Mixture(Law):
 
     @property
     def certified(self) -> bool:
-        return all(part.certified for _, part in self.parts)
+        return self.exact_masses and all(part.certified for _, part in self.parts)
 
     @cached_property
     def support(self) -> tuple[Fraction | float, Fraction | float]:
@@ -126,6 +128,7 @@ def mixture(weighted: Iterable[tuple[Number, Law]]) -> Law:
             parts[part] = parts.get(part, 0) + weight * share
     tables = [law.atoms.weighted(weight) for weight, law in pairs if weight and law.atoms]
     atoms = tables[0] if len(tables) == 1 else Atoms.from_pairs(x for t in tables for x in t)
+    atoms = replace(atoms, error=max((table.error for table in tables), default=0.0))
     if not parts:
         return Finite(atoms)
     if len(parts) == 1 and not atoms:

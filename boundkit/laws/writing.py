@@ -1,5 +1,6 @@
 """Exact numbers as the text of a law writes them."""
 
+from collections.abc import Mapping
 from decimal import Decimal
 from fractions import Fraction
 
@@ -25,3 +26,15 @@ def number_text(x: Fraction) -> str:
     if -5 < lead < 0 or 0 <= lead < len(figures) + 5:
         return f"{Decimal(f'{sign}{figures}e{lead - len(figures) + 1}'):f}"
     return f"{sign}{figures[0]}.{figures[1:]}".rstrip(".") + f"e{lead}"
+
+
+def call_text(
+    name: str, shapes: Mapping[str, Fraction], loc: Fraction | int = 0, scale: Fraction | int = 1
+) -> str:
+    """A family with its parameters, leaving out a location of 0 and a scale of 1."""
+    arguments = {
+        **shapes,
+        **({"loc": loc} if loc else {}),
+        **({"scale": scale} if scale != 1 else {}),
+    }
+    return f"{name}({', '.join(f'{k}={number_text(Fraction(x))}' for k, x in arguments.items())})"

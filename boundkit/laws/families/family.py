@@ -14,6 +14,7 @@ from flint import acb, arb
 from ...arithmetic.balls import ball, fraction
 from ...arithmetic.floats import Array
 from ...errors import InputError
+from ..atoms import recentred
 from ..base import Point
 from ..writing import number_text
 
@@ -82,6 +83,10 @@ class Family(ABC):
     @abstractmethod
     def moments(self, lower: Point, upper: Point, order: int) -> list[arb]:
         """The integrals of z^k times the density from lower to upper, for k up to `order`."""
+
+    def central_moments(self, lower: Point, upper: Point, centre: Point, order: int) -> list[arb]:
+        """The same for (z - centre)^k."""
+        return recentred(self.moments(lower, upper, order), -ball(centre))
 
     @abstractmethod
     def ball_log_pdf(self, z: acb, analytic: bool, near: Fraction) -> acb:

@@ -1,0 +1,203 @@
+"""A density known only through its values, integrated once and then looked up."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from flint import arb
+
+from ...arithmetic.balls import ball, fraction
+from ...arithmetic.floats import Array, nearest
+from ...arithmetic.panels import Panels
+from ...arithmetic.roots import least_double
+from ..atoms import recentred
+from ..base import Point
+from .power_end import PowerEnd
+
+Density = Callable[[Array], Array]
+
+_PROBES_PER_OCTAVE = 8
+_OCTAVES = 300
+_CLOSEST = 2.0**-30  # to an end other than 0, as a share of its size
+_LEAST_DENSITY = 1e-270
+_NEGLIGIBLE = 1e-12
+_OVERFLOWS = 1e-60
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Polynomial panels in the body of a density, and power laws at its ends."""
+
+    panels: Panels
+    ends: tuple[PowerEnd, ...]
+    centre: float
+    width: float
+
+    @classmethod
+    def build(
+        cls, density: Density, stops: Sequence[float], marks: Array, kinks: Array, *, positive: bool
+    ) -> Table:
+        """Tabulate between the `stops`: the ends of the support, and the poles inside it.
+
+        `marks` are rising points spread over the bulk. `positive` says that the tails have no
+        gaps, so that a faint one which drops to 0 or turns to noise shows its formula failing.
+        """
+        centre = float(marks[len(marks) // 2])
+        width = float(marks[3 * len(marks) // 4] - marks[len(marks) // 4]) / 2
+        width = max(width, 1e-13 * abs(centre), 1e-250)
+        ends: list[PowerEnd] = []
+        lefts, rights = [], []
+        for a, b in pairwise(stops):
+            inner = marks[(marks > a) & (marks < b)]
+            if math.isfinite(b - a):
+                middle = a + (b - a) / 2
+            elif len(inner):
+                middle = float(inner[len(inner) // 2])
+            else:
+                middle = a + width if math.isfinite(a) else b - width
+            sides = []
+            for stop in (a, b):
+                origin, x = _probes(stop, middle, width, a if stop == b else b)
+                edges, end = _walk(density, origin, x, positive=positive)
+                sides.append(edges)
+                ends += [end] if end else []
+            low, high = min(sides[0][-1], middle), max(sides[1][-1], middle)
+            edges = np.unique(np.concatenate([*sides, inner, kinks, [middle]]).clip(low, high))
+            lefts.append(edges[:-1])
+            rights.append(edges[1:])
+        panels = Panels.fit(density, np.concatenate(lefts), np.concatenate(rights))
+        return cls(panels, tuple(ends), centre, width)
+
+    # Balls.
+
+    @cached_property
+    def _whole(self) -> Array:
+        panels = self.panels
+        return panels.moments(slice(None), panels.left, panels.right, self.centre, self.width)
+
+    def _body(self, a: float, b: float) -> Array:
+        """`Panels.moments`, added up from a to b."""
+        panels = self.panels
+        first, last = panels.locate(np.array([a, b]))
+        i = np.unique([first, last])
+        lower, upper = (np.clip(x, panels.left[i], panels.right[i]) for x in (a, max(a, b)))
+        partial = panels.moments(i, lower, upper, self.centre, self.width)
+        return np.asarray(partial.sum(axis=1) + self._whole[:, first + 1 : last].sum(axis=1))
+
+    def moments(self, lower: Point, upper: Point, centre: Point, order: int) -> list[arb]:
+        """As `Law.continuous_moments`. The radii are estimates of the error."""
+        if any(isinstance(x, arb) and not x.is_finite() for x in (lower, upper)):
+            return [arb.nan()] * (order + 1)
+        (a, inner_a), (inner_b, b) = _between_doubles(lower), _between_doubles(upper)
+        with np.errstate(all="ignore"):
+            most = self._body(a, b)
+            least = most if (a, b) == (inner_a, inner_b) else self._body(inner_a, inner_b)
+        errors = most[3:] + np.abs(most[:3] - least[:3])
+        # Slivers on the two sides would cancel in the first moment.
+        errors[1] += np.sqrt(np.abs(most[0] - least[0])) * np.sqrt(np.abs(most[2] - least[2]))
+        sums = [arb(float(most[k])) + arb(0, float(errors[k])) for k in range(order + 1)]
+        parts = [end.moments(lower, upper, centre, order) for end in self.ends]
+        parts.append(recentred(sums, self.centre - ball(centre), arb(self.width)))
+        return [sum(terms) for terms in zip(*parts, strict=True)]
+
+    # Doubles.
+
+    @cached_property
+    def _sides(self) -> tuple[Array, Array]:
+        """The mass of the panels before each panel, and after it."""
+        areas = self.panels.areas
+        return np.append(0, np.cumsum(areas[:-1])), np.append(np.cumsum(areas[:0:-1])[::-1], 0)
+
+    def mass(self, x: Array, *, below: bool, panel: Any = None) -> Array:
+        """The mass below or above each x."""
+        i = self.panels.locate(x) if panel is None else panel
+        part = self.panels.area_before(i, x)
+        if below:
+            body = self._sides[0][i] + part
+        else:
+            rest = np.where(x >= self.panels.right[i], 0, self.panels.areas[i] - part)
+            body = self._sides[1][i] + rest
+        return np.asarray(np.maximum(body, 0) + sum(end.mass(x, below=below) for end in self.ends))
+
+    @cached_property
+    def _grid(self) -> tuple[Array, dict[bool, Array]]:
+        """Points, and at each the mass below it and minus the mass above it."""
+        x = self.panels.grid(65)
+        rising = {True: self.mass(x, below=True), False: -self.mass(x, below=False)}
+        return x, {below: np.maximum.accumulate(y) for below, y in rising.items()}
+
+    def invert(self, level: Array, *, below: bool) -> Array:
+        """The point that has the given mass below or above it."""
+        sign, grid, known = 1 if below else -1, self._grid[0], self._grid[1][below]
+        j = np.searchsorted(known, sign * level).clip(1, len(grid) - 1)
+        low, high, panel = grid[j - 1], grid[j], j // 65
+        x = low + (high - low) * ((sign * level - known[j - 1]) / (known[j] - known[j - 1]))
+        for _ in range(3):
+            miss = sign * (self.mass(x, below=below, panel=panel) - level)
+            x = np.clip(x - miss / self.panels.at(panel, x), low, high)
+        # Newton's method squares the last miss. Where that is not enough, as at an end, bisect.
+        if (lost := ~((np.abs(miss) <= 1e-8 * level) & np.isfinite(x))).any():
+            goal = sign * level[lost]
+            x[lost] = least_double(lambda y: sign * self.mass(y, below=below) >= goal, goal.shape)
+        return x
+
+
+def _between_doubles(x: Point) -> tuple[float, float]:
+    """The doubles on either side of a number or a ball."""
+    if isinstance(x, float):
+        return x, x
+    low, high = (fraction(x.lower()), fraction(x.upper())) if isinstance(x, arb) else (x, x)
+    a, b = float(nearest(Fraction(low))), float(nearest(Fraction(high)))
+    return (
+        a if a <= low else math.nextafter(a, -math.inf),
+        b if b >= high else math.nextafter(b, math.inf),
+    )
+
+
+def _probes(stop: float, middle: float, width: float, other: float) -> tuple[float, Array]:
+    """An origin, and points from `middle` towards `stop` that are geometric about it."""
+    factors = 2 ** (np.arange(_OCTAVES * _PROBES_PER_OCTAVE) / _PROBES_PER_OCTAVE)
+    if math.isinf(stop):
+        sign = math.copysign(1, stop)
+        x = middle + sign * min(width, abs(other - middle)) * factors
+        return middle, x[(np.abs(x) < 1e300) & (np.abs(x - middle) > _CLOSEST**1.5 * abs(middle))]
+    distance = (middle - stop) / factors
+    closest = max(min(_CLOSEST * abs(stop), abs(distance[0]) / 1024), 16 * math.ulp(stop), 1e-300)
+    return stop, stop + distance[np.abs(distance) >= closest]
+
+
+def _walk(
+    density: Density, origin: float, x: Array, *, positive: bool
+) -> tuple[Array, PowerEnd | None]:
+    """Edges of panels for as far as the density can be computed, and the power law beyond."""
+    y = density(x)
+    good = np.isfinite(y) & (y > _LEAST_DENSITY)
+    if not good.any():
+        return x[::_PROBES_PER_OCTAVE], None
+    mass = y * np.abs(x - origin)
+    count = len(x) - int(good[::-1].argmax())
+    if positive:
+        first = int(good.argmax())
+        sound = good & ~(_is_noise(np.log(y)) & (mass < _NEGLIGIBLE))
+        count = first + int(np.append(sound[first + 1 :], False).argmin()) + 1
+    # A formula that overflows gives 0 only where little mass is left. Any other 0 is real.
+    vanishes = count < len(x) and mass[count - 1] > (100 * _NEGLIGIBLE if positive else _OVERFLOWS)
+    run = count - int(np.append(good[:count][::-1], False).argmin())
+    if vanishes or count - run < 3:
+        return np.append(x[:count:_PROBES_PER_OCTAVE], x[min(count, len(x) - 1)]), None
+    end = PowerEnd.fit(origin, x[run:count], y[run:count], _PROBES_PER_OCTAVE)
+    return np.append(x[:count:_PROBES_PER_OCTAVE], x[count - 1]), end
+
+
+def _is_noise(y: Array) -> Any:
+    """Where the fourth differences are large and keep changing sign, as those of noise do."""
+    rough = np.diff(y, 4)
+    flips = rough[1:] * rough[:-1] < -1e-9
+    return np.concatenate([np.zeros(6, bool), flips[1:] & flips[:-1]])[: len(y)]

@@ -1,0 +1,182 @@
+"""SciPy's laws on the integers, tabulated from their masses. They are not certified."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from flint import arb, ctx
+
+from ..arithmetic.balls import ball
+from ..arithmetic.floats import Array
+from ..errors import AccuracyError, InputError
+from .atoms import Atoms
+from .base import Point
+from .continuous import Continuous, standardised
+from .families.family import ONE, ZERO, surely_ordered
+from .families.power_end import PowerEnd
+from .finite import Finite
+from .writing import call_text, number_text
+
+MAX_ATOMS = 1 << 20
+_HEAVY_ATOMS = 1 << 17
+_LEAST_MASS = 1e-150
+
+
+@dataclass(frozen=True, repr=False)
+class Lattice(Finite):
+    """The atoms that matter. If the tail is a power law, `tail` stands for those past the table."""
+
+    name: str
+    shapes: tuple[tuple[str, Fraction], ...]
+    known_mean: Fraction | None
+    tail: PowerEnd | None = None
+    loc: Fraction = ZERO
+    scale: Fraction = ONE
+
+    def __post_init__(self) -> None:
+        """The tail holds the rest of the mass."""
+
+    @property
+    def tail_index(self) -> Fraction | float:
+        return self.tail.tail_index if self.tail else math.inf
+
+    @property
+    def support(self) -> tuple[Fraction, Fraction | float]:
+        low, high = super().support
+        return low, math.inf if self.tail else high
+
+    @property
+    def components(self) -> tuple[tuple[Fraction, Continuous], ...]:
+        if self.tail:
+            raise InputError(f"{self.label} has too many atoms to be taken apart or mixed")
+        return ()
+
+    @property
+    def exact_mean(self) -> Fraction | None:
+        return None if self.known_mean is None else self.loc + self.scale * self.known_mean
+
+    def __str__(self) -> str:
+        text = call_text(self.name, dict(self.shapes), self.loc / self.scale)
+        return text if self.scale == 1 else f"{number_text(self.scale)} times {text}"
+
+    @property
+    def label(self) -> str:
+        return super(Finite, self).label
+
+    def _affine(self, factor: Fraction, shift: Fraction) -> Lattice:
+        table, loc = self.table.affine(factor, shift), factor * self.loc + shift
+        return replace(self, table=table, loc=loc, scale=factor * self.scale)
+
+    def continuous_moments(
+        self, lower: Point, upper: Point, centre: Point = 0, order: int = 2
+    ) -> list[arb]:
+        if self.tail is None:
+            return [arb(0)] * (order + 1)
+        a, b, c = (standardised(x, self.loc, self.scale) for x in (lower, upper, centre))
+        moments = self.tail.moments(a, b, c, order)
+        # An integral stands for a sum. One that ends among the atoms may miss one of them.
+        edge = Fraction(self.tail.origin + self.tail.reach)
+        cuts = sum(not (isinstance(x, float) or surely_ordered(x, edge)) for x in (a, b))
+        blur = arb(1, self.table.error + cuts * abs(self.tail.power / self.tail.reach))
+        return [x * blur * ball(self.scale**k) for k, x in enumerate(moments)]
+
+    def _draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
+        x = super()._draw(size, rng)
+        if self.tail:  # `choose` leaves the mass that is missing to the last atom
+            last, rest = self.table.points[-1], float(1 - self.table.total)
+            far = np.flatnonzero(x == last)
+            share = rng.random(len(far)) * (1 + self.table.masses[-1] / rest)
+            x.flat[far] = np.where(share < 1, self._beyond(share * rest), last)
+        return x
+
+    def _beyond(self, level: Array) -> Array:
+        """The upper quantile, for a level within the mass of the tail."""
+        share = level / float(1 - self.table.total)
+        whole = np.ceil(_HEAVY_ATOMS * share ** float(-1 / self.tail_index)) - _HEAVY_ATOMS
+        return np.asarray(self.table.points[-1] + float(self.scale) * whole)
+
+    def _sf(self, x: Array) -> Array:
+        if self.tail is None:
+            return super()._sf(x)
+        past = np.floor(np.maximum(x - self.table.points[-1], 0) / float(self.scale))
+        share = (1 + past / _HEAVY_ATOMS) ** -float(self.tail_index)
+        return super()._sf(x) + float(1 - self.table.total) * share
+
+    def _cdf(self, x: Array) -> Array:
+        return np.where(x > self.table.points[-1], 1 - self._sf(x), super()._cdf(x))
+
+    def _upper_quantile(self, level: Array) -> Array:
+        rest = float(1 - self.table.total)
+        inside = super()._upper_quantile(np.maximum(level - rest, 0))
+        return np.where(level < rest, self._beyond(level), inside) if self.tail else inside
+
+
+def lattice(call: Callable[..., Any], name: str, shapes: Mapping[str, Fraction]) -> Lattice:
+    """Tabulate a law. `call(method, ...)` calls that method of SciPy's frozen law."""
+    low, high = map(float, call("support"))
+    hint = float(call("mean"))
+    start = (
+        round(hint) if low <= hint <= high and abs(hint) < 2**52 else int(max(low, min(high, 0)))
+    )
+    first, last = (_reach(call, start, limit) for limit in (low, high))
+    heavy = last - first >= MAX_ATOMS and math.isfinite(low) and math.isinf(high)
+    if heavy:
+        first, last = int(low), int(low) + _HEAVY_ATOMS - 1
+    too_wide = InputError(f"{name} spreads over more than the limit of {MAX_ATOMS} points")
+    if last - first >= MAX_ATOMS:
+        raise too_wide
+    points = np.arange(first, last + 1)
+    masses = np.asarray(call("pmf", points), float)
+    tail, rest = _tail(points, masses) if heavy and masses[-1] > 0 else None, 0.0
+    if heavy:
+        if tail is None or not abs(tail.limit - tail.power) < 0.05:
+            raise too_wide
+        with ctx.workprec(64):
+            rest = float(tail.moments(-math.inf, math.inf, 0, 0)[0])
+    # SciPy's masses are differences of log-factorials, which round like k log k.
+    miss = abs(masses.sum() + rest - 1)
+    size = abs(start) + np.sum(masses * np.abs(points - start))
+    error = float(1e-13 + 4 * miss + 2e-15 * size * math.log(size + 2))
+    if not error < 1e-5:
+        raise AccuracyError(f"SciPy's masses for {name} add up to {masses.sum() + rest:.12g}")
+    table = _exactly(points[masses > 0], masses[masses > 0], 1 - Fraction(rest), error)
+    found = Lattice(table, name, tuple(shapes.items()), None, tail)
+    # Atoms tie in distance if twice the mean is whole, which only SciPy's formula can tell.
+    if math.isfinite(hint) and abs(2 * hint - round(2 * hint)) <= 8 * math.ulp(hint):
+        mean = Fraction(round(2 * hint), 2)
+        if found.tail_index > 1 and found.mean().ball().overlaps(ball(mean)):
+            return replace(found, known_mean=mean)
+    return found
+
+
+def _reach(call: Callable[..., Any], start: int, limit: float) -> int:
+    """A point towards the limit of the support, past which the masses no longer matter."""
+    if abs(limit - start) <= 4096:
+        return int(limit)
+    steps = np.geomspace(16, MAX_ATOMS, 100).clip(0, abs(limit - start)).astype(int)
+    points = start + steps * (1 if limit > start else -1)
+    matters = np.flatnonzero(~(call("pmf", points) < _LEAST_MASS))
+    return int(points[min(matters[-1] + 1, len(points) - 1) if len(matters) else 0])
+
+
+def _tail(points: Any, masses: Array) -> PowerEnd | None:
+    chosen = np.geomspace(len(points) // 8, len(points) - 1, 4).astype(int)
+    if not (masses[chosen] > 0).all():
+        return None
+    end = PowerEnd.fit(0.0, points[chosen].astype(float), masses[chosen], 1)
+    # By the midpoint rule, the atoms past the last are the density from half a step beyond it.
+    growth = 1 + 0.5 / end.reach
+    return replace(end, reach=end.reach + 0.5, height=end.height * growth**end.power)
+
+
+def _exactly(points: Any, masses: Array, total: Fraction, error: float) -> Atoms:
+    significands, exponents = np.frexp(masses)
+    counts = (significands * 2.0**53).astype(np.int64).astype(object)
+    counts <<= (exponents - exponents.min()).astype(object)
+    zeros = np.zeros(len(points), int)
+    return Atoms(points.astype(np.int64), zeros, counts, total / counts.sum(), ONE, error=error)
