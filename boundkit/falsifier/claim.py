@@ -1,0 +1,147 @@
+"""A claim about an estimator over a family of laws, and the question that it poses for each."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..arithmetic.floats import Array, finite_array
+from ..arithmetic.inputs import exact
+from ..errors import AccuracyError, InputError, UnmetHypothesisError, quoted
+from ..value import Value
+from .calls import FunctionError, call, checked, keywords_of
+from .check import declared_median
+from .experiment import Experiment
+from .inquiry import Question
+from .source import Source
+
+# A search would otherwise "break" any bound that is attained, by finding a rounding error.
+_RELATIVE_SLACK = 1e-9
+_LOCATION_SLACK = 1e-12
+
+
+@dataclass(frozen=True)
+class Claim:
+    """For each law and each (n, delta): P(|estimate - truth| > radius) <= delta.
+
+    Parameters
+    ----------
+    estimator
+        Maps samples of shape (trials, n[, d]) to estimates. It is given `delta`, `model` (the
+        law) and `rng` if it has parameters of those names. A vector's error is its norm.
+    radius
+        Called as `radius(law, n=, delta=)`. To skip a case, it raises `UnmetHypothesisError` or
+        returns infinity.
+    laws, sizes
+        Hypothesis strategies or lists, of laws and of pairs (n, delta). The defaults are
+        `strategies.finite_variance()` and `strategies.sizes()`.
+    truth
+        What is estimated: a number, or a function of the law. The default is the mean.
+    symmetric
+        Declares that the estimator ignores the order of the draws.
+    groups
+        Declares a median of means: the number of groups, or a function of (n, delta).
+    """
+
+    estimator: Callable[..., Any]
+    radius: Callable[..., Any]
+    _: KW_ONLY
+    laws: Any = None
+    sizes: Any = None
+    truth: Any = None
+    symmetric: bool = False
+    groups: Any = None
+    about: str = ""
+
+    def __post_init__(self) -> None:
+        keywords_of(self.estimator, "the estimator")
+        keywords_of(self.radius, "the radius")
+
+    def scaled(self, factor: float) -> Claim:
+        """The same claim with its radius multiplied by `factor`: a control, or a test of slack."""
+        return replace(self, radius=lambda law, n, delta: factor * self._radius(law, n, delta))
+
+    def question(self, law: Any, n: int, delta: float) -> Question:
+        """The claim for one case. Raises `UnmetHypothesisError` if it says nothing there."""
+        source = Source.of(law)
+        radius = self._radius(source.law, n, delta)
+        truth = self._truth(source)
+        error = ErrorOf(self.estimator, delta, truth, source.law)
+        experiment = Experiment(error, source, n, "the estimator")
+        groups = call("groups", self.groups, n, delta) if callable(self.groups) else self.groups
+        median = None if groups is None else declared_median(experiment, groups, truth)
+        slack = _RELATIVE_SLACK * radius + _LOCATION_SLACK * float(np.abs(truth).max())
+        padded = float(Value.from_fraction(Fraction(radius + slack), side="upper", digits=9).text())
+        return Question(experiment, padded, exact(delta, "delta"), self.symmetric, median)
+
+    def _radius(self, law: Any, n: int, delta: float) -> float:
+        try:
+            found = call("the radius", self.radius, law, n=n, delta=delta)
+        except FunctionError as error:
+            if isinstance(error.__cause__, AccuracyError):
+                raise UnmetHypothesisError(str(error.__cause__)) from None
+            raise
+        try:
+            radius = float(found)
+        except (TypeError, ValueError, OverflowError):
+            radius = math.nan
+        if not radius >= 0:
+            raise FunctionError(f"the radius must be a number of at least 0, not {quoted(found)}")
+        if radius > 1e300:
+            raise UnmetHypothesisError("the radius is infinite")
+        return radius
+
+    def _truth(self, source: Source) -> Array:
+        if self.truth is None:
+            return source.mean()
+        return _numbers(
+            call("truth", self.truth, source.law) if callable(self.truth) else self.truth
+        )
+
+
+def _numbers(truth: Any) -> Array:
+    return finite_array(float(truth) if isinstance(truth, Value) else truth, "truth")
+
+
+@dataclass(frozen=True, eq=False)
+class ErrorOf:
+    """An estimator's distance from the truth, as an error function."""
+
+    estimator: Callable[..., Any]
+    delta: Any
+    truth: Array
+    model: Any
+
+    @cached_property
+    def takes(self) -> frozenset[str]:
+        return keywords_of(self.estimator, "the estimator")
+
+    def __call__(self, samples: Array, rng: np.random.Generator | None = None) -> Array:
+        offered = {"delta": self.delta, "model": self.model, "rng": rng}
+        given = {name: x for name, x in offered.items() if name in self.takes and x is not None}
+        shape = samples.shape
+        result = call("the estimator", self.estimator, samples, **given)
+        result = getattr(result, "estimate", result)  # as `locate` returns
+        vectors = not self.truth.shape and np.shape(result) == (shape[0], *shape[2:])
+        wanted = (shape[0], *(shape[2:] if vectors else self.truth.shape))
+        distance = np.abs(checked(result, "the estimator", shape, wanted) - self.truth)
+        # hypot cannot overflow, as a sum of squares can.
+        return np.hypot.reduce(distance.reshape(shape[0], -1), axis=1)  # type: ignore[no-any-return]
+
+
+def error_of(
+    estimator: Callable[..., Any], *, truth: Any, delta: Any = None, model: Any = None
+) -> Callable[..., Array]:
+    """The error function |estimator(samples) - truth|, for `check_tail`.
+
+    The estimator is given `delta`, `model` and `rng` if it has parameters of those names.
+    """
+    if not callable(estimator):
+        raise InputError(f"the estimator must be a function, not {quoted(estimator)}")
+    return ErrorOf(estimator, delta, _numbers(truth), model)

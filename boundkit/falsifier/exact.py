@@ -1,0 +1,190 @@
+"""Exact tails for a law with few atoms and a statistic that ignores the order of its draws.
+
+Such a statistic depends only on how often each atom occurs, so its tail is a multinomial sum.
+Counts too unlikely to matter are left out, and their mass, 1 less the rest, is accounted for.
+"""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+import scipy
+from flint import arb, ctx, fmpq
+from numpy.typing import NDArray
+
+from ..arithmetic.balls import ball
+from ..arithmetic.floats import Array, log_of
+from ..errors import InputError
+from .experiment import Experiment, Weighted
+
+MAX_VALUES = 3 * 10**8  # passed to the statistic, in all
+_MAX_COUNTS = 10**6  # rows times atoms
+_MAX_RATIONAL_SIZE = 10**6  # rows times n, for settling a tie in fractions
+_NEGLIGIBLE = 40  # nats below delta
+_SHUFFLES = 3
+
+Counts = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """The statistic and the log-probability for each row of `counts`, one column per atom."""
+
+    experiment: Experiment
+    atoms: Array
+    masses: tuple[Fraction, ...]
+    counts: Counts
+    log_probabilities: Array
+    errors: Array
+
+    @property
+    def complete(self) -> bool:
+        atoms = len(self.masses)
+        return len(self.counts) == math.comb(self.experiment.n + atoms - 1, atoms - 1)
+
+    def weighted(self) -> Weighted:
+        return Weighted(self.errors, np.exp(self.log_probabilities), len(self.errors))
+
+    def mass(self, chosen: Mask) -> arb:
+        """The probability of some rows, at the working precision."""
+        return self._sum(chosen, ball, arb.fac_ui)
+
+    def left_out(self) -> arb:
+        """The probability of the counts that are not listed."""
+        return arb(0) if self.complete else 1 - self.mass(np.ones(len(self.counts), dtype=bool))
+
+    def rational_mass(self, chosen: Mask) -> Fraction | None:
+        """`mass` as a fraction, if that is cheap."""
+        if chosen.sum() * self.experiment.n > _MAX_RATIONAL_SIZE:
+            return None
+        total = self._sum(chosen, lambda x: fmpq(x.numerator, x.denominator), math.factorial)
+        return Fraction(int(total.p), int(total.q))
+
+    def _sum(
+        self, chosen: Mask, number: Callable[[Fraction], Any], factorial: Callable[[int], Any]
+    ) -> Any:
+        rows = self.counts[chosen]
+        terms = [
+            {k: number(mass) ** k / factorial(k) for k in np.unique(column).tolist()}
+            for mass, column in zip(self.masses, rows.T, strict=True)
+        ]
+        products = (math.prod(map(dict.__getitem__, terms, row)) for row in rows.tolist())
+        return sum(products, number(Fraction(0))) * factorial(self.experiment.n)
+
+    def misses(self, radius: float, rng: np.random.Generator) -> tuple[Mask, Mask]:
+        """The rows that surely, and that possibly, exceed the radius.
+
+        They differ where rounding, which does depend on the order, decides a tie.
+        """
+        surely, possibly = self.errors > radius, self.errors > radius
+        tied = np.flatnonzero(np.abs(self.errors - radius) <= self._rounding(radius))
+        for _ in range(4 * _SHUFFLES if len(tied) else 0):
+            again = _evaluate(self.experiment, self.atoms, self.counts[tied], rng, shuffle=True)
+            surely[tied] &= again > radius
+            possibly[tied] |= again > radius
+        return surely, possibly
+
+    def _rounding(self, size: Any) -> Any:
+        return 1e-9 * np.abs(size) + 1e-12 * np.abs(self.atoms).max()
+
+    def check_symmetry(self, rng: np.random.Generator) -> None:
+        """Spot-check the declaration on the likeliest rows and on some others."""
+        each = min(16, 2 * self.experiment.batch)
+        likeliest = np.argsort(-self.log_probabilities)[:each]
+        rows = np.union1d(likeliest, rng.integers(len(self.counts), size=each))
+        for _ in range(_SHUFFLES):
+            again = _evaluate(self.experiment, self.atoms, self.counts[rows], rng, shuffle=True)
+            if not np.allclose(again, self.errors[rows], rtol=1e-6, atol=self._rounding(0)):
+                raise InputError(
+                    f"{self.experiment.role} was declared symmetric, but its value changes when "
+                    "the same draws are shuffled; it depends on their order, or is random"
+                )
+
+
+def outcomes(
+    experiment: Experiment,
+    *,
+    delta: Fraction,
+    rng: np.random.Generator,
+    values: float = MAX_VALUES,
+    deadline: float = math.inf,
+) -> Outcomes | None:
+    """Evaluate the statistic on every count that matters, or return None if there are too many."""
+    if experiment.source.atoms is None:
+        return None
+    atoms, masses = experiment.source.atoms
+    most = min(values / experiment.values, _MAX_COUNTS / len(masses))
+    listed = _likely_counts(masses, experiment.n, log_of(delta) - _NEGLIGIBLE, most)
+    if listed is None:
+        return None
+    counts, log_probabilities = listed
+    errors = _evaluate(experiment, atoms, counts, rng, deadline=deadline)
+    if len(errors) < len(counts):
+        return None
+    found = Outcomes(experiment, atoms, masses, counts, log_probabilities, errors)
+    found.check_symmetry(rng)
+    return found
+
+
+def precision(n: int, delta: Fraction) -> Any:
+    """A context with enough bits to resolve 1 less a sum of probabilities, far below delta."""
+    return ctx.workprec(int(-1.45 * log_of(delta)) + 160 + n.bit_length())
+
+
+def _log_binomial(k: Any, n: Any, p: Fraction) -> Any:
+    lgamma = scipy.special.gammaln
+    choose = lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1)
+    return choose + k * log_of(p) + (n - k) * log_of(1 - p)
+
+
+def _likely_counts(
+    masses: tuple[Fraction, ...], n: int, cutoff: float, most: float
+) -> tuple[Counts, Array] | None:
+    """Grow the counts one atom at a time: given those before it, each is binomial."""
+    if math.comb(n + len(masses) - 1, min(n, len(masses) - 1, 20)) <= min(most, 2000):
+        cutoff = -math.inf
+    counts, logs, rest = np.zeros((1, 0), dtype=np.int64), np.zeros(1), Fraction(1)
+    for mass in masses[:-1]:
+        # By Hoeffding's inequality, counts farther than this from their mean are negligible.
+        reach, mean = min(math.sqrt(-cutoff * n / 2), n), n * float(mass)
+        window = np.arange(max(0, int(mean - reach)), min(n, int(mean + reach) + 1) + 1)
+        window = window[_log_binomial(window, n, mass) >= cutoff]
+        if len(window) * len(counts) > 8 * most:
+            return None
+        left = n - counts.sum(axis=1)
+        row, column = np.nonzero(window <= left[:, None])
+        logs = logs[row] + _log_binomial(window[column], left[row], mass / rest)
+        kept = logs >= cutoff
+        counts, logs = np.column_stack([counts[row[kept]], window[column[kept]]]), logs[kept]
+        rest -= mass
+        if len(counts) > most:
+            return None
+    return (np.column_stack([counts, n - counts.sum(axis=1)]), logs) if most >= 1 else None
+
+
+def _evaluate(
+    experiment: Experiment,
+    atoms: Array,
+    counts: Counts,
+    rng: np.random.Generator,
+    *,
+    shuffle: bool = False,
+    deadline: float = math.inf,
+) -> Array:
+    """The statistic on one sample per row of counts, for as many rows as the time allows."""
+    errors, start, size = [np.empty(0)], 0, min(16, experiment.batch)
+    while start < len(counts) and time.time() < deadline:
+        rows = counts[start : start + size]
+        which = np.repeat(np.tile(np.arange(len(atoms)), len(rows)), rows.ravel())
+        which = which.reshape(len(rows), experiment.n)
+        samples = atoms[rng.permuted(which, axis=1) if shuffle else which]
+        errors.append(experiment.errors(samples, rng))
+        start, size = start + size, min(2 * size, experiment.batch)
+    return np.concatenate(errors)

@@ -1,0 +1,87 @@
+"""The random experiment under test: n draws from a law, and a user's function of them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..arithmetic.floats import Array
+from ..errors import InputError
+from .calls import call, checked, keywords_of
+from .source import Source
+
+MAX_VALUES = 10**8
+BATCH_VALUES = 2**17  # a batch of this many doubles stays in the cache
+
+
+@dataclass(frozen=True)
+class Weighted:
+    """Errors with weights. The weight above any radius estimates that tail without bias."""
+
+    errors: Array
+    weights: Array
+    trials: int
+
+    def tail(self, radius: float) -> float:
+        return float(self.weights[self.errors > radius].sum())
+
+    def tails(self, radii: Array) -> Array:
+        """`tail` at each of some increasing radii."""
+        passed = np.bincount(np.searchsorted(radii, self.errors), self.weights, len(radii) + 1)
+        return np.cumsum(passed[::-1])[::-1][1:].astype(float)
+
+    def quantile(self, delta: float, *, caution: float = 0) -> float:
+        """The largest error with more than delta at or above it, less `caution` standard errors."""
+        order = np.argsort(-self.errors)
+        weights = self.weights[order]
+        enough = np.cumsum(weights) - caution * np.sqrt(np.cumsum(weights**2)) > delta
+        return float(self.errors[order[enough.argmax() if enough.any() else -1]])
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """`error` maps samples of shape (trials, n[, d]) to (trials,). It may take `rng` too."""
+
+    error: Callable[..., Any]
+    source: Source
+    n: int
+    role: str = "the error function"
+
+    def __post_init__(self) -> None:
+        if self.values > MAX_VALUES:
+            raise InputError(
+                f"one sample would hold {self.values:.3g} numbers; the limit is {MAX_VALUES:.0e}"
+            )
+
+    @property
+    def values(self) -> int:
+        """The numbers in one trial's sample."""
+        return self.n * math.prod(self.source.shape)
+
+    @property
+    def batch(self) -> int:
+        """The trials in one call of the error function."""
+        return max(1, BATCH_VALUES // self.values)
+
+    @cached_property
+    def takes_rng(self) -> bool:
+        return "rng" in keywords_of(self.error, self.role)
+
+    def draw(self, trials: int, rng: np.random.Generator) -> Array:
+        return self.source.draw((trials, self.n), rng)
+
+    def errors(self, samples: Array, rng: np.random.Generator) -> Array:
+        """The error of each trial. The function is free to overwrite `samples`."""
+        shape = samples.shape
+        result = call(self.role, self.error, samples, **({"rng": rng} if self.takes_rng else {}))
+        return checked(result, self.role, shape, shape[:1])
+
+    def probe(self, rng: np.random.Generator) -> None:
+        """Try the function on a batch whose axes differ in length, so that a mix-up shows."""
+        trials = next(k for k in (2, 3, 4) if k not in (self.n, *self.source.shape))
+        self.errors(self.draw(trials if self.batch > 1 else 1, rng), rng)

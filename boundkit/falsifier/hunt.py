@@ -1,0 +1,220 @@
+"""The course of one search: draw, push the closest call, test a suspect, shrink it."""
+
+from __future__ import annotations
+
+import itertools
+import time
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ..errors import InputError, quoted
+from ..verdicts import Status
+from .budget import Budget, stream
+from .cases import Case, draw, simplest
+from .claim import Claim
+from .counterexample import Coverage, Example, SearchVerdict
+from .inquiry import Inquiry
+from .optimiser import push, tidy
+from .screening import Look, Screen
+from .verdict import Interrupted, TailVerdict
+from .workers import Workers
+
+_ROUND = 50  # examples between two uses of the optimiser
+_SHRINK_LOOKS = 60
+_LOOKING = 0.75  # the share of the time for looking; the rest is kept for tests
+_TEST_VALUES = 4 * 10**8
+_CLOSE = 0.85  # a call below this ratio gets a smaller test
+_CLEAR = 1.05  # a suspect above this ratio ends a round at once
+
+_SCREEN, _DRAW, _PUSH, _TEST = range(4)  # independent random streams
+
+
+@dataclass
+class Hunt:
+    """The state of a search. Its budget counts drawn examples."""
+
+    claim: Claim
+    space: Any
+    level: float
+    seed: int
+    budget: Budget
+    trials: int | None
+    workers: Workers
+    looks: dict[Case, Look] = field(default_factory=dict)
+    pushed: set[Case] = field(default_factory=set)
+    tested: dict[Case, Example] = field(default_factory=dict)
+    optimised: int = 0
+    found: Example | None = None
+
+    def run(self) -> SearchVerdict:
+        try:
+            self._search()
+        except KeyboardInterrupt:
+            raise Interrupted(self._verdict("The search was interrupted.")) from None
+        if self.looks and not self._ranked():
+            reason = next(iter(self.looks.values())).skipped
+            raise InputError(f"the claim applies to none of the {len(self.looks)} cases: {reason}")
+        return self._verdict()
+
+    def _seed(self, *key: int) -> int:
+        return int(stream(self.seed, *key).integers(2**31))
+
+    @property
+    def _screen(self) -> Screen:
+        return Screen(self.claim, self._seed(_SCREEN), self.budget.deadline)
+
+    def _may_look(self) -> bool:
+        return self.budget.elapsed < _LOOKING * self.budget.seconds
+
+    def _search(self) -> None:
+        for index in itertools.count():
+            examples, seed = int(min(_ROUND, self.budget.left)), self._seed(_DRAW, index)
+            if examples < 1 or not self._may_look():
+                break
+            known, drawn = len(self.looks), draw(self.space, examples, seed)
+            self._look(drawn, examples)
+            if self._convict(drawn, (examples, seed)):
+                return
+            if start := next((x for x in self._ranked() if x.case not in self.pushed), None):
+                before = len(self.looks)
+                tried = push(start.case, self._look, examples, stream(self.seed, _PUSH, index))
+                self.pushed.update([start.case, *tried])
+                self.optimised += len(self.looks) - before
+                if self._convict(tried):
+                    return
+            if len(self.looks) == known:  # a finite list of cases has run out
+                break
+        if (ranked := self._ranked()) and ranked[0].case not in self.tested:
+            self._accuse(ranked[0])
+
+    def _look(self, cases: Iterable[Case], examples: int = 0) -> list[Look] | None:
+        """Look at cases in order. None means stop: one is a clear suspect, or the time is up."""
+        cases = list(cases)
+        new = [case for case in dict.fromkeys(cases) if case not in self.looks]
+        spent = self.budget.spent
+        try:
+            with self.workers.map(self._screen, new) as results:
+                # A case that returns from a worker is a copy, which may not equal the original.
+                for case, look in zip(new, results, strict=True):
+                    self.looks[case] = replace(look, case=case)
+                    self.budget.spend(1 if examples else 0)
+                    if (look.suspect and look.ratio > _CLEAR) or not self._may_look():
+                        return None
+        finally:
+            self.budget.spent = spent + examples
+        return [self.looks[case] for case in cases]
+
+    def _ranked(self) -> list[Look]:
+        applicable = (look for look in self.looks.values() if not look.skipped)
+        return sorted(applicable, key=lambda look: -look.ratio)
+
+    def _convict(self, cases: list[Case], origin: tuple[int, int] | None = None) -> bool:
+        """Test the strongest new suspect among some cases."""
+        fresh = set(cases) - self.tested.keys()
+        suspect = next((x for x in self._ranked() if x.suspect and x.case in fresh), None)
+        return suspect is not None and self._accuse(suspect, origin)
+
+    def _accuse(self, look: Look, origin: tuple[int, int] | None = None) -> bool:
+        """Test a case. If it fails, shrink it: `origin` lets Hypothesis draw it again."""
+        if not self._test(look):
+            return False
+        allowed = len(self.looks) + _SHRINK_LOOKS
+
+        def fails(case: Case) -> bool:
+            spare = len(self.looks) < allowed and self.budget.elapsed < 0.9 * self.budget.seconds
+            if case not in self.looks and spare:
+                self.looks[case] = self._screen(case)
+            seen = self.looks.get(case)
+            return bool(seen and seen.suspect and seen.ratio >= min(_CLEAR, look.ratio))
+
+        shrunk = (origin and simplest(self.space, fails, *origin)) or look.case
+        allowed = len(self.looks) + _SHRINK_LOOKS
+        for case in dict.fromkeys([tidy(shrunk, fails), shrunk]):
+            if case == look.case or (case not in self.tested and self._test(self.looks[case])):
+                break
+        return True
+
+    def _test(self, look: Look) -> bool:
+        """Check a case on fresh randomness. The shares 1/(j (j + 1)) of the level add up to 1."""
+        question, number = self._screen.question(look.case), len(self.tested) + 1
+        values = _TEST_VALUES / (1 if look.ratio > _CLOSE else 20)
+        trials = self.trials or max(int(values / max(question.experiment.values, 10)), 100)
+        level = self.level / number / (number + 1)
+        seconds = max(self.budget.deadline - time.time(), 1e-3)
+        inquiry = Inquiry(
+            question,
+            level=level,
+            seed=self._seed(_TEST, number),
+            budget=Budget(trials, seconds, lambda _: self.budget.spend(0)),
+            workers=self.workers,
+        )
+
+        def record(verdict: TailVerdict) -> bool:
+            self.tested[look.case] = Example.of(question, look.ratio, verdict, trials)
+            if verdict.status == Status.REJECTED:
+                self.found = self.tested[look.case]
+            return verdict.status == Status.REJECTED
+
+        try:
+            return record(inquiry.run())
+        except Interrupted as stop:
+            record(stop.verdict)
+            raise
+
+    def _verdict(self, cut_short: str = "") -> SearchVerdict:
+        ranked = self._ranked()
+        ns, deltas = (
+            zip(*(look.case.pair() for look in ranked), strict=True) if ranked else ((), ())
+        )
+        coverage = Coverage(
+            len(ranked),
+            self.optimised,
+            len(self.looks) - len(ranked),
+            dict(sorted(Counter(look.kind for look in ranked).items())),
+            (min(ns), max(ns)) if ranked else None,
+            (min(deltas), max(deltas)) if ranked else None,
+        )
+        doubtful = [example for example in self.tested.values() if _doubtful(example)]
+        closest = max(doubtful or self.tested.values(), key=lambda x: x.ratio, default=None)
+        status, reason = Status.UNDECIDED, ""
+        if self.found:
+            status = Status.REJECTED
+        elif cut_short:
+            reason = cut_short
+            if ranked:
+                (n, delta), law = ranked[0].case.pair(), ranked[0].case.law.make()
+                reason += (
+                    f" The highest ratio of quantile to radius was about {ranked[0].ratio:.3g}, "
+                    f"at {quoted(law, 200)}, n = {n}, delta = {delta}."
+                )
+        elif not ranked:
+            reason = "The time ran out before any case was seen."
+        elif doubtful:
+            reason = "That case seems to break the claim; more trials or time would settle it."
+        else:
+            status = Status.SURVIVED
+        return SearchVerdict(
+            status,
+            self.found,
+            closest,
+            coverage,
+            self.level,
+            self.seed,
+            reason,
+            self.budget.elapsed,
+        )
+
+
+def _doubtful(example: Example) -> bool:
+    """Whether a test left a case open although it looks like a failure."""
+    verdict = example.verdict
+    if verdict.status != Status.UNDECIDED:
+        return False
+    estimate = float(verdict.probability)
+    # A test that saw no miss at all may just have been too short.
+    blind = estimate == 0 and example.ratio > _CLEAR
+    return blind or (
+        estimate > 2 * example.delta or estimate - 4 * verdict.standard_error > example.delta
+    )

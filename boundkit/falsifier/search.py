@@ -1,0 +1,84 @@
+"""`falsify`: search a family of laws for one that breaks a claimed radius."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from ..arithmetic.floats import Seed
+from ..arithmetic.inputs import Number, count
+from ..errors import InputError
+from .budget import Budget, Progress, root_seed
+from .cases import cases
+from .check import DEFAULT_LEVEL, read_level
+from .claim import Claim
+from .counterexample import SearchVerdict
+from .hunt import Hunt
+from .workers import hire
+
+DEFAULT_EXAMPLES = 100
+DEFAULT_SECONDS = 60
+MAX_EXAMPLES = 10**6
+
+
+def falsify(
+    estimator: Callable[..., Any] | Claim,
+    radius: Callable[..., Any] | None = None,
+    *,
+    laws: Any = None,
+    sizes: Any = None,
+    n: Number = None,
+    delta: Number = None,
+    truth: Any = None,
+    symmetric: bool = False,
+    groups: Any = None,
+    rng: Seed = 0,
+    level: Number = DEFAULT_LEVEL,
+    examples: Number = None,
+    trials: Number = None,
+    timeout: Number = None,
+    workers: Number = 1,
+    scheduler: Any = None,
+    progress: Progress | None = None,
+) -> SearchVerdict:
+    """Search for a law, an n and a delta with P(|estimate - truth| > radius) > delta.
+
+    Hypothesis draws cases, an optimiser pushes the closest calls, and a suspect is tested on fresh
+    randomness and then shrunk. A true claim is rejected with chance at most `level` in all.
+
+    Parameters
+    ----------
+    estimator, radius, laws, sizes, truth, symmetric, groups
+        As for `testing.Claim`. A `Claim` may be given in place of the first two.
+    n, delta
+        Fix one or both, instead of drawing them.
+    examples, timeout
+        How many cases Hypothesis draws, and a limit in seconds. With neither, they are 100 and
+        60. With `examples` alone, the verdict depends only on the arguments.
+    trials
+        The budget for testing one suspect.
+
+    >>> def mean(x): return x.mean(axis=1)
+    >>> def too_small(law, n, delta): return float(law.std()) / n
+    >>> falsify(mean, too_small, symmetric=True, examples=10).status
+    'rejected'
+    """
+    if isinstance(estimator, Claim):
+        if radius is not None or truth is not None or symmetric or groups is not None:
+            raise InputError("a Claim already holds its radius, truth, symmetric and groups")
+        claim = estimator
+    else:
+        claim = Claim(estimator, radius, truth=truth, symmetric=symmetric, groups=groups)  # type: ignore[arg-type]
+    space = cases(
+        claim.laws if laws is None else laws, claim.sizes if sizes is None else sizes, n, delta
+    )
+    if examples is None and timeout is None:
+        examples, timeout = DEFAULT_EXAMPLES, DEFAULT_SECONDS
+    if examples is not None:
+        examples = count(examples, "examples", most=MAX_EXAMPLES)
+    if trials is not None:
+        trials = count(trials, "trials", most=10**18)
+    level, seed = read_level(level), root_seed(rng)
+    budget = Budget.read(examples, timeout, progress)
+    with hire(workers, scheduler) as hired:
+        return Hunt(claim, space, level, seed, budget, trials, hired).run()

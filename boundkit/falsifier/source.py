@@ -1,0 +1,185 @@
+"""What the falsifier can learn about a law: how to sample it, its atoms, and a Gaussian form."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+import scipy
+
+from ..arithmetic.floats import Array, finite_array
+from ..errors import InputError, quoted
+from ..laws.base import Law
+from ..laws.convert import law as as_law
+from ..laws.multivariate.gaussian_mixture import GaussianMixture
+from ..laws.multivariate.product import Product
+from ..strategies.vectors import SubgammaVector
+from .calls import FunctionError, call
+
+MAX_NORMAL = 37.0  # the normal tail underflows just past this
+_MAX_ATOMS = 1000
+
+
+@dataclass(frozen=True)
+class Latent:
+    """A draw as a function of `width` standard normals, which lie on the last axis.
+
+    Rare-event methods work on the normals, where small steps and wide proposals are easy.
+    """
+
+    width: int
+    transform: Callable[[Array], Array]
+
+
+@dataclass(frozen=True)
+class Source:
+    """A law of this library, or any object with `sample(size, rng=)`. Use `Source.of`."""
+
+    law: Any
+
+    @classmethod
+    def of(cls, p: Any) -> Source:
+        """Read the argument `p`."""
+        # A table or a column of data may have a `sample` method too, which means something else.
+        samples = hasattr(p, "sample") and not hasattr(p, "__array__")
+        return cls(p if samples else as_law(p))
+
+    @property
+    def _inner(self) -> Any:
+        return self.law.law if isinstance(self.law, SubgammaVector) else self.law
+
+    @property
+    def label(self) -> str:
+        return quoted(self.law, 200)
+
+    @cached_property
+    def shape(self) -> tuple[int, ...]:
+        """The shape of one draw."""
+        if isinstance(self.law, Law):
+            return ()
+        return self._sample((2, 3), np.random.default_rng(0)).shape[2:]
+
+    def _sample(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
+        drawn = np.asarray(call("the law's sample method", self.law.sample, size, rng=rng))
+        if drawn.shape[: len(size)] != size:
+            raise FunctionError(f"the law gave shape {drawn.shape} for a sample of size {size}")
+        return drawn
+
+    def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
+        return (
+            self.law.sample(size, rng=rng) if isinstance(self.law, Law) else self._sample(size, rng)
+        )
+
+    def mean(self) -> Array:
+        """The mean, which must be finite."""
+        if isinstance(self.law, Law):
+            self.law.require_mean()
+            return np.asarray(float(self.law.mean()))
+        if not hasattr(self.law, "mean"):
+            raise InputError(f"{self.label} has no method mean(), so give the true value as truth=")
+        return finite_array(call("the law's mean method", self.law.mean), "the law's mean")
+
+    @cached_property
+    def atoms(self) -> tuple[Array, tuple[Fraction, ...]] | None:
+        """The points and their exact masses, if the law has a few atoms and nothing else."""
+        factors = self._inner.marginals() if isinstance(self._inner, Product) else [self._inner]
+        if not all(_is_plain(p) and not p.has_density for p in factors):
+            return None
+        if math.prod(len(p.atoms) for p in factors) > _MAX_ATOMS:
+            return None
+        points = np.array(list(itertools.product(*(p.atoms.points for p in factors))))
+        masses = itertools.product(*([mass for _, mass in p.atoms] for p in factors))
+        return points.reshape(-1, *self.shape), tuple(Fraction(math.prod(m)) for m in masses)
+
+    @cached_property
+    def latent(self) -> Latent | None:
+        """The Gaussian form, if the law's far tails can be computed reliably."""
+        p = self._inner
+        if isinstance(p, GaussianMixture):
+            roots = [_root(covariance) for covariance in p.covariances]
+            parts = [partial(_gaussian, *pair) for pair in zip(p.means, roots, strict=True)]
+            return _mixed(list(map(float, p.weights)), parts, p.dim)
+        if isinstance(p, Product):
+            if not all(map(_is_plain, p.marginals())):
+                return None
+            columns = [_univariate(marginal) for marginal in p.marginals()]
+            return Latent(sum(column.width for column in columns), partial(_stacked, columns))
+        return _univariate(p) if _is_plain(p) else None
+
+
+def _is_plain(p: Any) -> bool:
+    """Whether p consists of atoms and certified families, as opposed to, say, a reweighted law."""
+    try:
+        return isinstance(p, Law) and p.certified and p.components is not None
+    except InputError:
+        return False
+
+
+def _univariate(p: Law) -> Latent:
+    weights = [float(weight) for weight, _ in p.components]
+    parts = [partial(_continuous, part) for _, part in p.components]
+    if p.atoms:
+        weights.append(float(p.atoms.total))
+        parts.append(partial(_discrete, p.atoms.points, _cuts(p.atoms.masses)))
+    return _mixed(weights, parts, 1)
+
+
+def _cuts(masses: Array) -> Array:
+    """The points that split the standard normal law into pieces of these relative masses."""
+    total = masses.sum()
+    below, above = np.cumsum(masses)[:-1] / total, np.cumsum(masses[::-1])[::-1][1:] / total
+    return np.where(below < above, 1, -1) * scipy.special.ndtri(np.minimum(below, above))  # type: ignore[no-any-return]
+
+
+def _discrete(points: Array, cuts: Array, z: Array) -> Array:
+    return points[np.searchsorted(cuts, z[..., 0])]
+
+
+def _continuous(p: Any, z: Array) -> Array:
+    z = z[..., 0]
+    if p.family.name == "norm":
+        return float(p.loc) + float(p.scale) * z
+    level = scipy.special.ndtr(-np.minimum(np.abs(z), MAX_NORMAL)).ravel()
+    high, low, x = np.flatnonzero(z > 0), np.flatnonzero(z <= 0), np.empty(z.size)
+    x[high], x[low] = p.upper_quantile(level[high]), p.quantile(level[low])
+    return x.reshape(z.shape)
+
+
+def _root(covariance: Array) -> Array:
+    values, vectors = np.linalg.eigh(covariance)
+    return np.sqrt(np.maximum(values, 0))[:, None] * vectors.T  # type: ignore[no-any-return]
+
+
+def _gaussian(mean: Array, root: Array, z: Array) -> Array:
+    return mean + (z.reshape(-1, len(mean)) @ root).reshape(z.shape)
+
+
+def _stacked(columns: Sequence[Latent], z: Array) -> Array:
+    ends = np.cumsum([column.width for column in columns])
+    pieces = zip(columns, np.split(z, ends[:-1], axis=-1), strict=True)
+    return np.stack([column.transform(piece) for column, piece in pieces], axis=-1)
+
+
+def _mixed(
+    weights: Sequence[float], parts: Sequence[Callable[[Array], Array]], width: int
+) -> Latent:
+    """One more normal picks the part. The rarest lies farthest out, where it can be found."""
+    if len(parts) == 1:
+        return Latent(width, parts[0])
+    order = np.argsort(weights)[::-1]
+    cuts = _cuts(np.array(weights)[order])
+    return Latent(width + 1, partial(_pick, [parts[i] for i in order], cuts))
+
+
+def _pick(parts: Sequence[Callable[[Array], Array]], cuts: Array, z: Array) -> Array:
+    x = parts[0](z[..., 1:])
+    for part, cut, end in zip(parts[1:], cuts, [*cuts[1:], math.inf], strict=True):
+        if (chosen := (z[..., 0] > cut) & (z[..., 0] <= end)).any():
+            x[chosen] = part(z[chosen][:, 1:])
+    return x

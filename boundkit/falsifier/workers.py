@@ -1,0 +1,114 @@
+"""Tasks that run through joblib and come back in order, so that no result depends on where."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import pickle
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import BrokenExecutor
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from ..arithmetic.inputs import Number, count
+from ..errors import InputError, quoted
+
+T = TypeVar("T")
+
+MAX_WORKERS = 1024
+_CONNECT_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class _Guarded:
+    """Return an exception as a value: one from a task past the stopping point must not count.
+
+    The task travels here and not as an argument, which joblib would scatter to a single Dask
+    worker and lose with it.
+    """
+
+    task: Callable[[Any], Any]
+
+    def __call__(self, argument: Any) -> Any:
+        try:
+            return self.task(argument)
+        except Exception as error:
+            return error
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Where tasks run: in this process, in `jobs` others, or on a Dask client's cluster."""
+
+    jobs: int = 1
+    client: Any = None
+
+    def map(self, task: Callable[[Any], T], arguments: Iterable[Any]) -> closing[Iterator[T]]:
+        """A context that gives the results in order. The arguments may be endless."""
+        if self.jobs == 1 and self.client is None:
+            return closing(task(argument) for argument in arguments)
+        return closing(self._parallel(task, arguments))
+
+    def _parallel(
+        self, task: Callable[[Any], T], arguments: Iterable[Any]
+    ) -> Generator[T, None, None]:
+        from joblib import Parallel, delayed, parallel_config
+
+        wanted, guarded = True, delayed(_Guarded(task))
+        feed = (guarded(a) for a in itertools.takewhile(lambda _: wanted, arguments))
+        backend = {"backend": "dask", "client": self.client} if self.client else {"backend": "loky"}
+        results: Iterable[Any] = ()
+        try:
+            with parallel_config(**backend):
+                jobs = -1 if self.client else self.jobs
+                results = Parallel(jobs, return_as="generator", batch_size=1)(feed)
+            for result in results:
+                if isinstance(result, Exception):
+                    raise result
+                yield result
+        except BrokenExecutor:
+            raise InputError("a worker process died; run with one worker to see why") from None
+        except pickle.PicklingError:
+            raise InputError("the functions cannot be pickled, so use one worker") from None
+        finally:
+            # Abandoning the generator would make joblib end its workers, which are slow to start.
+            wanted = False
+            with suppress(Exception):
+                for _ in results:
+                    pass
+
+
+@contextmanager
+def hire(workers: Number, scheduler: Any) -> Iterator[Workers]:
+    """Read the arguments `workers` and `scheduler`, which is an address or a Dask client."""
+    jobs = count(workers, "workers", most=MAX_WORKERS)
+    if scheduler is None:
+        # More processes than this only cost memory.
+        yield Workers(min(jobs, 2 * (os.cpu_count() or 1)))
+        return
+    if jobs != 1:
+        raise InputError("give workers or a scheduler, not both: a cluster uses all of its workers")
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("a scheduler needs Dask: run `pip install distributed`") from None
+    if isinstance(scheduler, Client):
+        yield _cluster(scheduler)
+        return
+    if not isinstance(scheduler, str) or not scheduler.strip():
+        raise InputError(f"scheduler must be an address or a Dask client, not {quoted(scheduler)}")
+    try:
+        client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"no Dask scheduler at {quoted(scheduler)}: {quoted(error)}") from None
+    with client:
+        yield _cluster(client)
+
+
+def _cluster(client: Any) -> Workers:
+    try:
+        client.wait_for_workers(1, timeout=2 * _CONNECT_SECONDS)
+    except TimeoutError:
+        raise InputError("the Dask cluster has no workers") from None
+    return Workers(client=client)

@@ -1,0 +1,26 @@
+"""Hypothesis strategies for laws, matrices and sample sizes.
+
+Each shrinks towards a plain case, such as two equal atoms, and spreads its draws evenly in the
+logarithm, so that heavy tails, rare atoms and tiny probabilities are common.
+"""
+
+from .laws import bounded, discrete, finite_mean, finite_variance, location_models, rare_atoms
+from .matrices import psd_matrices, spectra
+from .recipes import family
+from .sizes import sizes
+from .vectors import SubgammaVector, subgamma_vectors
+
+__all__ = [
+    "SubgammaVector",
+    "bounded",
+    "discrete",
+    "family",
+    "finite_mean",
+    "finite_variance",
+    "location_models",
+    "psd_matrices",
+    "rare_atoms",
+    "sizes",
+    "spectra",
+    "subgamma_vectors",
+]

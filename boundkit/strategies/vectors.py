@@ -1,0 +1,112 @@
+"""Random vectors that are provably (Sigma, C)-subgamma in the sense of GLP23.
+
+The coordinates are independent, and coordinate j has log E exp(v x_j) <= sigma_j v^2 / 2 for
+|v| <= 1/c_j. As ||Cv|| <= 1 gives |v_j| <= 1/c_j for C = diag(c), the vector is subgamma with
+Sigma = diag(sigma). For each law below, log E exp(v x) <= g(|v|) with g(v)/v^2 rising, so that
+sigma = 2 c^2 g(1/c) serves. It is rounded up in ball arithmetic.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from flint import arb
+
+from ..arithmetic.balls import ball, enclose
+from ..arithmetic.floats import Array, Seed
+from ..arithmetic.inputs import Number, count, exact
+from ..laws.base import Law
+from ..laws.convert import law
+from ..laws.finite import finite
+from ..laws.multivariate.product import Product
+from .recipes import shape, strategy
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
+
+_MAX_DIM = 1000
+
+
+@dataclass(frozen=True, repr=False)
+class SubgammaVector:
+    """A centred law in d dimensions, with the diagonals of a Sigma and a C that it satisfies."""
+
+    law: Product
+    sigma: tuple[float, ...]
+    c: tuple[float, ...]
+
+    def sample(self, size: int | tuple[int, ...], *, rng: Seed = None) -> Array:
+        return self.law.sample(size, rng=rng)
+
+    def mean(self) -> Array:
+        return np.zeros(len(self.sigma))
+
+    def __repr__(self) -> str:
+        return f"{self.law} with sigma = {list(self.sigma)}, c = {list(self.c)}"
+
+
+# One coordinate of scale 1: its law, g, and c.
+Coordinate = tuple[Law, Callable[[arb], arb] | None, float]
+
+
+def _gaussian() -> Coordinate:
+    return law("norm()"), None, 0.0
+
+
+def _spikes(mass: float, reach: float) -> Coordinate:
+    """Atoms at ±1 of total mass w: E exp(vx) = 1 + w (cosh v - 1), and log(1 + y) <= y."""
+    w = exact(mass, "mass")
+    return finite([-1, 0, 1], [w / 2, 1 - w, w / 2]), lambda v: ball(w) * (v.cosh() - 1), 1 / reach
+
+
+def _lopsided(mass: float, reach: float) -> Coordinate:
+    """A centred Bernoulli law: log E exp(vx) <= w (exp(v) - 1 - v), which is larger for v > 0."""
+    w = exact(mass, "mass")
+    return finite([-w, 1 - w], [1 - w, w]), lambda v: ball(w) * (v.expm1() - v), 1 / reach
+
+
+def _exponential(reach: float) -> Coordinate:
+    """A centred exponential law: log E exp(vx) = -v - log(1 - v), which is larger for v > 0."""
+    return law("expon(loc=-1)"), lambda v: -v - (-v).log1p(), 1 / reach
+
+
+def _vector(
+    coordinate: Callable[..., Coordinate], *, dim: int, decay: float, scale: float, **form: Any
+) -> SubgammaVector:
+    unit, g, rough_c = coordinate(**form)
+    c = exact(f"{rough_c:.3g}", "c")
+    sigma = Fraction(1)
+    if g is not None:
+        bound = enclose(lambda: 2 * ball(c * c) * g(1 / ball(c)), digits=3, side="upper")
+        sigma = exact(bound.text(), "sigma")
+    scales = [exact(f"{scale * j**-decay:.2g}", "scale") for j in range(1, dim + 1)]
+    # These products have at most 7 digits, so as floats they still stand for the exact decimals.
+    return SubgammaVector(
+        Product([unit.scaled(s) for s in scales]),
+        tuple(float(sigma * s * s) for s in scales),
+        tuple(float(c * s) for s in scales),
+    )
+
+
+def subgamma_vectors(*, max_dim: Number = 8) -> SearchStrategy[SubgammaVector]:
+    """Vectors with a proven (Sigma, C): rare far atoms, exponential coordinates and Gaussians.
+
+    A value has `.law`, `.sigma` and `.c`, and can be used wherever the falsifier takes a law.
+    """
+    frame = {
+        "dim": (1, count(max_dim, "max_dim", most=_MAX_DIM)),
+        "decay": (0.0, 2.0),
+        "scale": (0.01, 1.0, 100.0),
+    }
+    atoms = {"mass": (0.5, 1e-9), "reach": (0.3, 1.0, 10.0)}
+    return strategy(
+        shape(partial(_vector, _spikes), **atoms, **frame),
+        shape(partial(_vector, _lopsided), **atoms, **frame),
+        shape(partial(_vector, _exponential), reach=(0.5, 0.95), **frame),
+        shape(partial(_vector, _gaussian), **frame),
+    )

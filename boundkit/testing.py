@@ -1,0 +1,93 @@
+"""Assertions about tails, for pytest. They work inside `@given` and outside it.
+
+Both are seeded, and their budgets count trials and never seconds, so a test gives the same answer
+on every run. Neither passes on "undecided" unless asked to.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from .arithmetic.inputs import Number, count
+from .errors import InputError
+from .falsifier.check import check_tail
+from .falsifier.claim import Claim, error_of
+from .falsifier.source import Source
+from .falsifier.verdict import Interrupted, TailVerdict
+from .verdicts import Status, Verdict
+
+if TYPE_CHECKING:
+    from .falsifier.counterexample import SearchVerdict
+
+__all__ = ["Claim", "Interrupted", "assert_survives", "assert_tail_bound", "error_of"]
+
+V = TypeVar("V", bound=Verdict)
+
+_VALUES = 3 * 10**8
+_EXAMPLES = 50
+
+
+def assert_tail_bound(
+    error: Callable[..., Any],
+    p: Any,
+    *,
+    n: Number,
+    radius: Number,
+    delta: Number,
+    allow_undecided: bool = False,
+    trials: Number = None,
+    **options: Any,
+) -> TailVerdict:
+    """Fail unless `check_tail` confirms that P(error > radius) <= delta.
+
+    With `allow_undecided`, fail only if it rejects: the usual choice at a delta too small to
+    confirm by simulation. By default `trials` allows 3e8 numbers to be drawn.
+
+    >>> def largest(x): return x.max(axis=1)
+    >>> assert_tail_bound(largest, "uniform()", n=5, radius=0.999, delta=0.01).status
+    'confirmed'
+    """
+    __tracebackhide__ = True
+    _refuse_chance(options)
+    source = Source.of(p)
+    if trials is None:
+        trials = max(_VALUES // max(count(n) * math.prod(source.shape), 3), 100)
+    verdict = check_tail(
+        error, source.law, n=n, radius=radius, delta=delta, trials=trials, **options
+    )
+    return _passed(verdict, allow_undecided)
+
+
+def assert_survives(
+    estimator: Callable[..., Any] | Claim,
+    radius: Callable[..., Any] | None = None,
+    *,
+    allow_undecided: bool = False,
+    examples: Number = _EXAMPLES,
+    **options: Any,
+) -> SearchVerdict:
+    """Fail if `falsify` finds a counterexample, with the lines that reproduce it."""
+    __tracebackhide__ = True
+    from .falsifier.search import falsify  # it loads Hypothesis
+
+    _refuse_chance(options)
+    verdict = falsify(estimator, radius, examples=count(examples, "examples"), **options)
+    return _passed(verdict, allow_undecided)
+
+
+def _refuse_chance(options: dict[str, Any]) -> None:
+    if options.get("timeout") is not None:
+        raise InputError("a timeout would make the test flaky; limit trials or examples instead")
+    if options.get("rng", 0) is None:
+        raise InputError("rng=None would make the test flaky; give a seed")
+
+
+def _passed(verdict: V, allow_undecided: bool) -> V:
+    __tracebackhide__ = True
+    if verdict.status == Status.REJECTED:
+        raise AssertionError(repr(verdict))
+    if verdict.status == Status.UNDECIDED and not allow_undecided:
+        raise AssertionError(f"{verdict!r}\nRaise trials=, or pass allow_undecided=True.")
+    return verdict
