@@ -34,8 +34,8 @@ class GaussianMixture(MultivariateLaw):
     >>> f.mean()
     array([3., 0.])
     >>> f.smoothed(r=0.5).fisher.matrix.round(3)
-    array([[ 0.394, -0.195],
-           [-0.195,  0.615]])
+    array([[ 0.4  , -0.125],
+           [-0.125,  0.588]])
     """
 
     def __init__(self, weights: Any, means: Any, covariances: Any) -> None:

@@ -34,6 +34,11 @@ blocks = Quantity("blocks", "k", "the number of blocks", positive=True, integer=
 bad = Quantity("bad", "j", "how many block means may stray", nonnegative=True, integer=True)
 stray = Quantity("stray", "p", "any p with P(Binomial(blocks, p) > bad) <= delta", positive=True)
 size = Quantity("size", "b", "the least number of samples in a block", positive=True, integer=True)
+gap = Quantity(
+    "gap", "g", "the norm of a subgradient at the estimate; 0 at the exact median", nonnegative=True
+)
+reach = Quantity("reach", "a", "a bound on sqrt(eps' J eps)", nonnegative=True)
+alpha = Quantity("alpha", r"\alpha", nonnegative=True)
 v = Quantity("v", "v", positive=True)
 c = Quantity("c", "c", positive=True)
 
@@ -82,8 +87,7 @@ INEXACT_STEP_BIAS = Theorem(
         r"\lVert\mathbb{E}\,J^{-1} s(X - \varepsilon) - \varepsilon\rVert_M",
         "the bias of one step, |E J^-1 s(X - eps) - eps|_M",
     ),
-    bound=root((1 + slack) * t_norm * REMAINDER) + slack * root(t_norm * tau / (1 - slack)),
-    assumes=[slack < 1],
+    bound=root((1 + slack) * t_norm * REMAINDER) + slack * reach * sqrt(t_norm),
     setting="Algorithm 3 uses an estimate J in place of I_R, and so does T.",
 )
 
@@ -91,8 +95,9 @@ GEOMETRIC_MEDIAN = Theorem(
     "geometric-median-of-means",
     source=BOUNDKIT.at("radius of the geometric median of means"),
     subject=Quantity("error", r"\lVert\hat\mu - \mu\rVert_2", "the mean's Euclidean error"),
-    bound=(blocks - bad) / root(blocks * (blocks - 2 * bad)) * root(cov_trace / (size * stray)),
-    assumes=[2 * bad < blocks, stray < 1],
+    bound=root(cov_trace / (size * stray * hold(1 - alpha**2))),
+    where={alpha: (bad + gap) / (blocks - bad)},
+    assumes=[2 * bad + gap < blocks, stray < 1],
     setting="The estimate is the geometric median of the means of disjoint blocks of samples.",
     note="It is the argument of Minsker (Bernoulli 21, 2015), with an exact binomial tail.",
 )

@@ -1,0 +1,98 @@
+"""The radius of one step of Algorithm 3, from the matrices that the step really uses.
+
+X2 bounds the step's bias. By X4, what is left has the Bernstein form with the variance rho T and
+the scale (sqrt(5)/3) C, so the bounds on the norm of a subgamma vector apply to it.
+"""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from ...arithmetic.floats import Array
+from ...errors import AccuracyError
+from ...laws.multivariate.matrices import factor
+from ...laws.multivariate.smoothed import FisherMatrix
+from ...value import Value
+from .radii import INEXACT_STEP_BIAS
+from .score import INFLATION, SHIFTED_SCALE
+
+_DIGITS = 6
+_ROUNDING = 1e-9
+_MOST_SLACK = 0.5
+
+
+def uncertified(radius: float) -> Value:
+    """A radius computed in doubles, widened for their rounding."""
+    return Value.from_estimate(radius * (1 + _ROUNDING), 0, side="upper", digits=_DIGITS)
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """A step with R = diag(r^2) and an estimate J of I_R, judged in the norm of `metric`.
+
+    `score_error` bounds the error of the computed score, in the norm of J^-1.
+    """
+
+    fisher: FisherMatrix
+    r: Array
+    metric: Array
+    score_error: float = 0.0
+
+    @cached_property
+    def _matrices(self) -> tuple[Array, Array]:
+        """T = M^(1/2) J^-1 M^(1/2), and the scale (sqrt(5)/3) R^(-1/2) J^-1 M^(1/2)."""
+        root = factor(self.metric)
+        moved = self.fisher.inverse @ root
+        T = root.T @ moved
+        return (T + T.T) / 2, float(SHIFTED_SCALE) * moved / self.r[:, None]
+
+    @cached_property
+    def _spectra(self) -> tuple[Array, Array]:
+        T, C = self._matrices
+        return np.linalg.eigvalsh(T).clip(0), np.linalg.svdvals(C)
+
+    @cached_property
+    def _kappa(self) -> float:
+        return max(float(np.linalg.eigvalsh(self.fisher.inverse / self.r / self.r[:, None])[-1]), 1)
+
+    def radius(self, *, tau: float, n: int, delta: Fraction) -> Value:
+        """The radius for n samples and a start with eps' R^-1 eps <= tau. It is not certified."""
+        from ..norm.subgamma import Subgamma
+
+        slack, t_norm = self.fisher.error, self._spectra[0][-1]
+        if slack > _MOST_SLACK:
+            raise AccuracyError(
+                f"the Fisher matrix is known only to {slack:.0%}, too roughly for a radius"
+            )
+        top = np.linalg.eigvalsh(self.fisher.matrix * self.r * self.r[:, None])[-1]
+        bias = INEXACT_STEP_BIAS.value(
+            tau=tau, t_norm=t_norm, slack=slack, reach=(tau * top) ** 0.5
+        )
+        rho = INFLATION.value(tau=tau, kappa=self._kappa / (1 - slack))
+        T, C = self._matrices
+        terms = Subgamma.from_bernstein(sigma=(1 + slack) * float(rho) * T, c=C)
+        spread = terms.radius(n=n, delta=delta)
+        return uncertified(float(bias) + float(spread) + self.score_error * t_norm**0.5)
+
+    def rough_radius(
+        self, *, tau: Array | float, n: Array | float, log_delta: Array | float
+    ) -> Array:
+        """A quick imitation of `radius` over arrays, for choosing r and the split. No bound."""
+        t, c = self._spectra
+        shape, level = t / t[-1], -np.asarray(log_delta)
+        tau = np.minimum(tau, 100)
+        variance = t[-1] * INFLATION.floats(tau=tau, kappa=self._kappa) / n
+        # The Gaussian radius squared, in units of `variance`, and the tilt that attains it.
+        square = shape.sum() + 2 * np.sqrt((shape**2).sum() * level) + 2 * level
+        tilt = 1 - shape.sum() / square
+        theta = np.sqrt((tilt * (c**2).sum() + tilt**2 * square * c[0] ** 2) / variance) / n
+        bias = tau * np.exp(tau / 4) * np.sqrt(t[-1] / 2)
+        radius: Array = bias + np.sqrt(variance * square) * (1 + theta / 2)
+        return radius
+
+    def floor(self, *, n: float, log_delta: float) -> float:
+        """Below `rough_radius` for this r and for every larger one, since T grows with R."""
+        t = self._spectra[0]
+        return float(np.sqrt((t.sum() + 2 * np.linalg.norm(t) * (-log_delta) ** 0.5) / n))

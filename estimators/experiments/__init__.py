@@ -1,0 +1,1 @@
+"""The experiments of the papers, as `boundkit reproduce` runs them."""

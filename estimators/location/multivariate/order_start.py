@@ -1,0 +1,105 @@
+"""A start that needs no moments: one order statistic of each coordinate, each at level delta/d.
+
+The quantiles come from the law's marginals. If those are unknown, they come from a simulation, and
+half of delta pays for the chance that the simulation misleads.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import lru_cache
+
+import numpy as np
+
+from boundkit.arithmetic.floats import Array, log_of, require_finite
+from boundkit.errors import UnmetHypothesisError
+from boundkit.laws.multivariate.base import MultivariateLaw
+from boundkit.theorems.location.order_statistic import order_statistic, rough_radii
+from boundkit.value import Value
+
+_SIMULATED_NUMBERS = 2**23
+_MOST_SIMULATED = 2**20
+
+
+@dataclass(frozen=True, eq=False)
+class OrderStart:
+    """With the stated probability, every |x_(rank) - offset - location| is at most its `reach`."""
+
+    ranks: tuple[int, ...]
+    offsets: Array
+    reach: Array
+
+    def estimate(self, x: Array) -> Array:
+        """For x of shape (..., n, d)."""
+        require_finite(x, "x")
+        columns = np.swapaxes(x, -1, -2).copy()
+        for j, rank in enumerate(self.ranks):
+            columns[..., j, :].partition(rank - 1)
+        return columns[..., np.arange(len(self.ranks)), np.subtract(self.ranks, 1)] - self.offsets
+
+    def radius(self, metric: Array, *, certified: bool) -> Value:
+        """A bound on the norm of every point of the box."""
+        largest = self.reach.max(initial=np.finfo(float).tiny)
+        unit = self.reach / largest
+        # Nothing cancels, so the relative rounding error is below (2 d + 8) 2^-53.
+        radius = (
+            largest * math.sqrt(unit @ np.abs(metric) @ unit) * (1 + (len(unit) + 8) * 2.0**-52)
+        )
+        return replace(Value.from_estimate(radius, 0, side="upper"), certified=certified)
+
+
+@lru_cache(maxsize=16)
+def order_start(model: MultivariateLaw, n: int, delta: Fraction) -> OrderStart:
+    """The start from n samples that fails with probability at most delta."""
+    marginals = model.marginals()
+    if marginals is None:
+        low, high = _simulated_window(model, np.array(float(n)), np.array(log_of(delta)))
+        if not np.isfinite(low).all():
+            raise UnmetHypothesisError(
+                f"{n} samples are too few to start from simulated quantiles at this delta; "
+                "give the law's marginals, or use a larger n or delta"
+            )
+        offsets = low / 2 + high / 2
+        reach = np.maximum(high - offsets, offsets - low)
+        return OrderStart(((n + 1) // 2,) * model.dim, offsets, reach)
+    found = {p: order_statistic(p, n=n, delta=delta / model.dim) for p in set(marginals)}
+    starts = [found[p] for p in marginals]
+    return OrderStart(
+        tuple(start.rank for start in starts),
+        np.array([start.offset for start in starts]),
+        np.array([float(start.radius) for start in starts]),
+    )
+
+
+def rough_reach(model: MultivariateLaw, n: Array, log_delta: Array) -> Array:
+    """About `order_start(...).reach`, on a new last axis, for arrays of n and log delta."""
+    marginals = model.marginals()
+    if marginals is None:
+        low, high = _simulated_window(model, n, log_delta)
+        return (high - low) / 2
+    each = log_delta - math.log(model.dim)
+    found = {p: rough_radii(p, n=n, log_delta=each) for p in set(marginals)}
+    return np.stack([found[p] for p in marginals], axis=-1)
+
+
+def _simulated_window(model: MultivariateLaw, n: Array, log_delta: Array) -> tuple[Array, Array]:
+    """Two simulated order statistics of each coordinate, between which the sample's median lies.
+
+    Hoeffding's inequality is used four times for each coordinate: on both sides of the sample's
+    median, and once for each simulated order statistic.
+    """
+    table = _sorted_simulation(model)
+    size, level = len(table) - 2, math.log(4 * model.dim) - log_delta
+    width = np.sqrt(level / (2 * n)) + 1 / n + np.sqrt(level / (2 * size))
+    rank = np.floor(size * (0.5 - width)).clip(0).astype(int)
+    return table[rank], table[size + 1 - rank]
+
+
+@lru_cache(maxsize=1)
+def _sorted_simulation(model: MultivariateLaw) -> Array:
+    """Row i holds each coordinate's i-th smallest value. The first and last rows are infinite."""
+    size = min(_SIMULATED_NUMBERS // model.dim, _MOST_SIMULATED)
+    # A seed that no one would use for the data, of which the simulation must be independent.
+    draws = model.sample(size, rng=np.random.SeedSequence(0, spawn_key=(2**31,)))
+    edge = np.full((1, model.dim), np.inf)
+    return np.concatenate([-edge, np.sort(draws, axis=0), edge])
