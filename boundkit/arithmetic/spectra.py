@@ -1,0 +1,113 @@
+"""The eigenvalues of a positive semidefinite matrix, and sums over them in balls and in floats."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+from flint import arb, ctx, fmpq
+
+from .floats import Array
+
+_GUARD_BITS = 32  # a sum or product of millions of terms loses fewer
+
+
+def rational(x: float | fmpq) -> fmpq:
+    """A double or a rational, exactly."""
+    return fmpq(*x.as_integer_ratio()) if isinstance(x, float) else x
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Spectrum:
+    """The numbers scale * entry**power, each `repeats` times.
+
+    Entries are exact and nonnegative: all doubles, or all rationals. For a dense matrix they are
+    upper bounds, and `slack` bounds the share by which the largest, their sum and the root of
+    their sum of squares exceed the truth.
+    """
+
+    entries: Sequence[float] | Sequence[fmpq]
+    scale: fmpq = field(default_factory=lambda: fmpq(1))
+    power: int = 1
+    repeats: int = 1
+    slack: float = 0.0
+    _sums: dict[int, tuple[int, arb]] = field(default_factory=dict, init=False)
+
+    @property
+    def size(self) -> int:
+        """The number of eigenvalues."""
+        return len(self.entries) * self.repeats
+
+    @cached_property
+    def _largest(self) -> fmpq:
+        return rational(max(self.entries))
+
+    @cached_property
+    def top(self) -> fmpq:
+        """The largest eigenvalue."""
+        return self.scale * self._largest**self.power
+
+    @cached_property
+    def shape(self) -> Array:
+        """The eigenvalues over the largest, in doubles, without their repeats."""
+        if not self.top:
+            return np.ones(len(self.entries))
+        if isinstance(self.entries[0], float):
+            ratios = np.array(self.entries) / float(self._largest)
+        else:
+            ratios = np.array([float(entry / self._largest) for entry in self.entries])
+        return ratios**self.power
+
+    @cached_property
+    def _rough_sums(self) -> dict[int, float]:
+        return {k: self.repeats * float(np.sum(self.shape**k)) for k in (1, 2)}
+
+    def scaled(self, factor: fmpq) -> Spectrum:
+        """Every eigenvalue times a nonnegative factor."""
+        return replace(self, scale=self.scale * factor)
+
+    def exact_trace(self) -> fmpq:
+        """The sum of the eigenvalues as a rational. `moment(1)` is much faster."""
+        return self.scale * self.repeats * sum(rational(x) ** self.power for x in self.entries)
+
+    def rough_moment(self, k: int) -> float:
+        """The sum of the k-th powers (k is 1 or 2) of `shape`, with repeats. Not certified."""
+        return self._rough_sums[k]
+
+    def moment(self, k: int) -> arb:
+        """The sum of the k-th powers of the eigenvalues, at the working precision or better."""
+        bits, total = self._sums.get(k, (0, None))
+        if bits < ctx.prec:
+            bits = ctx.prec + _GUARD_BITS
+            with ctx.workprec(bits + _GUARD_BITS):
+                exponent = k * self.power
+                terms = map(arb, self.entries)
+                total = sum(terms if exponent == 1 else (x**exponent for x in terms))
+                total *= self.repeats * self.scale**k
+            self._sums[k] = bits, total
+        return total
+
+    def log_det(self, t: arb) -> arb:
+        """-log det(I - tA/‖A‖) for an exact t in (0, 1), to an absolute error of a few bits."""
+        lost = self.repeats.bit_length() + int(-1.5 * float((1 - t).log()))
+        with ctx.workprec(ctx.prec + _GUARD_BITS + lost):
+            one, factor = arb(1), t / self._largest**self.power
+            terms = self.entries if self.power == 1 else [arb(x) ** 2 for x in self.entries]
+            product = math.prod(one - factor * x for x in terms)
+            return (-self.repeats * arb(product).log()).nonnegative_part()
+
+    def rough_factors(self, t: float, gap: float) -> Array:
+        """The eigenvalues of I - tA/‖A‖ in doubles, where `gap` is 1 - t."""
+        return gap + t * self._gaps
+
+    @cached_property
+    def _gaps(self) -> Array:
+        return 1 - self.shape
+
+    def rough_log_det(self, t: float, gap: float) -> float:
+        """`log_det` in doubles, where `gap` is 1 - t. Not certified."""
+        logs = np.log1p(-t * self.shape) if t < 0.99 else np.log(self.rough_factors(t, gap))
+        return -self.repeats * float(logs.sum())

@@ -1,0 +1,159 @@
+"""`boundkit norm`: how far the mean of n vectors can stray."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from ...errors import InputError, quoted
+from .. import options
+
+if TYPE_CHECKING:
+    from ...theorems.norm.comparison import Comparison
+    from ...theorems.norm.subgamma import Subgamma
+
+_LATEX_DIGITS = 4
+
+
+def _text(flag: str, metavar: str, meaning: str) -> Any:
+    return typer.Option(flag, metavar=metavar, help=meaning, show_default=False)
+
+
+def command(
+    sigma: Annotated[str, _text("--sigma", "S", "Σ: a number, a list such as 4,1,1, or a file.")],
+    c: Annotated[str | None, _text("--c", "C", "The scale C, given in the same ways.")] = None,
+    form: Annotated[
+        str | None, _text("--form", "FORM", "What --c means: glp23 (the default) or bernstein.")
+    ] = None,
+    bound: Annotated[
+        str | None, _text("--bound", "B", "In place of --c: a bound on ‖x - mean‖.")
+    ] = None,
+    dim: Annotated[
+        str | None, _text("--dim", "D", "The dimension, if only numbers are given.")
+    ] = None,
+    n: options.OptionalN = None,
+    delta: options.OptionalDelta = None,
+    radius: Annotated[str | None, _text("--radius", "R", "The error that is tolerated.")] = None,
+    metric: Annotated[
+        str | None, _text("--metric", "M", "Measure the error by sqrt(xᵀMx).")
+    ] = None,
+    method: Annotated[
+        str | None, _text("--method", "NAME", "Use one bound from the table, not the best.")
+    ] = None,
+    digits: Annotated[
+        int | None, _text("--digits", "K", "Significant digits: 12, or 4 with --latex.")
+    ] = None,
+    latex: Annotated[
+        bool, typer.Option("--latex", help="Print the guarantee as LaTeX for a paper.")
+    ] = False,
+    plot: options.Plot = None,
+    against: Annotated[str, _text("--against", "AXIS", "Plot against n (default) or delta.")] = "n",
+    decimal: options.DecimalMark = None,
+    as_json: options.Json = False,
+) -> None:
+    """Bound the error of a mean of n vectors.
+
+    Give two of -n, --delta and --radius, and get the third; with one of the last two alone, n is
+    1. "Subgamma" has two meanings, and mixing them up gives a wrong answer. Choose one hypothesis:
+
+    \b
+      --bound B               Σ is the covariance, and ‖x - μ‖ ≤ B
+      --c C --form bernstein  log E exp⟨x - μ, v⟩ ≤ vᵀΣv / (2(1 - ‖Cv‖)) for ‖Cv‖ < 1 (textbooks)
+      --c C                   log E exp⟨x - μ, v⟩ ≤ vᵀΣv / 2 for ‖Cv‖ ≤ 1 (GLP23); here Σ must
+                              in general be larger than the covariance
+
+    A number is that multiple of the identity, and a list is a diagonal matrix. A file is CSV, TSV,
+    whitespace-separated text or .npy.
+    """
+    from ...plots.canvas import check_target, save
+    from ...theorems.norm.subgamma import read_question
+    from ..matrices import read_option
+    from ..output import print_json
+
+    _check_hypothesis(c, form, bound)
+    read_question(n, delta, radius)
+    check_target(plot)
+    given = {"--sigma": sigma, "--c": c, "--metric": metric}
+    read = {flag: read_option(x, flag, decimal) for flag, x in given.items() if x is not None}
+    matrices = {flag: matrix for flag, (matrix, _) in read.items()}
+    x = _vector(matrices, form, bound, dim)
+    how: dict[str, Any] = {"method": method, "metric": matrices.get("--metric")}
+    question: dict[str, Any] = {"n": n, "delta": delta, "radius": radius, **how}
+    table = x.compare(**question, digits=options.DIGITS if digits is None else digits)
+    notes = [*(note for _, some in read.values() for note in some), *table.notes]
+    statement = x.latex(**question, digits=digits or _LATEX_DIGITS) if latex else None
+    if plot is not None:
+        from ...plots.norm import radius_figure
+
+        if not 0 < (level := table.solution["delta"]) < 1:
+            raise InputError(f"there is nothing to plot, as the bound on the tail is {level}")
+        curves = x.curves(n=table.solution["n"], delta=level, against=against, **how)
+        save(radius_figure(curves), plot)
+    if as_json:
+        print_json(_record(table, notes) | ({"latex": statement} if latex else {}))
+    elif statement is not None:
+        print("\n".join([*(f"% {' '.join(note.split())}" for note in notes), statement]))
+    else:
+        _report(table, notes, metric is not None)
+
+
+def _check_hypothesis(c: str | None, form: str | None, bound: str | None) -> None:
+    if (c is None) == (bound is None):
+        raise InputError("give either --c (a subgamma scale) or --bound (a bound on ‖x - mean‖)")
+    if form not in (None, "glp23", "bernstein"):
+        raise InputError(f"--form must be glp23 or bernstein, not {quoted(form)}")
+    if form is not None and bound is not None:
+        raise InputError("--form says what --c means, so it does not go with --bound")
+
+
+def _vector(given: dict[str, Any], form: str | None, bound: str | None, dim: Any) -> Subgamma:
+    from ...theorems.norm.subgamma import Subgamma
+
+    if bound is not None:
+        return Subgamma.from_bounded(covariance=given["--sigma"], bound=bound, dim=dim)
+    build = Subgamma.from_bernstein if form == "bernstein" else Subgamma
+    return build(sigma=given["--sigma"], c=given["--c"], dim=dim)
+
+
+def _record(table: Comparison, notes: list[str]) -> dict[str, Any]:
+    return {
+        **table.solution,
+        "solved_for": table.unknown,
+        "method": table.method,
+        "certified": True,
+        "bounds": table.bounds,
+        "gaussian_floor": table.gaussian_floor,
+        "gaussian": table.gaussian,
+        "dimension": table.dimension,
+        "trace": table.trace,
+        "op_norm": table.op_norm,
+        "effective_dimension": table.effective_dimension,
+        "form": table.form,
+        "hypothesis": table.hypothesis,
+        "notes": notes,
+    }
+
+
+def _report(table: Comparison, notes: list[str], has_metric: bool) -> None:
+    from ..output import print_note, print_table
+
+    n, delta, radius = (table.text(name) for name in ("n", "delta", "radius"))
+    norm = "‖mean - μ‖" + ("_M" if has_metric else "")
+    print(f"{table.unknown} = {table.answer}  (proven, by {table.method})")
+    print_note(f"For n = {n} independent vectors, P({norm} > {radius}) ≤ {delta}.")
+    print_note(f"Assumes that {table.hypothesis}.")
+    if table.form == "glp23":
+        print_note(
+            "If Σ is the covariance, you most likely need --form bernstein or --bound instead."
+        )
+    print()
+    print_table(table.rows(), header=table.header)
+    print()
+    print_note(
+        f"{'M^½ΣM^½' if has_metric else 'Σ'} has dimension {table.dimension}, trace "
+        f"{table.trace.text(6)}, largest eigenvalue {table.op_norm.text(6)} and effective "
+        f"dimension {table.effective_dimension.text(4)}."
+    )
+    for note in notes:
+        print_note(f"Note: {note}")

@@ -1,0 +1,57 @@
+"""The norm bounds against the sample size or the failure probability."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..errors import InputError
+from ..theorems.norm.comparison import DESCRIPTIONS
+from .canvas import new_figure
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from ..theorems.norm.curves import Curves
+
+_RIVALS = {"glp23": "C3", "glp23_max": "C1", "bousquet": "C2", "hsu_kakade_zhang": "C4"}
+_RIVALS |= {"chebyshev": "C5", "bound": "C7"}
+
+
+def _power(exponent: float) -> str:
+    """A power of ten as a label; it may be far outside the range of a double."""
+    whole = int(np.floor(exponent + 1e-9))
+    if whole >= -3:
+        return f"{10**exponent:.3g}"
+    return rf"{10 ** (exponent - whole):.3g} \cdot 10^{{{whole}}}".removeprefix(r"1 \cdot ")
+
+
+def radius_figure(curves: Curves) -> Figure:
+    """The smallest proven radius, the earlier bounds, and the Gaussian quantile."""
+    bounds = {name: y for name, y in curves.radii.items() if name != "gaussian"}
+    best, gaussian = np.min(list(bounds.values()), axis=0), curves.radii["gaussian"]
+    if not (best.min() > 1e-290 and best.max() < 1e290):
+        raise InputError("these radii cannot be drawn on a logarithmic axis")
+    figure, [axes] = new_figure()
+    top = 10 * best.max()
+    label = DESCRIPTIONS[next(iter(bounds))] if len(bounds) == 1 else "smallest proven radius"
+    axes.plot(curves.x, best, color="C0", linewidth=2.2, label=label, zorder=3)
+    for name, colour in _RIVALS.items():
+        if len(bounds) > 1 and name in bounds and bounds[name].min() < top:
+            shown = np.minimum(bounds[name], 1e6 * top)
+            axes.plot(curves.x, shown, color=colour, linewidth=1.2, label=DESCRIPTIONS[name])
+    label = "normal approximation (not a bound)" if curves.bounded else "Gaussian floor"
+    axes.plot(curves.x, gaussian, "k:", linewidth=1.4, label=label)
+    here = curves.n if curves.against == "n" else curves.log10_delta
+    axes.plot([float(here)], [np.interp(float(here), curves.x, best)], "o", color="C0", zorder=4)
+    bottom = max(float(np.fmin(best, gaussian).min()), 1e-4 * best.min())
+    axes.set(yscale="log", ylim=(bottom / 1.5, top), ylabel="radius")
+    if curves.against == "n":
+        title = rf"$\delta = {_power(curves.log10_delta)}$"
+        axes.set(xscale="log", xlabel="sample size $n$", title=title)
+    else:
+        axes.set(xlabel=r"$\log_{10} \delta$", title=f"$n$ = {curves.n:.10g}")
+        axes.invert_xaxis()
+    figure.legend(loc="outside lower center", ncols=3, frameon=False, fontsize="small")
+    return figure

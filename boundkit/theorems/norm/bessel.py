@@ -1,0 +1,38 @@
+"""log 0F1(; d/2; z²/4): the log of the mean of exp(z θ₁) over the unit sphere in d dimensions."""
+
+from flint import arb, ctx
+
+from .search import enclose_root, secant
+
+# Past this dimension Arb's 0F1 is slow or nan, and the lower bound loses under 3/d².
+_MOST_EXACT_DIMENSION = 64
+_SEARCH_BITS = 40  # the secant method is then already good to a double's precision
+
+
+def log_sphere_mean(d: int, z: arb) -> arb:
+    """The function itself for small d, and a lower bound on it for large d."""
+    if d > _MOST_EXACT_DIMENSION:
+        # Debye's expansion, lowered until it is a subsolution of Bessel's equation.
+        nu = arb(d - 2) / 2
+        s = (z * z + nu * nu).sqrt()
+        rise = z * z / (s + nu)
+        leading = rise - nu * (rise / (2 * nu)).log1p() - (rise / nu).log1p() / 2
+        return leading + (3 - 5 * (nu / s) ** 2 + 12 / s) / (24 * s) + (1 - 6 / nu) / (12 * nu)
+    # A large z needs the bits of its whole part, and a small one those that 1 + z² absorbs.
+    with ctx.workprec(ctx.prec + 24 + int(3 * abs(float(z.log())))):
+        return (z * z / 4).hypgeom_0f1(arb(d) / 2).log()
+
+
+def _guess(d: int, level: arb) -> arb:
+    return (level * (2 * d + level)).sqrt()
+
+
+def rough_inverse(d: int, level: arb) -> arb:
+    """About the z at which `log_sphere_mean` reaches a positive level."""
+    return secant(lambda z: log_sphere_mean(d, z) - level, _guess(d, level), _SEARCH_BITS)[0]
+
+
+def inverse(d: int, level: arb) -> arb:
+    """A ball that contains that z."""
+    low, high = enclose_root(lambda z: log_sphere_mean(d, z) - level, _guess(d, level))
+    return low.union(high)

@@ -1,0 +1,111 @@
+"""Every bound's answer to one question, side by side."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from html import escape
+from typing import Any
+
+from mpmath import mp
+
+from ...arithmetic.inputs import MAX_LENGTH, decimal_text
+from ...value import Value
+
+DESCRIPTIONS = {
+    "gaussian_mixing": "boundkit, Gaussian mixing",
+    "sphere_mixing": "boundkit, sphere mixing",
+    "shifted_mixing": "boundkit, shifted mixing",
+    "glp23": "GLP23, Theorem 5.1",
+    "glp23_max": "the max form of Theorem 5.1",
+    "chebyshev": "Chebyshev's inequality",
+    "hsu_kakade_zhang": "Hsu, Kakade and Zhang",
+    "bousquet": "Bousquet's inequality",
+    "bound": "B itself",
+}
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison:
+    """The `unknown` ("radius", "delta" or "n") by each method, the best first.
+
+    `gaussian` is the exact answer for Gaussian vectors with covariance Σ. A method that needs
+    more than 1e100 samples is left out of `bounds`.
+    """
+
+    unknown: str
+    given: Mapping[str, int | Fraction]
+    bounds: Mapping[str, Value | int]
+    gaussian: Value | int | None
+    form: str
+    hypothesis: str
+    dimension: int
+    trace: Value
+    op_norm: Value
+    effective_dimension: Value
+    notes: tuple[str, ...]
+
+    @property
+    def method(self) -> str:
+        """The name of the best bound."""
+        return next(iter(self.bounds))
+
+    @property
+    def answer(self) -> Value | int:
+        """The best bound."""
+        return self.bounds[self.method]
+
+    @property
+    def solution(self) -> dict[str, Any]:
+        """n, delta and radius: the two that were given, and the answer."""
+        return {self.unknown: self.answer, **self.given}
+
+    def text(self, name: str) -> str:
+        """One entry of `solution` as a decimal; a given number is exact, and may be a fraction."""
+        x = self.solution[name]
+        if not isinstance(x, Fraction):
+            return str(x)
+        short = decimal_text(x, MAX_LENGTH)
+        if Fraction(short) == x:
+            return short
+        simple = max(x.numerator, x.denominator) < 10**20
+        return str(x) if simple else Value.from_fraction(x, side="upper").text()
+
+    @property
+    def gaussian_floor(self) -> Value | int | None:
+        """What no bound can beat. Gaussian vectors are unbounded, so the bounded form has none."""
+        return None if self.form == "bounded" else self.gaussian
+
+    @property
+    def header(self) -> tuple[str, ...]:
+        """The names of the columns of `rows`."""
+        return ("method", self.unknown, "ratio", "source")
+
+    def rows(self) -> list[tuple[str, ...]]:
+        """The table as text. Each ratio is to the best bound."""
+        entries = [(name, x, DESCRIPTIONS[name]) for name, x in self.bounds.items()]
+        if self.gaussian_floor is not None:
+            entries.append(("gaussian_floor", self.gaussian_floor, "no valid bound is lower"))
+        elif self.gaussian is not None:
+            entries.append(("gaussian", self.gaussian, "normal approximation, not a bound"))
+        return [(name, str(x), self._ratio(x), source) for name, x, source in entries]
+
+    def _ratio(self, x: Value | int) -> str:
+        top, bottom = (mp.convert(getattr(y, "point", y)) for y in (x, self.answer))
+        ratio = top / bottom if bottom else mp.inf
+        if not 1e-99 < ratio < 1e99:
+            return ""
+        return f"{float(ratio):.2f}" if 0.1 <= ratio < 1000 else f"{float(ratio):.2g}"
+
+    def __repr__(self) -> str:
+        rows = [self.header, *self.rows()]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+        return "\n".join([*lines, *self.notes])
+
+    def _repr_html_(self) -> str:
+        def line(cells: tuple[str, ...], tag: str) -> str:
+            return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in cells)}</tr>"
+
+        body = "".join(line(row, "td") for row in self.rows())
+        notes = "".join(f"<p>{escape(x)}</p>" for x in (f"Assumes {self.hypothesis}.", *self.notes))
+        return f"<table>{line(self.header, 'th')}{body}</table>{notes}"

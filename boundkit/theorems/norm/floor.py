@@ -1,0 +1,63 @@
+"""The exact answers for Gaussian vectors, below which no bound for all subgamma vectors can go."""
+
+from fractions import Fraction
+
+import numpy as np
+from flint import arb, ctx
+
+from ...arithmetic.balls import ball, fraction
+from ...arithmetic.floats import Array
+from ...arithmetic.spectra import Spectrum
+from ...errors import AccuracyError
+from ...value import Value
+from . import chi_square
+
+_BITS = 512
+
+
+def _law(sigma: Spectrum) -> tuple[Array, Array]:
+    return sigma.shape, np.full(len(sigma.entries), float(sigma.repeats))
+
+
+def _value(x: arb, digits: int) -> Value:
+    return Value.from_ball(x, side="lower", digits=digits, certified=False)
+
+
+def _square(sigma: Spectrum, delta: Fraction) -> arb:
+    """The squared radius for one vector."""
+    square = chi_square.quantile(*_law(sigma), delta) * sigma.top
+    return square.union(square * (1 - arb(sigma.slack))).nonnegative_part()
+
+
+def radius(sigma: Spectrum, n: int, delta: Fraction, digits: int) -> Value | None:
+    """The 1 - δ quantile of the norm; None if it is outside the range that can be computed."""
+    with ctx.workprec(_BITS):
+        try:
+            return _value((_square(sigma, delta) / n).sqrt(), digits)
+        except AccuracyError:
+            return None
+
+
+def tail(sigma: Spectrum, n: int, rho: Fraction, digits: int) -> Value | None:
+    """The probability that the norm exceeds rho; None as for `radius`."""
+    with ctx.workprec(_BITS):
+        if not sigma.top:
+            return _value(arb(0), digits)
+        x = n * ball(rho * rho) / sigma.top
+        ends = [x, x / (1 - arb(min(sigma.slack, 0.5)))] if sigma.slack else [x]
+        try:
+            tails = [chi_square.tail(*_law(sigma), fraction(end)) for end in ends]
+        except AccuracyError:
+            return None
+        lowest, highest = _value(tails[-1], digits), _value(tails[0], digits)
+        return Value(max(lowest.lower, 0 * lowest.lower), highest.upper, False, "lower", digits)
+
+
+def sample_size(sigma: Spectrum, rho: Fraction, delta: Fraction) -> int | None:
+    """The least n at which the quantile is at most rho; None as for `radius`."""
+    with ctx.workprec(_BITS):
+        try:
+            n = (_square(sigma, delta) / ball(rho * rho)).lower()
+        except AccuracyError:
+            return None
+        return max(int(n.ceil().unique_fmpz()), 1) if n < 1e100 else None

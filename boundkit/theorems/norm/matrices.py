@@ -1,0 +1,171 @@
+"""Σ, C and M as users give them: a scalar, the diagonal of a matrix, or a dense array."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from flint import fmpq
+
+from ...arithmetic import spectra_dense as dense
+from ...arithmetic.floats import Array, finite_array
+from ...arithmetic.inputs import Number, count, exact, nonnegative
+from ...arithmetic.spectra import Spectrum, rational
+from ...errors import InputError, quoted
+from ...value import Value
+from .labels import Names, require_agreement
+from .rounding import Place, require_semidefinite, require_symmetric
+
+MAX_DIMENSION = 10**15
+MAX_SPECTRUM = 2_000_000
+MAX_DENSE = 4096
+_ROUNDED_ZERO = 1e-14  # how far below 0 an eigensolver leaves a zero, relative to the largest
+
+
+@dataclass(frozen=True)
+class Located:
+    """A matrix argument whose entries have names for messages, such as lines of a file."""
+
+    values: Any
+    name: str
+    place: Place = "[{}, {}]".format
+    header: Names = None
+    labels: Names = None
+
+
+@dataclass(frozen=True, eq=False)
+class Matrix:
+    """A matrix with the spectrum that the bounds need: its own, or for C that of CᵀC.
+
+    A dense matrix is scale * array. Without an array it is diagonal, in the spectrum's order.
+    """
+
+    name: str
+    spectrum: Spectrum
+    scalar: bool = False
+    array: Array | None = None
+    scale: fmpq | None = None
+    notes: tuple[str, ...] = ()
+    header: Names = None
+
+    def sized(self, d: int) -> Matrix:
+        """A scalar as that multiple of the identity in d dimensions."""
+        return replace(self, spectrum=replace(self.spectrum, repeats=d)) if self.scalar else self
+
+    def as_dense(self, *, root: bool) -> tuple[Array, fmpq]:
+        """The array, and its scale. With `root`, those of C, and the scale is squared."""
+        if self.array is not None:
+            return self.array, self.scale
+        entries = Spectrum(self.spectrum.entries) if root else self.spectrum
+        return np.diag(np.repeat(entries.shape, self.spectrum.repeats)), self.spectrum.top
+
+
+def to_fmpq(x: Fraction) -> fmpq:
+    """The same rational, in the type that balls accept."""
+    return fmpq(x.numerator, x.denominator)
+
+
+def read_matrix(given: Any, name: str, *, semidefinite: bool) -> Matrix:
+    """Read Σ or M if `semidefinite`, and otherwise C, which may be any square matrix."""
+    if not isinstance(given, Located):
+        frame = hasattr(given, "columns") and hasattr(given, "index")
+        names = (list(given.columns), list(given.index)) if frame else (None, None)
+        given = Located(given, name, header=names[0], labels=names[1])
+    if semidefinite:  # The rows of C need not be the variables.
+        require_agreement(given.header, given.labels, f"the header of {given.name}", "its rows")
+    return replace(_read(given, semidefinite), header=given.header)
+
+
+def _read(given: Located, semidefinite: bool) -> Matrix:
+    x, name, power = given.values, given.name, 1 if semidefinite else 2
+    if getattr(x, "ndim", None) == 0 and isinstance(x, np.ndarray):
+        x = x.item()
+    if isinstance(x, str | Value) or not hasattr(x, "__len__"):
+        entries = [to_fmpq(nonnegative(x, name))]
+        return Matrix(name, Spectrum(entries, power=power), scalar=True)
+    if len(x) > MAX_SPECTRUM:
+        raise InputError(f"{name} has {len(x)} rows, past the limit of {MAX_SPECTRUM}")
+    if isinstance(x, list | tuple) and any(isinstance(e, str | Fraction | Value) for e in x):
+        numbers = [to_fmpq(exact(e, f"entry {i + 1} of {name}")) for i, e in enumerate(x)]
+        return _diagonal(numbers, name, power)
+    array = finite_array(x, name)
+    if array.size == 0 or array.ndim > 2 or array.shape[0] != array.shape[-1]:
+        raise InputError(
+            f"{name} must be a number, a list of eigenvalues or a square matrix, but its shape is "
+            f"{' x '.join(map(str, array.shape))}"
+        )
+    if array.ndim == 1 or not array.any():
+        return _diagonal((array if array.ndim == 1 else array[0]).tolist(), name, power)
+    if len(array) > MAX_DENSE:
+        raise InputError(
+            f"{name} has {len(array)} rows, past the limit of {MAX_DENSE} for a dense matrix; "
+            "give its spectrum instead"
+        )
+    array, scale = dense.normalised(array)
+    if semidefinite:
+        return _semidefinite(array, scale, name, given.place)
+    return Matrix(name, dense.spectrum(dense.congruence(array), scale**2), False, array, scale**2)
+
+
+def _diagonal(entries: list[Any], name: str, power: int) -> Matrix:
+    least, notes = min(entries), []
+    if least < 0:
+        shown = Value.from_fraction(Fraction(str(rational(least))), digits=3)
+        if power == 2 or -least * round(1 / _ROUNDED_ZERO) > max(entries):
+            raise InputError(
+                f"{name} must have no negative {'eigenvalue' if power == 1 else 'singular value'}, "
+                f"but entry {entries.index(least) + 1} is {shown}"
+            )
+        entries = [max(entry, 0 * abs(least)) for entry in entries]
+        notes.append(f"{name} has an eigenvalue of {shown}, which is 0 up to rounding: {_ZEROED}")
+    return Matrix(name, Spectrum(entries, power=power), notes=tuple(notes))
+
+
+_SAFE = "which can only enlarge the bounds."
+_ZEROED = f"negative eigenvalues were raised to 0, {_SAFE}"
+
+
+def _semidefinite(array: Array, scale: fmpq, name: str, place: Place) -> Matrix:
+    unit = float(min(1 / scale, fmpq(2) ** 1000))
+    notes = []
+    if difference := require_symmetric(array, unit, name, place):
+        notes.append(
+            f"{name} is symmetric only up to rounding (entries differ by {difference / unit:.2g}): "
+            "its symmetric part, which has the same quadratic form, was used."
+        )
+    matrix = dense.symmetric_part(array)
+    values, vectors = np.linalg.eigh(matrix.array)
+    least = float(values[0])
+    if least < 0:
+        require_semidefinite(matrix.array, least, unit, name, place)
+        remedy = _ZEROED
+        if least < -_ROUNDED_ZERO * values[-1]:
+            # Rounding moved one eigenvalue this far, so it may have lowered any other as much.
+            values = values - least
+            raised = matrix.array - least * np.eye(len(values))
+            matrix = dense.Rounded(raised, matrix.error + dense.symmetric_part(raised).error)
+            remedy = f"every eigenvalue was raised by as much, {_SAFE}"
+        notes.append(
+            f"{name} is positive semidefinite up to rounding (its least eigenvalue computes as "
+            f"{least / unit:.2g}): {remedy}"
+        )
+    spectrum = dense.spectrum(matrix, scale, (values, vectors))
+    return Matrix(name, spectrum, False, matrix.array, scale, tuple(notes))
+
+
+def common_dimension(matrices: list[Matrix], dim: Number | None) -> int:
+    """The dimension on which the matrices and `dim` agree."""
+    sizes = [(m.name, m.spectrum.size) for m in matrices if not m.scalar]
+    if dim is not None:
+        sizes.append(("dim", count(dim, "dim", most=MAX_DIMENSION)))
+    if not sizes:
+        raise InputError("scalars do not tell the dimension: give dim (--dim), which may be 1")
+    (first, d), *others = sizes
+    for other, size in others:
+        if size != d:
+            raise InputError(
+                f"sizes disagree: {first} has dimension {d}, but {other} {quoted(size)}"
+            )
+    return d

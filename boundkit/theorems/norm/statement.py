@@ -1,0 +1,74 @@
+"""A computed guarantee as LaTeX for a paper: hypothesis, claim, and the theorem behind it."""
+
+from fractions import Fraction
+
+from flint import arb, ctx
+
+from ...arithmetic.inputs import decimal_text
+from ...value import Value
+from .comparison import Comparison
+from .forms import BOUNDED_FORM, GLP23_FORM
+from .methods import METHODS, sure_square
+from .tuning import Choice
+from .vector import Vector
+
+_DIGITS = 8
+_DEFINITIONS = {
+    "log_det": r"$\Lambda = -\log\det(I - t\Sigma/\lVert\Sigma\rVert)$",
+    "bessel": r"$F = {}_0F_1(; d/2; R^2\rho^2/4)$",
+}
+
+
+def _number(x: str | arb) -> str:
+    text = Value.from_ball(x.mid(), digits=_DIGITS).text() if isinstance(x, arb) else x
+    mantissa, _, exponent = text.partition("e")
+    return rf"{mantissa} \cdot 10^{{{exponent}}}".removeprefix(r"1 \cdot ") if exponent else text
+
+
+def claim(vector: Vector, table: Comparison, bound: Fraction | None, m: bool) -> str:
+    """The hypothesis and the guarantee. With `m`, the norm is that of a metric M."""
+    n, rho, delta = (_number(table.text(name)) for name in ("n", "radius", "delta"))
+    norm = r"\lVert\bar x - \mu\rVert" + ("_M" if m else "")
+    hypothesis = vector.form.latex
+    if bound is not None:
+        hypothesis = f"{hypothesis.removesuffix('$')} = {_number(decimal_text(bound))}$"
+    return (
+        rf"Let $x_1, \dots, x_n \in \mathbf{{R}}^{{{table.dimension}}}$ be i.i.d.\ with mean $\mu$, "
+        f"and suppose that\n{hypothesis}.\nFor $n = {n}$, the sample mean satisfies\n"
+        f"\\[\n\\Pr\\left[{norm} > {rho}\\right] \\le {delta}.\n\\]"
+    )
+
+
+def derivation(vector: Vector, name: str, choice: Choice, n: int, m: bool) -> str:
+    """The theorem that gives the guarantee, and the values at which it was evaluated."""
+    if sure_square(vector, name) is not None:
+        return "The norm never exceeds this radius, by the triangle inequality."
+    method, lines = METHODS[name], []
+    bounded, converted = vector.form is BOUNDED_FORM, vector.conversion is not GLP23_FORM
+    if m:
+        scale = r"\lVert M\rVert^{1/2} B" if name == "bousquet" else "C M^{1/2}"
+        lines.append(
+            r"Pass to the vectors $M^{1/2} x_i$: below, $\Sigma$ stands for "
+            rf"$M^{{1/2}} \Sigma M^{{1/2}}$ and ${'B' if name == 'bousquet' else 'C'}$ for ${scale}$."
+        )
+    with ctx.workprec(256):
+        if converted and choice.w is not None:
+            form = vector.conversion
+            start = r"With $C = B I$, Bennett's inequality" if bounded else "The hypothesis"
+            lines.insert(
+                0,
+                rf"{start} gives {GLP23_FORM.latex}, once $\Sigma$ is multiplied by "
+                rf"${_number(form.stretch(choice.w))}$ and $C$ is divided by "
+                rf"${_number(form.reach(choice.w))}$.",
+            )
+        values = method.arguments(vector, n, choice)
+        symbols = method.theorem.parameters
+        del values["n"]
+        values.pop("d", None)
+        shown = [rf"${symbols[k].tex} \approx {_number(x)}$" for k, x in values.items()]
+    defined = [text for key, text in _DEFINITIONS.items() if key in symbols]
+    lines.append("The claim follows from")
+    lines.append(f"\\[\n{method.theorem.latex()}\n\\]")
+    lines.append(f"with {' and '.join(defined)}," if defined else "")
+    lines.append("at " + ", ".join(shown) + ".")
+    return "\n".join(filter(None, lines))

@@ -1,0 +1,260 @@
+"""`Subgamma`: how far the mean of n independent subgamma vectors can stray."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import Any, Self
+
+from flint import arb, ctx
+
+from ...arithmetic.inputs import (
+    MAX_COUNT,
+    Number,
+    count,
+    digit_count,
+    exact,
+    nonnegative,
+    positive,
+    probability,
+)
+from ...errors import InputError, UnmetHypothesisError
+from ...value import DEFAULT_DIGITS, Value
+from . import floor, solving, statement
+from .comparison import Comparison
+from .curves import Curves, curves
+from .forms import BERNSTEIN_FORM, BOUNDED_FORM, GLP23_FORM
+from .labels import require_agreement
+from .matrices import common_dimension, read_matrix
+from .methods import applicable
+from .metric import in_metric
+from .vector import Vector
+
+_TRACE_ROUNDING = 1 + 1e-5
+
+
+class Subgamma:
+    """A random vector with log E exp⟨x - μ, v⟩ ≤ vᵀΣv/2 whenever ‖Cv‖ ≤ 1, as in GLP23.
+
+    This is not the textbook meaning of "subgamma", which divides the right side by 1 - ‖Cv‖: for
+    that, use `from_bernstein`. Here Σ must in general be larger than the covariance. If you know
+    the covariance and a bound on the norm, use `from_bounded`.
+
+    `sigma` and `c` are each a square matrix, the diagonal (or spectrum) of one, or a multiple of
+    the identity. Two scalars need `dim`. In every method, `method` picks one bound in place of
+    the best, and `metric` measures the error by sqrt(xᵀMx).
+
+    >>> x = Subgamma(sigma=1, c=1, dim=20)
+    >>> x.radius(n=1000, delta=1e-6, digits=5)
+    0.2696
+    >>> x.sample_size(radius=0.27, delta=1e-6)
+    998
+    """
+
+    def __init__(self, *, sigma: Any, c: Any, dim: Number | None = None) -> None:
+        self._form = GLP23_FORM
+        self._bound: Fraction | None = None
+        both = (
+            read_matrix(sigma, "sigma", semidefinite=True),
+            read_matrix(c, "c", semidefinite=False),
+        )
+        self._dim = common_dimension(list(both), dim)
+        self._sigma, self._c = (matrix.sized(self._dim) for matrix in both)
+
+    @classmethod
+    def from_bernstein(cls, *, sigma: Any, c: Any, dim: Number | None = None) -> Self:
+        """A vector with log E exp⟨x - μ, v⟩ ≤ vᵀΣv / (2(1 - ‖Cv‖)) whenever ‖Cv‖ < 1."""
+        x = cls(sigma=sigma, c=c, dim=dim)
+        x._form = BERNSTEIN_FORM
+        return x
+
+    @classmethod
+    def from_bounded(cls, *, covariance: Any, bound: Number, dim: Number | None = None) -> Self:
+        """A vector with this covariance that lies within `bound` of its mean, in Euclidean norm."""
+        x = cls(sigma=covariance, c=nonnegative(bound, "bound"), dim=dim)
+        x._form, x._bound = BOUNDED_FORM, exact(bound, "bound")
+        sigma, square = x._sigma.spectrum, x._c.spectrum.top
+        trace = arb(sigma.top) * sigma.rough_moment(1)
+        if trace > arb(square) * _TRACE_ROUNDING:
+            least = Value.from_ball(trace.sqrt(), digits=6)
+            raise UnmetHypothesisError(
+                "no vector has this covariance and this bound: the bound is on the norm of the "
+                f"whole vector, so it is at least the root of the trace, {least}"
+            )
+        return x
+
+    @property
+    def dim(self) -> int:
+        """The dimension of the vector."""
+        return self._dim
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was done about a Σ that is symmetric or semidefinite only up to rounding."""
+        return self._sigma.notes
+
+    def __repr__(self) -> str:
+        return f"<Subgamma in {self.dim} dimensions: {self._form.words}>"
+
+    def _vector(self, metric: Any) -> tuple[Vector, tuple[str, ...]]:
+        if metric is None:
+            return Vector(self._sigma.spectrum, self._c.spectrum, self._form), self.notes
+        m = read_matrix(metric, "metric", semidefinite=True)
+        m = m.sized(
+            common_dimension([self._sigma, m], None if not self._sigma.scalar else self.dim)
+        )
+        for matrix in (self._sigma, self._c):
+            require_agreement(matrix.header, m.header, matrix.name, m.name)
+        sigma, gram = in_metric(self._sigma, m, root=False), in_metric(self._c, m, root=True)
+        return Vector(sigma, gram, self._form), self.notes + m.notes
+
+    def radius(
+        self,
+        *,
+        n: Number = 1,
+        delta: Number,
+        method: str | None = None,
+        metric: Any = None,
+        digits: int = DEFAULT_DIGITS,
+    ) -> Value:
+        """A radius that the mean of n copies exceeds with probability at most delta."""
+        asked, (vector, _) = (
+            (count(n), probability(delta), digit_count(digits)),
+            self._vector(metric),
+        )
+        return solving.radius(vector, applicable(vector, method), *asked)
+
+    def rough_radius(
+        self, *, n: Number = 1, delta: Number, method: str | None = None, metric: Any = None
+    ) -> float:
+        """`radius` to about 13 digits, without its certificate: for plots and outer searches."""
+        vector, _ = self._vector(metric)
+        tuned = solving.choices(vector, applicable(vector, method), count(n), probability(delta))
+        return min(float(choice.radius) for choice in tuned.values())
+
+    def tail(
+        self,
+        *,
+        n: Number = 1,
+        radius: Number,
+        method: str | None = None,
+        metric: Any = None,
+        digits: int = DEFAULT_DIGITS,
+    ) -> Value:
+        """A bound on the probability that the mean of n copies strays farther than `radius`."""
+        asked = count(n), nonnegative(radius, "radius"), digit_count(digits)
+        vector, _ = self._vector(metric)
+        return solving.tail(vector, applicable(vector, method), *asked)
+
+    def sample_size(
+        self, *, radius: Number, delta: Number, method: str | None = None, metric: Any = None
+    ) -> int:
+        """The least n at which the proven radius is at most `radius`."""
+        asked, (vector, _) = (positive(radius, "radius"), probability(delta)), self._vector(metric)
+        if (n := solving.sample_size(vector, applicable(vector, method), *asked)) is None:
+            raise _out_of_reach()
+        return n
+
+    def compare(
+        self,
+        *,
+        n: Number | None = None,
+        delta: Number | None = None,
+        radius: Number | None = None,
+        method: str | None = None,
+        metric: Any = None,
+        digits: int = DEFAULT_DIGITS,
+    ) -> Comparison:
+        """Solve for the one of n, delta and radius that is missing, by every bound that applies.
+
+        With only delta or only radius given, n is 1.
+        """
+        question = read_question(n, delta, radius)
+        return self._compare(*self._vector(metric), question, method, digit_count(digits))
+
+    def _compare(
+        self,
+        vector: Vector,
+        notes: tuple[str, ...],
+        given: dict[str, Any],
+        method: str | None,
+        digits: int,
+    ) -> Comparison:
+        [unknown] = {"n", "delta", "radius"} - given.keys()
+        values = [*given.values(), digits][: 2 if unknown == "n" else 3]
+        name = {"n": "sample_size", "delta": "tail", "radius": "radius"}[unknown]
+        found = {
+            m: getattr(solving, name)(vector, [m], *values) for m in applicable(vector, method)
+        }
+        ranked = sorted((m for m in found if found[m] is not None), key=found.__getitem__)
+        if not ranked:
+            raise _out_of_reach()
+        sigma = vector.given
+        with ctx.workprec(4 * digits + 64):
+            share = arb(1).union(1 - arb(sigma.slack))
+            trace, top = sigma.moment(1) * share, sigma.top * share
+            ratio = trace / top if top > 0 else arb(0).union(sigma.size if sigma.top else 0)
+            sizes = [Value.from_ball(x, digits=digits) for x in (trace, top, ratio)]
+        return Comparison(
+            unknown,
+            given,
+            {m: found[m] for m in ranked},
+            getattr(floor, name)(sigma, *values),
+            self._form.name,
+            self._form.words,
+            self.dim,
+            *sizes,
+            notes=notes,
+        )
+
+    def latex(
+        self,
+        *,
+        n: Number | None = None,
+        delta: Number | None = None,
+        radius: Number | None = None,
+        method: str | None = None,
+        metric: Any = None,
+        digits: int = 4,
+    ) -> str:
+        """The answer of `compare` as a paragraph for a paper, with the theorem that gives it."""
+        vector, notes = self._vector(metric)
+        table = self._compare(
+            vector, notes, read_question(n, delta, radius), method, digit_count(digits)
+        )
+        full, has_metric = table.solution, metric is not None
+        claim = statement.claim(vector, table, self._bound, has_metric)
+        if not 0 < full["delta"] < 1:
+            return claim
+        level, name = exact(full["delta"], "the tail in a LaTeX statement"), table.method
+        choice = solving.choices(vector, [name], full["n"], level)[name]
+        return f"{claim}\n{statement.derivation(vector, name, choice, full['n'], has_metric)}"
+
+    def curves(
+        self,
+        *,
+        n: Number = 1,
+        delta: Number,
+        against: str = "n",
+        method: str | None = None,
+        metric: Any = None,
+    ) -> Curves:
+        """Each bound's radius as n or delta varies. `plots.norm.radius_figure` draws them."""
+        vector, _ = self._vector(metric)
+        return curves(vector, applicable(vector, method), count(n), probability(delta), against)
+
+
+def read_question(n: Number, delta: Number, radius: Number) -> dict[str, int | Fraction]:
+    """The two given numbers, in the order in which the solvers take them."""
+    if delta is None and radius is None:
+        raise InputError("give two of n, delta and radius; the third is computed")
+    if delta is None:
+        return {"n": count(1 if n is None else n), "radius": nonnegative(radius, "radius")}
+    if radius is None:
+        return {"n": count(1 if n is None else n), "delta": probability(delta)}
+    if n is not None:
+        raise InputError("give only two of n, delta and radius; the third is computed")
+    return {"radius": positive(radius, "radius"), "delta": probability(delta)}
+
+
+def _out_of_reach() -> InputError:
+    return UnmetHypothesisError(f"no n up to {MAX_COUNT:.0e} is proven to reach this radius")
