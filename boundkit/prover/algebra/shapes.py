@@ -1,0 +1,119 @@
+"""Ways to read an expanded sum: by the powers of a kernel, and solved for a variable."""
+
+from collections.abc import Callable
+
+from flint import fmpq
+
+from ..budget import StuckError
+from .functions import HALF, exp, log
+from .polynomials import cancel, factor
+from .terms import ONE, PI, ZERO, Term, product, total, variable
+
+LOG_LIKE = ("log", "atan", "erfc", "psi")  # their derivatives do not contain them
+
+
+def collect(f: Term, chosen: Callable[[Term, fmpq], bool]) -> dict[Term, Term]:
+    """f as Σ key·value, where each key is the product of the chosen factors of some summands."""
+    groups: dict[Term, list[tuple[Term, fmpq]]] = {}
+    for term, weight in f.summands():
+        factors = term.factors()
+        key = product(pair for pair in factors if chosen(*pair))
+        rest = product(pair for pair in factors if not chosen(*pair))
+        groups.setdefault(key, []).append((rest, weight))
+    return {key: total(summands) for key, summands in groups.items()}
+
+
+def kernels(f: Term, name: str | None = None) -> list[Term]:
+    """The roots and functions of a variable (or of any) that f is a polynomial in, largest first."""
+    found = {
+        base ** fmpq(1, q.q)
+        for term, _ in f.summands()
+        for base, q in term.factors()
+        if (name in base.names if name else base.names)
+        and (q.q != 1 or base.op not in ("var", "add"))
+    }
+    return sorted(found, key=lambda term: term.rank, reverse=True)
+
+
+def linear_in(f: Term, kernel: Term) -> tuple[Term, Term] | None:
+    """(a, b) with f = a + b·kernel, where neither contains the kernel."""
+    groups = collect(f, lambda base, q: base is kernel)
+    if kernel not in groups or set(groups) - {ONE, kernel}:
+        return None
+    a, b = groups.get(ONE, ZERO), groups[kernel]
+    return None if kernel in a.nodes or kernel in b.nodes else (a, b)
+
+
+def root_split(f: Term, root: Term) -> tuple[Term, Term] | None:
+    """(a, b) with f = a + b·root, for a square root."""
+    if root.op != "mul" or root.weights != (HALF,):
+        return None
+    groups = collect(f, lambda base, q: base is root.args[0] and q.q == 2)
+    a = groups.pop(ONE, ZERO)
+    return a, total((value * (key / root), 1) for key, value in groups.items())
+
+
+def exponential_split(f: Term, name: str | None = None) -> tuple[Term, Term] | None:
+    """(a, b) with f = a + b, if f has just two exponentials, of which one may be exp(0)."""
+    groups = collect(f, lambda base, q: base.op == "exp" and (not name or name in base.names))
+    if len(groups) != 2:
+        return None
+    a, b = (key * value for key, value in groups.items())
+    return a, b
+
+
+def divisors(f: Term, name: str) -> list[Term]:
+    """Terms d for which the derivative of f/d is simpler than f, the most promising first."""
+    present, found = kernels(f, name), []
+    for kernel in present:
+        if kernel.op in LOG_LIKE and not any(kernel in other.parts for other in present):
+            groups = collect(f, lambda base, q, kernel=kernel: base is kernel)  # type: ignore[misc]
+            found.append(groups[max(groups, key=lambda key: dict(key.factors()).get(kernel, 0))])
+    groups = collect(f, lambda base, q: name in base.names and (base.op == "exp" or q.q != 1))
+    if len(groups) > 1:
+        order = sorted(groups, key=lambda key: (name in groups[key].names, groups[key].rank))
+        found += [key * groups[key] for key in order]
+    return list(dict.fromkeys(found))
+
+
+def roots(g: Term, name: str, depth: int = 4) -> list[Term]:
+    """Guesses at the values of a variable that make g zero. Nothing relies on their being right."""
+    found: list[Term] = []
+    try:
+        for part, _ in factor(g)[1]:
+            if name in part.names and depth:
+                for inner, value in _isolated(part, name):
+                    solved = inner.op == "var"
+                    found += [cancel(value)] if solved else roots(inner - value, name, depth - 1)
+    except StuckError:
+        pass
+    return [root for root in dict.fromkeys(found) if name not in root.names]
+
+
+def _isolated(g: Term, name: str) -> list[tuple[Term, Term]]:
+    """Equations inner = value, each of which is one step nearer to a root of g."""
+    groups = collect(g, lambda base, q: name in base.names)
+    constant = groups.pop(ONE, ZERO)
+    x = variable(name)
+    if set(groups) == {x, x**2}:
+        a, b = groups[x**2], groups[x]
+        spread = cancel(b**2 - 4 * a * constant) ** HALF
+        return [(x, (side * spread - b) / (2 * a)) for side in (1, -1)]
+    if len(groups) == 2 and constant is ZERO:
+        (first, a), (second, b) = groups.items()
+        if first.op == second.op == "log" and a + b is ZERO:
+            return [(first.args[0] - second.args[0], ZERO)]
+        groups, constant = {first / second: a}, b
+    if len(groups) != 1:
+        splits = [(root, root_split(g, root)) for root in kernels(g, name)]
+        return [(s[0] ** 2 - s[1] ** 2 * root**2, ZERO) for root, s in splits if s][:1]
+    [(term, slope)] = groups.items()
+    value = -constant / slope
+    if term.op == "mul" and len(term.args) == 1:
+        root, sides = value ** (1 / term.weights[0]), (1, -1) if term.weights[0] == 2 else (1,)
+        return [(term.args[0], side * root) for side in sides]
+    if term.op in ("exp", "log"):
+        return [(term.args[0], log(value) if term.op == "exp" else exp(value))]
+    if term.op in ("sin", "cos") and value is ZERO:
+        return [(term.args[0], PI * (k + HALF * (term.op == "cos"))) for k in range(-4, 4)]
+    return [(term, value)] if term.op == "var" else []

@@ -1,0 +1,106 @@
+"""Rewrites a term as one that is certainly analytic on a region, given a judge of signs there.
+
+Every tactic that differentiates or passes to a limit works on the result of `smooth`.
+"""
+
+from collections.abc import Callable
+
+from flint import fmpq
+
+from ..budget import StuckError
+from .functions import exp, log, psi, rebuild
+from .polynomials import expand, factor
+from .terms import ZERO, Term, number, product, total
+
+# judge(g, strict) is the proven sign of a smooth g on the whole region, or None. It is 0 only if g
+# vanishes throughout. Unless `strict`, 1 and -1 allow g to touch zero.
+Judge = Callable[[Term, bool], int | None]
+
+
+class ObstacleError(StuckError):
+    """`node` may fail to be analytic where `switch` is zero."""
+
+    def __init__(self, node: Term, switch: Term) -> None:
+        self.node, self.switch = node, switch
+
+
+def smooth(f: Term, judge: Judge, done: dict[Term, Term]) -> Term:
+    """A term that is analytic on the region, and equals f where f is defined. `done` is a cache."""
+    for node in f.nodes:
+        if node not in done:
+            done[node] = _smooth_node(node, [done[arg] for arg in node.args], judge)
+    return done[f]
+
+
+def _smooth_node(node: Term, args: list[Term], judge: Judge) -> Term:
+    def sign(g: Term, strict: bool = True, allowed: tuple[int, ...] = (-1, 0, 1)) -> int:
+        found = judge(g, strict)
+        if found is None or found not in allowed:
+            raise ObstacleError(node, g)
+        return found
+
+    def positive_parts(u: Term) -> list[tuple[Term, int]]:
+        """Positive terms, with powers, whose product is u."""
+        try:
+            scale, parts = factor(u) if u.op in ("add", "mul") else (fmpq(1), [(u, 1)])
+        except StuckError:
+            scale, parts = fmpq(1), [(u, 1)]
+        signs = [sign(part, allowed=(-1, 1)) for part, _ in parts]
+        for side, (_, n) in zip(signs, parts, strict=True):
+            scale *= side ** abs(n)
+        if scale <= 0:
+            raise ObstacleError(node, u)
+        return [(number(scale), 1)] + [(p * s, n) for s, (p, n) in zip(signs, parts, strict=True)]
+
+    def logarithm(u: Term) -> Term:
+        return total((log(part), n) for part, n in positive_parts(u))
+
+    if node.op == "mul":
+        factors: list[tuple[Term, fmpq]] = []
+        for base, q in zip(args, node.weights, strict=True):
+            if q.q == 1:
+                factors.append((base, q))
+                if q < 0:
+                    sign(base, allowed=(-1, 1))
+            elif q > 0 and judge(base, True) == 0:
+                return ZERO
+            else:
+                factors += [(part, n * q) for part, n in positive_parts(base)]
+        return product(factors)
+    match node.op:
+        case "log":
+            return logarithm(args[0])
+        case "exp" if any(part.op == "log" for part in args[0].parts):
+            return exp(expand(args[0]))
+        case "abs":
+            return args[0] * sign(args[0], False)
+        case "max":
+            return args[0] if sign(args[0] - args[1], False) >= 0 else args[1]
+        case "pow":
+            if judge(args[0], True) == 0:
+                return number(1 - sign(args[1], allowed=(0, 1)))
+            return exp(expand(args[1] * logarithm(args[0])))
+        case "gamma" | "psi":
+            sign(args[0], allowed=(1,))
+            return exp(psi(args[0], -1)) if node.op == "gamma" else psi(args[0], node.value)
+        case "floor":
+            return _constant_floor(node, args[0], judge)
+        case "erfc" if judge(args[0], False) == -1:
+            return 2 - rebuild(node, [-args[0]])
+    return rebuild(node, args)
+
+
+def _constant_floor(node: Term, u: Term, judge: Judge) -> Term:
+    """The integer k with k <= u < k + 1 throughout, found by bisection."""
+    low, high = -(2**64), 2**64
+    if judge(u - high, True) == -1 and judge(u - low, True) == 1:
+        while high - low > 1:
+            middle = (low + high) // 2
+            if judge(u - middle, True) == -1:
+                high = middle
+            elif judge(u - middle, False) in (0, 1):
+                low = middle
+            else:
+                raise ObstacleError(node, u - middle)
+        return number(low)
+    raise ObstacleError(node, u)

@@ -1,0 +1,246 @@
+"""Exact limits of smooth terms, by Gruntz's algorithm. Other variables are held fixed.
+
+Every sign that a step depends on is proved, for all values of those other variables.
+"""
+
+from collections.abc import Callable, Mapping
+from math import factorial, inf, prod
+
+from flint import fmpq
+
+from ..algebra.calculus import derivative, envelope
+from ..algebra.functions import atan, exp, log, psi, rebuild, substitute
+from ..algebra.polynomials import cancel, expand
+from ..algebra.smoothing import Judge
+from ..algebra.terms import ONE, PI, ZERO, Term, number, variable
+from ..budget import StuckError
+from .intervals import UNIT, Interval, enclose, range_sign
+from .series import Series, TooShortError, Truncated, monomial
+
+Limit = Term | float  # a float is inf or -inf
+_X = "#x"
+_LENGTHS = (2, 4, 8)
+_MAX_NESTING = 12
+_ASYMPTOTIC_TERMS = 3
+
+
+def limit(
+    f: Term, name: str, end: Term | None, inward: int, judge: Judge, box: Mapping[str, Interval]
+) -> Limit:
+    """The limit of f at an end of a variable's range, which lies in the direction `inward` of it.
+
+    An end of None is infinite. `judge` and `box` describe the other variables.
+    """
+    x, limits = variable(_X), _Limits(judge, box)
+    found = limits.by_continuity(f, name, -inward * inf if end is None else end)
+    if found is None:
+        moved = substitute(f, {name: -inward * x if end is None else end + inward * x**-1})
+        found = limits.limit(limits.without_special_functions(moved))
+    if isinstance(found, Term) and found.names & limits.bounded:
+        raise StuckError
+    return found
+
+
+class _Limits:
+    """Limits as the variable _X rises to infinity."""
+
+    def __init__(self, judge: Judge, box: Mapping[str, Interval]) -> None:
+        self.judge, self.box = judge, box
+        # Each stands for a function with values in [-1, 1]. Signs are proved on that whole compact
+        # range, so the expansions are uniform in it.
+        self.bounded: set[str] = set()
+        self.leads: dict[Term, tuple[Term, Term]] = {}
+        self.nesting = 0
+
+    def fixed_sign(self, c: Term) -> int | None:
+        if c.names & self.bounded:
+            return range_sign(
+                enclose(c, {**self.box, **dict.fromkeys(self.bounded, (-UNIT, UNIT))})
+            )
+        return self.judge(c, True)
+
+    def sign(self, c: Term) -> int:
+        """The sign that c has in the end."""
+        if _X in c.names:
+            return self.sign(self.leading(c)[1])
+        if (found := self.fixed_sign(c)) is None:
+            raise StuckError
+        return found
+
+    def limit(self, f: Term) -> Limit:
+        if (found := self.by_continuity(f, _X, inf)) is not None:
+            return found
+        exponent, coefficient = self.leading(f)
+        if (decay := self.sign(exponent)) >= 0:
+            return ZERO if decay else self.limit(coefficient)
+        if not (side := self.sign(coefficient)):
+            raise StuckError
+        return side * inf
+
+    def by_continuity(self, f: Term, name: str, end: Limit) -> Limit | None:
+        """The limit, if no indeterminate form is in the way."""
+        limits: dict[Term, Limit] = {}
+        for node in f.nodes:
+            if name not in node.names or node.label:
+                limits[node] = end if node.label == name else node
+            elif (found := self._combine(node, [limits[arg] for arg in node.args])) is None:
+                return None
+            else:
+                limits[node] = found
+        return limits[f]
+
+    def _combine(self, node: Term, args: list[Limit]) -> Limit | None:
+        finite = [arg for arg in args if isinstance(arg, Term)]
+        if node.op == "mul":
+            return self._combine_product(node, args)
+        if len(finite) < len(args):
+            if node.op == "add":
+                pairs = zip(args, node.weights, strict=True)
+                sides = {a if w > 0 else -a for a, w in pairs if isinstance(a, float)}
+                return sides.pop() if len(sides) == 1 else None
+            rising: dict[str, Limit] = {"exp": inf, "log": inf, "atan": PI / 2, "erfc": ZERO}
+            falling: dict[str, Limit] = {"exp": ZERO, "atan": -PI / 2, "erfc": number(2)}
+            return (rising if args[0] == inf else falling).get(node.op)
+        if node.op in ("log", "psi") and (side := self.fixed_sign(finite[0])) != 1:
+            return -inf if side == 0 and node.op == "log" else None
+        return rebuild(node, finite)
+
+    def _combine_product(self, node: Term, args: list[Limit]) -> Limit | None:
+        finite, direction = ONE, 0
+        for arg, q in zip(args, node.weights, strict=True):
+            if isinstance(arg, Term):
+                if q < 0 and not self.fixed_sign(arg):
+                    return None
+                finite *= ZERO if q.q != 1 and self.fixed_sign(arg) == 0 else arg**q
+            elif q < 0:
+                finite = ZERO
+            else:
+                direction = (direction or 1) * (-1 if arg < 0 and q.p % 2 else 1)
+        if not direction:
+            return finite
+        side = self.fixed_sign(finite)
+        return side * direction * inf if side else None
+
+    def without_special_functions(self, f: Term) -> Term:
+        """Rewrite each function whose operand tends to a singularity through exp and log."""
+        done: dict[Term, Term] = {}
+        for node in f.nodes:
+            term = rebuild(node, [done[arg] for arg in node.args])
+            if node.op in ("sin", "cos", "atan", "erfc", "psi") and _X in node.names:
+                term = self._regular(node, done[node.args[0]]) or term
+            done[node] = term
+        return done[f]
+
+    def _regular(self, node: Term, u: Term) -> Term | None:
+        target = self.limit(u)
+        if isinstance(target, Term):
+            if node.op != "psi" or self.sign(target):
+                return None
+            step = log(variable(_X))  # loggamma(u) = loggamma(u + 1) - log(u)
+            for _ in range(int(node.value) + 1):
+                step = derivative(step, _X)
+            return psi(u + 1, node.value) - substitute(step, {_X: u})
+        side = 1 if target > 0 else -1
+        if node.op == "atan":
+            return side * PI / 2 - atan(u**-1)
+        unknown = variable(f"#bounded{len(self.bounded)}")
+        self.bounded.add(unknown.label)
+        if node.op in ("sin", "cos"):
+            return unknown
+        kernel = rebuild(node, [side * u])
+        if kernel.op != node.op:
+            raise StuckError
+        main, gap = envelope(kernel, _ASYMPTOTIC_TERMS)
+        return main + unknown * gap if side > 0 else 2 - main - unknown * gap
+
+    def leading(self, f: Term) -> tuple[Term, Term]:
+        """(p, c) with f = c·w^p + o(w^p), where c varies more slowly than w."""
+        if f not in self.leads:
+            if self.nesting > _MAX_NESTING:
+                raise StuckError
+            self.nesting += 1
+            try:
+                self.leads[f] = self._leading(f)
+            finally:
+                self.nesting -= 1
+        return self.leads[f]
+
+    def _leading(self, f: Term) -> tuple[Term, Term]:
+        x = variable(_X)
+        # log w is the fastest exponent. If that is log x, then w = 1/x, and the coefficients are
+        # functions of log x, which is renamed x.
+        fastest, log_w, leaf = log(x), -x, monomial(ONE, -ONE)
+        for node in f.nodes:
+            if node.op == "exp" and _X in node.names:
+                ratio = self.limit(cancel(node.args[0] / fastest))
+                if isinstance(ratio, float):
+                    fastest = node.args[0] * (1 if ratio > 0 else -1)
+                    log_w, leaf = -fastest, monomial(x)
+        for length in _LENGTHS:
+            expansion = _Expansion(self, Truncated(length, self.sign), log_w)
+            try:
+                series = expansion.of(f, leaf)
+            except TooShortError:
+                continue
+            if series.terms or series.order is None:
+                return series.terms[0] if series.terms else (ZERO, ZERO)
+        raise StuckError
+
+
+class _Expansion:
+    """The series of a term in w."""
+
+    def __init__(self, limits: _Limits, arithmetic: Truncated, log_w: Term) -> None:
+        self.limits, self.arithmetic, self.log_w = limits, arithmetic, log_w
+
+    def of(self, f: Term, leaf: Series) -> Series:
+        done: dict[Term, Series] = {}
+        for node in f.nodes:
+            if _X not in node.names or node.label:
+                done[node] = leaf if node.label == _X else monomial(node)
+            else:
+                done[node] = self._apply(node, [done[arg] for arg in node.args])
+        return done[f]
+
+    def _apply(self, node: Term, args: list[Series]) -> Series:
+        do = self.arithmetic
+        if node.op == "add":
+            pairs = zip(args, node.weights, strict=True)
+            scaled = [do.multiply(s, monomial(number(q))) for s, q in pairs]
+            return do.add([monomial(number(node.value)), *scaled])
+        if node.op == "mul":
+            result = monomial(ONE)
+            for s, q in zip(args, node.weights, strict=True):
+                result = do.multiply(result, self._power(s, q))
+            return result
+        if node.op == "log":
+            p, c, small = self._factored(args[0], allowed=(1,))
+            constant = log(c) + p * self.log_w
+            return do.compose(lambda k: number(fmpq(-((-1) ** k), k)) if k else constant, small)
+        c, small = do.split_constant(args[0])
+        if node.op == "exp":
+            p = self.limits.limit(cancel(c / self.log_w)) if _X in c.names else ZERO
+            if isinstance(p, float):
+                raise StuckError
+            front = monomial(exp(expand(cancel(c - p * self.log_w))), p)
+            return do.multiply(front, do.compose(lambda k: number(fmpq(1, factorial(k))), small))
+        return do.compose(self._taylor(node, c), small)
+
+    def _taylor(self, node: Term, centre: Term) -> Callable[[int], Term]:
+        derivatives = [rebuild(node, [variable(_X)])]
+        for _ in range(self.arithmetic.length):
+            derivatives.append(derivative(derivatives[-1], _X))
+        return lambda k: substitute(derivatives[k], {_X: centre}) / factorial(k)
+
+    def _factored(self, s: Series, allowed: tuple[int, ...]) -> tuple[Term, Term, Series]:
+        if s.terms and self.limits.sign(s.terms[0][1]) not in allowed:
+            raise StuckError
+        return self.arithmetic.split_leading(s)
+
+    def _power(self, s: Series, q: fmpq) -> Series:
+        do = self.arithmetic
+        if q.q == 1 and 0 < q <= 4:
+            return s if q == 1 else do.multiply(s, self._power(s, q - 1))
+        p, c, small = self._factored(s, allowed=(-1, 1) if q.q == 1 else (1,))
+        binomial = do.compose(lambda k: number(prod((q - j) / (j + 1) for j in range(k))), small)
+        return do.multiply(monomial(c**q, p * q), binomial)

@@ -1,0 +1,105 @@
+"""Asymptotic series in a quantity w that falls to 0. Exponents and coefficients are exact terms.
+
+A coefficient may still vary, but more slowly than every power of w (Gruntz, "On Computing Limits
+in a Symbolic Manipulation System", 1996). One that is zero without looking it does no harm,
+because whoever divides by a coefficient first proves its sign.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cmp_to_key
+
+from ..algebra.polynomials import cancel
+from ..algebra.terms import ONE, ZERO, Term, total
+from ..budget import StuckError
+
+
+class TooShortError(StuckError):
+    """Every term that was kept has cancelled."""
+
+
+@dataclass(frozen=True)
+class Series:
+    """Σ coefficient·w^exponent + O(w^order), by rising exponent. It is exact if `order` is None."""
+
+    terms: tuple[tuple[Term, Term], ...]
+    order: Term | None = None
+
+    @property
+    def lowest(self) -> Term | None:
+        """The series is O(w^lowest); None if it is exactly 0."""
+        return self.terms[0][0] if self.terms else self.order
+
+
+def monomial(coefficient: Term, exponent: Term = ZERO) -> Series:
+    """An exact series of one term."""
+    return Series(() if coefficient is ZERO else ((exponent, coefficient),))
+
+
+@dataclass(frozen=True)
+class Truncated:
+    """Arithmetic that keeps `length` terms. `sign` orders the exponents, or raises."""
+
+    length: int
+    sign: Callable[[Term], int]
+
+    def _compare(self, a: Term, b: Term) -> int:
+        if a.op == b.op == "num":
+            return 0 if a is b else 1 if a.value > b.value else -1
+        return self.sign(a - b)
+
+    def _gather(self, terms: Iterable[tuple[Term, Term]], orders: list[Term | None]) -> Series:
+        key = cmp_to_key(self._compare)
+        order = min((order for order in orders if order is not None), key=key, default=None)
+        groups: list[tuple[Term, list[Term]]] = []
+        for exponent, coefficient in sorted(terms, key=lambda pair: key(pair[0])):
+            if not groups or self._compare(groups[-1][0], exponent):
+                groups.append((exponent, []))
+            groups[-1][1].append(coefficient)
+        kept: list[tuple[Term, Term]] = []
+        for exponent, coefficients in groups:
+            if order is not None and self._compare(exponent, order) >= 0:
+                break
+            if len(kept) == self.length:
+                return Series(tuple(kept), exponent)
+            if (coefficient := cancel(total((c, 1) for c in coefficients))) is not ZERO:
+                kept.append((exponent, coefficient))
+        return Series(tuple(kept), order)
+
+    def add(self, parts: list[Series]) -> Series:
+        """A sum."""
+        return self._gather((t for part in parts for t in part.terms), [p.order for p in parts])
+
+    def multiply(self, a: Series, b: Series) -> Series:
+        """A product."""
+        if a.lowest is None or b.lowest is None:
+            return Series(())
+        orders = [a.order and a.order + b.lowest, b.order and b.order + a.lowest]
+        return self._gather(((p + q, c * d) for p, c in a.terms for q, d in b.terms), orders)
+
+    def compose(self, coefficient: Callable[[int], Term], small: Series) -> Series:
+        """Σ coefficient(k)·small^k, for a series that tends to 0."""
+        parts, power = [monomial(coefficient(0))], small
+        if small.lowest is not None:
+            for k in range(1, self.length + 1):
+                parts.append(self.multiply(monomial(coefficient(k)), power))
+                power = self.multiply(power, small) if k < self.length else power
+            parts.append(Series((), small.lowest * (self.length + 1)))
+        return self.add(parts)
+
+    def split_constant(self, s: Series) -> tuple[Term, Series]:
+        """A bounded series as its coefficient of w^0 and a series that tends to 0."""
+        if s.lowest is None or (side := self._compare(s.lowest, ZERO)) > 0:
+            return ZERO, s
+        if not s.terms:
+            raise TooShortError
+        if side < 0:
+            raise StuckError
+        return s.terms[0][1], Series(s.terms[1:], s.order)
+
+    def split_leading(self, s: Series) -> tuple[Term, Term, Series]:
+        """(p, c, small) with s = c·w^p·(1 + small). The caller must prove that c is not 0."""
+        if not s.terms:
+            raise TooShortError
+        p, c = s.terms[0]
+        return p, c, self.multiply(Series(s.terms[1:], s.order), monomial(ONE / c, -p))

@@ -1,0 +1,272 @@
+"""`best_constant`: the least or greatest constant for which a claim holds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import Any, Literal
+
+from flint import fmpq
+
+from ..arithmetic.inputs import Number, count
+from ..errors import AccuracyError, InputError, quoted
+from ..symbolic.parser import parse_statement
+from ..value import Side, Value
+from ..verdicts import Status
+from .algebra.display import exact_text
+from .algebra.terms import ZERO, number
+from .analysis.rationals import beside, middle, simplest
+from .budget import OutOfTimeError, budget, remaining
+from .decide import Attempt
+from .decision import Decision
+from .exclusion import rules_out
+from .goals import Range
+from .problem import EmptyDomainError, Problem, pose
+from .prove import DEFAULT_TIMEOUT, working
+from .refuting.points import Point
+
+Scope = Literal["all", "same sign", "local"]
+DEFAULT_DIGITS = 8
+MAX_DIGITS = 50
+_ROUNDS = 5
+_SIMPLE_BITS = 7
+_SIZES = [fmpq(1, 16), fmpq(1, 4), fmpq(1, 2), fmpq(1), *(fmpq(2 ** (2**k)) for k in range(11))]
+_LADDER = sorted([fmpq(0), *_SIZES, *(-size for size in _SIZES)])
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class BestConstant(Value):
+    """The claim is proved at `holds_at`, which is the safe end, and refuted at `fails_at`.
+
+    `scope` says which values beyond `fails_at` are proved to fail too: "all", those of the "same
+    sign", or for "local" no others, in which case the value is not `certified`. If the claim holds
+    up to the end of the constant's own range, `fails_at` and `counterexample` are None.
+    """
+
+    name: str
+    holds_at: Fraction
+    fails_at: Fraction | None
+    scope: Scope
+    converged: bool
+    proof: Decision = field(compare=False)
+    counterexample: Decision | None = field(compare=False)
+
+
+class _Bracket:
+    """Works with t = safe·c, so that the claim fails below the answer and holds above it."""
+
+    def __init__(self, problem: Problem, name: str, safe: int, digits: int) -> None:
+        self.problem, self.name, self.safe = problem, name, safe
+        [self.span] = [span for span in problem.spans if span.name == name]
+        self.tolerance = fmpq(1, 10 ** (digits + 1))
+        ends = [(self.span.low, 1), (self.span.high, -1)][::safe]
+        self.floor, self.ceiling = (end and safe * beside(end, side) for end, side in ends)
+        self.results: dict[fmpq, Decision | None] = {}
+        self.witnesses: dict[fmpq, Point] = {}
+
+    def tested(self, status: Status) -> list[fmpq]:
+        return [t for t, d in self.results.items() if d is not None and d.status == status]
+
+    @property
+    def holds(self) -> fmpq | None:
+        return min(self.tested(Status.PROVED), default=None)
+
+    @property
+    def fails(self) -> fmpq | None:
+        holds = self.holds
+        below = [t for t in self.tested(Status.REFUTED) if holds is None or t < holds]
+        return max(below, default=None)
+
+    def test(self, t: fmpq) -> Status | None:
+        """The status at one value; None if the domain is then empty."""
+        if t not in self.results:
+            if remaining() <= 0:
+                raise OutOfTimeError
+            self.results[t] = None
+            with suppress(EmptyDomainError, OutOfTimeError), budget(remaining() / 2.5 + 0.01):
+                attempt = Attempt(pose(self.problem.statement, {self.name: number(self.safe * t)}))
+                self.results[t] = attempt.decide(list(self.witnesses.values())[-1:], _ROUNDS)
+                if attempt.counterexample:
+                    self.witnesses[t] = attempt.counterexample[0]
+        decision = self.results[t]
+        return None if decision is None else decision.status
+
+    def ladder(self) -> list[fmpq]:
+        """Values of all sizes within the constant's range."""
+        ends = [end for end in (self.floor, self.ceiling) if end is not None]
+        rungs = {*_LADDER, *ends, *(end + step for end in ends for step in (1, -1))}
+        rungs |= {sum(ends) / 2} if len(ends) == 2 else set()
+        low, high = self.floor, self.ceiling
+        inside = [t for t in rungs if (low is None or t >= low) and (high is None or t <= high)]
+        return sorted(t for t in inside if t.q == 1 or not self.span.integer)
+
+    def surround(self) -> None:
+        """Find a value that holds, and then one below it that fails."""
+        rungs = self.ladder()
+        start = min(rungs, key=lambda t: abs(t - self.safe))
+        for t in [t for t in rungs if t >= start] + [t for t in reversed(rungs) if t < start]:
+            if self.test(t) == Status.PROVED:
+                self.descend(t)
+                return
+
+    def descend(self, start: fmpq) -> None:
+        for t in reversed(self.ladder()):
+            if t < start and self.test(t) == Status.REFUTED:
+                return
+
+    def is_narrow(self, low: fmpq, high: fmpq) -> bool:
+        if self.span.integer:
+            return bool(high - low <= 1)
+        size = max(abs(low), abs(high))
+        return bool(
+            high - low <= self.tolerance * size or (low * high == 0 and size < fmpq(1, 2**250))
+        )
+
+    def probes(self, low: fmpq, high: fmpq) -> Iterator[fmpq]:
+        """Values to try between two. A simple value is often the answer, so look just beside it."""
+        if self.span.integer:
+            yield max(low + 1, fmpq(middle(low, high).floor()))
+            return
+        for end, side in ((high, -1), (low, 1)):
+            is_candidate = end not in self.witnesses and end.height_bits() <= _SIMPLE_BITS
+            if is_candidate and end and end in self.results:
+                yield end + side * abs(end) * self.tolerance / 2
+        if low * high == 0 and abs(low + high) <= fmpq(1, 16):
+            yield (low + high) * abs(low + high)
+        centre = middle(low, high)
+        reach = min(centre - low, high - centre) * fmpq(3, 5)
+        yield simplest(centre - reach, centre + reach)
+        yield centre
+
+    def narrow(self) -> None:
+        """Bisect. Values that stay undecided are approached from both sides."""
+        while (holds := self.holds) is not None:
+            if (fails := self.floor if self.fails is None else self.fails) is None:
+                return
+            unknown = sorted(t for t in self.results if fails < t < holds)
+            gaps = [(unknown[-1], holds), (fails, unknown[0])] if unknown else [(fails, holds)]
+            spread = unknown[-1] - unknown[0] if unknown else fmpq(0)
+            gaps = [(a, b) for a, b in gaps if not self.is_narrow(a, b) and b - a > spread / 8]
+            if not gaps:
+                return
+            low, high = max(gaps, key=lambda gap: gap[1] - gap[0])
+            self.test(next(t for t in self.probes(low, high) if low < t < high))
+
+    def scope(self) -> Scope:
+        """How much of the range beyond the failing value is proved to fail."""
+        if (fails := self.fails) is None:
+            return "all"
+        failing, end = number(self.safe * fails), self.span.interior.end(self.safe)
+        at_floor = end not in self.span.closed_ends or self.test(self.floor) != Status.PROVED
+        options: list[tuple[Scope, Any]] = [("all", end)] * at_floor
+        if fails > 0 and (self.floor is None or self.floor < 0):
+            options.append(("same sign", ZERO))
+        for scope, far in options:
+            values = Range(self.name, *(far, failing)[:: self.safe])
+            if far is failing or rules_out(
+                self.problem, self.witnesses[fails], failing, values, self.safe
+            ):
+                return scope
+        return "local"
+
+    def solve(self) -> Scope:
+        with suppress(OutOfTimeError):
+            with suppress(OutOfTimeError), budget(0.9 * remaining()):
+                self.surround()
+                self.narrow()
+            while self.holds is not None and (scope := self.scope()) == "local":
+                fails = self.fails
+                beyond = [t for t in self.ladder() if t < fails and t * fails >= 0]
+                lower = next((t for t in reversed(beyond) if self.test(t) == Status.PROVED), None)
+                if lower is None:
+                    return scope
+                self.descend(lower)
+                self.narrow()
+            return "local" if self.holds is None else scope
+        return "local"
+
+
+def _fraction(q: fmpq) -> Fraction:
+    return Fraction(int(q.p), int(q.q))
+
+
+def _result(bracket: _Bracket, scope: Scope, digits: int) -> BestConstant:
+    name, safe, holds, fails = bracket.name, bracket.safe, bracket.holds, bracket.fails
+    if holds is None:
+        refuted = len(bracket.tested(Status.REFUTED))
+        raise AccuracyError(
+            f"the claim was proved for no value of {name}: "
+            f"{len(bracket.results)} were tried, and {refuted} of them refuted"
+        )
+    if (low := bracket.floor if fails is None else fails) is None:
+        best = "least" if safe > 0 else "greatest"
+        size = Value.from_fraction(_fraction(safe * holds), digits=3)
+        raise AccuracyError(f"no {best} {name} was found: the claim still holds at {name} = {size}")
+    if bracket.span.integer and holds - low == 1 and fails is not None:
+        low = holds
+    end = bracket.span.interior.end(safe)
+    outer = safe * low if fails is not None or end is None else beside(end, -safe)
+    lower, upper = (
+        Value.from_fraction(_fraction(x), digits=digits) for x in (outer, safe * holds)[::safe]
+    )
+    side: Side = "upper" if safe > 0 else "lower"
+
+    def evidence(t: fmpq) -> Decision:
+        decision = bracket.results[t]
+        assert decision is not None  # t was proved or refuted
+        reason = f"With {name} = {exact_text(safe * t)}. {decision.reason}".strip()
+        return replace(decision, reason=reason)
+
+    return BestConstant(
+        lower.lower,
+        upper.upper,
+        scope != "local",
+        side,
+        digits,
+        name=name,
+        holds_at=_fraction(safe * holds),
+        fails_at=None if fails is None else _fraction(safe * fails),
+        scope=scope,
+        converged=bracket.is_narrow((low + holds) / 2, holds),
+        proof=evidence(holds),
+        counterexample=None if fails is None else evidence(fails),
+    )
+
+
+def best_constant(
+    claim: Any,
+    where: Any = (),
+    *,
+    minimize: Any = None,
+    maximize: Any = None,
+    integer: Any = (),
+    digits: Number = DEFAULT_DIGITS,
+    timeout: Number = DEFAULT_TIMEOUT,
+) -> BestConstant:
+    """Enclose the least (or greatest) value of a constant for which a claim holds.
+
+    The constant may occur in the claim and in the conditions. If time runs out, or values near the
+    answer stay undecided, the enclosure is wider than `digits` asks, and `converged` is False.
+
+    >>> best_constant("cosh(x) <= exp(c*x^2)", minimize="c")
+    0.5
+    >>> best_constant("log(1-z) >= -2*z", ["0 <= z <= c"], maximize="c")
+    0.79681212
+    """
+    if (minimize is None) == (maximize is None):
+        raise InputError("name one constant, either to minimize or to maximize")
+    name, safe = (str(maximize), -1) if minimize is None else (str(minimize), 1)
+    digits = count(digits, "digits", most=MAX_DIGITS)
+    statement = parse_statement(claim, where, integer)
+    if name not in statement.variables:
+        raise InputError(f"the constant {quoted(name)} is not a variable of the statement")
+    try:
+        with working(timeout):
+            bracket = _Bracket(pose(statement), name, safe, digits)
+            scope = bracket.solve()
+    except OutOfTimeError:
+        raise AccuracyError("the time ran out before work began") from None
+    with working(1):
+        return _result(bracket, scope, digits)

@@ -1,0 +1,163 @@
+"""Alternates the search for a proof with the search for a counterexample, at rising effort."""
+
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from fractions import Fraction
+from itertools import count, islice
+
+from flint import ctx
+
+from ..value import Value
+from ..verdicts import Status
+from .algebra.terms import Term
+from .analysis.balls import value
+from .budget import OutOfTimeError, StuckError, precision
+from .decision import Decision, number_text
+from .domains import prove_empty, prove_fact
+from .problem import EmptyDomainError, Problem
+from .refuting.landmarks import Landmarks
+from .refuting.points import Examiner, Point
+from .search import Search
+from .steps import MAX_LINES, Step
+from .translate import Fact
+
+# (depth of the search, effort), in turn.
+_ROUNDS = ((1, 0), (2, 0), (3, 0), (4, 0), (5, 0), (5, 1), (6, 1), (7, 2), (8, 3))
+_BASE_BITS, _MAX_BITS = 128, 2048
+
+
+class Attempt:
+    """One problem, and what is known of it so far. It must run inside a budget."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self.started = problem, time.monotonic()
+        self.examiner, self.landmarks = Examiner(problem), Landmarks(problem)
+        self.search = Search()
+        self.proofs: dict[Fact, Step] = {}
+        self.counterexample: tuple[Point, Fact] | None = None
+        numbers = [q for t in problem.terms for n in t.nodes for q in (n.value, *n.weights)]
+        self.bits = _BASE_BITS + 3 * max(int(q.height_bits()) for q in numbers)
+
+    def decide(self, hints: Iterable[Point] = (), rounds: int = len(_ROUNDS)) -> Decision:
+        """A verdict. The points in `hints` are tried first."""
+        ran_out = False
+        try:
+            self._work(hints, rounds)
+        except OutOfTimeError:
+            ran_out = True
+        if self.counterexample:
+            return self._refuted(*self.counterexample)
+        if self._is_proved():
+            return self._decision(Status.PROVED, "", steps=self._steps())
+        return self._decision(Status.UNDECIDED, self._what_is_open(ran_out))
+
+    def _is_proved(self) -> bool:
+        return len(self.proofs) == len(self.problem.facts) and self.examiner.inside is not None
+
+    def _work(self, hints: Iterable[Point], rounds: int) -> None:
+        with precision(min(self.bits, _MAX_BITS)):
+            if self._try(hints) or self._try(self.landmarks.grid(30)):
+                return
+        for turn, (depth, effort) in zip(count(), _ROUNDS[:rounds]):
+            self.search.effort, self.search.suspects = effort, []
+            with precision(min(self.bits << effort, _MAX_BITS)), suppress(RecursionError):
+                self._prove(depth)
+                if self._is_proved() or self._try(self._candidates(turn)) or self._is_proved():
+                    return
+                if self.examiner.inside is None and prove_empty(self.search, self.problem, depth):
+                    raise EmptyDomainError(self.problem.statement)
+
+    def _prove(self, depth: int) -> None:
+        for fact in self.problem.facts:
+            if fact not in self.proofs:
+                self.search.stalled = None
+                if (step := prove_fact(self.search, self.problem, fact, depth)) is None:
+                    return
+                self.proofs[fact] = step
+
+    def _candidates(self, turn: int) -> Iterator[Point]:
+        from .refuting.descent import candidates
+
+        suspects = [s for s in dict.fromkeys(self.search.suspects) if s[0] in self.problem.names]
+        yield from self.landmarks.grid(12, suspects[-12:])
+        if turn == 0:
+            yield from self.landmarks.grid(12, self.landmarks.zeros[:30])
+        if turn != 2:
+            yield from candidates(self.landmarks, 1000 << min(turn, 4), turn)
+        if turn in (1, 3, 5, 7):
+            yield from self.landmarks.scales(100 * turn, turn - 1)
+        if turn == 1:
+            yield from self.landmarks.grid(12, self.landmarks.surfaces)
+            yield from self.landmarks.grid(300)
+
+    def _try(self, points: Iterable[Point]) -> bool:
+        with suppress(StuckError):
+            for point in points:
+                if fact := self.examiner.violated(point, exact=not point):
+                    self.counterexample = point, fact
+                    self.counterexample = self.examiner.simplified(point, fact), fact
+                    break
+                if self._is_proved():
+                    break
+        return self.counterexample is not None
+
+    def _decision(self, status: Status, reason: str, **evidence: object) -> Decision:
+        seconds = time.monotonic() - self.started
+        return Decision(status, self.problem.statement, reason, seconds=seconds, **evidence)  # type: ignore[arg-type]
+
+    def _steps(self) -> tuple[str, ...]:
+        def lines() -> Iterator[str]:
+            for fact, step in self.proofs.items():
+                if fact.node is None:
+                    yield from step.lines()
+                else:
+                    yield from Step("{} is defined:", fact.node.text(), after=[step]).lines()
+
+        shown = list(islice(lines(), MAX_LINES + 1))
+        return (
+            *shown[:MAX_LINES],
+            *["(The remaining steps are not shown.)"][: len(shown) > MAX_LINES],
+        )
+
+    def _refuted(self, point: Point, fact: Fact) -> Decision:
+        witness = {name: _exact(point[name]) for name in self.problem.names}
+        place = ", ".join(f"{name} = {number_text(x)}" for name, x in witness.items())
+        if fact.node is not None:
+            finding = f"{fact.node.text()} is undefined"
+        else:
+            finding = _comparison(fact, point)
+        reason = f"At {place}, {finding}." if place else f"Here {finding}."
+        return self._decision(
+            Status.REFUTED, reason, witness=witness, undefined=fact.node is not None
+        )
+
+    def _what_is_open(self, ran_out: bool) -> str:
+        cause = "The time ran out." if ran_out else "Every tactic was tried."
+        fact = next((fact for fact in self.problem.facts if fact not in self.proofs), None)
+        if fact is None:
+            return f"{cause} The claim holds on its domain, but no point of the domain was found."
+        still = self.search.stalled or f"{fact.condition} on the whole domain"
+        why = "" if fact.node is None else f", which {fact.node.text()} needs to be defined"
+        return f"{cause} Still open: {still}{why}."
+
+
+def _exact(x: Term) -> Fraction | str:
+    return Fraction(int(x.value.p), int(x.value.q)) if x.op == "num" else repr(x)
+
+
+def _comparison(fact: Fact, point: Point) -> str:
+    """The two sides at a counterexample, and by how much they differ."""
+    try:
+        for bits in (ctx.prec + 64, 1024, 2048):
+            with precision(bits):
+                balls = {name: value(x, {}) for name, x in point.items()}
+                left, right, gap = (value(t, balls) for t in (*fact.sides, fact.condition.term))
+            if gap.rel_accuracy_bits() > 40:
+                break
+        a, b = (Value.from_ball(x, digits=10) for x in (left, right))
+        if gap.is_zero() or (gap.contains(0) and 0 not in fact.condition.signs):
+            return f"the left side is {a}, and the comparison with the right side, {b}, fails"
+        return f"the left side is {a} and the right side {b}; they differ by {Value.from_ball(abs(gap), digits=3)}"
+    except (OutOfTimeError, ValueError):
+        return "the comparison fails"

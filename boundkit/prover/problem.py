@@ -1,0 +1,172 @@
+"""A statement as facts to establish, on a domain of one span per variable and further conditions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from flint import fmpq
+
+from ..errors import InputError
+from ..symbolic.parser_tree import Statement
+from .algebra.calculus import derivative
+from .algebra.functions import substitute
+from .algebra.terms import ONE, ZERO, Term, number
+from .analysis.balls import constant_sign, value
+from .analysis.rationals import rational
+from .budget import StuckError
+from .goals import NONNEGATIVE, NONZERO, POSITIVE, VANISHING, Condition, Range
+from .translate import Fact, Translator, is_whole
+
+
+class EmptyDomainError(InputError):
+    """No point meets the conditions."""
+
+    def __init__(self, statement: Statement) -> None:
+        super().__init__(f"the domain is empty: there is no {statement.domain_text()[:200]}")
+
+
+@dataclass(frozen=True)
+class Span:
+    """The values of one variable. Its ends, where finite, are closed if it is an integer."""
+
+    name: str
+    integer: bool
+    low: Term | None = None
+    high: Term | None = None
+    low_closed: bool = False
+    high_closed: bool = False
+
+    @property
+    def interior(self) -> Range:
+        """The span without its ends."""
+        return Range(self.name, self.low, self.high)
+
+    @property
+    def closed_ends(self) -> list[Term]:
+        """The ends that belong to the span."""
+        pairs = ((self.low, self.low_closed), (self.high, self.high_closed))
+        return list(dict.fromkeys(end for end, closed in pairs if closed and end is not None))
+
+    @property
+    def is_point(self) -> bool:
+        """Whether the span is one number."""
+        return self.low is not None and self.low is self.high
+
+
+@dataclass(frozen=True)
+class Problem:
+    """`conditions` define the domain. `spans` and `ties` describe a set that contains it."""
+
+    statement: Statement
+    facts: tuple[Fact, ...]
+    conditions: tuple[Fact, ...]
+    spans: tuple[Span, ...]
+    ties: tuple[Condition, ...]
+
+    @property
+    def names(self) -> list[str]:
+        """The variables."""
+        return [span.name for span in self.spans]
+
+    @property
+    def terms(self) -> list[Term]:
+        """The term of each condition and fact."""
+        return [fact.condition.term for fact in (*self.conditions, *self.facts)]
+
+
+def pose(statement: Statement, values: Mapping[str, Term] | None = None) -> Problem:
+    """Translate a statement, with some variables fixed at `values`."""
+    values = values or {}
+    claim, domain = (Translator(statement.integers, values) for _ in range(2))
+    for link in statement.claim.links():
+        claim.compare(*link)
+    for chain in statement.conditions:
+        for link in chain.links():
+            domain.compare(*link)
+    names = [name for name in statement.variables if name not in values]
+    spans = {name: Span(name, name in statement.integers) for name in names}
+    ties = []
+    for fact in domain.facts:
+        for condition in [] if fact.only_if else _simplified(fact.condition, statement.integers):
+            if not condition.term.names:
+                sign = constant_sign(condition.term)
+                if sign is None:
+                    raise InputError(f"cannot tell whether the condition {condition} holds")
+                if sign not in condition.signs:
+                    raise EmptyDomainError(statement)
+            elif narrowed := _narrowed(spans, condition, statement):
+                spans[narrowed.name] = narrowed
+            else:
+                ties.append(condition)
+    facts = tuple(dict.fromkeys(claim.facts))
+    unique = tuple(dict.fromkeys(ties))
+    return Problem(statement, facts, tuple(domain.facts), tuple(spans.values()), unique)
+
+
+def _simplified(condition: Condition, integers: tuple[str, ...]) -> Iterator[Condition]:
+    """Conditions that together say the same: |u| <= c is two, and k < n is k + 1 <= n."""
+    g, signs = condition.term, condition.signs
+    for term, weight in g.summands() if signs in (POSITIVE, NONNEGATIVE) else []:
+        if term.op in ("abs", "max") and weight < 0 and g.size < 30:
+            for branch in term.args if term.op == "max" else (term.args[0], -term.args[0]):
+                yield from _simplified(Condition(g + (branch - term) * weight, signs), integers)
+            return
+    whole = signs == POSITIVE and is_whole(g, integers)
+    yield Condition(g - ONE, NONNEGATIVE) if whole else condition
+
+
+def _narrowed(spans: dict[str, Span], condition: Condition, statement: Statement) -> Span | None:
+    """The span of a variable after a condition that is linear in it, and has no other."""
+    g = condition.term
+    if len(g.names) > 1 or condition.signs == NONZERO:
+        return None
+    if any(node.names and node.op not in ("var", "add", "mul") for node in g.nodes):
+        return None
+    if any(n.op == "mul" and any(b.names and q != 1 for b, q in n.pairs()) for n in g.nodes):
+        return None
+    [name] = g.names
+    try:
+        slope = derivative(g, name)
+        if slope.names or not (side := constant_sign(slope)):
+            return None
+        end, span = -substitute(g, {name: ZERO}) / slope, spans[name]
+        for inward in (1, -1) if condition.signs == VANISHING else (side,):
+            span = _with_end(span, end, inward, 0 in condition.signs)
+        if span.low is not None and span.high is not None:
+            width = _settled(span.high - span.low)
+            if width < 0 or (width == 0 and not (span.low_closed and span.high_closed)):
+                raise EmptyDomainError(statement)
+            span = span if width else replace(span, high=span.low)
+    except StuckError:
+        return None
+    return span
+
+
+def _settled(constant: Term) -> int:
+    if (sign := constant_sign(constant)) is None:
+        raise StuckError
+    return sign
+
+
+def _with_end(span: Span, end: Term, inward: int, closed: bool) -> Span:
+    if span.integer:
+        guess = end.value if end.op == "num" else rational(value(end, {}))
+        nearest = number(fmpq(guess.round()))
+        if _settled((nearest - end) ** 2 - 1) >= 0:
+            raise StuckError
+        inside = _settled(nearest - end) * inward
+        end, closed = nearest if inside > 0 or (inside == 0 and closed) else nearest + inward, True
+    old, was_closed = (span.low, span.low_closed) if inward > 0 else (span.high, span.high_closed)
+    gain = 1 if old is None else _settled(end - old) * inward
+    if gain < 0:
+        return span
+    closed = closed and (gain > 0 or was_closed)
+    if inward > 0:
+        return replace(span, low=end, low_closed=closed)
+    return replace(span, high=end, high_closed=closed)
+
+
+def is_continuous(f: Term) -> bool:
+    """Whether a term is continuous wherever it is defined. 0^0 and floor are the exceptions."""
+    return not any(node.op in ("pow", "floor") for node in f.nodes)

@@ -1,0 +1,153 @@
+"""A search in floating point for places where a fact looks false. It certifies nothing."""
+
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+
+import numpy as np
+from flint import fmpq
+
+from ...arithmetic.floats import FLOATS, Array, nearest
+from ..algebra.terms import Term, number
+from ..analysis.balls import value
+from ..budget import tick
+from ..goals import NONNEGATIVE, POSITIVE, VANISHING
+from ..problem import Span
+from .landmarks import Landmarks
+from .points import Point
+
+_STARTS, _PROPOSALS, _GENERATIONS = 12, 40, 24
+_NOISE = 4e-16
+_RENAMED = {"max": "maximum", "pow": "power", "psi": "loggamma"}
+
+
+def _float(q: fmpq) -> np.float64:
+    return nearest(Fraction(int(q.p), int(q.q)))
+
+
+def _values(f: Term, at: Mapping[str, Array], noise: Array | None = None) -> dict[Term, Array]:
+    """The value of each node. With `noise`, each is disturbed as by a rounding error."""
+    found: dict[Term, Array] = {}
+    for i, node in enumerate(f.nodes):
+        tick()
+        args = [found[arg] for arg in node.args]
+        if not node.names:
+            x = np.float64(float(value(node, {})))
+        elif node.label:
+            x = at[node.label]
+        elif node.op == "add":
+            x = sum(
+                (a * _float(q) for a, q in zip(args, node.weights, strict=True)), _float(node.value)
+            )
+        elif node.op == "mul":
+            x = np.float64(1)
+            for a, q in zip(args, node.weights, strict=True):
+                x = x * (a if q == 1 else a ** _float(q))
+        else:
+            x = getattr(FLOATS, _RENAMED.get(node.op, node.op))(*args)
+        found[node] = x if noise is None or node.label else x * noise[i % len(noise)]
+    return found
+
+
+class _Landscape:
+    """A comparison's margin relative to its size, on the domain. Rows are points."""
+
+    def __init__(self, landmarks: Landmarks, f: Term, rng: np.random.Generator) -> None:
+        self.landmarks, self.problem, self.f, self.rng = landmarks, landmarks.problem, f, rng
+        spans = self.problem.spans
+        self.lows, self.highs = np.array([[*map(float, s.interior.interval())] for s in spans]).T
+        self.integer = np.array([span.integer for span in spans])
+        self.anchors = [[float(value(x, {})) for x in landmarks.anchors(s)] or [0.0] for s in spans]
+
+    def named(self, x: Array) -> dict[str, Array]:
+        return dict(zip(self.problem.names, x.T, strict=True))
+
+    def placed(self, x: Array) -> Array:
+        x = np.clip(np.where(self.integer, np.round(x), x), self.lows, self.highs)
+        for name, r in self.landmarks.equations:
+            x[:, self.problem.names.index(name)] = _values(r, self.named(x))[r]
+        return x
+
+    def margins(self, x: Array) -> Array:
+        at = self.named(x)
+        plain = _values(self.f, at)
+        noise = 1 + _NOISE * self.rng.choice([-2.0, -1.0, 1.0, 2.0], (7, len(x)))
+        error = np.abs(_values(self.f, at, noise)[self.f] - plain[self.f])
+        size = sum(abs(plain.get(term, 1.0) * _float(q)) for term, q in self.f.summands())
+        margin = (plain[self.f] + 16 * error) / size + 4 * _NOISE
+        for fact in self.problem.conditions:
+            g, signs = fact.condition.term, fact.condition.signs
+            if signs != VANISHING and not fact.only_if:
+                margin = np.where(np.isin(np.sign(_values(g, at)[g]), list(signs)), margin, np.inf)
+        return np.where(np.isfinite(margin), margin, np.inf) + np.zeros(len(x))
+
+    def _draw(self, i: int, span: Span, count: int) -> Array:
+        rng, low, high = self.rng, self.lows[i], self.highs[i]
+        decades = rng.normal(size=count) * rng.choice([0.7, 2, 6], count)
+        step = 10**decades * min(1.0, high - low)
+        start = rng.choice(self.anchors[i], count)
+        x = start + step * rng.choice([-1, 1], count)
+        x = np.where((x < low) | (x > high), 2 * start - x, x)
+        if np.isfinite(high - low):
+            evenly = (rng.random(count) < 0.5) | (x < low) | (x > high)
+            x = np.where(evenly, low + (high - low) * rng.random(count), x)
+        return x
+
+    def scatter(self, count: int) -> Array:
+        x = np.stack([self._draw(i, s, count) for i, s in enumerate(self.problem.spans)], axis=1)
+        surfaces = self.landmarks.surfaces
+        for k, (name, r) in enumerate(surfaces):
+            rows = x[k :: 2 * len(surfaces)]
+            wobble = 1 + self.rng.normal(size=len(rows)) * 10 ** self.rng.uniform(-5, 0, len(rows))
+            rows[:, self.problem.names.index(name)] = _values(r, self.named(rows))[r] * wobble
+        return self.placed(x)
+
+    def improve(self, x: Array) -> tuple[Array, Array]:
+        """The best of each point and some random neighbours, at all scales."""
+        shape = (len(x), _PROPOSALS, x.shape[1])
+        reach = np.minimum(
+            np.abs(x) + 1e-300,
+            np.where(
+                self.rng.random() < 0.5,
+                np.inf,
+                np.minimum(x - self.lows, self.highs - x) + 1e-9 * np.abs(x),
+            ),
+        )
+        scale = 10 ** -self.rng.exponential(2, (*shape[:2], 1))
+        steps = self.rng.normal(size=shape) * (self.rng.random(shape) < 0.75) * scale
+        steps[:, 0] = 0
+        tried = self.placed((x[:, None] + steps * reach[:, None]).reshape(-1, shape[2]))
+        margins = self.margins(tried).reshape(shape[:2])
+        best = np.arange(len(x)), margins.argmin(axis=1)
+        return tried.reshape(shape)[best], margins[best]
+
+
+def _exact(landmarks: Landmarks, row: Array) -> Point:
+    values = (number(fmpq(*Fraction(repr(float(x))).as_integer_ratio())) for x in row)
+    return landmarks.completed(dict(zip(landmarks.problem.names, values, strict=True)))
+
+
+def _lowest(landscape: _Landscape, count: int) -> Array:
+    x = landscape.scatter(count)
+    margins = landscape.margins(x)
+    order = margins.argsort()[: np.isfinite(margins).sum()]
+    if len(order) and margins[order[0]] >= 0:
+        # Starts of all ranks, because the lowest margins lie where the two sides only touch.
+        x = x[order[(np.linspace(0, 0.9, _STARTS) ** 2 * len(order)).astype(int)]]
+        for _ in range(_GENERATIONS):
+            x, margins = landscape.improve(x)
+        order = margins.argsort()
+    return x[order[:8]]
+
+
+def candidates(landmarks: Landmarks, count: int, seed: int) -> Iterator[Point]:
+    """The points with the lowest margins, for each fact in turn."""
+    rng = np.random.default_rng(seed)
+    for fact in reversed(landmarks.problem.facts) if landmarks.problem.spans else []:
+        f = fact.condition.term
+        one_sided = fact.condition.signs in (POSITIVE, NONNEGATIVE)
+        if fact.node is not None and (not one_sided or f.op == "var"):
+            continue
+        for g in [f] if one_sided else [f, -f]:
+            with np.errstate(all="ignore"):
+                rows = _lowest(_Landscape(landmarks, g, rng), count)
+            yield from (_exact(landmarks, row) for row in rows if np.isfinite(row).all())

@@ -1,0 +1,154 @@
+"""Exact points worth trying: ends, small numbers, zeros of subterms, and all scales round them."""
+
+import random
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice, product
+
+from flint import fmpq
+
+from ..algebra.functions import HALF, substitute
+from ..algebra.shapes import roots
+from ..algebra.terms import ONE, ZERO, Term, number, variable
+from ..analysis.balls import ball_sign, value
+from ..analysis.rationals import beside, simplest
+from ..budget import StuckError
+from ..goals import VANISHING
+from ..problem import Problem, Span
+from .points import Point
+
+_SMALL = (0, 1, -1, HALF, 2, -HALF, -2, 3, 4)
+_NEAR_POWERS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 26, 32, 48)
+_FAR_POWERS = (64, 100, 200, 400, 1000, 2000, 4000, 8000, 16000)
+
+
+def _admits(span: Span, x: Term) -> bool:
+    """Whether x may lie in a span."""
+    if x in span.closed_ends:
+        return True
+    if x in (span.low, span.high) or (span.integer and (x.op != "num" or x.value.q != 1)):
+        return False
+    ends = [(span.low, 1), (span.high, -1)]
+    return not any(end and ball_sign(value(x - end, {})) == -inward for end, inward in ends)
+
+
+class Landmarks:
+    """The special values of each variable, and the special surfaces that tie several."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+
+    def plain(self, span: Span) -> list[Term]:
+        """Small numbers, closed ends and a middle."""
+        found = [*map(number, _SMALL[:3]), *span.closed_ends, *map(number, _SMALL[3:])]
+        ends = [beside(end, side) for end, side in ((span.low, 1), (span.high, -1)) if end]
+        if len(ends) == 2 and ends[0] < ends[1]:
+            found.append(number(simplest((2 * ends[0] + ends[1]) / 3, (ends[0] + 2 * ends[1]) / 3)))
+        found += [number(end.floor() + step) for end in ends for step in (1, 2, -1)]
+        return [x for x in dict.fromkeys(found) if _admits(span, x)]
+
+    @cached_property
+    def zeros(self) -> list[tuple[str, Term]]:
+        """Solutions of g = 0, for each condition, guard, comparison and kink g."""
+        terms = self.problem.terms
+        nodes = [node for term in terms for node in term.nodes if node.names]
+        terms += [n.args[0] - n.args[1] for n in nodes if n.op == "max"]
+        terms += [n.args[0] for n in nodes if n.op in ("abs", "exp", "log")]
+        terms += [base for n in nodes if n.op == "mul" for base in n.args if base.op == "add"]
+        small = [g for g in dict.fromkeys(terms) if g.size < 60][:40]
+        return list(
+            dict.fromkeys((n, r) for g in small for n in sorted(g.names) for r in roots(g, n))
+        )
+
+    def anchors(self, span: Span) -> list[Term]:
+        """The values near which a claim is likely to fail first, whether in the span or not."""
+        solved = [r for name, r in self.zeros if name == span.name and not r.names]
+        inner = [x for x in [ZERO, ONE, number(HALF), *solved[:8]] if _admits(span, x)]
+        found = [*filter(None, (span.low, span.high)), *inner]
+        return [x for x in dict.fromkeys(found) if value(x, {}).is_finite()]
+
+    @cached_property
+    def surfaces(self) -> list[tuple[str, Term]]:
+        """Values of one variable in terms of others: zeros, and the diagonals."""
+        names = self.problem.names
+        diagonals = [(a, variable(b)) for a in names for b in names if a != b]
+        return list(dict.fromkeys([(n, r) for n, r in self.zeros if r.names] + diagonals))
+
+    @cached_property
+    def equations(self) -> list[tuple[str, Term]]:
+        """A variable solved from each equation among the conditions."""
+        solved: dict[str, Term] = {}
+        for tie in self.problem.ties:
+            for name in sorted(tie.term.names - set(solved)) if tie.signs == VANISHING else []:
+                if found := roots(substitute(tie.term, solved), name):
+                    solved = {n: substitute(r, {name: found[0]}) for n, r in solved.items()}
+                    solved[name] = found[0]
+                    break
+        return list(solved.items())
+
+    def completed(self, point: Point, surface: tuple[str, Term] | None = None) -> Point:
+        """A point moved onto a surface, and then onto the equations."""
+        for name, r in [*([surface] if surface else []), *self.equations]:
+            try:
+                moved = substitute(r, point)
+            except StuckError:
+                continue
+            if value(moved, {}).is_finite():
+                point = {**point, name: moved}
+        return point
+
+    def grid(self, count: int, extra: list[tuple[str, Term]] | None = None) -> Iterator[Point]:
+        """Combinations of plain values, the simplest first. Each has one of `extra`, if given."""
+        spans, names = self.problem.spans, self.problem.names
+        width = max(2, round(count ** (1 / max(len(spans), 1))))
+        columns = [self.plain(span)[:width] for span in spans]
+        for name, r in [("", ZERO)] if extra is None else extra:
+            chosen = [
+                [
+                    *dict.fromkeys(
+                        x for n, x in reversed(extra or []) if n == s.name and not x.names
+                    )
+                ][:1]
+                * (s.name != name)
+                + column[: 1 if s.name == name else None]
+                for s, column in zip(spans, columns, strict=True)
+            ]
+            for row in islice(product(*(column or [ONE] for column in chosen)), count):
+                point = dict(zip(names, row, strict=True))
+                yield self.completed(point, (name, r) if name in point else None)
+
+    def _ladder(self, span: Span, powers: tuple[int, ...]) -> list[Term]:
+        anchors, found = self.anchors(span), []
+        for k in powers:
+            tiny, huge = fmpq(1, 10**k), fmpq(10**k)
+            for side in (1, -1):
+                found.append(number(side * huge))
+                for anchor in anchors:
+                    start = beside(anchor, side)
+                    step = side * (k if span.integer else tiny)
+                    if k <= _NEAR_POWERS[-1] or not start or (k <= 400 and anchor.op == "num"):
+                        found.append(number((start.floor() if span.integer else start) + step))
+        return [x for x in dict.fromkeys(found) if _admits(span, x)]
+
+    def scales(self, count: int, seed: int) -> Iterator[Point]:
+        """Points at distances from 1e-16000 to 1e16000 from the anchors and surfaces."""
+        spans, names = self.problem.spans, self.problem.names
+        rng = random.Random(seed)
+        near = [self._ladder(span, _NEAR_POWERS) for span in spans]
+        far = [self._ladder(span, _FAR_POWERS) for span in spans]
+        plain = [self.plain(span) or [ONE] for span in spans]
+        for i, name in enumerate(names) if not seed else []:
+            for x in near[i] + far[i]:
+                for j in range(3 if len(names) > 1 else 1):
+                    others = {n: c[j % len(c)] for n, c in zip(names, plain, strict=True)}
+                    yield self.completed({**others, name: x})
+        for _ in range(count if len(names) > 1 else 0):
+            pools = [
+                rng.choice([a, a, b, b, c]) or b for a, b, c in zip(near, plain, far, strict=True)
+            ]
+            point = {name: rng.choice(pool) for name, pool in zip(names, pools, strict=True)}
+            name, r = rng.choice(self.surfaces)
+            shift = fmpq(rng.choice([1, -1]), 10 ** rng.choice(_NEAR_POWERS))
+            yield self.completed(
+                point, rng.choice([None, (name, r + shift), (name, r * (1 + shift))])
+            )

@@ -1,0 +1,95 @@
+"""What is certainly true of a problem at an exact point."""
+
+from collections.abc import Iterator
+
+from flint import arb, ctx, fmpq
+
+from ..algebra.functions import substitute
+from ..algebra.terms import Term, number
+from ..analysis.balls import ball_sign, constant_sign, value
+from ..analysis.rationals import magnitude, simplest
+from ..budget import StuckError, precision
+from ..goals import NONNEGATIVE, Condition
+from ..problem import Problem
+from ..translate import Fact
+
+Point = dict[str, Term]
+_MAX_BITS = 2048
+
+
+class Examiner:
+    """Examines points, and remembers one that lies in the domain."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.inside: Point | None = None
+
+    def violated(self, point: Point, *, exact: bool = True) -> Fact | None:
+        """The first fact that certainly fails, at a point that is certainly in the domain.
+
+        Unless `exact`, a comparison that allows equality is passed over when its ball contains 0.
+        """
+        for span in self.problem.spans:
+            if span.integer and not (
+                point[span.name].op == "num" and point[span.name].value.q == 1
+            ):
+                return None
+        height = max((x.value.height_bits() for x in point.values()), default=0)
+        with precision(max(ctx.prec, min(ctx.prec + 6 * height, _MAX_BITS))):
+            balls = {name: value(x, {}) for name, x in point.items()}
+            if not all(_truth(fact, point, balls, True) for fact in self.problem.conditions):
+                return None
+            self.inside = point if self.inside is None else self.inside
+            for fact in self.problem.facts:
+                truth = _truth(fact, point, balls, exact or fact.node is not None)
+                if truth is False:
+                    return fact
+                if truth is None and fact.node is not None:
+                    break
+        return None
+
+    def simplified(self, point: Point, fact: Fact) -> Point:
+        """A counterexample to the same fact that is shorter to write."""
+        for name in [*point, *point][: 2 * len(point) - 1]:
+            for x in _roundings(point[name]):
+                if self.violated({**point, name: x}, exact=False) is fact:
+                    point = {**point, name: x}
+                    break
+        return point
+
+
+def _truth(fact: Fact, point: Point, balls: dict[str, arb], exact: bool) -> bool | None:
+    truth = _holds(fact.condition, point, balls, exact)
+    if truth or not fact.only_if:
+        return truth
+    applies = [_holds(condition, point, balls, True) for condition in fact.only_if]
+    return True if False in applies else truth if all(applies) else None
+
+
+def _holds(condition: Condition, point: Point, balls: dict[str, arb], exact: bool) -> bool | None:
+    sign = ball_sign(value(condition.term, balls))
+    if sign is None and (exact or condition.signs != NONNEGATIVE):
+        try:
+            sign = constant_sign(substitute(condition.term, point))
+        except StuckError:
+            return None
+    return None if sign is None else sign in condition.signs
+
+
+def _roundings(x: Term) -> Iterator[Term]:
+    """Numbers near x that are shorter than x, the shortest first."""
+    if x.op != "num" or x.value.height_bits() < 4:
+        return
+    q = x.value
+    lead = int(magnitude(q) * 0.30103)
+    seen = {x}
+    for digits in (*range(-1, 18), 24, 32, 48):
+        unit = fmpq(10) ** (lead - digits)
+        fraction = simplest(q - unit / 2, q + unit / 2)
+        options = [fraction] * (fraction.height_bits() < 8) + [(q / unit).round() * unit]
+        if options[-1] == q:
+            return
+        for option in map(number, options):
+            if option not in seen:
+                seen.add(option)
+                yield option

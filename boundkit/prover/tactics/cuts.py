@@ -1,0 +1,152 @@
+"""Cuts a box along a surface x = r, where r may depend on the other variables.
+
+Each side is mapped onto a box again. Only the cover must be right: a poorly chosen r is harmless.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from ..algebra.calculus import derivative
+from ..algebra.functions import HALF
+from ..algebra.polynomials import factor
+from ..algebra.shapes import roots
+from ..algebra.smoothing import ObstacleError
+from ..algebra.terms import ONE, ZERO, Term, number, variable
+from ..analysis.balls import ball_sign, value
+from ..budget import StuckError
+from ..goals import Box, Goal, Range
+from ..steps import Step
+from .monotone import quotients
+
+if TYPE_CHECKING:
+    from ..search import Search
+
+Cut = tuple[str, Term]
+_MAX_CUTS = 8
+_MAX_DETOURS = 2
+
+
+def _inside(search: Search, box: Box, name: str, r: Term, detours: int) -> Iterator[Cut]:
+    """The cut at r if it lies strictly inside the range; else cuts where r leaves the range."""
+    rest, span = box.changed(name), box[name]
+    try:
+        r = search.smooth(r, rest, 1, [])
+    except ObstacleError as obstacle:
+        if detours:
+            yield from along(search, rest, obstacle.switch, detours - 1)
+        return
+    except StuckError:
+        return
+    gaps = [(r - end) * inward for inward in (1, -1) if (end := span.end(inward)) is not None]
+    if any(gap.names and search.trend(gap, rest) in (0, -1) for gap in gaps):
+        return
+    unsettled = [gap for gap in gaps if search.sign(gap, rest, True, 1, []) != 1]
+    if not unsettled:
+        yield name, r
+    elif detours and all(gap.names for gap in unsettled):
+        yield from along(search, rest, unsettled[0], detours - 1)
+
+
+def along(search: Search, box: Box, g: Term, detours: int = _MAX_DETOURS) -> Iterator[Cut]:
+    """Cuts that follow the zeros of g. Those that need no detour come first."""
+    names = [name for name in box.names if name in g.names]
+    found = [(name, r) for name in names for r in roots(g, name)]
+    found.sort(key=lambda cut: (len(cut[1].names), sum(n.op != "var" for n in cut[1].nodes) > 2))
+    seen = set()
+    for allowed in sorted({0, detours}):
+        for name, r in found:
+            for cut in _inside(search, box, name, r, allowed):
+                if cut not in seen:
+                    seen.add(cut)
+                    yield cut
+
+
+def _sides(search: Search, goal: Goal, name: str, r: Term) -> list[tuple[Step, Goal]]:
+    box, span = goal.box, goal.box[name]
+    if not r.names:
+        halves = {"<": replace(span, high=r), ">": replace(span, low=r)}
+        return [
+            (Step("{} {} {}", name, op, r), replace(goal, box=box.changed(name, half)))
+            for op, half in halves.items()
+        ]
+    t, sides = variable(f"{name}'"), []
+    for end, outward in ((span.low, -1), (span.high, 1)):
+        if end is not None:
+            image, new = end + (r - end) * t, Range(t.label, ZERO, ONE)
+        elif span.end(outward) is ZERO:  # r has the sign of the range, so scale by it
+            image, new = r * t, Range(t.label, ONE, None)
+        else:
+            image, new = r + t * outward, Range(t.label, ZERO, None)
+        sides.append((Step("{} = {}", name, image), goal.at({name: image}, box.changed(name, new))))
+    return sides
+
+
+def cut(
+    search: Search, goal: Goal, depth: int, name: str, r: Term, *, continuous: bool = False
+) -> Step | None:
+    """Prove a goal on both sides of a cut, and on the cut unless continuity gives that."""
+    if search.cuts >= _MAX_CUTS + 4 * search.effort:
+        return None
+    if not r.names:
+        search.suspects.append((name, r))
+    cells = _sides(search, goal, name, r)
+    if goal.strict or not continuous:
+        cells.insert(0, (Step("{} = {}", name, r), goal.at({name: r}, goal.box.changed(name))))
+    search.cuts += 1
+    try:
+        steps = search.prove_all((cell for _, cell in cells), depth)
+    finally:
+        search.cuts -= 1
+    if steps is None:
+        return None
+    labels = "; ".join("{}" for _ in cells)
+    words = (label for label, _ in cells)
+    return Step(f"{{}}: split into the cases {labels}.", goal, *words, after=steps)
+
+
+def vanishes_on(search: Search, goal: Goal, f: Term, name: str, r: Term) -> bool:
+    """Whether f looks to be 0 on a surface."""
+    points = search.samples(goal.box)[:4]
+    values = [value(f, {**point, name: value(r, point)}) for point in points]
+    return all(x.is_finite() and not ball_sign(x) for x in values)
+
+
+def _special_places(search: Search, goal: Goal) -> Iterator[Cut]:
+    box, f = goal.box, goal.f
+    for name in box.names:  # where the two sides touch
+        others = [variable(other) * s for other in box.names if other != name for s in (1, -1)]
+        for r in (ZERO, ONE, number(HALF), -ONE, *others):
+            if vanishes_on(search, goal, f, name, r):
+                yield from _inside(search, box, name, r, _MAX_DETOURS)
+    for part, n in factor(f)[1]:  # where a factor changes sign
+        if n % 2 and search.trend(part, box) is None:
+            yield from along(search, box, part)
+    for name, _, g in list(quotients(search, goal))[: 2 * len(box.ranges)]:  # turning points
+        slope = derivative(g, name)
+        if search.trend(slope, box) is None:
+            for r in roots(slope, name):
+                yield from _inside(search, box, name, r, _MAX_DETOURS)
+    for name in box.names:
+        yield from _inside(search, box, name, ZERO, 0)
+    for name in box.names:
+        for other in box.names:
+            if other < name and replace(box[other], name=name) == box[name]:
+                yield from _inside(search, box, name, variable(other), 0)
+    for name in box.names:
+        yield from _inside(search, box, name, ONE, 0)
+
+
+def at_special_places(search: Search, goal: Goal, depth: int) -> Step | None:
+    """Cut where the goal touches zero, where it turns, at 0 and 1, or on a diagonal."""
+    tried: set[Cut] = set()
+    for place in _special_places(search, goal):
+        if place not in tried:
+            tried.add(place)
+            if step := cut(search, goal, depth - 1, *place, continuous=True):
+                return step
+            if len(tried) >= 3 + depth:
+                break
+    return None

@@ -1,0 +1,154 @@
+"""Branch and bound in several variables. What stays open goes back to the other tactics."""
+
+from __future__ import annotations
+
+from collections import deque
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from flint import arb, fmpq
+
+from ..algebra.calculus import derivative
+from ..algebra.functions import ROUGH
+from ..algebra.terms import Term, number
+from ..analysis.balls import ball_sign, constant_sign, value
+from ..analysis.intervals import INF, Interval, enclose, ends, multiply
+from ..analysis.rationals import beside, middle, simplest
+from ..budget import StuckError
+from ..goals import Box, Goal, Range
+from ..steps import Step
+
+if TYPE_CHECKING:
+    from ..search import Search
+
+Side = tuple[fmpq | None, fmpq | None]
+Cell = dict[str, Side]
+_CELLS = 120
+
+
+def possible_signs(x: Interval) -> set[int]:
+    """The signs of the numbers in a range."""
+    tests = {-1: x[0] < 0, 0: x[0] <= 0 <= x[1], 1: x[1] > 0}
+    return {sign for sign, occurs in tests.items() if occurs}
+
+
+def _interval(side: Side) -> Interval:
+    low, high = side
+    return -INF if low is None else ends(arb(low))[0], INF if high is None else ends(arb(high))[1]
+
+
+def _centre(side: Side) -> fmpq:
+    low, high = side
+    if low is None:
+        return fmpq(0) if high is None else -_centre((-high, None))
+    if high is None:
+        return fmpq(0) if low < 0 else max(fmpq(1), 4 * low)
+    return middle(low, high)
+
+
+def _spread(side: Side, whole: Side) -> fmpq:
+    """The share of its range that a side takes up."""
+
+    def squashed(x: fmpq | None, infinite: int) -> fmpq:
+        return fmpq(infinite) if x is None else x / (4 + abs(x))
+
+    if None not in whole and side[0] is not None and side[1] is not None:
+        return (side[1] - side[0]) / (whole[1] - whole[0])  # type: ignore[operator]
+    return squashed(side[1], 1) - squashed(side[0], -1)
+
+
+def _mean_value_bound(f: Term, slopes: dict[str, Term], cell: Cell) -> arb:
+    """A lower bound from the gradient, taken about the low corner in each monotone direction.
+
+    f is smooth on the open box only. A finite range of each slope extends the bound to its boundary.
+    """
+    box = {name: _interval(side) for name, side in cell.items()}
+    centre, change = {}, arb(0)
+    for name, slope in slopes.items():
+        gradient, (low, high) = enclose(slope, box), box[name]
+        at = low if gradient[0] >= 0 else high if gradient[1] <= 0 else ((low + high) / 2).mid()
+        if not at.is_finite():
+            return -INF
+        centre[name] = at
+        reach = (ends(low - at)[0], ends(high - at)[1])
+        change += multiply(gradient, reach)[0]
+    return ends(value(f, centre) + change)[0]
+
+
+def _slopes(search: Search, goal: Goal, depth: int) -> dict[str, Term]:
+    """The gradient, if f is smooth as it stands, on a box whose ends are rational."""
+    all_ends = [end for span in goal.box.ranges for end in (span.low, span.high) if end]
+    if any(node.op in ROUGH for node in goal.f.nodes):
+        return {}
+    try:
+        if search.smooth(goal.f, goal.box, depth - 1, []) is goal.f and all(
+            end.op == "num" for end in all_ends
+        ):
+            return {name: derivative(goal.f, name) for name in sorted(goal.f.names)}
+    except StuckError:
+        pass
+    return {}
+
+
+def _is_cleared(goal: Goal, slopes: dict[str, Term], cell: Cell) -> bool:
+    box = {name: _interval(side) for name, side in cell.items()}
+    if any(not possible_signs(enclose(c.term, box)) & c.signs for c in goal.given):
+        return True
+    least = enclose(goal.f, box)[0]
+    if not least > 0 and slopes:
+        least = max(least, _mean_value_bound(goal.f, slopes, cell))
+    return bool(least > 0 or (least >= 0 and not goal.strict))
+
+
+def _hull(span: Range, sides: list[Side]) -> Range:
+    """An open range that holds the closed sides, as far as they lie in `span`."""
+    lows, highs = [side[0] for side in sides], [side[1] for side in sides]
+    margin = min((b - a for a, b in sides if a is not None and b is not None), default=fmpq(1)) / 2
+    if None not in lows:
+        least = min(low for low in lows if low is not None)
+        new = number(simplest(least - margin, least - margin / 2))
+        if span.low is None or constant_sign(new - span.low) == 1:
+            span = replace(span, low=new)
+    if None not in highs:
+        most = max(high for high in highs if high is not None)
+        new = number(simplest(most + margin / 2, most + margin))
+        if span.high is None or constant_sign(span.high - new) == 1:
+            span = replace(span, high=new)
+    return span
+
+
+def by_subdivision(search: Search, goal: Goal, depth: int) -> Step | None:
+    """Clear closed cells that cover the box. The hull of those that remain is a smaller goal."""
+    whole: Cell = {
+        span.name: (span.low and beside(span.low, -1), span.high and beside(span.high, 1))
+        for span in goal.box.ranges
+    }
+    slopes, todo, cleared = _slopes(search, goal, depth), deque([whole]), 0
+    for _ in range((_CELLS * max(depth, 1) ** 2) << search.effort):
+        if not todo:
+            break
+        cell = todo.popleft()
+        if _is_cleared(goal, slopes, cell):
+            cleared += 1
+            continue
+        centre = {name: _centre(side) for name, side in cell.items()}
+        point = {name: arb(x) for name, x in centre.items()}
+        holds = all(ball_sign(value(c.term, point)) in c.signs for c in goal.given)
+        if holds and ball_sign(value(goal.f, point)) == -1:
+            search.suspects += [(name, number(x)) for name, x in centre.items()]
+            return None
+        name = max(cell, key=lambda name: _spread(cell[name], whole[name]))
+        low, high = cell[name]
+        todo += [{**cell, name: (low, centre[name])}, {**cell, name: (centre[name], high)}]
+    sentence = "{}: branch and bound settles {} boxes"
+    if not todo:
+        return Step(sentence + ".", goal, cleared)
+    hull = Box(tuple(_hull(span, [cell[span.name] for cell in todo]) for span in goal.box.ranges))
+    if hull == goal.box or search.cuts >= 4:
+        return None
+    search.cuts += 2
+    try:
+        step = search.prove(replace(goal, box=hull), depth - 1)
+    finally:
+        search.cuts -= 2
+    return step and Step(sentence + ", and leaves {}.", goal, cleared, hull, after=[step])

@@ -1,0 +1,202 @@
+"""Reads inequalities as people type them. Nothing is executed, and decimals stay exact."""
+
+import re
+from collections.abc import Iterable
+from typing import Any, NoReturn
+
+from ..arithmetic.inputs import MAX_LENGTH as MAX_NUMBER_LENGTH
+from ..errors import InputError, quoted
+from .parser_tree import (
+    CONSTANTS,
+    MAX_DEPTH,
+    MAX_EXPONENT,
+    MAX_LENGTH,
+    MAX_VARIABLES,
+    UNARY,
+    VARIADIC,
+    Chain,
+    Node,
+    Statement,
+)
+
+MAX_CONDITIONS = 100
+
+_SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_TOKEN = re.compile(
+    r"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE](?P<exponent>[+-]?[0-9]+))?)"
+    rf"|(?P<name>(?![0-9])[^\W{_SUPERSCRIPTS}]+)|(?P<raised>[{_SUPERSCRIPTS}]+)"
+    r"|(?P<sign>\*\*|[<>=!]=|\S)"
+)
+_SPELLINGS = {
+    **{"**": "^", "−": "-", "×": "*", "·": "*", "⋅": "*", "π": "pi"},
+    **{"≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "≠": "!=", "=": "=="},
+}
+_ALIASES = {"ln": "log", "arctan": "atan", "lgamma": "loggamma", "ceiling": "ceil"}
+_RELATIONS = ("<=", "<", ">=", ">", "==", "!=")
+_CLOSERS = {"(": ")", "[": "]", "|": "|"}
+
+
+class _Parser:
+    """Recursive descent, with one method for each level of precedence."""
+
+    def __init__(self, text: str) -> None:
+        if len(text) > MAX_LENGTH:
+            raise InputError(f"a formula is longer than the limit of {MAX_LENGTH} characters")
+        self.text, self.tokens = text, list(_TOKEN.finditer(text))
+        self.place = self.depth = 0
+
+    @property
+    def next(self) -> str:
+        word = self.tokens[self.place][0] if self.place < len(self.tokens) else ""
+        return _SPELLINGS.get(word, word)
+
+    @property
+    def kind(self) -> str | None:
+        return self.tokens[self.place].lastgroup if self.next else None
+
+    def take(self, *words: str) -> str:
+        """Consume the next token if it is one of `words`."""
+        word = self.next if self.next in words else ""
+        self.place += bool(word)
+        return word
+
+    def fail(self, problem: str) -> NoReturn:
+        at = self.tokens[self.place].start() if self.next else len(self.text)
+        shown = f"{self.text[max(0, at - 30) : at]}▸{self.text[at : at + 20]}"
+        raise InputError(f"{problem} at character {at + 1}: {quoted(shown, 80)}")
+
+    def expected(self, what: str) -> NoReturn:
+        if self.kind in ("number", "name") or self.next == "(":
+            self.fail("expected an operator (write a product with *)")
+        self.fail(f"expected {what}")
+
+    def descend(self) -> None:
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            self.fail(f"the formula is nested past the limit of {MAX_DEPTH} levels")
+
+    def chains(self, several: bool) -> list[Chain]:
+        found = [self.chain()]
+        while several and self.take(",", "and"):
+            found.append(self.chain())
+        if self.next:
+            self.expected("an operator or the end")
+        return found
+
+    def chain(self) -> Chain:
+        sides, relations = [self.sum()], []
+        while relation := self.take(*_RELATIONS):
+            relations.append(relation)
+            sides.append(self.sum())
+        if not relations:
+            self.expected("a comparison such as <=")
+        return Chain(tuple(sides), tuple(relations))
+
+    def sum(self) -> Node:
+        terms: list[Node] = []
+        while (sign := self.take("+", "-")) or not terms:
+            terms.append(Node("neg", (self.product(),)) if sign == "-" else self.product())
+        return terms[0] if len(terms) == 1 else Node("+", tuple(terms))
+
+    def product(self) -> Node:
+        depth, left = self.depth, self.power()
+        while op := self.take("*", "/"):
+            self.descend()
+            left = Node(op, (left, self.power()))
+        self.depth = depth
+        return left
+
+    def power(self) -> Node:
+        self.descend()
+        if sign := self.take("+", "-"):
+            node = Node("neg", (self.power(),)) if sign == "-" else self.power()
+        else:
+            node = self.atom()
+            if self.take("!"):
+                node = Node("factorial", (node,))
+            if self.kind == "raised" and len(self.next) < 10:
+                digits = "".join(str(_SUPERSCRIPTS.index(c)) for c in self.take(self.next))
+                node = Node("^", (node, Node("number", label=digits)))
+            elif self.take("^"):
+                node = Node("^", (node, self.power()))
+        self.depth -= 1
+        return node
+
+    def atom(self) -> Node:
+        if self.kind == "number":
+            if len(self.next) > MAX_NUMBER_LENGTH:
+                self.fail(f"a number is longer than the limit of {MAX_NUMBER_LENGTH} characters")
+            if abs(int(self.tokens[self.place]["exponent"] or 0)) > MAX_EXPONENT:
+                self.fail(f"a number has an exponent past the limit of ±{MAX_EXPONENT}")
+            return Node("number", label=self.take(self.next))
+        if self.kind == "name" and self.next.isidentifier():
+            name = self.take(self.next)
+            return self.call(name) if self.next == "(" else Node("name", label=name)
+        if not (opener := self.take(*_CLOSERS)):
+            self.fail("expected a number, a name or a bracket")
+        inner = self.sum()
+        self.close(_CLOSERS[opener])
+        return Node("abs", (inner,)) if opener == "|" else inner
+
+    def call(self, name: str) -> Node:
+        name = _ALIASES.get(name, name)
+        if name not in UNARY + VARIADIC:
+            self.place -= 1
+            self.fail(f"{quoted(name, 20)} is not a known function (write a product with *)")
+        self.take("(")
+        args = [self.sum()]
+        while name in VARIADIC and self.take(","):
+            args.append(self.sum())
+        if self.next == "," or (name in VARIADIC and len(args) == 1 and self.next == ")"):
+            self.fail(f"{name} takes {'one argument' if name in UNARY else 'several arguments'}")
+        self.close(")")
+        return Node(name, tuple(args))
+
+    def close(self, closer: str) -> None:
+        if not self.take(closer):
+            self.expected(f"'{closer}'")
+
+
+def _listed(things: Any) -> list[Any]:
+    if things is None:
+        return []
+    return (
+        list(things) if isinstance(things, Iterable) and not isinstance(things, str) else [things]
+    )
+
+
+def parse_statement(claim: Any, where: Any = (), integer: Any = ()) -> Statement:
+    """Read a claim, its conditions and the names of its integer variables.
+
+    Each of `claim` and `where` is text or a SymPy relation, whose symbols bring their assumptions.
+
+    >>> parse_statement("2**k ≥ k²", ["k >= 4"], ["k"])
+    2^k >= k^2 for all integer k with k >= 4
+    """
+    sources = [claim, *_listed(where)]
+    integers = [name.strip() for names in _listed(integer) for name in str(names).split(",")]
+    chains: list[Chain] = []
+    for source in sources:
+        if isinstance(source, str):
+            chains += _Parser(source).chains(several=bool(chains))
+        else:
+            from .parser_sympy import read_relations
+
+            chains += read_relations(source, several=bool(chains))
+        if len(chains) > MAX_CONDITIONS + 1:
+            raise InputError(f"there are more conditions than the limit of {MAX_CONDITIONS}")
+    if symbolic := [source for source in sources if not isinstance(source, str)]:
+        from .parser_sympy import read_assumptions
+
+        assumed, whole = read_assumptions(symbolic)
+        chains += [chain for chain in assumed if chain not in chains[1:]]
+        integers += whole
+    statement = Statement(chains[0], tuple(chains[1:]), tuple(dict.fromkeys(integers)))
+    variables = statement.variables
+    if len(variables) > MAX_VARIABLES:
+        raise InputError(f"there are more variables than the limit of {MAX_VARIABLES}")
+    for name in integers:
+        if name not in variables:
+            why = "is a constant" if name in CONSTANTS else "does not occur in the statement"
+            raise InputError(f"the integer variable {quoted(name)} {why}")
+    return statement

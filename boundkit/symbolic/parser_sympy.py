@@ -1,0 +1,123 @@
+"""SymPy relations, read into the same tree as text. SymPy is only inspected, and computes nothing."""
+
+from fractions import Fraction
+from functools import reduce
+from typing import Any
+
+import sympy
+
+from ..errors import InputError, quoted
+from .parser_tree import CONSTANTS, MAX_DEPTH, MAX_LENGTH, UNARY, VARIADIC, Chain, Node
+from .symbols import hold
+
+_RENAMED = {"Abs": "abs", "Min": "min", "Max": "max", "ceiling": "ceil"}
+_ASSUMPTIONS = {
+    "positive": ">",
+    "negative": "<",
+    "nonnegative": ">=",
+    "nonpositive": "<=",
+    "nonzero": "!=",
+}
+_MAX_BITS = 6000
+_ZERO, _ONE = Node("number", label="0"), Node("number", label="1")
+
+
+def read_relations(source: Any, *, several: bool) -> list[Chain]:
+    """The comparisons in a relation, or in a conjunction of them."""
+    if source is True or source is False or source in (sympy.true, sympy.false):
+        raise InputError(
+            f"the relation was evaluated to {source} before it arrived, and that is no proof; "
+            "pass it as text, or build it with evaluate=False"
+        )
+    parts = source.args if isinstance(source, sympy.And) and several else [source]
+    if not all(isinstance(part, sympy.core.relational.Relational) for part in parts):
+        raise InputError(f"expected text or a SymPy relation, not {quoted(source)}")
+    reader = _Reader()
+    return [Chain((reader.read(p.lhs), reader.read(p.rhs)), (p.rel_op,)) for p in parts]
+
+
+def read_assumptions(sources: list[Any]) -> tuple[list[Chain], list[str]]:
+    """The conditions that the symbols carry, and the names of the integers among them."""
+    symbols = sorted({s for source in sources for s in source.free_symbols}, key=lambda s: s.name)
+    names = [symbol.name for symbol in symbols]
+    conditions = []
+    for symbol in symbols:
+        if names.count(symbol.name) > 1:
+            raise InputError(f"two different SymPy symbols are both called {quoted(symbol.name)}")
+        if symbol.is_even or symbol.is_odd or symbol.is_prime or symbol.is_real is False:
+            raise InputError(f"{symbol.name} may be assumed real, integer or of one sign, no more")
+        held = [op for word, op in _ASSUMPTIONS.items() if getattr(symbol, f"is_{word}")]
+        conditions += [Chain((Node("name", label=symbol.name), _ZERO), (op,)) for op in held[:1]]
+    return conditions, [symbol.name for symbol in symbols if symbol.is_integer]
+
+
+def _times(factors: list[Node]) -> Node:
+    return reduce(lambda a, b: Node("*", (a, b)), factors) if factors else _ONE
+
+
+def _rational(x: Fraction) -> Node:
+    if max(x.numerator.bit_length(), x.denominator.bit_length()) > _MAX_BITS:
+        raise InputError(f"a number has more than the limit of {_MAX_BITS} bits; use text: 1e-5000")
+    node = Node("number", label=str(abs(x.numerator)))
+    if x.denominator != 1:
+        node = Node("/", (node, Node("number", label=str(x.denominator))))
+    return Node("neg", (node,)) if x < 0 else node
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.count = 0
+
+    def read(self, expr: Any, depth: int = 0) -> Node:
+        self.count += 1
+        if depth > MAX_DEPTH or self.count > MAX_LENGTH:
+            raise InputError(f"a formula has over {MAX_DEPTH} levels or {MAX_LENGTH} parts")
+        if expr.is_Symbol:
+            if expr.name in CONSTANTS or not expr.name.isidentifier():
+                raise InputError(f"a variable cannot be called {quoted(expr.name)}")
+            return Node("name", label=expr.name)
+        if expr in (sympy.E, sympy.pi):
+            return Node("name", label="e" if expr == sympy.E else "pi")
+        if expr.is_Rational:
+            return _rational(Fraction(expr.p, expr.q))
+        if expr.is_Float:
+            return _rational(_decimal(expr))
+        if expr.is_Mul:
+            return self.product(expr, depth + len(expr.args))
+        args = tuple(self.read(arg, depth + 1) for arg in expr.args)
+        name = _RENAMED.get(type(expr).__name__, type(expr).__name__)
+        if isinstance(expr, hold | sympy.UnevaluatedExpr):
+            return args[0]
+        if expr.is_Add:
+            return Node("+", tuple(sorted(args, key=lambda node: node.op == "neg")))
+        if expr.is_Pow:
+            return Node("sqrt", args[:1]) if expr.exp == sympy.S.Half else Node("^", args)
+        known = name in VARIADIC or (name in UNARY and len(args) == 1)
+        if known and not isinstance(expr, sympy.core.function.AppliedUndef):
+            return Node(name, args)
+        raise InputError(f"the prover does not know {quoted(name)}, in {quoted(expr)}")
+
+    def product(self, expr: Any, depth: int) -> Node:
+        """Negative powers go below the line, as SymPy prints them."""
+        above, below, negative = [], [], False
+        for factor in expr.args:
+            if factor.is_Rational:
+                negative ^= factor.p < 0
+                above += [_rational(Fraction(abs(factor.p)))] * (abs(factor.p) != 1)
+                below += [_rational(Fraction(factor.q))] * (factor.q != 1)
+            elif factor.is_Pow and factor.exp.is_Rational and factor.exp.p < 0:
+                upright = sympy.Pow(factor.base, -factor.exp, evaluate=False)
+                below.append(self.read(factor.base if factor.exp == -1 else upright, depth))
+            else:
+                above.append(self.read(factor, depth))
+        node = Node("/", (_times(above), _times(below))) if below else _times(above)
+        return Node("neg", (node,)) if negative else node
+
+
+def _decimal(x: Any) -> Fraction:
+    """A float stands for the decimal that it prints as."""
+    _, _, exponent, bits = x._mpf_
+    if abs(exponent) + bits > _MAX_BITS:
+        raise InputError(f"a number has more than the limit of {_MAX_BITS} bits; use text: 1e-5000")
+    is_double = x._prec == 53 and abs(exponent + bits) < 1000
+    return Fraction(repr(float(x)) if is_double else str(x))

@@ -1,0 +1,189 @@
+"""A statement as it was typed. Nothing is simplified, so a fault such as x/x at 0 stays visible."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+MAX_LENGTH = 10_000
+MAX_DEPTH = 100
+MAX_EXPONENT = 10_000
+MAX_VARIABLES = 20
+
+CONSTANTS = ("e", "pi")
+UNARY = (
+    *("exp", "expm1", "log", "log1p", "log2", "log10", "sqrt", "abs", "floor", "ceil"),
+    *("sin", "cos", "tan", "atan", "sinh", "cosh", "tanh"),
+    *("erf", "erfc", "gamma", "loggamma", "factorial"),
+)
+VARIADIC = ("min", "max")
+
+_SUM, _PRODUCT, _POWER, _ATOM = range(4)
+_LEVELS = {"+": _SUM, "neg": _SUM, "*": _PRODUCT, "/": _PRODUCT, "^": _POWER}
+_RELATIONS = {"<=": r"\le", ">=": r"\ge", "<": "<", ">": ">", "==": "=", "!=": r"\ne"}
+_GREEK = re.compile(
+    "alpha|beta|gamma|delta|(var)?epsilon|zeta|eta|theta|iota|kappa|lambda|mu|nu|xi|pi|rho|sigma"
+    "|tau|phi|chi|psi|omega|Gamma|Delta|Theta|Lambda|Xi|Pi|Sigma|Phi|Psi|Omega"
+)
+_FENCES = {
+    "sqrt": r"\sqrt{%s}",
+    "abs": r"\left|%s\right|",
+    "floor": r"\left\lfloor %s\right\rfloor",
+    "ceil": r"\left\lceil %s\right\rceil",
+    "factorial": r"\left(%s\right)!",
+}
+_OPERATORS = {
+    **{name: f"\\{name}" for name in ("exp", "log", "sin", "cos", "tan", *VARIADIC)},
+    **{"gamma": r"\Gamma", "loggamma": r"\log\Gamma", "log2": r"\log_2", "log10": r"\log_{10}"},
+}
+
+
+@dataclass(frozen=True)
+class Node:
+    """`op` is "number" or "name" (see `label`), one of + neg * / ^, or the name of a function."""
+
+    op: str
+    args: tuple[Node, ...] = ()
+    label: str = ""
+
+    def walk(self) -> Iterator[Node]:
+        """Every node, operands first."""
+        for arg in self.args:
+            yield from arg.walk()
+        yield self
+
+    def text(self, level: int = _SUM) -> str:
+        """Text that parses back to the same formula."""
+        op, args = self.op, self.args
+        if not args:
+            return self.label
+        if op == "+":
+            body = _joined([arg.text(_SUM if arg.op == "neg" else _PRODUCT) for arg in args])
+        elif op == "neg":
+            body = "-" + args[0].text(_PRODUCT)
+        elif op in ("*", "/"):
+            body = args[0].text(_PRODUCT) + op + args[1].text(_POWER)
+        elif op == "^":
+            body = f"{args[0].text(_ATOM)}^{args[1].text(_ATOM)}"
+        else:
+            body = f"{op}({', '.join(arg.text() for arg in args)})"
+        return f"({body})" if _LEVELS.get(op, _ATOM) < level else body
+
+    def latex(self, level: int = _SUM) -> str:
+        """LaTeX for math mode."""
+        op, args = self.op, self.args
+        own = _LEVELS.get(op, _ATOM)
+        if op == "name":
+            return _latex_name(self.label)
+        if op == "number":
+            body, _, exponent = self.label.lower().partition("e")
+            if exponent:
+                body, own = rf"{body} \cdot 10^{{{int(exponent)}}}", _PRODUCT
+        elif op == "+":
+            body = _joined([arg.latex(_SUM if arg.op == "neg" else _PRODUCT) for arg in args])
+        elif op == "neg":
+            body = "-" + args[0].latex(_PRODUCT)
+        elif op == "*":
+            left, right = (arg.latex(_PRODUCT) for arg in args)
+            body = left + (r" \cdot " if re.match(r"[\d.]|\\frac", right) else r" \, ") + right
+        elif op == "/":
+            body = rf"\frac{{{args[0].latex()}}}{{{args[1].latex()}}}"
+        elif op == "^":
+            body = f"{{{args[0].latex(_ATOM)}}}^{{{args[1].latex()}}}"
+        else:
+            name = _OPERATORS.get(op, rf"\operatorname{{{op}}}")
+            body = _FENCES.get(op, name + r"\left(%s\right)") % ", ".join(a.latex() for a in args)
+        return rf"\left({body}\right)" if own < level else body
+
+
+def _joined(terms: list[str]) -> str:
+    return terms[0] + "".join(f" - {t[1:]}" if t[0] == "-" else f" + {t}" for t in terms[1:])
+
+
+def _latex_name(name: str) -> str:
+    stem, _, index = name.partition("_")
+    if stem and index.isalnum():
+        return f"{_latex_name(stem)}_{{{_latex_name(index)}}}"
+    if _GREEK.fullmatch(name):
+        return f"\\{name}"
+    plain = name.replace("_", r"\_")
+    return plain if len(name) == 1 or name.isdigit() else rf"\mathit{{{plain}}}"
+
+
+@dataclass(frozen=True)
+class Chain:
+    """Formulas joined by comparisons, such as 0 < x <= 1."""
+
+    sides: tuple[Node, ...]
+    relations: tuple[str, ...]
+
+    def links(self) -> Iterator[tuple[Node, str, Node]]:
+        """Each comparison, with its two sides."""
+        return zip(self.sides, self.relations, self.sides[1:], strict=False)
+
+    def names(self) -> list[str]:
+        """The variables, in order of appearance."""
+        found = (node.label for side in self.sides for node in side.walk() if node.op == "name")
+        return [name for name in dict.fromkeys(found) if name not in CONSTANTS]
+
+    def text(self) -> str:
+        """Text that parses back to the same chain."""
+        return self.sides[0].text() + "".join(f" {op} {b.text()}" for _, op, b in self.links())
+
+    def latex(self) -> str:
+        """LaTeX for math mode."""
+        rest = (f" {_RELATIONS[op]} {right.latex()}" for _, op, right in self.links())
+        return self.sides[0].latex() + "".join(rest)
+
+
+@dataclass(frozen=True, repr=False)
+class Statement:
+    """A claim about every point at which all the conditions are defined and true."""
+
+    claim: Chain
+    conditions: tuple[Chain, ...] = ()
+    integers: tuple[str, ...] = ()
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        """The variables, in order of appearance."""
+        chains = (self.claim, *self.conditions)
+        return tuple(dict.fromkeys(name for chain in chains for name in chain.names()))
+
+    def _kinds(self) -> list[tuple[str, list[str]]]:
+        reals = [name for name in self.variables if name not in self.integers]
+        kinds = [("real", reals), ("integer", list(self.integers))]
+        return [(kind, names) for kind, names in kinds if names]
+
+    def claim_text(self) -> str:
+        """The claim alone."""
+        return self.claim.text()
+
+    def claim_latex(self) -> str:
+        """The claim alone, for math mode."""
+        return self.claim.latex()
+
+    def domain_text(self) -> str:
+        """The variables and the conditions; empty if there are none."""
+        kinds = " and ".join(f"{kind} {', '.join(names)}" for kind, names in self._kinds())
+        conditions = ", ".join(chain.text() for chain in self.conditions)
+        return " with ".join(filter(None, [kinds, conditions]))
+
+    def domain_latex(self) -> str:
+        """The variables and the conditions, for math mode."""
+        sets = {"real": r" \in \mathbf{R}", "integer": r" \in \mathbf{Z}"}
+        kinds = [", ".join(map(_latex_name, names)) + sets[kind] for kind, names in self._kinds()]
+        return r",\; ".join([*kinds, *(chain.latex() for chain in self.conditions)])
+
+    def text(self) -> str:
+        """The claim and its domain."""
+        return " for all ".join(filter(None, [self.claim_text(), self.domain_text()]))
+
+    def latex(self) -> str:
+        """The claim and its domain, for math mode. It needs amsmath."""
+        parts = filter(None, [self.claim_latex(), self.domain_latex()])
+        return r" \quad \text{for all } ".join(parts)
+
+    def __repr__(self) -> str:
+        return self.text()
