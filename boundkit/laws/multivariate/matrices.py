@@ -9,7 +9,7 @@ import numpy as np
 
 from ...arithmetic.floats import Array, finite_array, nearest
 from ...arithmetic.inputs import exact
-from ...errors import InputError
+from ...errors import AccuracyError, InputError
 
 _ROUNDING = 1e-10
 _LARGEST = 1e150
@@ -89,11 +89,11 @@ def whitening(matrix: Array, singular: str) -> Array:
     """A lower triangular W with W'W the inverse. A singular matrix gets the message `singular`."""
     scaled, scales = _unit_diagonal(matrix)
     try:
-        lower = np.linalg.cholesky(scaled)
+        lower = np.linalg.cholesky(scaled).astype(float)
     except np.linalg.LinAlgError:
-        raise InputError(singular) from None
+        raise AccuracyError(singular) from None
     if lower.diagonal().min() ** 2 < 1e-13:
-        raise InputError(singular)
+        raise AccuracyError(singular)
     inverse = np.diag(1 / lower.diagonal()) if is_diagonal(lower) else np.linalg.inv(lower)
     return np.tril(inverse) / scales
 

@@ -47,7 +47,8 @@ class Components:
     @cached_property
     def log_volumes(self) -> Array:
         """Half the logarithm of each covariance's determinant."""
-        return -np.log(self.whiteners.diagonal(axis1=1, axis2=2)).sum(axis=1)
+        logs: Array = np.log(self.whiteners.diagonal(axis1=1, axis2=2)).sum(axis=1)
+        return -logs
 
     @cached_property
     def log_peaks(self) -> Array:

@@ -62,13 +62,12 @@ class SmoothedMixture(SmoothedLaw):
         if self._expansion is None:
             w = self._posterior(flat).reshape(-1, trials, m).transpose(1, 0, 2)
             pulls = w.sum(axis=2)[..., None] * parts.means - w @ y
-            total: Array = np.tensordot(pulls, parts.precisions, axes=2)
-            return total
+            return np.tensordot(pulls, parts.precisions, axes=2)
         constants, slopes, precisions = self._expansion
         logits = slopes @ flat.T
         logits -= (precisions / 2)[:, None] * np.einsum("ij,ij->i", flat, flat)
         logits += constants
         w = posterior(logits)
         inward = (precisions @ w).reshape(trials, 1, m) @ y
-        total = w.reshape(-1, trials, m).sum(axis=2).T @ slopes - inward[:, 0]
+        total: Array = w.reshape(-1, trials, m).sum(axis=2).T @ slopes - inward[:, 0]
         return total

@@ -62,8 +62,8 @@ class FisherMatrix:
 
 def sampling_doubt(replicates: Array) -> Array:
     """The doubt, for `FisherMatrix.from_parts`, in the mean of independent replicates."""
-    spread: Array = replicates - replicates.mean(axis=0)
-    return spread * _STANDARD_ERRORS / (len(replicates) - 1) ** 0.5
+    spread: Array = (replicates - replicates.mean(axis=0)) / (len(replicates) - 1) ** 0.5
+    return _STANDARD_ERRORS * spread
 
 
 class SmoothedLaw(ABC):

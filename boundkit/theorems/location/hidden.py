@@ -9,7 +9,7 @@ from ...symbolic.symbols import Quantity
 from ...symbolic.theorem import Theorem
 
 
-def hidden_constant(name: str, tex: str, role: str) -> Quantity:
+def hidden_constant(name: str, tex: str, role: str) -> sympy.Symbol:
     """A symbol for a constant that the paper does not give. It has no default."""
     return Quantity(name, tex, f"a constant that the paper hides: {role}", positive=True)
 

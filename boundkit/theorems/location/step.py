@@ -15,6 +15,7 @@ from ...errors import AccuracyError
 from ...laws.multivariate.matrices import factor
 from ...laws.multivariate.smoothed import FisherMatrix
 from ...value import Value
+from ..norm.subgamma import Subgamma
 from .radii import INEXACT_STEP_BIAS
 from .score import INFLATION, SHIFTED_SCALE
 
@@ -59,8 +60,6 @@ class Step:
 
     def radius(self, *, tau: float, n: int, delta: Fraction) -> Value:
         """The radius for n samples and a start with eps' R^-1 eps <= tau. It is not certified."""
-        from ..norm.subgamma import Subgamma
-
         slack, t_norm = self.fisher.error, self._spectra[0][-1]
         if slack > _MOST_SLACK:
             raise AccuracyError(

@@ -56,7 +56,8 @@ def newton_step(x: Array, law: SmoothedLaw, start: Array, rng: np.random.Generat
                 if noisy:
                     y += law.noise(rng, noise)
                 totals[i : i + trials] += law.total_score(y)
-        estimate: Array = start - (totals / n @ inverse).reshape(start.shape)
+        # Far from 0 the origin was rounded, and the step must leave from where it really lies.
+        estimate: Array = origins[:, 0] - law.centre - totals / n @ inverse
     if not np.isfinite(estimate).all():
         raise InputError("a sample lies so far from the start that its score overflows")
-    return estimate
+    return estimate.reshape(start.shape)

@@ -5,17 +5,18 @@ half of delta pays for the chance that the simulation misleads.
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 
 import numpy as np
 
-from boundkit.arithmetic.floats import Array, log_of, require_finite
+from boundkit.arithmetic.floats import Array, log_of
 from boundkit.errors import UnmetHypothesisError
 from boundkit.laws.multivariate.base import MultivariateLaw
 from boundkit.theorems.location.order_statistic import order_statistic, rough_radii
-from boundkit.value import Value
+
+from ..order_statistic import order_statistic_estimate
 
 _SIMULATED_NUMBERS = 2**23
 _MOST_SIMULATED = 2**20
@@ -30,22 +31,9 @@ class OrderStart:
     reach: Array
 
     def estimate(self, x: Array) -> Array:
-        """For x of shape (..., n, d)."""
-        require_finite(x, "x")
-        columns = np.swapaxes(x, -1, -2).copy()
-        for j, rank in enumerate(self.ranks):
-            columns[..., j, :].partition(rank - 1)
-        return columns[..., np.arange(len(self.ranks)), np.subtract(self.ranks, 1)] - self.offsets
-
-    def radius(self, metric: Array, *, certified: bool) -> Value:
-        """A bound on the norm of every point of the box."""
-        largest = self.reach.max(initial=np.finfo(float).tiny)
-        unit = self.reach / largest
-        # Nothing cancels, so the relative rounding error is below (2 d + 8) 2^-53.
-        radius = (
-            largest * math.sqrt(unit @ np.abs(metric) @ unit) * (1 + (len(unit) + 8) * 2.0**-52)
-        )
-        return replace(Value.from_estimate(radius, 0, side="upper"), certified=certified)
+        """For finite x of shape (..., n, d)."""
+        columns = zip(np.moveaxis(x, -1, 0).copy(), self.ranks, self.offsets, strict=True)
+        return np.stack([order_statistic_estimate(*column) for column in columns], axis=-1)
 
 
 @lru_cache(maxsize=16)

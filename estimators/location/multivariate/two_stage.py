@@ -1,12 +1,13 @@
 """The global smoothed MLE in d dimensions: GLP23, Algorithm 4."""
 
+from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from boundkit.arithmetic.floats import Array, Seed, generator, log_of, require_finite
+from boundkit.arithmetic.floats import Array, Seed, generator, log_of
 from boundkit.arithmetic.inputs import Number, probability
 from boundkit.errors import InputError, quoted
 from boundkit.laws.multivariate.base import MultivariateLaw
@@ -15,11 +16,11 @@ from ..geometric_median import geometric_median_of_means
 from ..spectral_filter import filtered_mean
 from .local import newton_step
 from .order_start import order_start
-from .points import block_means, read_points
-from .search import best_smoothing
+from .points import block_means
+from .search import Starts, best_smoothing
 from .tuning import read_metric
 
-_MEANS = {
+_MEANS: dict[str, Callable[..., Array]] = {
     "filter": filtered_mean,
     "geometric": geometric_median_of_means,
     "mean": lambda x, delta: block_means(x, 1)[..., 0, :],
@@ -28,7 +29,7 @@ STARTS = (*_MEANS, "order")
 
 
 def global_mle(
-    x: Any,
+    x: Array,
     *,
     model: MultivariateLaw,
     delta: Number,
@@ -41,6 +42,8 @@ def global_mle(
 ) -> Array:
     """Estimate a start from the share `split` of the samples, and take one step on the rest.
 
+    `x` is finite, shuffled and of shape (..., n, d).
+
     `start` is "filter" (Theorem B.15), "geometric", "mean" or "order". The default is "filter" if
     the law has a known mean and covariance, and otherwise "order". The default split is 1/gamma
     for the largest gamma of Theorem B.16. The default r balances the step's bias against its
@@ -48,8 +51,7 @@ def global_mle(
 
     Departure: the law's mean is subtracted from the estimated mean. The paper leaves that out.
     """
-    points, delta = read_points(x, model.dim), probability(delta)
-    n, matrix = points.shape[-2], read_metric(metric, model.dim)
+    n, delta, matrix = x.shape[-2], probability(delta), read_metric(metric, model.dim)
     if start is None:
         start = "filter" if _has_moments(model) else "order"
     if start not in STARTS:
@@ -62,16 +64,12 @@ def global_mle(
     if r is None and R is None:
         r = _default_r(model, n, m, delta, start, matrix.tobytes())
     law = model.smoothed(r, R=R)
-    first, rest = points[..., :m, :], points[..., m:, :]
-    try:
-        if start == "order":
-            guess = order_start(model, m, delta / 2).estimate(first)
-        else:
-            guess = _MEANS[start](first, delta=delta / 2) - model.mean()
-        return newton_step(rest, law, guess, generator(rng))
-    except InputError:
-        require_finite(points, "x")  # names the row in x, and not in one of its parts
-        raise
+    first, rest = x[..., :m, :], x[..., m:, :]
+    if start == "order":
+        guess = order_start(model, m, delta / 2).estimate(first)
+    else:
+        guess = _MEANS[start](first, delta=delta / 2) - model.mean()
+    return newton_step(rest, law, guess, generator(rng))
 
 
 def _has_moments(model: MultivariateLaw) -> bool:
@@ -92,10 +90,5 @@ def _default_r(
     else:
         # The rate of Theorem B.15, shared among the coordinates.
         reach = np.sqrt(model.covariance().diagonal() / m) * (1 + (-log_delta / model.dim) ** 0.5)
-    return best_smoothing(
-        model,
-        reach=reach[None],
-        rest=np.array([float(n - m)]),
-        log_delta=np.array([log_delta]),
-        metric=np.frombuffer(metric).reshape(model.dim, model.dim),
-    ).r
+    starts = Starts(reach[None], rest=np.array([float(n - m)]), log_delta=np.array([log_delta]))
+    return best_smoothing(model, starts, np.frombuffer(metric).reshape(model.dim, model.dim)).r

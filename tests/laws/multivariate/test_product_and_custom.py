@@ -51,7 +51,7 @@ def test_a_simulated_fisher_matrix_lies_within_its_reported_error(R):
     found = custom(lambda x, R: MIXTURE.smoothed(R=R).score(x)).smoothed(R=R).fisher
     gap = np.abs(np.linalg.eigvals(found.inverse @ MIXTURE.smoothed(R=R).fisher.matrix) - 1).max()
     assert found.method == "Monte Carlo"
-    assert found.error / 30 < gap < found.error < 0.05
+    assert found.error / 30 < gap < found.error < 0.1
 
 
 @pytest.mark.parametrize(

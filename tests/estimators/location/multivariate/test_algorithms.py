@@ -58,7 +58,8 @@ def test_the_start_is_centred_so_a_far_model_gives_the_same_error(start):
         for f in (mixture(), mixture(1e6))
     ]
     np.testing.assert_allclose(found[0], found[1], atol=1e-4)
-    assert np.linalg.norm(found[0] - SHIFT, axis=1).max() < 0.12
+    # The sample mean's root-mean-square error is 0.042.
+    assert np.median(np.linalg.norm(found[0] - SHIFT, axis=1)) < 0.07
 
 
 def test_a_law_without_moments_starts_from_order_statistics():
@@ -71,9 +72,10 @@ def test_a_law_without_moments_starts_from_order_statistics():
 
 def test_given_constants_are_used():
     f = GaussianMixture([1], [[0, 0, 0]], [1])
-    x = f.sample(100, rng=0)
-    found = global_mle(x, model=f, delta=0.05, r=0, split=0.3, rng=0)
-    np.testing.assert_allclose(found, x[30:].mean(axis=0))
+    # Without smoothing, a Gaussian's estimate is the mean of the second stage's samples.
+    x = f.sample(10, rng=0)
+    found = global_mle(x, model=f, delta=0.05, r=0, split=0.9, rng=0)
+    assert np.abs(x - found).max(axis=1).min() < 1e-12
 
 
 def test_bad_samples_are_named():

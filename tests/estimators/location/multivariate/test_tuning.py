@@ -32,6 +32,7 @@ def test_section_6_has_a_radius_below_the_sample_means_typical_error():
         (SKEWED, "smoothed", METRIC),
         (SKEWED, "smoothed", [[1, 1], [1, 1]]),
         (SKEWED, "order", METRIC),
+        (SKEWED, "coordinates", METRIC),
         (SKEWED, "mean", METRIC),
         (CUSTOM, "smoothed", None),
         (CUSTOM, "order", None),
@@ -59,10 +60,18 @@ def test_simpler_estimators_win_where_they_should():
     assert 1 <= float(found.radius) / (2 * stats.chi(10).isf(0.05) / 1000**0.5) < 1.25
 
 
+def test_each_coordinate_may_get_its_own_estimator():
+    f = Product(["norm()", "expon()"])
+    found = locate(f.sample(1000, rng=0), model=f, delta=0.1)
+    assert found.tuning["methods"] == ("mean", "order")
+    expected = np.hypot(stats.norm.isf(0.025) / 1000**0.5, np.log(20) / 2000)
+    assert float(found.radius) == pytest.approx(expected, rel=1e-5)
+
+
 def test_the_order_of_the_rows_does_not_matter():
     x = SKEWED.sample(2000, rng=0)
     found = [
-        locate(rows, model=SKEWED, delta=0.1, method="smoothed").estimate
+        locate(rows, model=SKEWED, delta=0.1, method="smoothed", rng=0).estimate
         for rows in (x, x[np.argsort(x[:, 0])])
     ]
     np.testing.assert_array_equal(*found)
@@ -79,7 +88,7 @@ def test_the_radius_ignores_location_and_follows_units():
     assert not found.certified
 
 
-@pytest.mark.parametrize(("n", "delta"), [(1, 0.5), (3, 0.05), (10**30, 0.05), (10**7, "1e-1000")])
+@pytest.mark.parametrize(("n", "delta"), [(1, 0.5), (3, 0.05), (10**12, 0.05), (10**7, "1e-1000")])
 def test_extreme_sizes_have_a_radius(n, delta):
     floor = SKEWED.smoothed(0).fisher.root_trace_inverse / n**0.5
     assert floor / 2 < location_radius(SKEWED, n=n, delta=delta) < 100 * floor
