@@ -1,6 +1,5 @@
 """How a case is timed: the best of several runs, beside its peer in the same process."""
 
-import os
 import subprocess
 import sys
 import time
@@ -14,6 +13,11 @@ from mpmath import mp
 _TIME_PER_CASE = 1.0
 _MOST_RUNS = 15
 _MOST_DIGITS = 30
+_REPORT_PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 @dataclass(frozen=True)
@@ -49,14 +53,16 @@ class Command:
     def __init__(self, *arguments: object, status: int = 0) -> None:
         self.arguments = [sys.executable, "-m", "boundkit", *map(str, arguments)]
         self.status = status
-        self.peak_bytes = 0
 
     def __call__(self) -> None:
-        with subprocess.Popen(self.arguments, stdout=subprocess.DEVNULL) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        if os.waitstatus_to_exitcode(status) != self.status:
+        run = subprocess.run(self.arguments, stdout=subprocess.DEVNULL, check=False)
+        if run.returncode != self.status:
             raise RuntimeError(f"unexpected exit status from {self.arguments[2:]}")
-        self.peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+    def peak_bytes(self) -> int:
+        # Through a small process, because a child inherits its parent's peak.
+        peak = subprocess.check_output([sys.executable, "-c", _REPORT_PEAK, *self.arguments])
+        return int(peak) * (1 if sys.platform == "darwin" else 1024)
 
 
 def best_time(run: Callable[[], Any]) -> tuple[float, Any]:
@@ -74,7 +80,7 @@ def best_time(run: Callable[[], Any]) -> tuple[float, Any]:
 def peak_bytes(run: Callable[[], Any]) -> int:
     """A command's resident memory, or what a call allocates through Python and NumPy."""
     if isinstance(run, Command):
-        return run.peak_bytes
+        return run.peak_bytes()
     tracemalloc.start()
     try:
         run()

@@ -72,10 +72,17 @@ def finite_array(x: Any, name: str) -> Array:
     return array
 
 
+def _power(x: Any, y: Any) -> Any:
+    # The general power costs twenty times a division.
+    if np.ndim(y) == 0 and y in (-1, -0.5, 2):
+        return np.square(x, dtype=float) if y == 2 else np.divide(1.0, x if y == -1 else np.sqrt(x))
+    return np.float_power(x, y)
+
+
 FLOATS = Arithmetic(
     number=nearest,
     pi=lambda: np.pi,
-    power=np.float_power,
+    power=_power,
     minimum=np.minimum,
     maximum=np.maximum,
     abs=np.abs,
