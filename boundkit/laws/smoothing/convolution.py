@@ -1,0 +1,206 @@
+"""Convolution with N(0, 1), in logarithms, so that nothing underflows in a tail or a gap.
+
+With Y drawn from the law and X = Y + Z, the score is s(x) = E[Y - x | X = x] (GLP23, Lemma B.1;
+Departure: the printed sign is reversed). A point comes as a sum `base + offset` that is never
+rounded, so that a narrow feature far from the origin keeps its shape.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+from numpy.polynomial import chebyshev
+
+from ...arithmetic.floats import Array
+from .panels import GAUSS_NODES, GAUSS_WEIGHTS, NODES, Indices, Piecewise, steepness
+
+# The log density and the score, at each point.
+Blurred: TypeAlias = tuple[Array, Array]
+
+LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
+_NEGLIGIBLE = 38.0  # terms this far below the largest, in logarithm, do not show in a double
+_WIDE = 64.0  # on a panel this wide, E[Y - x | x] would cancel to a few digits
+_TREND = np.linalg.inv(chebyshev.chebvander(GAUSS_NODES, len(GAUSS_NODES) - 1))[1:3].T
+
+
+def pairs(first: Indices, stop: Indices, size: int) -> Iterator[tuple[slice, Indices, Indices]]:
+    """Each point i with each item in [first[i], stop[i]), in batches of about `size` pairs.
+
+    Yields a run of points, the point of each pair counted from the start of the run, and its item.
+    """
+    counts = stop - first
+    totals, start = np.cumsum(counts), 0
+    while start < len(first):
+        limit = totals[start] - counts[start] + size
+        run = slice(start, max(start + 1, int(np.searchsorted(totals, limit))))
+        owner, place = _expand(counts[run])
+        yield run, owner, first[run][owner] + place
+        start = run.stop
+
+
+def _expand(counts: Indices) -> tuple[Indices, Indices]:
+    """Each index i repeated counts[i] times, and the number of each repeat."""
+    owner = np.repeat(np.arange(len(counts)), counts)
+    return owner, np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner]
+
+
+def pool(owner: Indices, log_weight: Array, value: Array, points: int) -> Blurred:
+    """For each point, the log of its total weight and the weighted mean of its values."""
+    top = np.full(points, -np.inf)
+    np.maximum.at(top, owner, log_weight)
+    weight = np.exp(log_weight - top[owner])
+    total = np.bincount(owner, weight, points)
+    return top + np.log(total), np.bincount(owner, weight * value, points) / total
+
+
+def combine(parts: list[Blurred]) -> Blurred:
+    """The sum of several densities: scores are weighted by each part's share at the point."""
+    if len(parts) == 1:
+        return parts[0]
+    logs, scores = (np.array(x) for x in zip(*parts, strict=True))
+    top = logs.max(axis=0)
+    shares = np.exp(logs - top)
+    total = shares.sum(axis=0)
+    return top + np.log(total), np.where(shares > 0, shares * scores, 0).sum(axis=0) / total
+
+
+def _window(log_lower_bound: Array) -> Array:
+    """The distance beyond which even the whole mass is negligible beside a known contribution."""
+    return np.sqrt(2 * np.maximum(_NEGLIGIBLE - log_lower_bound, 1)) * (1 + 1e-12)
+
+
+def blur_atoms(points: Array, log_mass: Array, base: Array, offset: Array) -> Blurred:
+    """Smooth masses at the sorted `points`."""
+    x = base + offset
+    after = np.searchsorted(points, x).clip(max=len(points) - 1)
+    before = np.maximum(after - 1, 0)
+    best = np.maximum(*(log_mass[i] - (points[i] - x) ** 2 / 2 for i in (before, after)))
+    window = _window(best)
+    first = np.minimum(np.searchsorted(points, x - window), before)
+    stop = np.maximum(np.searchsorted(points, x + window), after + 1)
+    log_density, score = np.empty((2, len(x)))
+    for run, owner, atom in pairs(first, stop, 1 << 16):
+        z = (points[atom] - base[run][owner]) - offset[run][owner]
+        log_density[run], score[run] = pool(owner, log_mass[atom] - z * z / 2, z, len(x[run]))
+    return log_density - LOG_ROOT_TWO_PI, score
+
+
+class Panels:
+    """A density to smooth. `table` holds the log of its mass per unit of each panel's own t."""
+
+    def __init__(self, table: Piecewise, corners: Array) -> None:
+        self.table, self.corners = table, corners
+        self.bottom = table.at(NODES).min(axis=1) - np.log(table.half)
+
+    @cached_property
+    def slope(self) -> Piecewise:
+        table = self.table
+        return Piecewise(table.low, table.high, chebyshev.chebder(table.coefficients) / table.half)
+
+    def blur(self, base: Array, offset: Array) -> Blurred:
+        """Smooth the density, by Gauss rules that close in on each point's own peak."""
+        table, x = self.table, base + offset
+        nearest = table.find(x)
+        window = _window(np.maximum(*(self._contribution(x, nearest + i) for i in (0, 1))))
+        first = np.minimum(np.searchsorted(table.high, x - window), nearest)
+        stop = np.maximum(np.searchsorted(table.low, x + window, side="right"), nearest + 1)
+        # Where the density is smooth and wide, the score is the mean of its own slope instead.
+        narrow = np.append(0, np.cumsum(table.half < _WIDE))
+        behind, ahead = (np.searchsorted(self.corners, x + side * window) for side in (-1, 1))
+        gentle = (behind == ahead) & (narrow[first] == narrow[stop])
+        log_density, score = np.empty((2, len(x)))
+        for run, owner, panel in pairs(first, stop, 1 << 9):
+            low, high = (
+                (edge[panel] - base[run][owner]) - offset[run][owner]
+                for edge in (table.low, table.high)
+            )
+            reach, half = window[run][owner], table.half[panel]
+            start, end = np.maximum(low, -reach), np.minimum(high, reach)
+            whole = (start == low) & (end == high)
+            radius = np.where(whole, half, (end - start) / 2)
+            t = np.where(whole, 0, (start + radius - low) / half - 1)
+            spans = np.array([start + radius, t, radius])
+            log_density[run], score[run] = self._integrate(
+                *(a[..., radius > 0] for a in (owner, panel, spans)), gentle[run]
+            )
+        return log_density - LOG_ROOT_TWO_PI, score
+
+    def _contribution(self, x: Array, panel: Indices) -> Array:
+        """A lower bound on what one panel adds at x, from a short stretch at its near end."""
+        table = self.table
+        panel = np.minimum(panel, len(table.low) - 1)
+        gap = np.maximum(np.maximum(table.low[panel] - x, x - table.high[panel]), 0)
+        stretch = np.minimum(table.half[panel], 1 / (1 + gap))
+        return np.asarray(self.bottom[panel] + np.log(stretch) - (gap + stretch) ** 2 / 2)
+
+    def _integrate(self, owner: Indices, panel: Indices, spans: Array, gentle: Array) -> Blurred:
+        """The rows of `spans` hold each interval's middle as y - x and as t, and its half width."""
+        best, found = np.full(len(gentle), -np.inf), []
+        pieces = np.ceil(np.minimum(spans[2] / 2.8, 8)).astype(np.intp)
+        while len(owner):
+            parent, place = _expand(pieces)
+            owner, panel, count = owner[parent], panel[parent], pieces[parent]
+            radius, half = spans[2, parent] / count, self.table.half[panel]
+            step = (2 * place + 1 - count) * radius
+            spans = np.array([spans[0, parent] + step, spans[1, parent] + step / half, radius])
+            z = spans[0, :, None] + radius[:, None] * GAUSS_NODES
+            t = spans[1, :, None] + (radius / half)[:, None] * GAUSS_NODES
+            exponent = self.table.on(panel[:, None], t) - z * z / 2
+            top = exponent.max(axis=1)
+            exponent -= top[:, None]
+            # Differences below the rounding error of a huge exponent mean nothing.
+            excess = steepness(*(exponent @ _TREND).T) - 1e-14 * np.abs(top)
+            top += np.log(radius / half)
+            np.maximum.at(best, owner, top)
+            excess /= 1 + (best[owner] - top) / 15
+            done = ~(excess > 1)
+            if (chosen := gentle[owner] & done).any():
+                z[chosen] = self.slope.on(panel[chosen, None], t[chosen])
+            weight = np.exp(exponent[done])
+            total = weight @ GAUSS_WEIGHTS
+            mean = (weight * z[done]) @ GAUSS_WEIGHTS / total
+            found.append((owner[done], top[done] + np.log(total), mean))
+            owner, panel, spans = owner[~done], panel[~done], spans[:, ~done]
+            pieces = np.ceil(np.minimum(excess[~done], 8)).astype(np.intp)
+        owner, log_weight, mean = (np.concatenate(x) for x in zip(*found, strict=True))
+        return pool(owner, log_weight, mean, len(gentle))
+
+
+class Crowd:
+    """Very many masses, merged bin by bin into a few signed ones with the same first moments.
+
+    The result is accurate wherever the log density exceeds `FLOOR`.
+    """
+
+    FLOOR = -32.0
+    BIN = 0.5
+    _NODES = chebyshev.chebpts1(16)
+    _WINDOW = 12.0
+
+    def __init__(self, points: Array, mass: Array) -> None:
+        bins = np.floor(points / self.BIN)
+        starts = np.flatnonzero(np.diff(bins, prepend=-np.inf))
+        t = 2 * (points / self.BIN - bins) - 1
+        moments, term, following = [], mass, mass * t
+        for _ in self._NODES:
+            moments.append(np.add.reduceat(term, starts))
+            term, following = following, 2 * t * following - term
+        basis = chebyshev.chebvander(self._NODES, len(self._NODES) - 1)
+        self.mass = np.linalg.solve(basis.T, np.array(moments)).T
+        self.middles = (bins[starts] + 0.5) * self.BIN
+
+    def blur(self, base: Array, offset: Array) -> Blurred:
+        x = base + offset
+        first, stop = (np.searchsorted(self.middles, x + side * self._WINDOW) for side in (-1, 1))
+        density, derivative = np.empty((2, len(x)))
+        for run, owner, cell in pairs(first, stop, 1 << 12):
+            gap = (self.middles[cell] - base[run][owner]) - offset[run][owner]
+            z = gap[:, None] + self._NODES * (self.BIN / 2)
+            weight = self.mass[cell] * np.exp(-z * z / 2)
+            density[run] = np.bincount(owner, weight.sum(axis=1), len(x[run]))
+            derivative[run] = np.bincount(owner, (weight * z).sum(axis=1), len(x[run]))
+        return np.log(np.maximum(density, 0)) - LOG_ROOT_TWO_PI, derivative / density

@@ -1,0 +1,150 @@
+"""The radius of one order statistic as an estimate of location. It needs no moments.
+
+The j-th smallest of n samples is the location plus Q(U), where Q is the law's quantile function
+and U ~ Beta(j, n + 1 - j). This is step 3 of GLP23's Algorithm 2 with an exact error bar; the
+proof is in docs/proofs/location-radius.md.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+
+import numpy as np
+import scipy
+from flint import arb, ctx
+
+from ...arithmetic.balls import ball
+from ...arithmetic.floats import Array, log_of
+from ...errors import InputError, UnmetHypothesisError
+from ...laws.base import Law
+from ...value import Value
+from .rank_levels import rough_logit, safe_level
+
+MAX_N = 10**12
+DIGITS = 6
+_BITS = 128
+# The shares of delta that the lower tail may take.
+_FEW_SHARES = np.array([0.5, 0, 1])
+_SHARES = np.array([50, 40, 60, 30, 70, 20, 80, 10, 90, 3, 97, 0, 100]) / 100
+
+
+@dataclass(frozen=True)
+class OrderStatistic:
+    """|x_(rank) - offset - location| <= radius, with the probability that was asked for."""
+
+    n: int
+    rank: int  # from 1
+    offset: float
+    radius: Value
+
+
+class Quantiles:
+    """A law's quantiles, less its `centre`, interpolated from a table. They only steer searches."""
+
+    def __init__(self, p: Law) -> None:
+        self.centre = p.frame[0]
+        self.law = centred = p.shifted(-self.centre)
+        # A narrow part of a mixture could lie between two levels of a fixed grid.
+        marks = [
+            float(part.frame[0]) + float(part.frame[1]) * np.linspace(-2, 2, 17)
+            for _, part in sorted(centred.components, key=lambda pair: pair[1].frame[1])[:20]
+        ]
+        heaviest = np.argsort(-centred.atoms.masses)[:20]
+        inside = centred.atoms.masses[heaviest, None] * np.array([0.001, 0.5, 0.999])
+        features = np.append(
+            centred.cdf(np.ravel(marks)),
+            centred.cdf(centred.atoms.points[heaviest])[:, None] - inside,
+        )
+        grid = [
+            np.linspace(0, 0.5, 257),
+            10 ** -np.arange(2, 15, 1 / 8),
+            10.0 ** -np.arange(15, 99, 6),
+        ]
+        self.levels = np.unique(np.concatenate([*grid, np.minimum(features, 1 - features).clip(0)]))
+        self.lower = np.nan_to_num(centred.quantile(self.levels), nan=-1e300, neginf=-1e300)
+        self.upper = np.nan_to_num(centred.upper_quantile(self.levels), nan=1e300, posinf=1e300)
+
+    def __call__(self, logit: Array) -> Array:
+        tail = scipy.special.expit(-np.abs(logit))
+        lower, upper = (np.interp(tail, self.levels, side) for side in (self.lower, self.upper))
+        # Between level 0 and the least positive one, an unbounded law is not known at all.
+        found = np.where(logit < 0, lower, upper)
+        return np.where(np.abs(found) < 1e200, found, np.copysign(np.inf, logit))
+
+    def half_widths(self, ranks: Array, n: Array, log_delta: Array, shares: Array) -> Array:
+        """About the radius of each rank, for each share of delta on a new last axis."""
+        ranks, n, log_delta = (x[..., None] for x in (ranks, n, log_delta))
+        with np.errstate(divide="ignore", invalid="ignore"):
+            low = rough_logit(ranks, n, log_delta + np.log(shares))
+            high = -rough_logit(n + 1 - ranks, n, log_delta + np.log(1 - shares))
+            return np.nan_to_num((self(high) - self(low)) / 2, nan=np.inf, posinf=np.inf).clip(0)
+
+    def likely_ranks(self, n: Array, log_delta: Array) -> Array:
+        """On a new last axis: the rank that a normal approximation favours, and a few others."""
+        n, z = n[..., None], -scipy.special.ndtri_exp(log_delta[..., None] - math.log(2))
+        logit = scipy.special.logit(self.levels[:0:-1])
+        logit = np.column_stack([logit, -logit]).ravel()
+        mean, rest = scipy.special.expit(logit), scipy.special.expit(-logit)
+        reach = z / np.sqrt(n * mean * rest)
+        with np.errstate(invalid="ignore"):
+            widths = np.nan_to_num(self(logit + reach) - self(logit - reach), nan=np.inf)
+        favoured = np.round((n + 1) * mean[widths.argmin(axis=-1)][..., None])
+        others = np.ceil(n * np.array([0.5, 0, 1, 0.02, 0.1, 0.25, 0.75, 0.9, 0.98]))
+        ranks: Array = np.concatenate([others, favoured], axis=-1).clip(1, n)
+        return ranks
+
+
+@lru_cache(maxsize=64)
+def quantiles(p: Law) -> Quantiles:
+    """The table of a law, built once."""
+    return Quantiles(p)
+
+
+def rough_radii(p: Law, *, n: Array, log_delta: Array) -> Array:
+    """About the radius of `order_statistic`, over arrays. It is infinite where there is none."""
+    table = quantiles(p)
+    n, log_delta = np.broadcast_arrays(n, log_delta)
+    ranks = table.likely_ranks(n, log_delta)
+    widths = table.half_widths(ranks, n[..., None], log_delta[..., None], _FEW_SHARES)
+    return np.asarray(widths.min(axis=(-2, -1)))
+
+
+@lru_cache(maxsize=256)
+def order_statistic(p: Law, *, n: int, delta: Fraction) -> OrderStatistic:
+    """The order statistic of n samples with the least radius, which is enclosed in balls."""
+    if n > MAX_N:
+        raise InputError(f"n is past the limit of {MAX_N:.0e} for a location's radius")
+    table = quantiles(p)
+    rank, share = _choose(table, np.array(float(n)), np.array(log_of(delta)))
+    centred, (low, high) = table.law, table.law.support
+    with ctx.workprec(_BITS):
+        if share > 0:
+            low = centred.ball_quantile(safe_level(rank, n, share * delta))
+        if share < 1:
+            high = centred.ball_upper_quantile(safe_level(n + 1 - rank, n, (1 - share) * delta))
+        ends = [ball(x) + ball(table.centre) for x in (low, high)]
+        offset = float((ends[0] + ends[1]) / 2)
+        radius = abs(ends[1] - arb(offset)).max(abs(arb(offset) - ends[0]))
+        if not math.isfinite(float(radius.upper())):
+            raise UnmetHypothesisError(
+                f"at this delta and n = {n}, the radius for {p.label} exceeds every double"
+            )
+        found = Value.from_ball(radius.upper(), side="upper", digits=DIGITS, certified=p.certified)
+    return OrderStatistic(n, rank, offset, found)
+
+
+def _choose(table: Quantiles, n: Array, log_delta: Array) -> tuple[int, Fraction]:
+    """The rank, and the lower tail's share of delta. Ties go to the median and to equal tails."""
+    ranks = table.likely_ranks(n, log_delta)
+    for stride in (1 / 16, 1 / 128, None):
+        widths = table.half_widths(ranks, n, log_delta, _SHARES)
+        row, column = np.argwhere(widths <= widths.min() * (1 + 1e-4))[0]
+        if stride:
+            steps = np.append(0, np.arange(-8, 9)) * max(
+                1, stride * min(ranks[row], n - ranks[row])
+            )
+            ranks = np.round(ranks[row] + steps).clip(1, n)
+    return int(ranks[row]), Fraction(round(100 * _SHARES[column]), 100)

@@ -1,0 +1,76 @@
+"""How low the k-th smallest of n uniform numbers can fall: P(U_(k) < a) = P(Binomial(n, a) >= k).
+
+Levels are found in doubles, on the logit scale so that delta may lie below every double, and then
+checked in balls.
+"""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+import scipy
+from flint import arb
+
+from ...arithmetic.balls import ball
+from ...arithmetic.floats import Array, log_of
+from ...errors import AccuracyError
+
+
+def rough_logit(k: Array, n: Array, log_delta: Array, steps: int = 26) -> Array:
+    """About the logit of the level a at which P(U_(k) < a) = delta.
+
+    It inverts Barndorff-Nielsen's saddle-point approximation to the Beta(k, n + 1 - k) law.
+    """
+    k, n, log_delta = np.broadcast_arrays(k, n, log_delta)
+    target, mean = scipy.special.ndtri_exp(log_delta), k / (n + 1)
+    sd = np.sqrt(1 / k + 1 / (n + 1 - k))
+    log_mean, log_rest = np.log(mean), np.log((n + 1 - k) / (n + 1))
+    position = np.full(k.shape, -13.0)
+    with np.errstate(all="ignore"):
+        for step in 16 * 0.5 ** np.arange(steps):
+            d = sd * np.sinh(position)
+            cumulant = np.where(
+                d > -1, np.log1p(mean * np.expm1(d)), np.logaddexp(log_rest, log_mean + d)
+            )
+            w = np.sign(d) * np.sqrt(2 * (n + 1) * np.maximum(cumulant - mean * d, 0))
+            u = np.expm1(d) * np.exp(-cumulant) / sd
+            z = np.where(np.abs(w) < 1e-3, w, w + np.log(u / w) / w)
+            position += np.where(z < target, step, -step) / 2
+    logit: Array = log_mean - log_rest + sd * np.sinh(position)
+    return np.where(log_delta > -np.inf, logit, -np.inf)
+
+
+def binomial_tail(k: int, n: int, p: arb) -> arb:
+    """An upper bound on P(Binomial(n, p) >= k), at most about 0.1% too high.
+
+    The ratio of successive terms falls, so a geometric series bounds each run of them.
+    """
+    run = max(1, math.isqrt(k * (n + 1 - k) // n) // 25)
+    log_odds, total = p.log() - (-p).log1p(), arb(0)
+    constant = arb(n + 1).lgamma() + n * (-p).log1p()
+    for j in range(k, n + 1, run):
+        term = (constant + j * log_odds - arb(j + 1).lgamma() - arb(n - j + 1).lgamma()).exp()
+        ratio = (log_odds.exp() * (n - j) / (j + 1)).upper()
+        if ratio < 1 and term < 1e-7 * (1 - ratio) * total:
+            return (total + term / (1 - ratio)).upper()
+        total += term * (run if ratio == 1 else (1 - ratio**run) / (1 - ratio))
+    return total.upper()
+
+
+def safe_level(k: int, n: int, delta: Fraction) -> arb:
+    """A level a, nearly the highest, that surely has P(U_(k) < a) <= delta."""
+    log_delta = aim = log_of(delta)
+    best = None
+    for attempt in range(12):
+        logit = float(rough_logit(np.array(float(k)), np.array(float(n)), np.array(aim), 50))
+        level = (1 / (1 + arb(-logit).exp())).mid()
+        tail = binomial_tail(k, n, level)
+        spare = log_delta - float(tail.log())
+        if tail <= ball(delta):
+            best = level
+            if spare < 1e-4 or attempt > 3:
+                break
+        aim = min(aim + spare - 2e-5 * 2**attempt, -1e-3)
+    if best is None:
+        raise AccuracyError(f"the law of sample number {k} of {n} could not be bounded")
+    return best

@@ -1,0 +1,104 @@
+"""GLP23's Gaussian with a sawtooth (Figures 1 and 2): fine teeth help only once n is large.
+
+With few samples the start cannot tell one tooth from the next, so r must blur them, and the error
+is that of a Gaussian. With many, r falls below their width and the error falls with I_r.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from boundkit.arithmetic.floats import Seed, generator
+from boundkit.arithmetic.inputs import count
+from boundkit.errors import InputError
+from boundkit.laws.base import Law
+from boundkit.laws.convert import law
+from boundkit.laws.smoothing.fisher import fisher_information
+
+from ..location.global_mle import global_mle
+from ..location.locate import location_plan
+
+MODEL = "sawtooth(width=0.1, slope=4)"
+DELTA = 0.05
+SIZES = (100, 300, 1000, 3000, 10**4, 3 * 10**4, 10**5)
+MAX_SIZE = 10**7
+MAX_SAMPLES = 10**9
+_SAMPLES_AT_ONCE = 10**6
+_MEDIAN_OF_ABS_NORMAL = 0.6744897501960817
+
+
+class Row(NamedTuple):
+    """One sample size. The last four entries are errors, times sqrt(n)."""
+
+    n: int
+    r: float
+    fisher: float
+    tuned: float
+    schedule: float
+    mean: float
+    radius: float
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sawtooth:
+    """The median errors at each sample size, and those of a Gaussian for I = 1 and for I_0."""
+
+    law: Law
+    runs: int
+    results: tuple[Row, ...]
+    gaussian_limit: float
+    fisher_limit: float
+
+    header = ("n", "r", "I_r", "smoothed", "Algorithm 2", "sample mean", "proven radius")
+
+    @property
+    def rows(self) -> list[tuple[object, ...]]:
+        return [(n, *(float(f"{x:.3g}") for x in rest)) for n, *rest in self.results]
+
+    @property
+    def note(self) -> str:
+        return (
+            f"{self.law}: sqrt(n) times the median error of {self.runs} runs. The smoothed "
+            f"estimator has the r that minimises its proven radius at delta = {DELTA}; that radius "
+            "is also scaled by sqrt(n). Algorithm 2 has the paper's schedule, whose r shrinks only "
+            f"as n^(-1/8). A Gaussian would give {self.gaussian_limit:.3g}, and the Cramér-Rao "
+            f"limit is {self.fisher_limit:.3g}."
+        )
+
+    def __repr__(self) -> str:
+        return "\n".join("".join(f"{x!s:>14}" for x in row) for row in [self.header, *self.rows])
+
+
+def run(
+    *,
+    runs: int = 200,
+    sizes: Sequence[int] = SIZES,
+    rng: Seed = 0,
+    progress: Callable[[float], None] = lambda done: None,
+) -> Sawtooth:
+    """Run every estimator `runs` times at each sample size. The true location is 0."""
+    runs = count(runs, "runs", most=10**6)
+    sizes = [count(n, least=2, most=MAX_SIZE) for n in sizes]
+    if not 0 < (total := runs * sum(sizes)) <= MAX_SAMPLES:
+        raise InputError(f"the runs must draw from 1 to {MAX_SAMPLES:.0e} samples, not {total:.3g}")
+    p, rng = law(MODEL), generator(rng)
+    results, done, centre = [], 0, float(p.mean())
+    for n in sizes:
+        plan, errors = location_plan(p, n=n, delta=DELTA, method="smoothed"), []
+        batch = max(_SAMPLES_AT_ONCE // n, 1)
+        for first in range(0, runs, batch):
+            x = p.sample((min(batch, runs - first), n), rng=rng)
+            schedule = global_mle(x, model=p, delta=DELTA, rng=rng)
+            # Fresh draws are in random order already.
+            errors.append([plan.apply(x, rng), schedule, x.mean(axis=1) - centre])
+            done += x.size
+            progress(done / total)
+        scaled = n**0.5 * np.append(
+            np.median(np.abs(np.hstack(errors)), axis=1), float(plan.radius)
+        )
+        r = plan.tuning["r"]
+        results.append(Row(n, r, float(fisher_information(p, r=r)), *scaled.tolist()))
+    limit = _MEDIAN_OF_ABS_NORMAL / float(fisher_information(p, r=1e-5)) ** 0.5
+    return Sawtooth(p, runs, tuple(results), _MEDIAN_OF_ABS_NORMAL, limit)

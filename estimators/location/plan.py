@@ -1,0 +1,79 @@
+"""An estimator that was tuned before any data was seen, and the result of running it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from html import escape
+from typing import Any
+
+import numpy as np
+
+from boundkit.arithmetic.floats import Array, Seed, generator, real_array, require_finite
+from boundkit.arithmetic.inputs import decimal_text
+from boundkit.errors import InputError
+from boundkit.value import Value
+
+from .samples import shuffled
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """On n samples, `estimate` is within `radius` of the location with probability 1 - delta.
+
+    A plan whose `tuning` has "start_samples" splits its samples, so `apply` gets them shuffled.
+    """
+
+    n: int
+    delta: Fraction
+    method: str
+    description: str
+    radius: Value
+    tuning: Mapping[str, Any]
+    apply: Callable[[Array, np.random.Generator], Array] = field(repr=False)
+    dim: int | None = None  # None on the line
+
+    def estimate(self, x: Any, *, rng: Seed = None) -> Any:
+        """Run on a batch of trials, of shape (..., n) on the line and (..., n, d) otherwise."""
+        samples, random = real_array(x, "x"), generator(rng)
+        shape = (self.n,) if self.dim is None else (self.n, self.dim)
+        if samples.shape[-len(shape) :] != shape:
+            raise InputError(f"this plan is for samples of shape {shape}, not {samples.shape}")
+        require_finite(samples, "x")
+        if "start_samples" in self.tuning:
+            samples = shuffled(samples, random, -len(shape))
+        return self.apply(samples, random)[()]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Location:
+    """`estimate` is within `radius` of the location with probability at least 1 - delta."""
+
+    estimate: Any  # a float, or an array for d dimensions or a batch of trials
+    radius: Value
+    method: str
+    description: str
+    n: int
+    delta: Fraction
+    tuning: Mapping[str, Any]
+    notes: tuple[str, ...] = ()
+
+    def _rows(self) -> list[tuple[str, str]]:
+        basis = "certified" if self.radius.certified else "not certified"
+        return [
+            ("estimate", str(self.estimate)),
+            (
+                "radius",
+                f"{self.radius} (n = {self.n}, delta = {decimal_text(self.delta)}; {basis})",
+            ),
+            ("method", self.description),
+            *(("note", note) for note in self.notes),
+        ]
+
+    def __repr__(self) -> str:
+        return "\n".join(f"{name:10}{text}" for name, text in self._rows())
+
+    def _repr_html_(self) -> str:
+        rows = (f"<tr><th>{name}</th><td>{escape(text)}</td></tr>" for name, text in self._rows())
+        return f"<table>{''.join(rows)}</table>"

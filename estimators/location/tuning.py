@@ -1,0 +1,134 @@
+"""The two-stage smoothed estimator on the line, tuned for the least proven radius."""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from boundkit.arithmetic.floats import Array, log_of
+from boundkit.errors import InputError, UnmetHypothesisError
+from boundkit.laws.base import Law
+from boundkit.laws.smoothing.smoothed import Smoothed, smooth
+from boundkit.theorems.location import chernoff
+from boundkit.theorems.location.order_statistic import OrderStatistic, order_statistic, rough_radii
+from boundkit.value import Value
+
+from .local_mle import newton_step
+from .order_statistic import order_statistic_estimate
+from .plan import Plan
+
+# The shares of the samples, and of delta, that the start may take.
+_SPLITS = np.append(np.geomspace(1e-4, 0.3, 24), [0.4, 0.5, 0.65])
+_SHARES = [Fraction(k, 1000) for k in (3, 15, 50, 120, 300)]
+_MOST_STRIDES = 60
+
+
+class Form(NamedTuple):
+    """A radius for the second stage: roughly over arrays, and on the safe side for one start."""
+
+    method: str
+    rough: Callable[..., Array]
+    safe: Callable[..., Value]
+
+
+def _rough_closed_radii(smoothed: Smoothed, *, eps_max: Array, n: Array, log_delta: Array) -> Array:
+    from boundkit.theorems.location.radii import LOCAL_RADIUS_1D  # SymPy is slow to import
+
+    # The radius depends on log(2/delta)/n alone, so a delta below every double is traded for n.
+    kept = np.maximum(log_delta, -600)
+    r, n = float(smoothed.r), np.ceil(n * (math.log(2) - kept) / (math.log(2) - log_delta))
+    return r * LOCAL_RADIUS_1D.floats(
+        n=n, delta=np.exp(kept), r=1, fisher=smoothed.unit_fisher, eps_max=(eps_max / r).clip(0, 20)
+    )
+
+
+def _closed_radius(smoothed: Smoothed, *, eps_max: float, n: int, delta: Fraction) -> Value:
+    from boundkit.theorems.location.radii import LOCAL_RADIUS_1D
+
+    fisher = smoothed.fisher.lower
+    radius = LOCAL_RADIUS_1D.value(n=n, delta=delta, r=smoothed.r, fisher=fisher, eps_max=eps_max)
+    return chernoff.with_table_error(smoothed, float(radius), eps_max)
+
+
+CHERNOFF = Form("smoothed", chernoff.rough_chernoff_radii, chernoff.chernoff_radius)
+CLOSED = Form("closed_form", _rough_closed_radii, _closed_radius)
+
+
+def smoothed_plan(p: Law, n: int, delta: Fraction, form: Form = CHERNOFF) -> Plan:
+    """Choose r, the split, the start's rank and its share of delta, from p, n and delta alone."""
+    if n < 2:
+        raise UnmetHypothesisError("the smoothed estimator needs at least 2 samples")
+    sizes = sorted({max(int(float(f"{n * split:.2g}")), 1) for split in _SPLITS} - {n})
+    options = [(m, delta * share) for m in sizes for share in _SHARES]
+    first = np.array([float(m) for m, _ in options])
+    reach = rough_radii(p, n=first, log_delta=np.array([log_of(spent) for _, spent in options]))
+    if not np.isfinite(reach).any():
+        raise UnmetHypothesisError(f"{n} samples are too few for two stages at this delta")
+    left = np.array([log_of(delta - spent) for _, spent in options])
+    rough = partial(form.rough, eps_max=reach, n=n - first, log_delta=left)
+    least = max(float(reach.min()) / 2, 1e-9 * float(p.frame[1]))
+    r, choice = _search(p, rough, least, log_of(2 / delta) / n)
+    m, spent = options[choice]
+    start = order_statistic(p, n=m, delta=spent)
+    eps_max = float(start.radius)
+    # The search saw only an estimate of the start's radius.
+    smoothed = smooth(p, max(r, float(f"{1.06 * eps_max / chernoff.MAX_ERROR:.2g}")))
+    return Plan(
+        n=n,
+        delta=delta,
+        method=form.method,
+        description="one smoothed Newton step from an order statistic",
+        radius=form.safe(smoothed, eps_max=eps_max, n=n - m, delta=delta - spent),
+        tuning={
+            "r": float(smoothed.r),
+            "start_samples": m,
+            "start_rank": start.rank,
+            "start_delta": spent,
+            "start_radius": start.radius,
+        },
+        apply=partial(_two_stages, start, p, smoothed.r),
+    )
+
+
+def _search(
+    p: Law, rough: Callable[[Smoothed], Array], least: float, rate: float
+) -> tuple[float, int]:
+    """The best r and the number of the best start for it. Any choice would have a valid radius."""
+    tried: dict[float, Array] = {}
+    refusals: list[InputError] = []
+
+    def floor_at(r: float) -> float:
+        """Try r. Returns the radius of a Gaussian error of variance 1/I_r, which grows with r."""
+        try:
+            smoothed = smooth(p, r := float(f"{r:.2g}"))
+            tried[r] = np.nan_to_num(rough(smoothed), nan=np.inf, posinf=np.inf)
+        except InputError as refusal:
+            refusals.append(refusal)
+            return 0
+        return r * math.sqrt(2 * rate / smoothed.unit_fisher)
+
+    def best() -> float:
+        return min(tried, key=lambda r: tried[r].min())
+
+    for stride in range(_MOST_STRIDES):
+        floor = floor_at(least * 2.5**stride)
+        if (tried and floor >= 0.995 * tried[best()].min()) or len(refusals) > 12:
+            break
+    if not tried:
+        raise refusals[-1]
+    for ratio in (1.58, 1.26):
+        middle = best()
+        floor_at(middle * ratio)
+        if best() == middle:
+            floor_at(middle / ratio)
+    return best(), int(tried[best()].argmin())
+
+
+def _two_stages(
+    start: OrderStatistic, p: Law, r: Fraction, x: Array, rng: np.random.Generator
+) -> Array:
+    first = order_statistic_estimate(x[..., : start.n], start.rank, start.offset)
+    return newton_step(x[..., start.n :], smooth(p, r), first, None)
