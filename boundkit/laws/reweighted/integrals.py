@@ -1,0 +1,121 @@
+"""Integrals of an integrand against the density of one continuous law."""
+
+import math
+from fractions import Fraction
+from itertools import pairwise
+
+import numpy as np
+from flint import acb, arb, ctx
+
+from ...arithmetic.balls import fraction
+from ...arithmetic.floats import Array, nearest
+from ...arithmetic.integrals import Edge, integral
+from ...arithmetic.panels import panel_nodes
+from ...errors import AccuracyError
+from ..base import Point
+from ..continuous import Continuous
+from ..families.numeric import Numeric
+from .integrand import Integrand, difference, float_sqrt
+
+_GROWTH = 4
+_MOST_SHELLS = 3000
+_SPARE_BITS = 10
+_DOUBLE_BITS = 43
+_HALVINGS = 2.0 ** -np.arange(1, 31)
+ORDERS = (12, 18)  # of two Gauss rules, whose difference estimates the error
+
+
+def exact_ends(x: Point) -> tuple[Edge, Edge]:
+    """The exact ends of a point that may be a ball."""
+    if not isinstance(x, arb):
+        return (x, x) if isinstance(x, float) else (Fraction(x), Fraction(x))
+    if not x.is_finite():
+        raise AccuracyError("an end of an integral could not be enclosed")
+    return fraction(x) - fraction(x.rad()), fraction(x) + fraction(x.rad())
+
+
+def density_integral(
+    part: Continuous, lower: Point, upper: Point, integrand: Integrand, negligible: arb
+) -> arb:
+    """The integral from `lower` to `upper`. An error as small as `negligible` is not pursued.
+
+    It runs outwards from the bulk in shells of growing width, so that no peak is missed, and each
+    shell gets only the digits that its mass can contribute.
+    """
+    law = part.standard
+    bits = ctx.prec - _SPARE_BITS if law.certified else _DOUBLE_BITS
+    tolerance, (least, most), (middle, width) = arb((1, -bits)), law.support, law.frame
+
+    def ends(x: Point) -> list[Edge]:
+        found = exact_ends(x if isinstance(x, float) else difference(x, part.loc))
+        return [y if isinstance(y, float) else y / part.scale for y in found]
+
+    def rough(a: Edge, b: Edge) -> arb:
+        if not a < b:
+            return arb(0)
+        return arb(0, (integrand.bound * law.continuous_moments(a, b, 0, 0)[0]).abs_upper())
+
+    def shell(a: Fraction, b: Fraction, bits: int) -> arb:
+        edges = [a, *(x for x in law.breaks if a < x < b), b]
+        if not law.certified:
+            return sum((_in_doubles(part, *ends, integrand) for ends in pairwise(edges)), arb(0))
+
+        def f(z: acb, analytic: bool, near: Fraction) -> acb:
+            return g(z, lambda y: y.sqrt(analytic=analytic)) * law.ball_pdf(z, analytic, near)
+
+        return integral(f, edges, rough=rough, singular=law.singularities, scale=width, bits=bits)
+
+    (outer_low, low), (high, outer_high) = ends(lower), ends(upper)
+    if not max(low, least) < min(high, most):
+        return rough(outer_low, outer_high)
+    total = rough(outer_low, low) + rough(high, outer_high)
+    g = integrand.in_units(part.loc, part.scale)
+    low, high = max(low, least), min(high, most)
+    start = Fraction(min(max(middle, low), high))
+    fronts, step = {-1: start, 1: start}, width
+    for _ in range(_MOST_SHELLS):
+        for way, front in list(fronts.items()):
+            left = rough(front, high) if way > 0 else rough(low, front)
+            allowed = negligible.max(tolerance * total.abs_lower())
+            if not left.rad() > allowed:
+                total += left
+                del fronts[way]
+                continue
+            fronts[way] = Fraction(min(max(start + way * step, low), high))
+            matters = (left.rad() / allowed).log_base(2) if allowed > 0 else arb(bits)
+            needed = min(bits, _SPARE_BITS + math.ceil(float(matters.min(bits))))
+            total += shell(min(front, fronts[way]), max(front, fronts[way]), needed)
+        if not fronts or not total.is_finite():
+            return total
+        step *= _GROWTH
+    raise AccuracyError(f"the tail of {part.label} is too long to integrate")
+
+
+def panel_edges(part: Continuous) -> Array:
+    """Points between which an uncertified density is smooth, in its standard units."""
+    if not isinstance(part.family, Numeric):
+        return np.zeros(0)
+    panels = part.family.table.panels
+    return np.union1d(panels.left, panels.right)
+
+
+def _in_doubles(part: Continuous, start: Fraction, stop: Fraction, integrand: Integrand) -> arb:
+    """For a density that has no balls, between two breaks. The radius is an error estimate."""
+    law, g = part.standard, integrand.in_units(part.loc, part.scale, float)
+    a, b, mass = nearest(start), nearest(stop), law.continuous_moments(start, stop, 0, 0)[0]
+    graded = (b - a) * _HALVINGS
+    edges = np.unique(np.clip([a, b, *(a + graded), *(b - graded), *panel_edges(part)], a, b))
+    if len(edges) < 2:
+        return arb(0, (integrand.bound * mass).abs_upper())
+    estimates = []
+    with np.errstate(all="ignore"):
+        for order in ORDERS:
+            x, weights = panel_nodes(edges, order)
+            density = np.nan_to_num(law.pdf(x), posinf=0)
+            masses, values = weights * density, g(x, float_sqrt)
+            # Mass that the nodes miss lies at a pole, where the density is largest.
+            missed = (float(mass) - masses.sum()) * values[density.argmax()]
+            estimates.append(masses @ values + missed)
+    doubt = float(mass.rad() / mass.mid()) if mass > 0 else 1.0
+    error = abs(estimates[1] - estimates[0]) + (doubt + 1e-14) * (masses @ np.abs(values))
+    return arb(float(estimates[1]), float(error))

@@ -1,0 +1,87 @@
+"""Bounded products of functions of straight lines: all that a reweighted law has to integrate."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from flint import arb
+
+from ...arithmetic.balls import ball
+from ..base import Law, Point
+
+# A function of y, written once for real balls, complex balls and arrays. It takes its square root.
+Function = Callable[[Any, Callable[[Any], Any]], Any]
+
+
+def difference(x: Point, y: Point) -> Point:
+    """x - y, exactly if both are exact."""
+    return ball(x) - ball(y) if isinstance(x, arb) or isinstance(y, arb) else x - y
+
+
+def real_sqrt(x: arb) -> arb:
+    """The square root of a ball whose true value is known not to be negative."""
+    return x.nonnegative_part().sqrt() if x.is_finite() else x
+
+
+def float_sqrt(x: Any) -> Any:
+    """The same for doubles."""
+    return np.sqrt(np.maximum(x, 0))
+
+
+@dataclass(frozen=True)
+class Line:
+    """y = level + slope * (x - centre)."""
+
+    level: arb
+    slope: arb
+    centre: Point
+
+    def __call__(self, x: Point) -> arb:
+        return self.level + self.slope * ball(difference(x, self.centre))
+
+    def at(self, y: arb | int) -> arb:
+        """The x at which the line takes the value y."""
+        return ball(self.centre) + (y - self.level) / self.slope
+
+    def in_units(self, origin: Fraction, unit: Fraction) -> tuple[arb, arb]:
+        """The level and the slope in the variable (x - origin) / unit."""
+        return self(origin), self.slope * ball(unit)
+
+
+@dataclass(frozen=True)
+class Integrand:
+    """The product of function(line(x)) over the factors. Its size is at most `bound`."""
+
+    factors: tuple[tuple[Line, Function], ...]
+    bound: arb
+
+    def times(self, line: Line, function: Function, bound: arb | int) -> Integrand:
+        """This integrand with one more factor, whose size is at most `bound`."""
+        return Integrand((*self.factors, (line, function)), self.bound * bound)
+
+    def in_units(
+        self, origin: Fraction, unit: Fraction, number: Callable[[arb], Any] = arb
+    ) -> Function:
+        """The integrand as a function of (x - origin) / unit, with coefficients of one type."""
+        terms = [(*map(number, line.in_units(origin, unit)), f) for line, f in self.factors]
+
+        def product(z: Any, sqrt: Callable[[Any], Any]) -> Any:
+            return math.prod(f(level + slope * z, sqrt) for level, slope, f in terms)
+
+        return product
+
+
+def mean_point(p: Law) -> Point:
+    """The mean of p: exact if it is known to be rational, and otherwise a ball."""
+    return p.ball_mean() if p.exact_mean is None else p.exact_mean
+
+
+def far_bits(p: Law) -> int:
+    """The bits of precision that a location far from 0 uses up."""
+    middle, width = p.frame
+    return math.floor(abs(middle) / width).bit_length()

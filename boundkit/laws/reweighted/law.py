@@ -1,0 +1,267 @@
+"""The law q = w p / E w, for a weight w that a rule builds from p at any precision."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property, partial
+from typing import Any, Protocol
+
+import numpy as np
+from flint import arb, ctx
+
+from ...arithmetic.balls import ball
+from ...arithmetic.floats import Array
+from ..atoms import Atoms, recentred
+from ..base import Law, Point
+from ..families.family import surely_ordered
+from .expectation import Reweighting, atom_sum, continuous_integral
+from .integrand import Function, Integrand, Line, difference, far_bits, mean_point, real_sqrt
+from .weight import Hyperbolic, Piece, Shape, Weight
+
+_BLOCK = 512
+_DOUBLE_BITS = 64
+_MOST_AT_ONCE = 2**22
+
+
+class Rule(Protocol):
+    """A frozen record that defines a weight exactly. Its `str` names the law."""
+
+    def weight(self, p: Law) -> Weight: ...
+
+
+@dataclass(frozen=True)
+class Summary:
+    """How q differs from p, in balls. `excess` is E w - 1, and `scale` is 1 / E w."""
+
+    weight: Weight
+    excess: arb
+    scale: arb
+    root_gap: arb  # E (sqrt(w) - 1)^2
+    mean_shift: arb
+    hellinger_squared: arb
+    bits: int
+    blocks: dict[tuple[int, int, int], arb] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, repr=False)
+class Reweighted(Reweighting):
+    """A partner of `base`. Set `same_mean` if the weight is even about the mean and keeps it."""
+
+    base: Law
+    rule: Rule
+    same_mean: bool = False
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Reweighted, (self.base, self.rule, self.same_mean)  # balls cannot be pickled
+
+    def __str__(self) -> str:
+        return f"{self.rule} of {self.base.label}"
+
+    @property
+    def certified(self) -> bool:
+        return self.base.certified
+
+    @property
+    def support(self) -> tuple[Fraction | float, Fraction | float]:
+        return self.base.support
+
+    @property
+    def frame(self) -> tuple[Fraction, Fraction]:
+        return self.base.frame
+
+    @property
+    def atoms(self) -> Atoms:
+        return self.base.atoms
+
+    @property
+    def has_density(self) -> bool:
+        return self.base.has_density
+
+    @property
+    def symmetry(self) -> Fraction | None:
+        return self.base.symmetry if self.same_mean else None
+
+    @property
+    def exact_mean(self) -> Fraction | None:
+        return self.base.exact_mean if self.same_mean else None
+
+    @cached_property
+    def tail_index(self) -> Fraction | float:
+        return min(_tail_index(self, side) for side in (0, 1))
+
+    @cached_property
+    def _known(self) -> list[Summary]:
+        return []
+
+    def summary(self) -> Summary:
+        """The weight and its totals, at the working precision or better."""
+        if not self._known or self._known[0].bits < ctx.prec:
+            self._known[:] = [_summarise(self.base, self.rule)]
+        return self._known[0]
+
+    def normalised(self) -> tuple[arb, Weight]:
+        found = self.summary()
+        return found.scale, found.weight
+
+    def ball_mean(self) -> arb:
+        return self.base.ball_mean() + self.summary().mean_shift
+
+    def continuous_moments(
+        self, lower: Point, upper: Point, centre: Point = 0, order: int = 2
+    ) -> list[arb]:
+        totals = [arb(0)] * (order + 1)
+        for piece, low, high in self.spans(lower, upper):
+            line = piece.shape.line
+            if piece.shape.is_flat:
+                if (ratio := 1 + line.level).is_zero():
+                    continue
+                found = [ratio * x for x in self.base.continuous_moments(low, high, centre, order)]
+            else:
+                about = [self._moment(piece.shape, low, high, k) for k in range(order + 1)]
+                found = recentred(about, ball(difference(line.centre, centre)))
+            totals = [x + y for x, y in zip(totals, found, strict=True)]
+        return [self.summary().scale * x for x in totals]
+
+    def _moment(self, shape: Shape, low: Point, high: Point, k: int) -> arb:
+        """The integral of w (x - centre of the line)^k."""
+        if k < 2 and not isinstance(shape, Hyperbolic):
+            moments = self.base.continuous_moments(low, high, shape.line.centre, k + 1)
+            return (1 + shape.line.level) * moments[k] + shape.line.slope * moments[k + 1]
+        return continuous_integral(self.base, low, high, _moment_integrand(shape, k), arb(0))
+
+    def atom_moments(self, start: int, stop: int, centre: Point = 0, order: int = 2) -> list[arb]:
+        totals = [arb(0)] * (order + 1)
+        for piece, run in self.runs(range(start, stop)):
+            line = piece.shape.line
+            if piece.shape.is_flat:
+                moments = self.base.atom_moments(run.start, run.stop, centre, order)
+                found = [(1 + line.level) * x for x in moments]
+            else:
+                about = [sum(self._blocks(piece.shape, run, k)) for k in range(order + 1)]
+                found = recentred(about, ball(difference(line.centre, centre)))
+            totals = [x + y for x, y in zip(totals, found, strict=True)]
+        return [self.summary().scale * x for x in totals]
+
+    def _blocks(self, shape: Shape, run: range, k: int) -> Iterator[arb]:
+        """Sums over short runs. They are kept, as trimming asks for long runs many times."""
+        found, integrand = self.summary(), _moment_integrand(shape, k)
+        for edge in range(run.start - run.start % _BLOCK, run.stop, _BLOCK):
+            key = max(edge, run.start), min(edge + _BLOCK, run.stop), k
+            if key not in found.blocks:
+                with ctx.workprec(found.bits):
+                    found.blocks[key] = atom_sum(self.base, range(*key[:2]), integrand)
+            yield found.blocks[key]
+
+    # Doubles.
+
+    def ratio(self, x: Any) -> Any:
+        """dq/dp at each point, in doubles. At an atom it is the ratio of the two masses."""
+        points = np.asarray(x, float)
+        ratios = self._density_ratio(points.ravel())
+        if self.atoms:
+            known, at_atoms = self._atom_ratios
+            nearest = np.searchsorted(known, points.ravel()).clip(max=len(known) - 1)
+            ratios = np.where(known[nearest] == points.ravel(), at_atoms[nearest], ratios)
+        return ratios.reshape(points.shape)[()]
+
+    @cached_property
+    def _atom_ratios(self) -> tuple[Array, Array]:
+        with ctx.workprec(_DOUBLE_BITS):
+            scale, weight = self.normalised()
+            runs = [(piece.shape, piece.run) for piece in weight.pieces]
+            z = self.atoms.offsets(self.frame[0])
+            parts = [self._floats(shape, z[run.start : run.stop]) for shape, run in runs]
+        return self.atoms.points, float(scale) * np.concatenate(parts)
+
+    def _density_ratio(self, x: Array) -> Array:
+        z, ratios = x - float(self.frame[0]), np.zeros(x.shape)
+        with ctx.workprec(_DOUBLE_BITS):
+            scale, weight = self.normalised()
+            for piece in weight.pieces:
+                if piece.span is not None:
+                    low, high = (float(ball(difference(end, self.frame[0]))) for end in piece.span)
+                    inside = (low <= z) & (z <= high)
+                    ratios[inside] = self._floats(piece.shape, z[inside])
+        return float(scale) * ratios
+
+    def _floats(self, shape: Shape, z: Array) -> Array:
+        """The weight at the given distances from the middle of the law."""
+        if shape.is_flat:
+            return np.full(z.shape, max(float(1 + shape.line.level), 0))
+        level, slope = map(float, shape.line.in_units(self.frame[0], Fraction(1)))
+        return np.asarray(np.maximum(shape.ratio(level + slope * z), 0))
+
+    def _draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
+        with ctx.workprec(_DOUBLE_BITS):
+            scale, weight = self.normalised()
+            largest = float(scale * weight.largest)
+        kept, missing = [np.zeros(0)], math.prod(size)
+        while missing > 0:
+            x = self.base.sample(min(int(1.05 * largest * missing) + 16, _MOST_AT_ONCE), rng=rng)
+            kept.append(x[largest * rng.random(x.size) < self.ratio(x)][:missing])
+            missing -= kept[-1].size
+        return np.concatenate(kept).reshape(size)
+
+    def _log_pdf(self, x: Array) -> Array:
+        return np.asarray(self.base.log_pdf(x) + np.log(self._density_ratio(x)))
+
+
+def _summarise(p: Law, rule: Rule) -> Summary:
+    bits = ctx.prec
+    with ctx.workprec(bits + far_bits(p)):
+        weight, mean = rule.weight(p), mean_point(p)
+        measured = [(piece, _moments(p, piece, mean)) for piece in weight.pieces]
+        totals = [arb(0)] * 3
+        # The heaviest piece comes first, and sets the error that the others may make.
+        for piece, moments in sorted(measured, key=lambda pair: -float(pair[1][0])):
+            expect = partial(_expect, p, piece, totals[2].abs_lower() * arb((1, -bits)))
+            found = piece.shape.totals(moments, mean, expect)
+            totals = [x + y for x, y in zip(totals, found, strict=True)]
+        excess = totals[0] if weight.excess is None else weight.excess
+        first = totals[1] if weight.first is None else weight.first
+        scale, s = 1 / (1 + excess), (excess - totals[2]) / 2
+        gap = (totals[2] - s * s) * scale  # 1 - BC^2
+        distance = gap / (1 + real_sqrt(1 - gap))
+        return Summary(weight, excess, scale, totals[2], scale * first, distance, bits)
+
+
+def _moments(p: Law, piece: Piece, mean: Point) -> list[arb]:
+    order = 1 if piece.shape.is_flat or isinstance(piece.shape, Hyperbolic) else 2
+    found = p.atom_moments(piece.run.start, piece.run.stop, mean, order)
+    if piece.span is None:
+        return found
+    more = p.continuous_moments(*piece.span, mean, order)
+    return [x + y for x, y in zip(found, more, strict=True)]
+
+
+def _expect(p: Law, piece: Piece, negligible: arb, function: Function) -> arb:
+    integrand = Integrand(((piece.shape.line, function),), arb(1.001))
+    total = atom_sum(p, piece.run, integrand, quick=True)
+    if piece.span is None:
+        return total
+    return total + continuous_integral(p, *piece.span, integrand, negligible)
+
+
+def _moment_integrand(shape: Shape, k: int) -> Integrand:
+    """w (x - centre of the line)^k, for k <= 2. Even on an endless piece it is bounded."""
+    line = shape.line
+    reach = (3 + 2 * abs(line.level)) / abs(line.slope)
+    distance = Line(arb(0), arb(1), line.centre), lambda y, sqrt: y
+    return Integrand(((line, shape.ratio), *[distance] * k), 2.001 * reach**k)
+
+
+def _tail_index(law: Law, side: int) -> Fraction | float:
+    """The tail index of the left (0) or the right (1) tail alone."""
+    if not isinstance(law, Reweighted):
+        if not law.has_density:
+            return law.tail_index if isinstance(law.support[side], float) else math.inf
+        tails = (part for _, part in law.components if isinstance(part.support[side], float))
+        return min((part.tail_index for part in tails), default=math.inf)
+    with ctx.workprec(_DOUBLE_BITS):
+        shape = [piece.shape for piece in law.summary().weight.pieces if piece.span][-side]
+    if shape.is_flat and surely_ordered(shape.line.level, -1):
+        return math.inf
+    return _tail_index(law.base, side) + (2 if isinstance(shape, Hyperbolic) else 0)

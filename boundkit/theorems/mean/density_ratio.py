@@ -1,0 +1,129 @@
+"""Bounds on the supremum of dq/dp, for two laws of which neither was built from the other."""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+from functools import reduce
+from itertools import pairwise
+
+from flint import arb
+
+from ...arithmetic.balls import ball
+from ...laws.base import Law
+from ...laws.continuous import Continuous
+from ...laws.hellinger import atom_mass, numbered_atoms
+from ...laws.hellinger_integrals import named_parts
+from ...laws.reweighted.law import Reweighted
+
+Ratio = Fraction | arb  # a Fraction where possible, so that a ratio of exactly 2 passes
+
+_STEPS = [Fraction(2) ** k * m for k in range(-30, 60) for m in (2, 3)]
+_MOST_PARTS = 12
+
+
+def ratio_bounds(p: Law, q: Law) -> tuple[arb, arb]:
+    """A value that dq/dp reaches or approaches, and one that it never exceeds (perhaps inf)."""
+    if p == q:
+        return arb(1), arb(1)
+    reached = ceiling = _on_atoms(p, q)
+    if q.has_density and not p.has_density:
+        return arb.pos_inf(), arb.pos_inf()
+    if q.has_density:
+        bound, is_attained = _dominated(p, q)
+        reached = _larger(reached, bound if is_attained else _on_intervals(p, q))
+        ceiling = _larger(ceiling, bound)
+    elif isinstance(q.support[1], float):  # atoms past the end of the table
+        ceiling = arb.pos_inf()
+    return reached, ceiling
+
+
+def _larger(x: arb, y: arb) -> arb:
+    return x if x >= y else y if y >= x else x.max(y)
+
+
+def _on_atoms(p: Law, q: Law) -> arb:
+    mine, theirs = numbered_atoms(p.atoms, q.atoms)
+    if any(x not in mine and atom_mass(q, j) > 0 for x, j in theirs.items()):
+        return arb.pos_inf()
+    pairs = [(mine[x], j) for x, j in theirs.items() if x in mine]
+    if p.exact_masses and q.exact_masses and p.certified and q.certified:
+        a, b = p.atoms.counts.tolist(), q.atoms.counts.tolist()
+        ratios = (Fraction(y, x) for x, y in {(a[i], b[j]) for i, j in pairs})
+        return ball(max(ratios, default=0) * q.atoms.grain / p.atoms.grain)
+    largest = arb(0)
+    for i, j in pairs:
+        if not (mass := atom_mass(q, j)).is_zero():
+            under = atom_mass(p, i)
+            largest = _larger(largest, arb.pos_inf() if under.is_zero() else mass / under)
+    return largest
+
+
+def _dominated(p: Law, q: Law) -> tuple[arb, bool]:
+    """Cover each part of q by one part of p. Also say whether the bound is the supremum."""
+    if isinstance(p, Reweighted) or isinstance(q, Reweighted):
+        return arb.pos_inf(), False
+    loads: dict[Continuous, list[Ratio]] = {}
+    for share, part in q.components:
+        covers = [
+            (_times(factor, share / weight), cover)
+            for weight, cover in p.components
+            if (factor := _supremum(cover, part)) is not None
+        ]
+        if not covers:
+            return arb.pos_inf(), False
+        load, cover = min(covers, key=lambda pair: ball(pair[0]).mid())
+        loads.setdefault(cover, []).append(load)
+    totals = (
+        ball(sum(x)) if all(isinstance(y, Fraction) for y in x) else sum(map(ball, x))
+        for x in loads.values()
+    )
+    return reduce(_larger, totals), len(p.components) == len(q.components) == 1
+
+
+def _times(x: Ratio, y: Fraction) -> Ratio:
+    return x * ball(y) if isinstance(x, arb) else x * y
+
+
+def _supremum(p: Continuous, q: Continuous) -> Ratio | None:
+    """sup dq/dp within one family, or None if it is infinite or has no closed form here."""
+    if p == q:
+        return Fraction(1)
+    name, d, s = p.family.name, (q.loc - p.loc) / p.scale, q.scale / p.scale
+    if name == q.family.name == "pareto":
+        a, b = p.family.shapes["b"], q.family.shapes["b"]
+        if d == 0 and s >= 1 and b >= a:
+            return b / a if s == 1 else ball(b / a) * ball(s) ** ball(a)
+    if p.family != q.family:
+        return None
+    if name == "uniform" and d >= 0 and d + s <= 1:
+        return 1 / s
+    if name == "norm" and s < 1:
+        return _times(ball(d * d / (2 * (1 - s * s))).exp(), 1 / s) if d else 1 / s
+    if s <= 1 and (name == "laplace" or (name == "expon" and d >= 0)):
+        return _times(ball(abs(d)).exp(), 1 / s) if d else 1 / s
+    if name in ("t", "cauchy"):
+        # The largest ratio of two quadratic forms is a root of det(P - lambda Q).
+        df = p.family.shapes.get("df", Fraction(1))
+        half = (1 + s * s + d * d / df) / 2
+        return (ball(half) + ball(half * half - s * s).sqrt()) ** ball((df + 1) / 2) / ball(s)
+    return None
+
+
+def _on_intervals(p: Law, q: Law) -> arb:
+    """The largest ratio of masses on short intervals, from the breaks out into the far tails."""
+    marks: set[Fraction] = set()
+    for part in (*named_parts(p)[:_MOST_PARTS], *named_parts(q)[:_MOST_PARTS]):
+        middle, width = part.frame
+        for origin in {middle, *(end for end in part.support if isinstance(end, Fraction))}:
+            marks |= {origin + way * width * step for step in _STEPS for way in (-1, 0, 1)}
+    largest = arb(0)
+    for a, b in pairwise([-math.inf, *sorted(marks), math.inf]):
+        under, over = (x.continuous_moments(a, b, 0, 0)[0] for x in (p, q))
+        if over > 0 and under.is_zero():
+            return arb.pos_inf()
+        if over > 0 and under.is_finite():
+            largest = largest.max((over.lower() / under.abs_upper()).lower())
+        if largest > 1e6:
+            break
+    return largest

@@ -1,0 +1,138 @@
+"""DLSV23, Definition 15 and Theorem 16: the neighbourhood of p, and the error it forces."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+from flint import arb, ctx
+from sympy import Min, Rational
+
+from ...arithmetic.balls import ball, precisions
+from ...arithmetic.inputs import Number, count, digit_count, probability
+from ...laws.base import Law
+from ...laws.convert import law
+from ...laws.hellinger import distance
+from ...laws.reweighted.integrand import difference, far_bits, mean_point
+from ...laws.reweighted.law import Reweighted
+from ...laws.reweighted.sums import affordable_digits
+from ...laws.trimming import settle
+from ...sources import DLSV23
+from ...symbolic.symbols import Quantity, decimal, delta
+from ...symbolic.theorem import Theorem
+from ...value import DEFAULT_DIGITS, Value
+from ...verdicts import Verdict
+from .density_ratio import ratio_bounds
+from .error_function import error_balls, error_function
+from .partner import MAX_PARTNER_DIGITS, RATIO, hellinger_property, ratio_property
+from .properties import Property, judge, properties_html, properties_text, status_of
+from .separation import RATE, eps, u
+
+eps_third = Quantity(
+    "eps_third", r"\epsilon_{n/3,\delta}(p)", "the error function of p at n/3", nonnegative=True
+)
+
+PARETO_BOUND = Theorem(
+    "neighbourhood-pareto-bound",
+    source=DLSV23.at("Theorem 16"),
+    form="lower",
+    subject=Quantity("error_on_p", "e_p", "the estimator's error on p, at confidence 1 - delta"),
+    bound=Min(eps_third, eps) / 320,
+    where=RATE,
+    assumes=[delta <= decimal("0.24"), u <= Rational(2, 9)],
+    setting="Take an estimator that, on every law q in Definition 15's neighbourhood of p, has an "
+    "error of at most this same function of q. Then it cannot do better on p.",
+    note="Departure: the range and the constant kappa = 320 are explicit. Where Proposition 14 "
+    "applies too, median-of-means is (960, 3)-neighbourhood optimal.",
+)
+
+
+def pareto_bound(p: Any, *, n: Number, delta: Number, digits: int = DEFAULT_DIGITS) -> Value:
+    """Theorem 16's bound, min(eps_{n/3}, eps_n)/320.
+
+    >>> pareto_bound("norm()", n=1000, delta=0.01, digits=4)
+    0.000445
+    """
+    p, n, level, digits = law(p), count(n), probability(delta), digit_count(digits)
+    PARETO_BOUND.ball(eps=0, eps_third=0, n=n, delta=level)  # refuses before any trimming
+    whole, third = (error_function(p, n=m, delta=level, digits=digits) for m in (n, Fraction(n, 3)))
+    with ctx.workprec(next(precisions(digits))):
+        bound = PARETO_BOUND.ball(eps=whole.ball(), eps_third=third.ball(), n=n, delta=level)
+    return Value.from_ball(bound, side="lower", digits=digits, certified=p.certified)
+
+
+@dataclass(frozen=True, repr=False)
+class Membership(Verdict):
+    """Whether q is in p's neighbourhood, by the properties error, hellinger, mean and ratio."""
+
+    properties: Mapping[str, Property]
+
+    def _title(self) -> str:
+        return f"q is in the neighbourhood of p: {self.status}"
+
+    def __repr__(self) -> str:
+        return properties_text(self._title(), self.properties)
+
+    def _repr_html_(self) -> str:
+        return properties_html(self._title(), self.properties)
+
+
+def neighbourhood(
+    p: Any, q: Any, *, n: Number, delta: Number, digits: int = DEFAULT_DIGITS
+) -> Membership:
+    """Test the four properties of Definition 15, one by one.
+
+    >>> found = neighbourhood("norm()", "norm(0.05, 1)", n=1000, delta=0.01)
+    >>> [name for name, each in found.properties.items() if not each.holds]
+    ['ratio']
+    """
+    p, q, n, level = law(p), law(q), count(n), probability(delta)
+    digits = affordable_digits(p, count(digits, "digits", most=MAX_PARTNER_DIGITS))
+    certified = p.certified and q.certified
+    shared: dict[str, Any] = {"digits": digits, "certified": certified}
+    own, other = _eps(p, Fraction(n), level, digits), _eps(q, Fraction(n, 3), level, digits)
+    apart = distance(p, q, digits)
+    with ctx.workprec(apart.bits + far_bits(p)):
+        properties = {
+            "error": judge("eps_{n/3}(q) <= 100 eps", other, 100 * own, **shared),
+            "hellinger": hellinger_property(apart.hellinger_squared, n, level, **shared),
+            "mean": judge("|mean shift| <= eps", abs(_mean_shift(p, q)), own, **shared),
+            "ratio": _ratio(p, q, digits),
+        }
+    outcomes = {each.holds for each in properties.values()}
+    holds = False if False in outcomes else None if None in outcomes else True
+    return Membership(status_of(holds, certified=certified), properties)
+
+
+def _eps(p: Law, n: Fraction, level: Fraction, digits: int) -> arb:
+    def compute() -> arb:
+        trimming, found = error_balls(p, n, level)
+        return arb(0) if trimming.radius.is_zero() else found
+
+    return settle(p, compute, lambda x: [x], digits)
+
+
+def _mean_shift(p: Law, q: Law) -> arb:
+    if isinstance(q, Reweighted) and q.base == p:
+        return q.summary().mean_shift
+    return arb(0) if p == q else ball(difference(mean_point(q), mean_point(p)))
+
+
+def _ratio(p: Law, q: Law, digits: int) -> Property:
+    if isinstance(q, Reweighted) and q.base == p:
+        return ratio_property(q, digits)
+    with ctx.workprec(ctx.prec + 150):  # a light tail needs them, 2^60 widths out
+        reached, ceiling = ratio_bounds(p, q)
+    certified = p.certified and q.certified
+    if ceiling <= 2 or reached > 2:
+        shown = ceiling if ceiling <= 2 else reached
+        found = judge(RATIO, shown, arb(2), digits=digits, certified=certified)
+        if reached.overlaps(ceiling):
+            return found
+        return replace(found, value=found.value.as_bound("upper" if found.holds else "lower"))
+    found = judge(RATIO, reached, arb(2), digits=digits, certified=certified)
+    return replace(
+        found, status=status_of(None, certified=certified), value=found.value.as_bound("lower")
+    )

@@ -1,0 +1,207 @@
+"""The optimal partner: of all q with Fact 1's condition and dq/dp <= 2, the one of farthest mean.
+
+The proof is in docs/proofs/partner.md, section 4. The search only proposes exact parameters; what
+is claimed about q, and the bound on every other q, is enclosed afterwards.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+import numpy as np
+from flint import arb, ctx
+
+from ...arithmetic.balls import ball, fraction, precisions
+from ...errors import AccuracyError
+from ...laws.base import Law
+from ...laws.finite import Finite
+from ...laws.reweighted.integrand import Line, difference, far_bits, mean_point
+from ...laws.reweighted.law import Reweighted
+from ...laws.reweighted.weight import (
+    Hyperbolic,
+    HyperbolicTail,
+    Piece,
+    Weight,
+    capped_largest,
+    flat,
+    monotone_pieces,
+)
+from .optimal_search import Sketch, sketch
+from .testing import hellinger_budget
+
+MOST_OPTIMAL_DIGITS = 30
+_MOST_STEPS = 40
+_UNCERTIFIED_SLACK = Fraction(1, 10**9)
+
+
+@dataclass(frozen=True)
+class Curve:
+    """w = 1 / max(1 - y, 1/sqrt 2)^2, where y = level + slope * (x - centre)."""
+
+    level: Fraction
+    slope: Fraction
+    centre: Fraction
+
+    def __str__(self) -> str:
+        return "the optimal partner"
+
+    def weight(self, p: Law) -> Weight:
+        line, cap = Line(ball(self.level), ball(self.slope), self.centre), 1 - arb(2).rsqrt()
+        cuts = [self.centre - (1 + self.level) / self.slope, line.at(cap)]
+        shapes, way = [HyperbolicTail(line), Hyperbolic(line), flat(1)], 1 if self.slope > 0 else -1
+        pieces = monotone_pieces(p, cuts[::way], shapes[::way])
+        return Weight(pieces, capped_largest(p, shapes[1], cap), capped=True)
+
+    def ceiling(self, q: Reweighted, budget: arb) -> arb:
+        """A bound on how far any partner moves the mean this way, by Lagrange duality."""
+        found, slope = q.summary(), ball(self.slope)
+        level = ball(self.level) + slope * _offset(q.base, self.centre)
+        # The bound is (E[y (w - 1)] + 2 budget - E s^2) / |slope|, where s = sqrt(w) - 1.
+        moved = slope * found.mean_shift / found.scale + level * found.excess
+        return (moved + 2 * budget - found.root_gap) / abs(slope)
+
+
+@dataclass(frozen=True)
+class Step:
+    """w = 2 on one side of `cut`, 0 on the other, and `share` on it."""
+
+    cut: Fraction
+    share: Fraction
+    sign: int
+    bits: int  # enough to see that the mass is at least 1
+
+    def __str__(self) -> str:
+        return "the optimal partner"
+
+    def weight(self, p: Law) -> Weight:
+        start, stop = (p.atoms.rank(self.cut, inclusive=x)[0] for x in (False, True))
+        pieces = (
+            Piece(flat(-self.sign), range(start), (-math.inf, self.cut)),
+            Piece(flat(ball(self.share - 1)), range(start, stop)),
+            Piece(flat(self.sign), range(stop, len(p.atoms)), (self.cut, math.inf)),
+        )
+        with ctx.workprec(max(ctx.prec, self.bits)):
+            below, on, above = _sides(p, self.cut)
+            excess = self.sign * (above - below) + ball(self.share - 1) * on
+        doubled = not (above if self.sign > 0 else below).is_zero()
+        return Weight(pieces, arb(2) if doubled else ball(self.share), excess=excess, capped=True)
+
+    def ceiling(self, q: Reweighted, budget: arb) -> arb:
+        """E|X - cut|, which bounds how far any q with dq/dp <= 2 moves the mean."""
+        found, offset = q.summary(), _offset(q.base, self.cut)
+        return self.sign * (found.mean_shift / found.scale + offset * found.excess)
+
+
+def optimal_partner(p: Law, n: int, delta: Fraction, digits: int) -> tuple[Reweighted, arb]:
+    """The partner, and a bound on the shift of any other. The two agree to about `digits`."""
+    digits = min(digits, MOST_OPTIMAL_DIGITS)
+    signs = (1,) if p.symmetry is not None else (1, -1)
+    slack = Fraction(1, 10 ** (digits + 2)) if p.certified else _UNCERTIFIED_SLACK
+    with ctx.workprec(next(precisions(digits))):
+        budget = hellinger_budget(n, delta)
+        for sign in signs if _may_be_slack(p, budget) else ():
+            step = _step(p, sign, slack * fraction(budget) if p.certified else slack)
+            q = Reweighted(p, step)
+            if q.summary().hellinger_squared <= budget and q.summary().excess >= 0:
+                return q, step.ceiling(q, budget)
+
+        points = sketch(p, float(budget))
+        guesses = [_Search(p, points, budget, sign) for sign in signs]
+        best, *others = sorted(guesses, key=lambda guess: -guess.ceiling().mid())
+        best.polish(float(slack))
+        for other in others:
+            if not other.ceiling() <= best.ceiling():
+                other.polish(float(slack))
+                best = other if other.ceiling() > best.ceiling() else best
+        return best.law, guesses[0].ceiling().max(guesses[-1].ceiling())
+
+
+def _may_be_slack(p: Law, budget: arb) -> bool:
+    """A step keeps at most half the mass and one atom, so BC^2 is at most their sum."""
+    heaviest = p.atoms.masses.max(initial=0) if p.exact_masses or not p.atoms else 1
+    return bool((1 - float(budget)) ** 2 <= 0.5 + heaviest + 1e-9)
+
+
+def _step(p: Law, sign: int, spare: Fraction) -> Step:
+    """The step at the median, with a mass of 1 + 2 spare so that dq/dp <= 2 is certain."""
+    bits = ctx.prec + math.ceil(1 / spare).bit_length() + far_bits(p)
+    level = Fraction(1, 2) - sign * spare
+    with ctx.workprec(bits):
+        if isinstance(p, Finite):
+            cut = p.exact_quantile(level)
+        else:
+            median = p.ball_quantile(level)
+            at_median = range(*p.atoms.rank(median + arb(0, median.rad()), inclusive=False))
+            cut = p.atoms.point(at_median[0]) if at_median else fraction(median)
+        below, on, above = _sides(p, cut)
+        missing = ball(1 + 2 * spare) - 2 * (above if sign > 0 else below)
+        share = min(max(fraction(missing / on), 0), 2) if on > 0 else 1
+    return Step(cut, Fraction(share), sign, bits)
+
+
+def _sides(p: Law, cut: Fraction) -> tuple[arb, arb, arb]:
+    """The mass below a point, on it and above it."""
+    below = p.ball_moments(-math.inf, cut, order=0, closed=(False, False))[0]
+    return below, p.ball_moments(cut, cut, order=0, closed=(True, True))[0], p.ball_sf(cut)
+
+
+def _offset(p: Law, x: Fraction) -> arb:
+    """The mean less x."""
+    with ctx.workprec(ctx.prec + far_bits(p)):
+        return ball(difference(mean_point(p), x))
+
+
+class _Search:
+    """The best curve in one direction: guessed in doubles, then corrected against the balls."""
+
+    def __init__(self, p: Law, points: Sketch, budget: arb, sign: int) -> None:
+        level, slope = points.solve(float(budget), sign)
+        self.budget, self.size = budget, math.sqrt(budget)
+        # Both equations and both unknowns are scaled to be of size 1.
+        scales = np.array([[1, 1 / self.size], [1 / self.size, 1 / self.size**2]])
+        with np.errstate(all="ignore"):
+            self.jacobian = points.jacobian(level, slope) * scales
+        self.curve = Curve(Fraction(level), Fraction(slope) / points.unit, p.frame[0])
+        self.law = Reweighted(p, self.curve)
+
+    def ceiling(self) -> arb:
+        return self.curve.ceiling(self.law, self.budget)
+
+    def polish(self, slack: float) -> None:
+        """Broyden steps, until the mass is just above 1 and H^2 is just within the budget."""
+        before = step = None
+        for _ in range(_MOST_STEPS):
+            found = self.law.summary()
+            misses = found.excess / self.size, found.hellinger_squared / self.budget - 1
+            aim = np.array([1, -1]) * [max(slack, 3 * float(x.rad())) for x in misses]
+            now = np.array([float(x) for x in misses])
+            if not (np.isfinite(now).all() and np.abs(aim).max() < 1e-3):
+                break
+            if (np.abs(now - aim) <= np.abs(aim) / 2).all():
+                return
+            if before is not None and np.abs(now - aim).max() > 100 * np.abs(aim).max():
+                surprise = now - before - self.jacobian @ step
+                self.jacobian += np.outer(surprise, step) / (step @ step)
+            before, step = now, self._step(aim - now)
+            level = self.curve.level + Fraction(self.size * step[0])
+            slope = self.curve.slope * (1 + Fraction(step[1]))
+            self.curve = replace(self.curve, level=level, slope=slope)
+            self.law = Reweighted(self.law.base, self.curve)
+        raise self._failure()
+
+    def _step(self, wanted: np.ndarray) -> np.ndarray:
+        try:
+            step = np.linalg.solve(self.jacobian, wanted)
+        except np.linalg.LinAlgError:
+            raise self._failure() from None
+        if not np.isfinite(step).all():
+            raise self._failure()
+        return np.asarray(step / max(1, 2 * abs(step[1])))
+
+    def _failure(self) -> AccuracyError:
+        return AccuracyError(
+            f"the search for the optimal partner of {self.law.base.label} did not converge; "
+            'method "sharp" needs no search'
+        )

@@ -1,0 +1,103 @@
+"""A first guess at the optimal partner, in doubles, on a few thousand points that stand for p."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+from flint import arb, ctx
+
+from ...arithmetic.floats import Array, nearest
+from ...arithmetic.roots import monotone_root, positive_root
+from ...laws.base import Law
+from ...laws.reweighted.law import Reweighted
+from ...laws.reweighted.sums import MANY_ATOMS, standard_offsets
+
+_CAP = 1 - math.sqrt(0.5)
+_HUGE = 1e150
+_BITS = 36
+_LEVELS = 1500
+
+
+@dataclass(frozen=True)
+class Sketch:
+    """Points z = (x - p.frame[0]) / unit with masses. The weight is that of y = level + slope z."""
+
+    unit: Fraction
+    z: Array
+    masses: Array
+
+    def _s(self, level: float, slope: float) -> Array:
+        """sqrt(w) - 1."""
+        y = np.minimum(level + slope * self.z, _CAP)
+        return np.asarray(y / (1 - y))
+
+    def _balanced(self, slope: float, size: float) -> float:
+        """The level at which the mass is 1. Its search runs on a scale that suits any size."""
+
+        def excess(v: arb) -> arb:
+            s = self._s(size * math.sinh(v), slope)
+            return arb(math.asinh(self.masses @ (s * (2 + s)) / size))
+
+        reach = arb(math.asinh(2 * (1 + abs(slope) * np.abs(self.z).max()) / size))
+        return size * math.sinh(monotone_root(lambda v: excess(v - 1), 1 - reach, 1 + reach) - 1)
+
+    def solve(self, budget: float, sign: int) -> tuple[float, float]:
+        """The level and the slope at which the mass is 1 and H^2 is the budget."""
+        size = math.sqrt(budget)
+
+        def spent(steepness: arb) -> arb:
+            if not 1 / _HUGE < steepness < _HUGE / max(1, np.abs(self.z).max() * 1e-100):
+                return arb(1 if steepness > 1 / _HUGE else -1)
+            slope = sign * float(steepness)
+            s = self._s(self._balanced(slope, size), slope)
+            return arb(math.sqrt(self.masses @ (s * s) / 2) / size - 1)
+
+        with ctx.workprec(56), np.errstate(all="ignore"):
+            guess = arb(size / max(self.masses @ np.abs(self.z), 1 / _HUGE))
+            slope = sign * float(positive_root(spent, guess, bits=_BITS))
+            return self._balanced(slope, size), slope
+
+    def jacobian(self, level: float, slope: float) -> Array:
+        """The derivatives of the mass and of H^2, by the level and by the log of the slope."""
+        s, rise = self._s(level, slope), slope * self.z
+        change = np.where(level + rise < _CAP, self.masses * (1 + s) ** 2, 0)
+        return np.array([[(change * x).sum(), (change * x) @ rise] for x in (2 + 2 * s, s)])
+
+
+def sketch(p: Law, budget: float) -> Sketch:
+    """Stand-ins for p that reach as far into its tails as a mass well below the budget."""
+    if isinstance(p, Reweighted):
+        inner = sketch(p.base, budget)
+        ratios = p.ratio(float(p.frame[0]) + float(inner.unit) * inner.z)
+        return Sketch(inner.unit, inner.z, inner.masses * ratios)
+    unit, offsets = standard_offsets(p)
+    parts = [_thinned(np.clip(offsets, -_HUGE, _HUGE), p.atoms.masses)]
+    # The trapezoid rule in the log-odds of the level converges quickly on any tail.
+    components = p.components if p.has_density else ()
+    count = _LEVELS // math.isqrt(len(components) or 1)
+    step = (20 - math.log(budget)) / count
+    levels = 1 / (1 + np.exp(step * (np.arange(count) + 0.5)))
+    shares = np.tile(levels * (1 - levels), 2)
+    for weight, part in components:
+        law = part.standard
+        z = np.concatenate([law.quantile(levels), law.upper_quantile(levels)])
+        with np.errstate(all="ignore"):
+            z = nearest((part.loc - p.frame[0]) / unit) + nearest(part.scale / unit) * z
+        parts.append((np.nan_to_num(z).clip(-_HUGE, _HUGE), shares * float(weight) / shares.sum()))
+    return Sketch(unit, *map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _thinned(z: Array, masses: Array) -> tuple[Array, Array]:
+    """Replace runs of atoms, short ones near the ends, by two points with their mean and spread."""
+    if len(z) <= MANY_ATOMS:
+        return z, masses
+    ranks = np.geomspace(1, len(z) / 2, MANY_ATOMS // 2).astype(int)
+    starts = np.unique([0, *ranks, *(len(z) - ranks)])
+    mass = np.maximum(np.add.reduceat(masses, starts), 1e-300)
+    mean = np.add.reduceat(masses * z, starts) / mass
+    gaps = z - np.repeat(mean, np.diff([*starts, len(z)]))
+    spread = np.sqrt(np.add.reduceat(masses * gaps * gaps, starts) / mass)
+    return np.concatenate([mean - spread, mean + spread]), np.tile(mass / 2, 2)
