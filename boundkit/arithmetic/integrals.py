@@ -73,15 +73,9 @@ def integral(
             stop = origin + reach * Fraction(2) ** (way * done)
             rest = rough(*sorted((stop, end))) if rough else arb.nan()
             # Past the working precision, points near an origin other than 0 are all the same.
-            blurred = way < 0 and not ball(origin) + ball(reach) * arb((1, -2 * done)) != ball(
-                origin
-            )
-            if (
-                rest.rad() <= (tolerance * total.abs_lower()).max(total.rad())
-                or not total.is_finite()
-            ):
-                break
-            if blurred and origin:
+            blurred = ball(origin).overlaps(ball(origin) + ball(reach) * arb((1, -2 * done)))
+            negligible = rest.rad() <= (tolerance * total.abs_lower()).max(total.rad())
+            if negligible or (way < 0 and blurred) or not total.is_finite():
                 break
         total += rest
     return total

@@ -15,6 +15,8 @@ from .floats import Array
 # The nodes include both ends, so that a jump cannot hide between the last node and an edge.
 _NODES = chebyshev.chebpts2(24)
 _TO_SERIES = np.linalg.inv(chebyshev.chebvander(_NODES, len(_NODES) - 1))
+_TO_SLOPES = chebyshev.chebval(_NODES, chebyshev.chebder(_TO_SERIES)).T
+_MOST_SLIP = 1e-4
 _TOLERANCE = 3e-14
 _ROUNDING = 2e-15
 _MOST_RANGE = 1e3
@@ -52,7 +54,12 @@ class Panels:
             x = _spread(left, right, _NODES)
             # Stay just inside, so that a jump at an edge belongs to neither panel.
             x[0], x[-1] = np.nextafter(left, right), np.nextafter(right, left)
-            y = f(x.ravel()).reshape(x.shape)
+            y = seen = f(x.ravel()).reshape(x.shape)
+            # Far from 0 the nodes themselves are rounded, which would pass for noise in f.
+            slip = _NODES[:, None] - (2 * (x - left) / (right - left) - 1)
+            slip[:, np.abs(slip).max(axis=0) > _MOST_SLIP] = 0
+            for _ in range(2):
+                y = seen + slip * (_TO_SLOPES @ y)
             series, top = _TO_SERIES @ y, y.max(axis=0)
             error = 2 * np.abs(series[-6:]).sum(axis=0) + _ROUNDING * top
             # A kink troubles one half of a panel; noise troubles both, and halving does not help.
@@ -62,9 +69,11 @@ class Panels:
             even = top <= _MOST_RANGE * y.min(axis=0)
             split = ~((error <= _TOLERANCE * top) & even | noisy | (top < 1e-280))
             split &= right - left > 64 * np.spacing(np.abs(left))
-            room -= 2 * np.count_nonzero(split)
+            room -= 2 * int(split.sum())
             split &= room >= 0 and halvings < _MOST_HALVINGS
-            done.append((left[~split], right[~split], series[:, ~split], error[~split]))
+            # A rounded exponent in f's formula is an error too, but a smooth one that no fit shows.
+            claimed = error + _ROUNDING * top * (2 + np.abs(np.log(top + 1e-300)) / 4)
+            done.append((left[~split], right[~split], series[:, ~split], claimed[~split]))
             if not split.any():
                 break
             left, right, before = left[split], right[split], np.tile(error[split], 2)

@@ -80,19 +80,26 @@ def _narrow(
         else:
             blur = (2 * y.abs_upper() / slope).mid()
             step = blur if tolerance < blur < b - a else tolerance
-            a, b = _certain(rising, x, a, -step), _certain(rising, x, b, step)
+            noise = y.abs_upper()
+            a, b = _certain(rising, x, a, -step, noise), _certain(rising, x, b, step, noise)
             break
         older, newer = newer, (x, y)
     return a.union(b)
 
 
-def _certain(rising: Callable[[arb], arb], x: arb, limit: arb, step: arb) -> arb:
-    """Walk from a point of uncertain sign towards `limit`, until the sign is certain."""
-    growth = 2
-    while abs(step) < abs(limit - x):
-        if rising(probe := (x + step).mid()) * step > 0:
-            return probe
-        step, growth = step * growth, 2 * growth
+def _certain(rising: Callable[[arb], arb], x: arb, limit: arb, step: arb, noise: arb) -> arb:
+    """The point nearest to x, on the side of `limit`, at which the sign rises out of the noise."""
+    least, growth = abs(step), 2
+    while abs(limit - x) > least:
+        probe = (x + step if 2 * abs(step) < abs(limit - x) else (x + limit) / 2).mid()
+        if probe in (x, limit):
+            break
+        if (y := rising(probe)) * step > 0:
+            limit = probe
+            if abs(y) < 16 * noise:
+                break
+        else:
+            x, step, growth = probe, step * growth, 2 * growth
     return limit
 
 

@@ -35,6 +35,15 @@ REFUSED = {
     "studentized_range": _BY_QUADRATURE,
     "kstwo": "SciPy computes its density by differencing an approximate distribution function",
 }
+# Past these shapes, SciPy takes minutes to evaluate the density.
+_LARGEST_SHAPE = {
+    "irwinhall": 200,
+    "ksone": 1000,
+    "nchypergeom_fisher": 10**4,
+    "nchypergeom_wallenius": 10**3,
+    "nhypergeom": 10**6,
+    "zipfian": 10**6,
+}
 _EVEN = (
     *("anglit", "cosine", "dgamma", "dweibull", "gennorm", "hypsecant", "logistic", "rdist"),
     *("semicircular", "tukeylambda", "vonmises_line"),
@@ -114,12 +123,12 @@ class Adapted(Numeric):
         # Without either hook, SciPy would solve an equation for each sample.
         if kind._rvs is stats.rv_continuous._rvs and kind._ppf is stats.rv_continuous._ppf:
             return super().draw(size, rng)
-        frozen = getattr(stats, self.name)(*(float(x) for _, x in self.values))
+        frozen = getattr(stats, self.name)(*(_plain(x) for _, x in self.values))
         return np.array(_quietly(self.name, frozen.rvs, size, rng), float)
 
 
 def _out_of_range(name: str, shapes: Mapping[str, Fraction]) -> InputError:
-    return InputError(f"{quoted(call_text(name, shapes))} has shapes outside SciPy's range for it")
+    return InputError(f"{call_text(name, shapes)[:80]} has shapes outside SciPy's range for it")
 
 
 def adapted(name: str, positional: Sequence[Fraction], keywords: Mapping[str, Fraction]) -> Law:
@@ -132,19 +141,26 @@ def adapted(name: str, positional: Sequence[Fraction], keywords: Mapping[str, Fr
         raise InputError(f"there is no law called {quoted(name)}; {hint}")
     if name in REFUSED:
         raise InputError(f"{name} is not supported: {REFUSED[name]}")
-    shapes = (generator.shapes or "").replace(",", " ").split()
-    if isinstance(generator, stats.rv_discrete):
-        values = bind(name, shapes, {"loc": ZERO}, positional, keywords)
-        loc = values.pop("loc")
+    discrete = isinstance(generator, stats.rv_discrete)
+    optional = {"loc": ZERO} if discrete else PLACEMENT
+    values = bind(name, _shape_names(generator), optional, positional, keywords)
+    loc, scale = values.pop("loc"), values.pop("scale", Fraction(1))
+    if max(values.values(), default=0) > _LARGEST_SHAPE.get(name, math.inf):
+        raise InputError(
+            f"{name}: SciPy is too slow past the limit of {_LARGEST_SHAPE[name]} on shapes"
+        )
+    if discrete:
         frozen = _quietly(name, generator, *(_plain(x) for x in values.values()))
         if np.isnan(_quietly(name, frozen.support)).any():
             raise _out_of_range(name, values)
         return _quietly_lattice(frozen, name, values).shifted(loc)
-    values = bind(name, shapes, PLACEMENT, positional, keywords)
-    loc, scale = values.pop("loc"), values.pop("scale")
     family = Adapted(name, tuple(values.items()))
     family.check()
     return Continuous(family, loc, scale)
+
+
+def _shape_names(generator: Any) -> list[str]:
+    return str(generator.shapes or "").replace(",", " ").split()
 
 
 def _plain(x: Fraction) -> int | float:
@@ -183,10 +199,11 @@ def from_scipy(frozen: Any) -> Law:
     if isinstance(generator, stats.rv_discrete):
         return _quietly_lattice(frozen, name, {})
     # Of a user's own subclass, only the density is sure to exist and to be quick.
-    shapes = (generator.shapes or "").replace(",", " ").split()
-    *values, loc, scale = bind(name, shapes, PLACEMENT, positional, keywords).values()
+    *values, loc, scale = bind(
+        name, _shape_names(generator), PLACEMENT, positional, keywords
+    ).values()
     standard = generator(*map(_plain, values))
-    law = from_density(standard.pdf, support=standard.support(), name=name)
+    law = from_density(standard.pdf, support=standard.support(), name=type(generator).__name__)
     return law.scaled(scale).shifted(loc)
 
 
@@ -209,6 +226,6 @@ def _from_new_kind(variable: Any) -> Law:
         a, b = (_parameter(x, "uniform") for x in support)
         return named("uniform", [a, b - a], {})
     median = _quietly(name, variable.icdf, 0.5)
-    if hasattr(variable, "pmf") and _quietly(name, variable.pmf, median) > 0:
+    if any(kind.__name__ == "DiscreteDistribution" for kind in type(variable).__mro__):
         return _quietly_lattice(variable, name, {})
     return from_density(variable.pdf, support=support, breaks=[median], name=name)

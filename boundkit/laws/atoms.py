@@ -145,7 +145,7 @@ class Atoms:
     @property
     def total(self) -> Fraction:
         """The mass of all the atoms."""
-        return self.sums(0, len(self), 0)[0]
+        return self.grain * int(self._running[-1])
 
     @property
     def _is_binary(self) -> bool:
@@ -158,9 +158,9 @@ class Atoms:
         if self.mantissas.dtype != object:
             if self._is_binary:
                 power = top.bit_length() - bottom.bit_length()
-                return np.ldexp(self.mantissas.astype(float), self.exponents + power)
+                return np.asarray(np.ldexp(self.mantissas.astype(float), self.exponents + power))
             if top == 1 and bottom < 2**53 and not self.offset:
-                return np.ldexp(self.mantissas / bottom, self.exponents)
+                return np.asarray(np.ldexp(self.mantissas / bottom, self.exponents))
         (shift, unit), common = _integers([self.offset.as_integer_ratio(), (top, bottom)])
         wholes = self.mantissas.astype(object) << self.exponents.astype(object)
         return _quotients(shift + unit * wholes, common.denominator)
@@ -172,7 +172,8 @@ class Atoms:
                 return self.points - anchor - float(centre - Fraction(anchor))
             whole, rest = divmod(centre - self.offset, self.unit)
             if abs(whole) < 2**53 and not self.exponents.any():
-                return (self.mantissas - whole - float(rest / self.unit)) * nearest(self.unit)
+                steps: Array = self.mantissas - whole - float(rest / self.unit)
+                return steps * nearest(self.unit)
         return self.affine(Fraction(1), -centre).points
 
     @cached_property
@@ -215,7 +216,7 @@ class Atoms:
     def _doubles(self, counts: NDArray[Any]) -> Array:
         top, bottom = self.grain.as_integer_ratio()
         if counts.dtype != object and top == 1 and bottom < 2**53:
-            return counts / bottom
+            return np.asarray(counts / bottom)
         return _quotients(counts.astype(object) * top, bottom)
 
     @cached_property
@@ -313,7 +314,7 @@ def _integers(ratios: Sequence[tuple[int, int]]) -> tuple[list[int], Fraction]:
 
 def _quotients(tops: NDArray[Any], bottom: int) -> Array:
     try:
-        return (tops / bottom).astype(float)
+        return np.asarray(tops / bottom, float)
     except OverflowError:
         return np.array([nearest(Fraction(top, bottom)) for top in tops])
 

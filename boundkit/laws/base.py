@@ -17,7 +17,7 @@ from ..arithmetic.balls import ball, enclose, fraction
 from ..arithmetic.floats import Array, Seed, generator, real_array
 from ..arithmetic.inputs import Number, count, digit_count, exact, positive
 from ..arithmetic.roots import least_double, positive_root
-from ..errors import InputError, quoted
+from ..errors import AccuracyError, InputError, quoted
 from ..value import DEFAULT_DIGITS, Value
 from .atoms import NO_ATOMS, Atoms
 
@@ -220,14 +220,23 @@ class Law(ABC):
         if self.exact_mean is not None:
             return ball(self.exact_mean)
         middle = self.frame[0]
-        return ball(middle) + self.ball_moments(centre=middle, order=1)[1]
+        return ball(middle) + self._whole_moments(middle, 1)[1]
+
+    def _whole_moments(self, centre: Fraction, order: int) -> list[arb]:
+        moments = self.ball_moments(centre=centre, order=order)
+        if not (self.certified or moments[order].is_finite()):
+            raise AccuracyError(
+                f"the tail of {self.label} is too near the borderline to tell from doubles whether "
+                f"its {'mean' if order == 1 else 'variance'} is finite"
+            )
+        return moments
 
     def ball_variance(self) -> arb:
         """The variance, which may be infinite."""
         if self.tail_index <= 2:
             return arb.pos_inf()
         centre = self.frame[0] if self.exact_mean is None else self.exact_mean
-        _, first, second = self.ball_moments(centre=centre)
+        _, first, second = self._whole_moments(centre, 2)
         return (second - first * first).nonnegative_part()
 
     # Values.

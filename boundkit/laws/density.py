@@ -32,7 +32,8 @@ class Density(Numeric):
 
     @property
     def name(self) -> str:  # type: ignore[override]
-        return self.title
+        # Closed forms are chosen by name, so this must differ from every family's.
+        return f"density_{self.title}" if self.title else "density"
 
     @property
     def shapes(self) -> dict[str, Any]:
@@ -74,13 +75,14 @@ class Density(Numeric):
             return math.nan
 
     def _tabulate(self) -> Table:
-        kinks = np.array(self.kinks, float)
-        poles = kinks[np.isinf(self.density(kinks))] if len(kinks) else []
-        stops = [float(self.ends[0]), *poles, float(self.ends[1])]
-        return Table.build(self.density, stops, self._find_bulk(), kinks, positive=False)
+        low, high = map(float, self.ends)
+        kinks = np.unique(np.array([*self.kinks, *[0] * (low < 0 < high)], float))
+        stops = [low, *(x for x in kinks if np.isinf(self.density(np.array([x]))[0])), high]
+        marks, peaks = self._scan()
+        return Table.build(self.density, stops, marks, np.append(kinks, peaks), positive=False)
 
-    def _find_bulk(self) -> Array:
-        """Rough quantiles, from a scan at every scale round 0, the ends and the breaks."""
+    def _scan(self) -> tuple[Array, Array]:
+        """Rough quantiles and the peaks, from a scan at every scale round 0, the ends and the breaks."""
         low, high = map(float, self.ends)
         breaks = np.array(self.breaks, float)
         origins = np.append(breaks[:: len(breaks) // _MOST_ORIGINS + 1], 0)
@@ -106,7 +108,10 @@ class Density(Numeric):
         running = np.cumsum(np.diff(x) * np.minimum(y[1:], y[:-1]))
         if not np.isfinite(running[-1]):
             raise self._wrong_mass(math.inf)
-        return np.asarray(x[1:][np.searchsorted(running, np.arange(1, 64) / 64 * running[-1])])
+        marks = x[1:][np.searchsorted(running, np.arange(1, 64) / 64 * running[-1])]
+        # What looks like a peak beside a pole or an end would leave no room for the walk to it.
+        gaps = np.abs(x[peaks, None] - np.append(breaks, 0)).min(axis=1)
+        return marks, x[peaks][gaps > 1e-6 * (np.abs(x[peaks]) + marks[47] - marks[15])]
 
     def _wrong_mass(self, mass: float) -> InputError:
         return InputError(
@@ -122,7 +127,7 @@ def from_density(
     support: tuple[Number, Number] = (-math.inf, math.inf),
     breaks: Iterable[Number] = (),
     normalize: bool = False,
-    name: str = "density",
+    name: str = "",
 ) -> Continuous:
     """The law that has this density. Its results carry error estimates, and are not certified.
 

@@ -105,7 +105,7 @@ class Lattice(Finite):
             return super()._sf(x)
         past = np.floor(np.maximum(x - self.table.points[-1], 0) / float(self.scale))
         share = (1 + past / _HEAVY_ATOMS) ** -float(self.tail_index)
-        return super()._sf(x) + float(1 - self.table.total) * share
+        return np.asarray(super()._sf(x) + float(1 - self.table.total) * share)
 
     def _cdf(self, x: Array) -> Array:
         return np.where(x > self.table.points[-1], 1 - self._sf(x), super()._cdf(x))
@@ -128,13 +128,13 @@ def lattice(call: Callable[..., Any], name: str, shapes: Mapping[str, Fraction])
     if heavy:
         first, last = int(low), int(low) + _HEAVY_ATOMS - 1
     too_wide = InputError(f"{name} spreads over more than the limit of {MAX_ATOMS} points")
-    if last - first >= MAX_ATOMS:
+    if last - first >= MAX_ATOMS or 2**52 <= abs(hint) < math.inf:
         raise too_wide
     points = np.arange(first, last + 1)
     masses = np.asarray(call("pmf", points), float)
     tail, rest = _tail(points, masses) if heavy and masses[-1] > 0 else None, 0.0
     if heavy:
-        if tail is None or not abs(tail.limit - tail.power) < 0.05:
+        if tail is None:
             raise too_wide
         with ctx.workprec(64):
             rest = float(tail.moments(-math.inf, math.inf, 0, 0)[0])
@@ -169,6 +169,8 @@ def _tail(points: Any, masses: Array) -> PowerEnd | None:
     if not (masses[chosen] > 0).all():
         return None
     end = PowerEnd.fit(0.0, points[chosen].astype(float), masses[chosen], 1)
+    if not (abs(end.limit - end.power) < 0.05 and end.power < -1.01):
+        return None
     # By the midpoint rule, the atoms past the last are the density from half a step beyond it.
     growth = 1 + 0.5 / end.reach
     return replace(end, reach=end.reach + 0.5, height=end.height * growth**end.power)

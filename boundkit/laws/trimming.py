@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 
 from flint import arb, ctx
 
-from ..arithmetic.balls import ball, fraction, is_accurate, precisions
+from ..arithmetic.balls import ball, fraction, is_accurate, power, precisions
 from ..arithmetic.bisection import least_passing
 from ..arithmetic.inputs import Number, digit_count, probability
 from ..arithmetic.roots import positive_root
@@ -102,7 +102,8 @@ def settle(
     As with `enclose`, the last result is returned if it is finite. It stops sooner if precision
     has ceased to help, as for an uncertified law.
     """
-    found, failure, before = None, None, None
+    found, failure = None, None
+    before: list[arb] = []
     for bits in precisions(digits):
         with ctx.workprec(bits):
             try:
@@ -135,62 +136,83 @@ def trim_balls(law: Law, mass: Fraction | arb, *, bits: int | None = None) -> Tr
         return _Trimmer(law, mass).run(bits)
 
 
+@dataclass(frozen=True)
+class _Rim:
+    """The two slivers in which the window may end. Beside a pole they can hold much of the mass.
+
+    Their share of the trimmed mass is known, since the total is t. `removed` and `kept` each give
+    the mass in both slivers together, and then that in the right one.
+    """
+
+    outer: tuple[Any, Any]
+    inner: tuple[Any, Any]
+    ends: tuple[Any, Any] = (0, 0)
+    removed: tuple[Any, Any] = (0, 0)
+    kept: tuple[Any, Any] = (0, 0)
+
+    def moment(self, k: int, centre: arb, masses: tuple[Any, Any]) -> arb:
+        left, right = (power(end - centre, k) for end in self.ends)
+        return masses[0] * left + masses[1] * (right - left)
+
+
 class _Trimmer:
     """Numbers here stay Fractions for as long as they can, so that ties are seen exactly."""
 
     def __init__(self, law: Law, mass: Fraction | arb) -> None:
         self.law, self.t, self.count = law, mass, len(law.atoms)
         self.mean = law.ball_mean() if law.exact_mean is None else law.exact_mean
-        if not ball(self.mean).is_finite():
-            raise AccuracyError(f"the tail of {law.label} is too heavy to compute its mean")
 
     def run(self, bits: int) -> Trimming:
+        law, mean, rest = self.law, ball(self.mean), ball(_sum(1, -self.t))
         kept, boundary = self._split_atoms()
         gone = [range(kept.start), range(kept.stop, self.count)]
         on_edge = [range(i, i + 1) for i in boundary]
         if boundary:
             radius, window = self._window(boundary[0])
-            surplus = self._surplus(gone, window)
-            keep = (surplus / ball(self._atoms(on_edge, 0, 0)[0])).min(1)
+            keep = (self._surplus(gone, window) / ball(self._atoms(on_edge, 0, 0)[0])).min(1)
+            rim = _Rim(window, window)
         else:
             radius, keep = self._radius(gone, bits), arb(1)
-            window = ball(self.mean) - radius, ball(self.mean) + radius
-        mean, rest = ball(self.mean), ball(_sum(1, -self.t))
+            rim = self._rim(radius, gone)
 
         # The kept part balances the removed part, whose first moment does not cancel as t -> 0.
-        if self.law.symmetry is not None:
-            shift = arb(0)
-        else:
-            removed = self._tails(window, self.mean, 1)[1] + ball(
-                self._atoms(gone, self.mean, 1)[1]
-            )
+        shift = arb(0)
+        if law.symmetry is None:
+            removed = self._tails(rim.outer, self.mean, 1)[1] + rim.moment(1, mean, rim.removed)
+            removed += ball(self._atoms(gone, self.mean, 1)[1])
             shift = (keep * ball(self._atoms(on_edge, self.mean, 1)[1]) - removed) / rest
 
         # About the only atom that is kept, a variance of zero comes out exactly.
-        lone = [*kept[:2], *boundary]
-        centre = self.law.atoms.point(lone[0]) if len(lone) == 1 else fraction(mean + shift)
-        inside = self.law.continuous_moments(*window, centre, 2)
+        lone, mu_star = [*kept[:2], *boundary], mean + shift
+        centre = law.atoms.point(lone[0]) if len(lone) == 1 else fraction(mu_star)
+        inside = law.continuous_moments(*rim.inner, centre, 2)
         whole, partly = self._atoms([kept], centre, 2), self._atoms(on_edge, centre, 2)
         first, second = (
-            (inside[k] + ball(whole[k]) + keep * ball(partly[k])) / rest for k in (1, 2)
+            inside[k]
+            + rim.moment(k, ball(centre), rim.kept)
+            + ball(whole[k])
+            + keep * ball(partly[k])
+            for k in (1, 2)
         )
-        mu_star = mean + shift
-        if (direct := ball(centre) + first).rad() < mu_star.rad():
+        if (direct := ball(centre) + first / rest).rad() < mu_star.rad():
             mu_star = direct
-        variance = second - first * first
+        variance = (second - first * first / rest) / rest
         sigma = variance.nonnegative_part().sqrt() if variance.is_finite() else variance
-        return Trimming(
-            ball(self.t),
-            mean,
-            ball(radius),
-            keep,
-            mu_star,
-            sigma,
-            shift,
-            abs(shift),
-            kept,
-            boundary,
-        )
+        balls = ball(self.t), mean, ball(radius), keep, mu_star, sigma, shift, abs(shift)
+        return Trimming(*balls, kept, boundary)
+
+    def _rim(self, radius: arb, gone: Sequence[range]) -> _Rim:
+        left, right = ball(self.mean) - radius, ball(self.mean) + radius
+        if not left < right:
+            return _Rim((left, right), (left, right))
+        outer = fraction(left.lower()), fraction(right.upper())
+        inner = fraction(left.upper()), fraction(right.lower())
+        on_left = self.law.continuous_moments(outer[0], inner[0], 0, 0)[0]
+        on_right = self.law.continuous_moments(inner[1], outer[1], 0, 0)[0]
+        owed = -self._surplus(gone, outer)
+        from_right = (owed - on_left).max(0).union(owed.min(on_right))
+        kept = on_left + on_right - owed, on_right - from_right
+        return _Rim(outer, inner, (left, right), (owed, from_right), kept)
 
     def _atoms(self, runs: Sequence[range], centre: Any, order: int) -> list[Any]:
         """The moments of some runs of atoms."""

@@ -35,7 +35,7 @@ class Numeric(Family):
     def _tabulate(self) -> Table: ...
 
     def _wrong_mass(self, mass: float) -> InputError:
-        return AccuracyError(f"the density of {self.name} integrates to {mass:.12g}, not to 1")
+        return AccuracyError(f"{self.name}: the density integrates to {mass:.12g}, not to 1")
 
     @cached_property
     def table(self) -> Table:
@@ -50,8 +50,8 @@ class Numeric(Family):
         mass, error = float(total.mid()), float(total.rad())
         if not error <= _MOST_ERROR * mass and mass != 0:
             raise AccuracyError(
-                f"the density of {self.name} cannot be integrated accurately in doubles: it is "
-                "noisy, or not a number in places, or has a pole or a tail that is too steep"
+                f"{self.name}: the density cannot be integrated accurately in doubles: it is "
+                "noisy, or not a number in places, or has a pole that is too steep or not declared"
             )
         if self._normalises and mass > 0:
             return mass, error / mass

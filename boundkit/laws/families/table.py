@@ -46,14 +46,15 @@ class Table:
     ) -> Table:
         """Tabulate between the `stops`: the ends of the support, and the poles inside it.
 
-        `marks` are rising points spread over the bulk. `positive` says that the tails have no
+        `marks` are rising points spread over the bulk, and `kinks` are other points to start
+        panels at. `positive` says that the tails have no
         gaps, so that a faint one which drops to 0 or turns to noise shows its formula failing.
         """
         centre = float(marks[len(marks) // 2])
         width = float(marks[3 * len(marks) // 4] - marks[len(marks) // 4]) / 2
         width = max(width, 1e-13 * abs(centre), 1e-250)
         ends: list[PowerEnd] = []
-        lefts, rights = [], []
+        lefts, rights, reached = [], [], []
         for a, b in pairwise(stops):
             inner = marks[(marks > a) & (marks < b)]
             if math.isfinite(b - a):
@@ -62,13 +63,19 @@ class Table:
                 middle = float(inner[len(inner) // 2])
             else:
                 middle = a + width if math.isfinite(a) else b - width
+            # A tail starts past the outermost peak, however little mass that peak has.
+            live = kinks[(kinks > a) & (kinks < b)]
+            live = np.append(live[density(live) > _LEAST_DENSITY] if len(live) else [], middle)
             sides = []
-            for stop in (a, b):
-                origin, x = _probes(stop, middle, width, a if stop == b else b)
-                edges, end = _walk(density, origin, x, positive=positive)
-                sides.append(edges)
+            for stop, other, start in ((a, b, live.min()), (b, a, live.max())):
+                for anchor in dict.fromkeys([middle, float(start)]):
+                    edges, end = _walk(
+                        density, *_probes(stop, anchor, width, other), positive=positive
+                    )
+                    sides.append(edges)
                 ends += [end] if end else []
-            low, high = min(sides[0][-1], middle), max(sides[1][-1], middle)
+                reached.append(edges[-1])
+            low, high = min(reached[-2], middle), max(reached[-1], middle)
             edges = np.unique(np.concatenate([*sides, inner, kinks, [middle]]).clip(low, high))
             lefts.append(edges[:-1])
             rights.append(edges[1:])
@@ -99,9 +106,9 @@ class Table:
         with np.errstate(all="ignore"):
             most = self._body(a, b)
             least = most if (a, b) == (inner_a, inner_b) else self._body(inner_a, inner_b)
-        errors = most[3:] + np.abs(most[:3] - least[:3])
-        # Slivers on the two sides would cancel in the first moment.
-        errors[1] += np.sqrt(np.abs(most[0] - least[0])) * np.sqrt(np.abs(most[2] - least[2]))
+            slivers = np.abs(most[:3] - least[:3])
+            slivers[1] = np.sqrt(slivers[0]) * np.sqrt(slivers[2])  # the two sides could cancel
+            errors = most[3:] + slivers
         sums = [arb(float(most[k])) + arb(0, float(errors[k])) for k in range(order + 1)]
         parts = [end.moments(lower, upper, centre, order) for end in self.ends]
         parts.append(recentred(sums, self.centre - ball(centre), arb(self.width)))
@@ -141,12 +148,14 @@ class Table:
         x = low + (high - low) * ((sign * level - known[j - 1]) / (known[j] - known[j - 1]))
         for _ in range(3):
             miss = sign * (self.mass(x, below=below, panel=panel) - level)
-            x = np.clip(x - miss / self.panels.at(panel, x), low, high)
+            step = miss / self.panels.at(panel, x)
+            x = np.clip(x - step, low, high)
         # Newton's method squares the last miss. Where that is not enough, as at an end, bisect.
-        if (lost := ~((np.abs(miss) <= 1e-8 * level) & np.isfinite(x))).any():
+        close = (np.abs(miss) <= 1e-8 * level) | (np.abs(step) <= np.spacing(np.abs(x)))
+        if (lost := ~(close & np.isfinite(x))).any():
             goal = sign * level[lost]
             x[lost] = least_double(lambda y: sign * self.mass(y, below=below) >= goal, goal.shape)
-        return x
+        return np.asarray(x)
 
 
 def _between_doubles(x: Point) -> tuple[float, float]:
