@@ -1,1 +1,8 @@
-"""A rerunnable audit of papers: each claim is checked afresh on every run."""
+"""A rerunnable audit of papers: each claim is checked afresh on every run.
+
+The public names are listed in `__init__.pyi` and load on first use.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,1 @@
+"""The ways to check a formula. Each returns a `Finding`."""

@@ -1,0 +1,204 @@
+"""A formula or a theorem, read for display and for evaluation at an instance."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import reduce
+from typing import Any, Protocol
+
+from flint import arb
+
+from boundkit.arithmetic.balls import BALLS, ball, power
+from boundkit.errors import InputError, UnmetHypothesisError
+from boundkit.symbolic.parser_tree import Chain, Node, Statement
+
+from ..finding import Formula
+
+Number = Fraction | arb
+Comparison = tuple[Number, str, Number]
+Lookup = Callable[[str], Number]
+
+_EXACT: dict[str, Callable[..., Any]] = {
+    "+": lambda *terms: sum(terms),
+    "neg": lambda x: -x,
+    "*": lambda x, y: x * y,
+    "/": lambda x, y: x / y if isinstance(y, arb) or y else arb.nan(),
+    "abs": abs,
+}
+_MOST_EXACT_POWER = 64
+
+
+class Reading(Protocol):
+    """What a check on instances needs of its claim."""
+
+    @property
+    def names(self) -> tuple[str, ...]: ...
+
+    def formula(self, tex: Mapping[str, str]) -> Formula:
+        """For display, with the TeX of some names."""
+
+    def comparisons(self, value: Lookup) -> list[Comparison] | None:
+        """Both sides of each comparison, or None unless the conditions surely hold."""
+
+
+@dataclass(frozen=True)
+class Typed:
+    """A formula in the notation of `boundkit prove`."""
+
+    statement: Statement
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.statement.variables
+
+    def formula(self, tex: Mapping[str, str]) -> Formula:
+        claim, conditions = self.statement.claim, self.statement.conditions
+        whole = [Node("name", label=name) for name in self.statement.integers]
+        where = [chain.text() for chain in conditions] + [f"integer {x.text()}" for x in whole]
+        latex = [_latex(chain, tex) for chain in conditions]
+        latex += [rf"{x.latex()} \in \mathbf{{Z}}" for x in whole]
+        return Formula(claim.text(), _latex(claim, tex), ", ".join(where), r",\; ".join(latex))
+
+    def comparisons(self, value: Lookup) -> list[Comparison] | None:
+        for chain in self.statement.conditions:
+            if not all(surely(*comparison) for comparison in _compared(chain, value)):
+                return None
+        return _compared(self.statement.claim, value)
+
+
+@dataclass(frozen=True)
+class Stated:
+    """A `Theorem`, whose own code gives the bound and checks the hypotheses."""
+
+    theorem: Any
+    subject: str
+
+    def __post_init__(self) -> None:
+        if self.theorem.form == "tail":
+            raise InputError(f"{self.theorem.name} bounds a probability; use boundkit.check_tail")
+
+    @property
+    def _relation(self) -> str:
+        return {"lower": ">=", "equal": "=="}.get(self.theorem.form, "<=")
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (self.subject, *self.theorem.parameters)
+
+    def formula(self, tex: Mapping[str, str]) -> Formula:
+        from boundkit.symbolic.printing import latex, text
+
+        theorem, relation = self.theorem, self._relation
+        sign = {"<=": r"\le", ">=": r"\ge", "==": "="}[relation]
+        where = [
+            [f"{show(short)} = {show(meaning)}" for short, meaning in theorem.where.items()]
+            + [show(condition) for condition in theorem.assumes]
+            for show in (text, latex)
+        ]
+        return Formula(
+            f"{self.subject} {relation} {text(theorem.bound)}",
+            f"{tex.get(self.subject) or latex(theorem.subject)} {sign} {latex(theorem.bound)}",
+            ", ".join(where[0]),
+            r",\; ".join(where[1]),
+        )
+
+    def comparisons(self, value: Lookup) -> list[Comparison] | None:
+        values = {name: value(name) for name in self.theorem.parameters}
+        try:
+            bound = self.theorem.ball(**values)
+        except UnmetHypothesisError:
+            return None
+        return [(value(self.subject), self._relation, bound)]
+
+
+def _latex(chain: Chain, tex: Mapping[str, str]) -> str:
+    """The parser prints a name of one letter as it is, so a private letter can hold its place."""
+    letters = {name: chr(0xE000 + i) for i, name in enumerate(tex)}
+    marked = _swapped(chain, {name: Node("name", label=x) for name, x in letters.items()})
+    return marked.latex().translate({ord(x): tex[name] for name, x in letters.items()})
+
+
+def _swapped(chain: Chain, nodes: Mapping[str, Node]) -> Chain:
+    def swap(node: Node) -> Node:
+        if node.op == "name":
+            return nodes.get(node.label, node)
+        return replace(node, args=tuple(map(swap, node.args)))
+
+    return replace(chain, sides=tuple(map(swap, chain.sides)))
+
+
+def _compared(chain: Chain, value: Lookup) -> list[Comparison]:
+    sides = [evaluate(side, value) for side in chain.sides]
+    return list(zip(sides, chain.relations, sides[1:], strict=False))
+
+
+def evaluate(node: Node, value: Lookup) -> Number:
+    """The value of one side: exact while it stays rational, and else a ball."""
+    op = node.op
+    if op == "number":
+        return Fraction(node.label)
+    if op == "name":
+        constant = {"e": arb.const_e, "pi": arb.pi}.get(node.label)
+        return constant() if constant else value(node.label)
+    args: list[Any] = [evaluate(arg, value) for arg in node.args]
+    if all(isinstance(x, Fraction) for x in args):
+        if exact := {**_EXACT, "min": min, "max": max}.get(op):
+            return exact(*args)
+        if op == "^" and args[1].denominator == 1 and 0 <= args[1] <= _MOST_EXACT_POWER:
+            return args[0] ** args[1]
+    balls = [ball(x) for x in args]
+    if op in ("min", "max"):
+        return reduce(getattr(arb, op), balls)
+    return (_EXACT.get(op) or _OTHERS.get(op) or getattr(BALLS, op))(*balls)
+
+
+_OTHERS: dict[str, Callable[..., arb]] = {
+    "^": power,
+    "log2": lambda x: x.log_base(2),
+    "log10": lambda x: x.log_base(10),
+    "factorial": lambda x: (x + 1).gamma(),
+}
+_TESTS: dict[str, Callable[[Any], Any]] = {
+    "<": lambda gap: gap > 0,
+    "<=": lambda gap: gap >= 0,
+    ">": lambda gap: gap < 0,
+    ">=": lambda gap: gap <= 0,
+    "==": lambda gap: gap == 0,
+    "!=": lambda gap: gap > 0 or gap < 0,
+}
+_NEGATIONS = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
+
+
+def _gap(left: Number, right: Number) -> Number:
+    exact = isinstance(left, Fraction) and isinstance(right, Fraction)
+    return right - left if exact else ball(right) - ball(left)
+
+
+def surely(left: Number, relation: str, right: Number) -> bool:
+    """Whether the comparison certainly holds."""
+    return bool(_TESTS[relation](_gap(left, right)))
+
+
+def surely_not(left: Number, relation: str, right: Number) -> bool:
+    """Whether the comparison certainly fails."""
+    return surely(left, _NEGATIONS[relation], right)
+
+
+def margin(left: Number, relation: str, right: Number) -> tuple[float, float]:
+    """How well a comparison holds, as a share of its larger side, and how unsure that is."""
+    gap, size = ball(_gap(left, right)), ball(left).abs_upper().max(ball(right).abs_upper())
+    if not gap.is_finite():
+        return math.nan, math.inf
+    share, doubt = (float(x / size) if size > 0 else 0.0 for x in (gap.mid(), gap.rad()))
+    signed = {"==": -abs(share), "!=": abs(share), ">": -share, ">=": -share}.get(relation, share)
+    return signed + 0.0, doubt
+
+
+def with_value(statement: Statement, name: str, number: Node) -> Statement:
+    """The statement with a formula in place of one variable."""
+    chains = (statement.claim, *statement.conditions)
+    claim, *conditions = (_swapped(chain, {name: number}) for chain in chains)
+    return Statement(claim, tuple(conditions), tuple(x for x in statement.integers if x != name))

@@ -1,0 +1,103 @@
+"""Checks by the prover, which hold on a whole domain, and the claims that no check reaches."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from boundkit.arithmetic.inputs import Number
+from boundkit.errors import InputError, quoted
+from boundkit.prover.constants import best_constant
+from boundkit.prover.prove import prove
+from boundkit.symbolic.parser import parse_statement
+from boundkit.symbolic.parser_tree import Node, Statement
+from boundkit.verdicts import Status
+
+from ..finding import Constant, Finding
+from .formulas import Typed, with_value
+
+TIMEOUT = 30
+
+_DIGITS = 7
+
+
+def inequality(
+    formula: Any, where: Any = (), *, integer: Iterable[str] = (), timeout: float = TIMEOUT
+) -> Finding:
+    """Prove or refute a formula wherever the conditions hold, as `boundkit.prove` does.
+
+    >>> inequality("log(1 + x) <= x", ["x > -1"]).status
+    'proved'
+    """
+    return from_decision(prove(formula, where, integer=integer, timeout=timeout))
+
+
+def from_decision(decision: Any) -> Finding:
+    """What `boundkit.prove` returned, as a finding."""
+    formula = Typed(decision.statement).formula({})
+    if decision.status == Status.PROVED:
+        return Finding(Status.PROVED, formula)
+    witness = {name: str(x) for name, x in (decision.witness or {}).items()}
+    reason = decision.reason[:1].upper() + decision.reason[1:].rstrip(".") + "."
+    return Finding(decision.status, formula, reason, witness)
+
+
+def constant(
+    formula: Any,
+    where: Any = (),
+    *,
+    printed: Number,
+    minimize: str | None = None,
+    maximize: str | None = None,
+    integer: Iterable[str] = (),
+    timeout: float = TIMEOUT,
+) -> Finding:
+    """Decide a formula at the printed value of a constant, and find the best value it allows.
+
+    >>> found = constant("cosh(x) <= exp(c*x^2)", minimize="c", printed="0.6")
+    >>> found.status, round(float(found.constant.allowed), 4)
+    ('proved', 0.5)
+    """
+    statement = parse_statement(formula, where, integer)
+    name, number = read_constant(statement, printed, minimize, maximize)
+    fixed = with_value(statement, name, number)
+    conditions = [chain.text() for chain in fixed.conditions]
+    found = inequality(fixed.claim.text(), conditions, integer=fixed.integers, timeout=timeout)
+    evidence, best = found.evidence, None
+    try:
+        best = best_constant(
+            formula,
+            where,
+            minimize=minimize,
+            maximize=maximize,
+            integer=integer,
+            digits=_DIGITS,
+            timeout=timeout,
+        )
+    except InputError as error:  # The verdict on the printed value stands without it.
+        evidence = f"{evidence} No best value: {error}.".strip()
+    shown = Typed(statement).formula({})
+    return replace(
+        found, formula=shown, evidence=evidence, constant=Constant(name, number.text(), best)
+    )
+
+
+def read_constant(
+    statement: Statement, printed: Number, minimize: str | None, maximize: str | None
+) -> tuple[str, Node]:
+    """The constant's name, and its printed value: a number, or a formula such as sqrt(2)."""
+    if printed is None or (minimize is None) == (maximize is None):
+        raise InputError("a constant needs its printed value, and one of minimize and maximize")
+    name = str(minimize or maximize)
+    if name not in statement.variables:
+        raise InputError(f"the formula has no constant called {quoted(name)}")
+    value = parse_statement(f"{printed} == 0")
+    if value.variables or len(value.claim.sides) > 2:
+        raise InputError(f"printed must be a number such as 1.6 or sqrt(2), not {quoted(printed)}")
+    return name, value.claim.sides[0]
+
+
+def argued(reason: str) -> Finding:
+    """Record why no check applies: a definition, a cited result or pure logic."""
+    if not reason.strip():
+        raise InputError("an argued claim needs the reason that no check applies")
+    return Finding(Status.ARGUED, evidence=reason)

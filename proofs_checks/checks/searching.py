@@ -1,0 +1,206 @@
+"""Tests on many instances: Hypothesis draws them, and an optimiser moves the tightest."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from flint import arb, ctx
+
+from boundkit.arithmetic.inputs import Number, count
+from boundkit.errors import InputError, UnmetHypothesisError, quoted
+from boundkit.strategies.recipes import Knob
+from boundkit.verdicts import Status
+
+from ..finding import Constant, Finding
+from .formulas import Reading, Typed, evaluate
+from .instances import BITS, Outcome, finding, outcome, read_claim
+from .proofs import read_constant
+
+MAX_INSTANCES = 10**6
+
+_GRID = 1000
+_DIGITS = 4
+_FIRST_STRIDE = 0.2
+_FAILED = (Status.REFUTED, Status.REJECTED)
+
+
+class Family:
+    """Instances that `build` makes from named parameters. Claims that share a family share them.
+
+    A parameter is a pair (low, high), a list of choices or a Hypothesis strategy. A pair of
+    integers gives integers, and a positive range is covered evenly in the logarithm. `draws`
+    instances are drawn, and each search takes up to `steps` more. `build` may raise
+    UnmetHypothesisError to pass over an instance.
+    """
+
+    def __init__(
+        self, build: Callable[..., Any], /, *, draws: int = 60, steps: int = 40, **parameters: Any
+    ) -> None:
+        self.build, self.parameters = build, parameters
+        self.draws = count(draws, "draws", most=MAX_INSTANCES)
+        self.steps = count(steps, "steps", least=0, most=MAX_INSTANCES)
+        ranges = {name: x for name, x in parameters.items() if isinstance(x, tuple)}
+        self.knobs = {name: Knob.read(name, span) for name, span in ranges.items()}
+
+    def at(self, point: dict[str, Any]) -> Instance:
+        """The instance at a point, which gives each range's parameter as a share of its length."""
+        arguments = {name: point[name] for name in self.parameters}
+        for name, knob in self.knobs.items():
+            low, high = knob.position(knob.low), knob.position(knob.high)
+            narrow = max(abs(knob.low), abs(knob.high)) / ((knob.high - knob.low) or 1)
+            digits = _DIGITS + int(math.log10(max(narrow, 1)))
+            arguments[name] = knob.value(low + point[name] * (high - low), digits)
+        return Instance(self, point, arguments)
+
+    @cached_property
+    def drawn(self) -> list[Instance]:
+        """The instances that Hypothesis draws, with a fixed seed."""
+        from hypothesis import strategies as st
+
+        from boundkit.falsifier.cases import simplest
+
+        # Hypothesis favours tiny floats and small integers, but chooses from a list evenly.
+        share = st.sampled_from([i / _GRID for i in range(_GRID + 1)])
+        space = {
+            name: share if name in self.knobs else st.sampled_from(x) if _is_list(x) else x
+            for name, x in self.parameters.items()
+        }
+        points: list[Any] = []
+        simplest(st.fixed_dictionaries(space), points.append, self.draws, seed=0)  # type: ignore[arg-type]
+        return [self.at(point) for point in points]
+
+
+def _is_list(x: Any) -> bool:
+    return isinstance(x, list | range)
+
+
+@dataclass(frozen=True, eq=False)
+class Instance:
+    family: Family
+    point: dict[str, Any]
+    arguments: dict[str, Any]
+
+    @cached_property
+    def made(self) -> Any:
+        with ctx.workprec(BITS):
+            return self.family.build(**self.arguments)
+
+    @property
+    def witness(self) -> dict[str, str]:
+        return {name: quoted(str(x), 200).strip("'") for name, x in self.arguments.items()}
+
+
+class _Search:
+    """The instances that met the conditions, each with its outcome."""
+
+    def __init__(self, reading: Reading, fixed: dict[str, Any]) -> None:
+        self.reading, self.fixed = reading, fixed
+        self.tried: dict[str, tuple[Instance, Outcome]] = {}
+
+    def margin(self, instance: Instance) -> float:
+        """The instance's margin, or 3, which is above any, if it does not count."""
+        key = f"{id(instance.family)} {instance.arguments}"
+        if key not in self.tried:
+            try:
+                found = outcome(self.reading, instance.made, **self.fixed)
+            except UnmetHypothesisError:
+                found = None
+            if found is None:
+                return 3
+            self.tried[key] = instance, found
+        margin = self.tried[key][1].margin
+        return 3 if math.isnan(margin) else margin
+
+    def run(self, family: Family) -> None:
+        start = min(family.drawn, key=self.margin)
+        if not (family.steps and family.knobs):
+            return
+        import numpy as np
+        from scipy.optimize import minimize
+
+        def objective(shares: Any) -> float:
+            moved = dict(zip(family.knobs, shares.tolist(), strict=True))
+            return self.margin(family.at(start.point | moved))
+
+        x = np.array([start.point[name] for name in family.knobs])
+        simplex = [x, *(x + np.diag(np.where(x < 0.5, _FIRST_STRIDE, -_FIRST_STRIDE)))]
+        options = {"maxfev": family.steps, "initial_simplex": simplex}
+        minimize(objective, x, method="Nelder-Mead", bounds=[(0, 1)] * len(x), options=options)
+
+    def worst(self, name: str, *, minimize: bool) -> float | None:
+        """The best value of a positive constant at which every instance passes."""
+
+        def passes(instance: Instance, value: float) -> bool:
+            found = outcome(self.reading, instance.made, **{name: arb(value)})
+            return found is None or found.margin >= 0
+
+        # Exponents of 2, from the printed value. A higher one is safer.
+        def value(exponent: float) -> float:
+            return float(self.fixed[name]) * 2.0 ** (exponent if minimize else -exponent)
+
+        needed = least = -40.0
+        for instance, _ in sorted(self.tried.values(), key=lambda pair: pair[1].margin):
+            if not passes(instance, value(needed)):
+                low, needed = needed, -least
+                while needed - low > 1e-6:
+                    middle = (low + needed) / 2
+                    low, needed = (
+                        (low, middle) if passes(instance, value(middle)) else (middle, needed)
+                    )
+        return value(needed) if abs(needed) < -least and self.fixed[name] > 0 else None
+
+
+def search(
+    formula: Any,
+    over: Family | Iterable[Family],
+    where: Any = (),
+    *,
+    subject: str | None = None,
+    printed: Number = None,
+    minimize: str | None = None,
+    maximize: str | None = None,
+) -> Finding:
+    """Test a formula, or a `Theorem`, on the instances of one family or several. Never a proof.
+
+    A violation is refuted if its numbers are certified, and otherwise rejected. With `printed` and
+    `minimize` or `maximize`, the worst value of that constant that was met is reported too.
+
+    >>> waves = Family(lambda x: {"x": x, "y": math.sin(x)}, x=(0.01, 3.0))
+    >>> search("y <= x", waves).status, search("y <= x/2", waves).status
+    ('tested', 'rejected')
+    """
+    reading, name, fixed = read_claim(formula, where, subject), "", {}
+    if printed is not None or minimize or maximize:
+        if not isinstance(reading, Typed):
+            raise InputError("fix a Theorem's constants with its method `substitute`")
+        name, number = read_constant(reading.statement, printed, minimize, maximize)
+        with ctx.workprec(BITS):
+            fixed[name] = evaluate(number, Fraction)
+    state, families = _Search(reading, fixed), [over] if isinstance(over, Family) else list(over)
+    for family in families:
+        state.run(family)
+    tried = list(state.tried.values())
+    if not tried:
+        return finding(Status.UNDECIDED, reading, None, evidence="No instance met the conditions.")
+    for status in (*_FAILED, Status.UNDECIDED, Status.TESTED):
+        if chosen := [pair for pair in tried if status in (pair[1].status, Status.TESTED)]:
+            break
+    instance, found = min(chosen, key=lambda pair: pair[1].margin)
+    constant = None
+    if name:
+        constant = Constant(name, number.text(), worst=state.worst(name, minimize=bool(minimize)))
+    return finding(
+        status,
+        reading,
+        instance.made,
+        evidence="" if status == Status.TESTED else found.sides,
+        witness=instance.witness,
+        instances=len(tried),
+        margin=found.margin,
+        constant=constant,
+    )

@@ -1,0 +1,178 @@
+"""A claim is a decorated function that returns or yields verdicts. Running it gives a row."""
+
+import contextlib
+import inspect
+import sys
+import time
+import traceback
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+from boundkit.errors import InputError, quoted
+from boundkit.verdicts import Status, Verdict
+
+from .finding import Finding
+
+# A row takes the first of these that any of its findings has.
+STATUSES = (
+    Status.ERROR,
+    Status.REFUTED,
+    Status.REJECTED,
+    Status.UNDECIDED,
+    Status.ARGUED,
+    Status.TESTED,
+    Status.PROVED,
+)
+PARTS = ("statement", "step", "range", "repair")
+REGISTRY = "__claims__"
+
+Findings = Iterable[Verdict]
+
+_EXPECTATIONS = {
+    "holds": {Status.PROVED, Status.TESTED, Status.ARGUED},
+    **{str(status): {status} for status in STATUSES if status != Status.ERROR},
+}
+_SAMPLED = {Status.CONFIRMED: Status.TESTED, Status.SURVIVED: Status.TESTED}
+
+
+@dataclass(frozen=True)
+class Heading:
+    """What is said about one item of a paper. `expect` never decides a status."""
+
+    paper: str
+    item: str
+    part: str
+    says: str
+    note: str = ""
+    expect: str = "holds"
+    survives: str = ""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.item, str) or not self.item.strip():
+            raise InputError('a claim needs the name of its item, as in @claim("Lemma 3")')
+        for name, known in (("expect", _EXPECTATIONS), ("part", PARTS)):
+            if (given := getattr(self, name)) not in known:
+                raise InputError(f"{name} must be one of {', '.join(known)}, not {quoted(given)}")
+
+    def __str__(self) -> str:
+        return f"{self.paper} {self.item} ({self.part})".strip()
+
+
+@dataclass(frozen=True)
+class Row(Verdict):
+    """One line of the ledger: a claim, and what its check found on this run."""
+
+    heading: Heading
+    findings: tuple[Finding, ...]
+    seconds: float = 0.0
+
+    @classmethod
+    def failed(cls, heading: Heading, reason: str) -> "Row":
+        """The row of a check that gave no verdict."""
+        return cls(Status.ERROR, heading, (Finding(Status.ERROR, evidence=reason),))
+
+    @property
+    def as_expected(self) -> bool:
+        return self.status in _EXPECTATIONS[self.heading.expect]
+
+
+@dataclass(frozen=True, repr=False)
+class Claim:
+    """A heading and its check. `source` and `index` let a worker process find it again."""
+
+    heading: Heading
+    check: Callable[[], Any]
+    source: str = ""
+    index: int = 0
+
+    def __repr__(self) -> str:
+        return str(self.heading)
+
+    def run(self) -> Row:
+        """Run the check. If it raises, the row's status is "error"."""
+        start, findings = time.process_time(), []
+        try:
+            # What a check prints must not mix with a report on standard output.
+            with contextlib.redirect_stdout(sys.stderr):
+                result = self.check()
+                several = isinstance(result, Iterable) and not isinstance(result, str)
+                for verdict in result if several else [result]:
+                    findings.append(_finding(verdict))
+            if not findings:
+                raise TypeError("the check gave no verdict")
+        except (Exception, SystemExit) as error:
+            file = getattr(getattr(self.check, "__code__", None), "co_filename", "")
+            findings.append(Finding(Status.ERROR, evidence=describe_error(error, file)))
+        status = min((finding.status for finding in findings), key=STATUSES.index)
+        return Row(status, self.heading, tuple(findings), time.process_time() - start)
+
+    def verify(self) -> Row:
+        """Run the check, and raise AssertionError unless its verdict is the expected one."""
+        __tracebackhide__ = True
+        row = self.run()
+        if not row.as_expected:
+            lines = [f"{self} is {row.status}; expected: {self.heading.expect}"]
+            for finding in row.findings:
+                lines += [f"  {finding.status}: {finding.formula or ''}", f"    {finding.evidence}"]
+                lines += [f"    {name} = {x}" for name, x in finding.witness.items()]
+            raise AssertionError("\n".join(lines))
+        return row
+
+
+def _finding(verdict: Any) -> Finding:
+    if not isinstance(verdict, Verdict):
+        raise TypeError(f"a check must return or yield verdicts, not {quoted(verdict)}")
+    if isinstance(verdict, Finding):
+        return verdict
+    if hasattr(verdict, "statement"):
+        from .checks.proofs import from_decision
+
+        return from_decision(verdict)
+    status = Status(verdict.status)
+    return Finding(_SAMPLED.get(status, status), evidence=" ".join(str(verdict).split()))
+
+
+def describe_error(error: BaseException, file: str) -> str:
+    """One line on an exception, with the last line of `file` that it passed through."""
+    lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == file]
+    place = f"{Path(file).name}, line {lines[-1]}: " if lines else ""
+    kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
+    return place + kind + " ".join(str(error).split())[:400]
+
+
+def claim(
+    item: str, *, part: str = "statement", expect: str = "holds", survives: str = ""
+) -> Callable[[Callable[[], Any]], Claim]:
+    """Mark a function as the check of `item`, such as "Lemma 3".
+
+    The docstring's first paragraph says what is claimed, and the rest is a note. `survives` is for
+    a refuted claim, and says what becomes of the paper's main result.
+    """
+    Heading("", item, part, "", expect=expect)  # Refuses a bare @claim, which would check nothing.
+
+    def decorate(check: Callable[[], Any]) -> Claim:
+        first, _, rest = (inspect.getdoc(check) or "").partition("\n\n")
+        says = " ".join(first.split()) or check.__name__.replace("_", " ")
+        made = Claim(Heading("", item, part, says, " ".join(rest.split()), expect, survives), check)
+        # Kept in a list, so that no claim is lost when a loop or a slip reuses a function's name.
+        _running_module().setdefault(REGISTRY, []).append(made)
+        return made
+
+    return decorate
+
+
+def _running_module() -> dict[str, Any]:
+    frame: FrameType | None = inspect.currentframe()
+    while frame is not None and frame.f_code.co_name != "<module>":
+        frame = frame.f_back
+    return {} if frame is None else frame.f_globals
+
+
+step = partial(claim, part="step")
+small_enough = partial(claim, part="range")
+repair = partial(claim, part="repair")
+erratum = partial(claim, expect="refuted")

@@ -1,0 +1,56 @@
+"""What one check found. These are plain records, so that they can leave a worker process."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from boundkit.value import Value
+from boundkit.verdicts import Verdict
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A claim and its domain, in the notation of `boundkit prove` and in LaTeX."""
+
+    text: str
+    latex: str
+    where: str = ""
+    where_latex: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.text}  for  {self.where}" if self.where else self.text
+
+
+@dataclass(frozen=True)
+class Term:
+    """A name that stands in formulas for a computed quantity."""
+
+    name: str
+    tex: str
+    meaning: str
+
+
+@dataclass(frozen=True)
+class Constant:
+    """A constant as printed, beside the best that its step allows or the worst that was met."""
+
+    name: str
+    printed: str
+    allowed: Value | None = None
+    worst: float | None = None
+
+
+@dataclass(frozen=True)
+class Finding(Verdict):
+    """The verdict on one formula, with its evidence.
+
+    A search fills `instances`, and `margin` with the least relative gap between the two sides;
+    `witness` is then the instance that gave it.
+    """
+
+    formula: Formula | None = None
+    evidence: str = ""
+    witness: Mapping[str, str] = field(default_factory=dict)
+    instances: int = 0
+    margin: float | None = None
+    constant: Constant | None = None
+    terms: tuple[Term, ...] = ()

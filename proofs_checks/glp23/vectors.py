@@ -1,0 +1,124 @@
+"""Pairs (Σ, C), each with a norm that some (Σ, C)-subgamma vector really reaches."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import scipy
+
+from boundkit import strategies
+from boundkit.arithmetic.floats import Array
+from boundkit.theorems.norm.chi_square import chi_square_quantile
+from boundkit.theorems.norm.subgamma import Subgamma
+
+from ..checks.instances import quantity
+from ..checks.searching import Family
+
+
+def _log_sphere_mgf(z: float, m: int) -> float:
+    """log E exp(z θ₁), for θ uniform on the unit sphere of R^m."""
+    order = m / 2 - 1
+    return math.lgamma(m / 2) - order * math.log(z / 2) + math.log(scipy.special.ive(order, z)) + z
+
+
+def farthest_spike(variance: float, scale: float, m: int, delta: float) -> float:
+    """The largest ρ for which ρθ with probability δ, and else 0, is subgamma in m dimensions."""
+
+    def allowed(log_v: float) -> float:
+        exponent = variance * math.exp(2 * log_v) / 2
+        level = np.logaddexp(0, exponent + math.log(-math.expm1(-exponent) / delta))
+        z = scipy.optimize.brentq(
+            lambda z: _log_sphere_mgf(z, m) - level, (m * level) ** 0.5, 4 * (level + m)
+        )
+        return float(z / math.exp(log_v))
+
+    last = min(-math.log(scale), math.log(1e3 / variance) / 2)
+    first = math.log(delta / variance / 100) / 2
+    chebyshev = math.sqrt(m * variance / delta)  # the limit as v tends to 0
+    if last <= first:
+        return chebyshev * 0.99
+    inner = scipy.optimize.minimize_scalar(allowed, bounds=(first, last), options={"xatol": 1e-4})
+    return min(float(inner.fun), allowed(last), chebyshev)
+
+
+@dataclass(frozen=True, eq=False)
+class Spectra:
+    """Diagonal Σ and C, both falling, for one vector."""
+
+    sigma: Array
+    c: Array
+    delta: float
+    n = 1
+
+    @cached_property
+    def vector(self) -> Subgamma:
+        return Subgamma(sigma=self.sigma, c=self.c)
+
+    def radius_by(self, method: str) -> Any:
+        return self.vector.radius(n=1, delta=self.delta, method=method, digits=8)
+
+    def _attained(self) -> float:
+        spikes = (
+            farthest_spike(self.sigma[m - 1], self.c[m - 1], m, self.delta)
+            for m in {1, len(self.sigma)}
+        )
+        return max(self.gaussian, *spikes)
+
+    trace = quantity(r"\operatorname{Tr}\Sigma", "the trace of Σ", lambda x: x.sigma.sum())
+    op_norm = quantity(r"\|\Sigma\|", "the operator norm of Σ", lambda x: x.sigma[0])
+    c_norm = quantity(r"\|C\|", "the operator norm of C", lambda x: x.c[0])
+    c_frobenius = quantity(r"\|C\|_F", "the Frobenius norm of C", lambda x: np.linalg.norm(x.c))
+    L = quantity("L", "log(2/δ)", lambda x: math.log(2 / x.delta))
+    gaussian = quantity(
+        r"\rho_{\mathrm{Gauss}}",
+        "the exact 1 − δ quantile of the norm of N(0, Σ)",
+        lambda x: float(chi_square_quantile(x.sigma, delta=x.delta)) ** 0.5,
+    )
+    attained = quantity(
+        r"\rho_{\mathrm{met}}",
+        "the largest 1 − δ quantile of the norm among N(0, Σ) and the farthest subgamma spikes",
+        _attained,
+    )
+    gaussian_mixing = quantity(
+        r"\rho_{\mathrm{mix}}",
+        "the Gaussian mixing bound",
+        lambda x: x.radius_by("gaussian_mixing"),
+    )
+    shifted_mixing = quantity(
+        r"\rho_{\mathrm{shift}}",
+        "the shifted mixing bound",
+        lambda x: x.radius_by("shifted_mixing"),
+    )
+    sphere_mixing = quantity(
+        r"\rho_{\mathrm{sphere}}", "the sphere mixing bound", lambda x: x.radius_by("sphere_mixing")
+    )
+
+
+def _spectra(dim: int, decay: float, scale: float, scale_decay: float, delta: float) -> Spectra:
+    index = np.arange(1.0, dim + 1)
+    return Spectra(index**-decay, scale * index**-scale_decay, delta)
+
+
+SPECTRA = Family(
+    _spectra,
+    dim=(1, 80),
+    decay=(0.0, 2.0),
+    scale=(0.01, 30.0),
+    scale_decay=(0.0, 1.0),
+    delta=(1e-12, 0.5),
+    draws=30,
+    steps=20,
+)
+
+
+def _product(a: Array, seed: int) -> dict[str, float]:
+    root = np.random.default_rng(seed).standard_normal(a.shape)
+    b = root @ root.T
+    return {"TrAB": np.trace(a @ b), "TrA": np.trace(a), "normB": np.linalg.norm(b, 2)}
+
+
+PRODUCTS = Family(_product, a=strategies.psd_matrices(max_dim=4), seed=range(100), draws=40)

@@ -1,0 +1,143 @@
+"""Run claims, on several cores if there are many, and keep their rows."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from boundkit.arithmetic.inputs import count
+from boundkit.verdicts import Status
+
+from .claims import STATUSES, Claim, Row
+from .loading import Target, claims_of, load
+
+MAX_JOBS = 256
+
+# A worker takes about a second to start, which fewer claims than this do not repay.
+_CLAIMS_PER_WORKER = 12
+
+
+@dataclass(frozen=True, repr=False)
+class Ledger:
+    """The rows of one audit, in the order of the papers."""
+
+    rows: tuple[Row, ...]
+
+    @property
+    def unexpected(self) -> list[Row]:
+        """The rows whose verdict is not the expected one."""
+        return [row for row in self.rows if not row.as_expected]
+
+    @property
+    def counts(self) -> dict[Status, int]:
+        """How many rows have each status that occurs."""
+        tally = Counter(row.status for row in self.rows)
+        return {status: tally[status] for status in reversed(STATUSES) if tally[status]}
+
+    def only(self, *statuses: str) -> Ledger:
+        """The rows that have one of these statuses."""
+        return Ledger(tuple(row for row in self.rows if row.status in statuses))
+
+    def write(self, path: str | os.PathLike[str], *, stable: bool = False) -> None:
+        """Write a report as .md, .tex or .html. `stable` leaves out what sampling decides."""
+        from .reports.files import write
+
+        write(self, Path(path), stable=stable)
+
+    def __repr__(self) -> str:
+        total, surprises = len(self.rows), len(self.unexpected)
+        if not total:
+            return "No claims."
+        tally = ", ".join(f"{number} {status}" for status, number in self.counts.items())
+        verdict = f"Not as expected: {surprises}." if surprises else "Every verdict is as expected."
+        return f"{total} claim{'s' * (total > 1)}: {tally}. {verdict}"
+
+    def _repr_html_(self) -> str:
+        from .reports import document, html
+
+        return html.fragment(document.of(self))
+
+
+def audit(
+    target: Target = None,
+    *,
+    items: Iterable[str] = (),
+    jobs: int | None = None,
+    progress: Callable[[float], None] = lambda done: None,
+) -> Ledger:
+    """Check every claim that `load` finds. `jobs=1` keeps all the work in this process.
+
+    >>> audit("DLSV23", items=["Lemma 24"]).counts
+    {'proved': 2}
+    """
+    jobs = None if jobs is None else count(jobs, "jobs", most=MAX_JOBS)
+    claims = load(target, items=items)
+    # A user's Python runs in a worker, where it can end its process and spoil only its own row.
+    apart = jobs != 1 and any(claim.source.lower().endswith(".py") for claim in claims)
+    workers = min(jobs or _default_workers(len(claims)), len(claims))
+    finished = (
+        _in_workers(claims, workers) if apart or workers > 1 else enumerate(map(Claim.run, claims))
+    )
+    rows: dict[int, Row] = {}
+    for position, row in finished:
+        rows[position] = row
+        progress(len(rows) / len(claims))
+    return Ledger(tuple(rows[position] for position in range(len(claims))))
+
+
+def _default_workers(claims: int) -> int:
+    if claims < 2 * _CLAIMS_PER_WORKER:
+        return 1
+    from joblib import cpu_count
+
+    return min(int(cpu_count()), claims // _CLAIMS_PER_WORKER, 8)
+
+
+def _in_workers(claims: Sequence[Claim], workers: int) -> Iterator[tuple[int, Row]]:
+    """Rows as they finish. Each worker has a pool of its own, so a death names its claim."""
+    from concurrent.futures import FIRST_COMPLETED, wait
+
+    from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
+
+    def new_pool() -> ProcessPoolExecutor:
+        return ProcessPoolExecutor(1, env={"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"})
+
+    # Neighbouring claims share their instances, so the workers start far apart.
+    waiting = list(range(len(claims)))
+    pools = [new_pool() for _ in range(workers)]
+    idle, running = list(range(workers)), {}
+    try:
+        while waiting or running:
+            while waiting and idle:
+                worker = idle.pop()
+                position = waiting.pop(worker * (len(waiting) - 1) // max(workers - 1, 1))
+                claim = claims[position]
+                running[pools[worker].submit(_run, claim.source, claim.index)] = worker, position
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                worker, position = running.pop(future)
+                heading = claims[position].heading
+                try:
+                    row = future.result()
+                except BrokenProcessPool:
+                    row = Row.failed(heading, "the check ended its process")
+                    pools[worker] = new_pool()
+                except Exception as error:
+                    row = Row.failed(heading, f"a worker could not run the check: {error}")
+                if row.heading != heading:
+                    row = Row.failed(heading, "the file gave other claims when it was read again")
+                idle.append(worker)
+                yield position, row
+    finally:
+        for pool in pools:
+            pool.shutdown(kill_workers=bool(running))
+
+
+_claims_in_worker = cache(claims_of)
+
+
+def _run(source: str, index: int) -> Row:
+    return _claims_in_worker(source)[index].run()

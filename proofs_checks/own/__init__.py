@@ -1,0 +1,20 @@
+"""The results that boundkit adds to the papers. Their proofs are in docs/proofs/."""
+
+# The order of the rows.
+ITEMS = (
+    "Gaussian mixing",
+    "Shifted mixing",
+    "Sphere mixing",
+    "Max form",
+    *(f"X{number}" for number in range(1, 7)),
+    "Local radius",
+    "Tuned radius",
+    "Geometric median",
+    "Whole groups",
+    "Equal groups",
+    "Sharper radius",
+    "Le Cam",
+    "Second moment of q",
+    "Optimal partner",
+    "Sharp constant",
+)

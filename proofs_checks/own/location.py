@@ -1,0 +1,151 @@
+"""The score lemmas and radii of docs/proofs/score-lemmas.md and docs/proofs/location-radius.md."""
+
+from typing import Any
+
+import numpy as np
+from sympy import Integral, exp, oo, pi, sqrt, symbols
+
+import estimators
+from boundkit import strategies
+from boundkit.laws.base import Law
+from boundkit.theorems.location import score
+from boundkit.theorems.location.blocks import geometric_median_radius
+from boundkit.theorems.location.radii import LOCAL_RADIUS_1D
+
+from .. import Family, claim, constant, identity, inequality, search, step
+from ..claims import Findings
+from ..glp23.scores import BOTH, LINE
+from ..glp23.trials import LOCATION, LineRuns
+
+
+@claim("X1")
+def likelihood_ratio() -> Findings:
+    """The likelihood ratio of a shift, and its remainder, vary no more than at a point mass."""
+    yield search(score.RATIO_VARIANCE, BOTH)
+    yield search(score.RATIO_REMAINDER, BOTH)
+
+
+@step("X1")
+def point_mass() -> Findings:
+    """The two Gaussian integrals that remain after Jensen's inequality. Here τ = s²."""
+    z, s = symbols("z s", real=True)
+    ratio, density = exp(s * z - s**2 / 2), exp(-(z**2) / 2) / sqrt(2 * pi)
+    yield identity(Integral(ratio**2 * density, (z, -oo, oo)), exp(s**2))
+    yield identity(Integral(s * z * ratio * density, (z, -oo, oo)), s**2)
+
+
+@claim("X2")
+def bias() -> Findings:
+    """The bias of one step is of the second order in the shift."""
+    yield search(score.SCORE_BIAS, BOTH)
+
+
+@step("X2")
+def bias_for_small_shifts() -> Findings:
+    """For τ ≤ 1/4 this gives the constant of Fact A.3."""
+    yield constant(
+        "exp(tau) - 1 - tau <= (c*tau)^2",
+        ["0 <= tau <= 1/4", "c > 0"],
+        minimize="c",
+        printed="0.7379",
+    )
+
+
+@claim("X3")
+def moments() -> Findings:
+    """The moments of the score are at most i times those of a Gaussian, or little more if odd."""
+    yield search(score.SCORE_EVEN_MOMENT, BOTH, subject="even")
+    yield search(score.SCORE_ODD_MOMENT, BOTH, subject="odd")
+    yield search(score.SCORE_MGF, BOTH, subject="cumulant")
+
+
+@step("X3")
+def induction() -> Findings:
+    """From k − 2 to k the moments grow by k − 1, which is within Bernstein's growth from k = 4."""
+    yield inequality("k - 1 <= k*(k - 1)/3", ["k >= 4"])
+
+
+@claim("X4")
+def shifted_moments() -> Findings:
+    """A shift multiplies the moment bounds by at most ρ, for every τ and in every dimension."""
+    yield search(score.SHIFTED_MOMENT, BOTH, subject="shifted_moment")
+    yield search("second <= i*exp(sqrt(2*tau*log(3*kappa)) - tau/2)", BOTH)
+    yield search(score.SHIFTED_MGF, BOTH, subject="shifted_cumulant")
+
+
+@step("X4")
+def scale_and_exponent() -> Findings:
+    """The scale √5/3 is the least for the induction, and ρ is the least over Hölder's exponent.
+
+    In the second line, a² = log 3κ and s² = τ/2.
+    """
+    yield constant("sqrt(2*k + 1) <= c*(k + 1)", ["k >= 2"], minimize="c", printed="sqrt(5)/3")
+    yield inequality("(p - 1)*s^2 + a^2/p >= 2*a*s - s^2", ["p >= 2"])
+
+
+@claim("X5")
+def variance() -> Findings:
+    """A shift moves the second moment of the score little, in either direction."""
+    yield search(score.VARIANCE_SHIFT, BOTH, subject="drift")
+    yield search(score.exact_variance_shift(4), BOTH, subject="drift")
+
+
+@step("X5")
+def hypercontractivity() -> Findings:
+    """The cited bound on the norm of Λ − 1 holds at p = 4. Here y = exp(τ)."""
+    yield inequality("y^6 - 4*y^3 + 6*y - 3 <= (y^3 - 1)^2", ["y >= 1"])
+
+
+@claim("X6")
+def least_information() -> Findings:
+    """The smoothed Fisher information has a floor in terms of the interquartile range."""
+    yield search(score.FISHER_FLOOR, LINE)
+
+
+@step("X6")
+def its_constant() -> Findings:
+    """That floor gives the constant of Fact A.5."""
+    yield constant("erf(1/sqrt(8))^2 >= c", maximize="c", printed="0.1466")
+
+
+@claim("Local radius")
+def local_radius() -> Findings:
+    """The closed radius of Algorithm 1 is at least its bias plus Chernoff's radius."""
+    yield search(LOCAL_RADIUS_1D, LINE)
+
+
+def _located(model: Law, method: str) -> dict[str, Any]:
+    runs = LineRuns(model, 500)
+    found = estimators.locate(runs.samples, model=model, delta=runs.delta, method=method, rng=2)
+    misses = np.abs(found.estimate - LOCATION) > float(found.radius)
+    return {"missed": misses.mean(), "delta": runs.delta, "runs": len(misses)}
+
+
+@claim("Tuned radius")
+def tuned_radius() -> Findings:
+    """The radius of `locate` is missed in a share δ of runs at most, up to sampling error.
+
+    The first line is for the smoothed step, and the second for an order statistic alone.
+    """
+    for method, draws in (("smoothed", 2), ("order", 4)):
+        models = Family(_located, model=strategies.location_models(), method=[method], draws=draws)
+        yield search("missed <= delta + 4*sqrt(delta*(1 - delta)/runs)", models)
+
+
+def _medians(dim: int, mass: float, delta: float) -> dict[str, Any]:
+    """Rare far points, all on one side, with a trace of 1."""
+    n, runs = 600, 100
+    x = np.zeros((runs, n, dim))
+    x[..., 0] = (np.random.default_rng(0).random((runs, n)) < mass) - mass
+    medians = estimators.geometric_median_of_means(x / (mass * (1 - mass)) ** 0.5, delta=delta)
+    return {
+        "error": np.quantile(np.linalg.norm(medians, axis=1), 1 - delta),
+        "radius": geometric_median_radius(1, n=n, delta=delta),
+    }
+
+
+@claim("Geometric median")
+def geometric_median() -> Findings:
+    """The radius of the geometric median of means covers its simulated error."""
+    runs = Family(_medians, dim=[2], mass=(1e-3, 0.3), delta=(0.02, 0.3), draws=8, steps=0)
+    yield search("error <= radius", runs)

@@ -1,0 +1,120 @@
+"""The results of docs/proofs/median-of-means.md and docs/proofs/partner.md."""
+
+from sympy import Rational, symbols
+
+from boundkit.theorems.mean import separation
+
+from .. import claim, constant, evaluation, identity, inequality, search, step
+from ..claims import Findings
+from ..dlsv23.groups import GROUPS
+from ..dlsv23.pairs import INDISTINGUISHABLE, TAME, Pair, partners
+from ..dlsv23.separation import COINS
+
+_BEST = "(sqrt(11) - 1)/5"
+_SHARP = partners("sharp", 0.1, 0.005, draws=20, steps=15, named=3)
+_SHARP_WIDE = partners("sharp", 2.0, 0.24, draws=30, steps=0)[0]
+_OPTIMAL = partners("optimal", 0.1, 0.005, draws=10, steps=0, named=2)
+
+
+@claim("Whole groups")
+def whole_groups() -> Findings:
+    """With the next odd number of groups, Proposition 14 holds for δ ≤ 0.13 and n ≥ 4k."""
+    yield search("fails <= delta", GROUPS)
+
+
+@step("Whole groups")
+def one_side_of_one_group() -> Findings:
+    """A group fails on one side with probability at most 1/5, since ρ lies between 2/3 and 4/3."""
+    rho = symbols("rho", positive=True)
+    passes = (1 - rho / 10) * 9 * rho / (1 + 9 * rho)
+    yield identity(passes - Rational(4, 5), (4 - 3 * rho) * (3 * rho - 2) / (10 * (1 + 9 * rho)))
+    yield inequality("(1 - rho/10)*9*rho/(1 + 9*rho) >= 4/5", ["2/3 <= rho <= 4/3"])
+    yield inequality("2/3 <= x*y <= 4/3", ["5/6 <= x <= 1", "4/5 <= y <= 5/4"])
+    yield constant(
+        "4.5*log(1/delta)/11 >= 5/6", ["0 < delta <= c", "c < 1"], maximize="c", printed="0.13"
+    )
+
+
+@claim("Equal groups")
+def equal_groups() -> Findings:
+    """With ⌈4.5 log(1/δ)⌉ equal groups of m draws, the radius is B + 3σ*/√m, for any δ."""
+    yield search("equal_fails <= delta", GROUPS)
+
+
+@claim("Sharper radius")
+def sharper_radius() -> Findings:
+    """Cantelli's inequality and the exact binomial tail give a smaller radius."""
+    yield search("sharper_fails <= delta", GROUPS)
+
+
+@claim("Le Cam")
+def le_cam() -> Findings:
+    """The best test errs at least as often as Le Cam's bound says, and at most by the affinity."""
+    yield search("(1 - sqrt(1 - (1 - H2)^(2*n)))/2 <= best_test <= (1 - H2)^n/2", COINS)
+
+
+@claim("Second moment of q")
+def second_moment() -> Findings:
+    """The 57 of DLSV23's Lemma 36 can be (16/3)(1 − t)/(1 − 3t)."""
+    yield search(
+        "second_q <= 16/3*(1 - t)/(1 - 3*t)*(sigma^2 + B^2)", TAME, ["ratio <= 2", "shift <= r/4"]
+    )
+
+
+@claim("Optimal partner")
+def optimal_partner() -> Findings:
+    """The optimal partner is admissible, nearly meets its dual bound, and beats the sharp one."""
+    yield search(INDISTINGUISHABLE, _OPTIMAL)
+    yield search("ratio <= 2", _OPTIMAL)
+    yield search("0.999*reachable <= shift <= reachable", _OPTIMAL)
+    yield search(separation.SHARP_SEPARATION, _OPTIMAL)
+
+
+@step("Optimal partner")
+def dual_function() -> Findings:
+    """The pointwise bound ψ(v) on the Lagrangian, on each side of v = 1/√2. Here s = √f."""
+    yield inequality("2*s - v*s^2 <= 1/v", ["s >= 0", "v > 0"])
+    yield inequality("2*s - v*s^2 <= 2*sqrt(2) - 2*v", ["0 <= s <= sqrt(2)", "v <= 1/sqrt(2)"])
+
+
+@claim("Sharp constant")
+def sharp_constant() -> Findings:
+    """Theorem 2 of DLSV23 holds with (1 − t)(√11 − 1)/5 for 1/32, when u ≤ 0.1 and δ ≤ 0.005."""
+    yield search("shift >= c*(1 - t)*eps", _SHARP, maximize="c", printed=_BEST)
+    yield search(INDISTINGUISHABLE, [*_SHARP, _SHARP_WIDE])
+    yield search("ratio <= 2", [*_SHARP, _SHARP_WIDE])
+
+
+@claim("Sharp constant")
+def elsewhere() -> Findings:
+    """The same construction gives smaller constants for larger δ and u."""
+    yield search(separation.MODERATE_SEPARATION, _SHARP_WIDE)
+    yield search(separation.SMALL_SAMPLE_SEPARATION, _SHARP_WIDE)
+
+
+@step("Sharp constant")
+def least_ratio() -> Findings:
+    """The ratio F of the proof is at least (√11 − 1)/5, at ω = 1 and along the curve. Here x = √v."""
+    yield constant("(x^2 + 1)/(1 + sqrt(10)*x) >= c", ["x >= 0"], maximize="c", printed=_BEST)
+    v = "(1.6 - (1 - s^2)^2)"
+    yield inequality(
+        f"({v}*(1 + s)^2 + (1 - s^2)^2)/(1 - s^2 + (1 + s)*sqrt(10*{v})) >= {_BEST}",
+        ["0 <= s <= 1"],
+    )
+
+
+@step("Sharp constant")
+def normalising_is_free() -> Findings:
+    """For u ≤ 0.1 the normalising factor costs nothing, and δ ≤ 0.005 gives h ≥ 1.6 t."""
+    yield inequality(f"{_BEST}*(1 + sqrt(11*0.045*0.4) + sqrt(0.4)) <= 1")
+    yield inequality(
+        "2*(1 - exp(-u/2*(1 - log(4)/log(1/delta)))) >= 1.6*0.45*u",
+        ["0 < u <= 0.1", "0 < delta <= 0.005"],
+    )
+
+
+@step("Sharp constant")
+def no_larger_constant() -> Findings:
+    """On one Bernoulli law, no admissible q does better by a millionth."""
+    pair = Pair("bernoulli(p=9.553478e-6)", 10**6, "1e-6", "optimal")
+    yield evaluation(f"reachable/eps <= {_BEST} + 1e-6", pair)

@@ -1,0 +1,1 @@
+"""A ledger as JSON, Markdown, LaTeX or HTML."""

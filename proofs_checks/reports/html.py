@@ -1,0 +1,88 @@
+"""A report as one HTML page. Formulas are MathML, so it needs no script and no download."""
+
+import re
+from collections.abc import Sequence
+from html import escape
+
+from latex2mathml.converter import convert
+
+from boundkit.verdicts import Status
+
+from .document import TITLE, Aside, Block, Cell, Math, Span, Table, Title
+
+_STYLE = """
+:root { color-scheme: light dark; }
+body { font: 15px/1.5 system-ui, sans-serif; max-width: 74rem; margin: 2rem auto; padding: 0 1rem; }
+nav a { margin-right: 1.2rem; }
+h2 { margin-top: 2.5rem; }
+table { border-collapse: collapse; table-layout: fixed; width: 100%; min-width: 36rem; }
+th, td { text-align: left; vertical-align: top; padding: .5rem .6rem; overflow-wrap: anywhere; }
+th { border-bottom: 2px solid #8888; }
+td { border-bottom: 1px solid #8884; }
+td div + div { margin-top: .3rem; }
+div:has(> math) { overflow: auto hidden; padding: .25rem 0; }
+math { font-size: 1.12em; margin: 0 .25em; }
+small { opacity: .72; font-size: .88em; }
+b { font-size: .85em; color: white; padding: .1em .5em; border-radius: .3em; background: #666; }
+b.proved { background: #1a7f37; }
+b.tested { background: #0969da; }
+b.refuted, b.rejected { background: #cf222e; }
+b.undecided { background: #9a6700; }
+b.error { background: #8250df; }
+"""
+_HEAD = f"""<!DOCTYPE html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>{TITLE}</title>
+<style>{_STYLE}</style>
+<h1>{TITLE}</h1>"""
+
+
+def render(blocks: Sequence[Block]) -> str:
+    """The whole page."""
+    links = "".join(
+        f'<a href="#part{i}">{escape(block.text)}</a> '
+        for i, block in enumerate(blocks)
+        if isinstance(block, Title)
+    )
+    return f"{_HEAD}\n<nav>{links}</nav>\n{fragment(blocks)}\n</html>\n"
+
+
+def fragment(blocks: Sequence[Block]) -> str:
+    """The body alone, as a notebook shows it."""
+    return "\n".join(_block(block, i) for i, block in enumerate(blocks))
+
+
+def _block(block: Block, position: int) -> str:
+    if isinstance(block, Title):
+        return f'<h{block.level} id="part{position}">{escape(block.text)}</h{block.level}>'
+    if isinstance(block, Table):
+        head = "".join(
+            f'<th style="width:{share:.0%}">{escape(name)}</th>'
+            for name, share in block.columns.items()
+        )
+        rows = "\n".join(f"<tr>{''.join(map(_cell, row))}</tr>" for row in block.rows)
+        return f"<table>\n<tr>{head}</tr>\n{rows}\n</table>"
+    return f"<p>{escape(block)}</p>"
+
+
+def _cell(cell: Cell) -> str:
+    return "<td>" + "".join(f"<div>{''.join(map(_span, line))}</div>" for line in cell) + "</td>"
+
+
+def _span(span: Span) -> str:
+    if isinstance(span, Status):
+        return f'<b class="{span}">{span}</b>'
+    if isinstance(span, Math):
+        return _mathml(span)
+    return f"<small>{escape(span.text)}</small>" if isinstance(span, Aside) else escape(span)
+
+
+def _mathml(math: Math) -> str:
+    try:
+        markup = str(convert(math.latex))
+    except Exception:  # The converter's errors share no base class. TeX that it lacks stays text.
+        return f"<code>{escape(math.text)}</code>"
+    return re.sub(r"^<math[^>]*>", '<math displaystyle="true">', markup)

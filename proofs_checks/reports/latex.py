@@ -1,0 +1,82 @@
+"""A report as a LaTeX document that pdflatex compiles with standard packages."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from sympy.printing.latex import translate
+
+from boundkit.symbolic.printing import escape_latex
+from boundkit.verdicts import Status
+
+from .document import TITLE, Aside, Block, Cell, Math, Span, Table, Title
+
+_HEAD = rf"""\documentclass[10pt]{{article}}
+\usepackage[T1]{{fontenc}}
+\usepackage[margin=2cm]{{geometry}}
+\usepackage{{amsmath,amssymb,array,longtable}}
+\newcolumntype{{P}}[1]{{>{{\raggedright\arraybackslash}}p{{\dimexpr#1\linewidth-2\tabcolsep}}}}
+\setlength{{\parindent}}{{0pt}}
+\setlength{{\extrarowheight}}{{3pt}}
+\begin{{document}}
+{{\LARGE {TITLE}\par}}\bigskip"""
+
+_SIGNS = {
+    **{"≤": r"\le", "≥": r"\ge", "≠": r"\ne", "≈": r"\approx", "≲": r"\lesssim", "≳": r"\gtrsim"},
+    **{"−": "-", "±": r"\pm", "·": r"\cdot", "×": r"\times", "√": r"\surd", "∞": r"\infty"},
+    **{"‖": r"\|", "⟨": r"\langle", "⟩": r"\rangle", "∇": r"\nabla", "∫": r"\int", "∈": r"\in"},
+    **{"→": r"\to", "⪰": r"\succeq", "′": "'", "ℓ": r"\ell", "ℝ": r"\mathbb{R}", "∑": r"\sum"},
+    **{"ε": r"\varepsilon", "λ": r"\lambda", "Λ": r"\Lambda", "⁻": "^{-}", "₋": "_{-}"},
+    **{"<": "<", ">": ">", "|": "|", "[": "[", "]": "]"},
+}
+# The accented letters and the punctuation that the T1 fonts hold.
+_IN_FONT = re.compile(r"[ -~À-ÖØ-öø-ÿĀ-ĥĨ-ķĹ-ľŁ-ňŌ-ťŨ-ž–—‘’“”…§]")
+
+
+def render(blocks: Sequence[Block]) -> str:
+    """The whole file."""
+    return "\n\n".join([_HEAD, *map(_block, blocks), r"\end{document}"]) + "\n"
+
+
+def _escape(text: str) -> str:
+    letters = unicodedata.normalize("NFC", re.sub(r"\s+", " ", text))
+    # Two scripts in a row must sit in one formula, or the second would be set on its own base.
+    return "".join(map(_letter, letters)).replace("$$", "{}")
+
+
+def _letter(letter: str) -> str:
+    if letter in _SIGNS:
+        return f"${_SIGNS[letter]}$"
+    if _IN_FONT.match(letter):
+        return r"\textdollar{}" if letter == "$" else escape_latex(letter)
+    if greek := re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (\w+)", unicodedata.name(letter, "")):
+        return f"${translate(greek[2].lower() if greek[1] == 'SMALL' else greek[2].title())}$"
+    script = {"<super>": "^", "<sub>": "_"}.get(unicodedata.decomposition(letter).split(" ")[0])
+    if script and (base := unicodedata.normalize("NFKC", letter)).isalnum() and base.isascii():
+        return f"${script}{{{base}}}$"
+    return f"(U+{ord(letter):04X})"
+
+
+def _block(block: Block) -> str:
+    if isinstance(block, Title):
+        return rf"\{'sub' * (block.level - 2)}section*{{{_escape(block.text)}}}"
+    if isinstance(block, Table):
+        whole = sum(block.columns.values())
+        columns = "".join(f"P{{{share / whole:.3f}}}" for share in block.columns.values())
+        head = " & ".join(rf"\textbf{{{_escape(name)}}}" for name in block.columns)
+        rows = [" & ".join(map(_cell, row)) + r" \\[3pt] \hline" for row in block.rows]
+        start = [rf"\begin{{longtable}}{{{columns}}}", head + r" \\ \hline \endhead"]
+        return "\n".join([*start, *rows, r"\end{longtable}"])
+    return _escape(block)
+
+
+def _cell(cell: Cell) -> str:
+    return r"\par\smallskip ".join("".join(map(_span, line)) for line in cell)
+
+
+def _span(span: Span) -> str:
+    if isinstance(span, Status):
+        return rf"\textbf{{{span}}}"
+    if isinstance(span, Math):
+        return f"${span.latex}$"
+    return rf"{{\small {_escape(span.text)}}}" if isinstance(span, Aside) else _escape(span)

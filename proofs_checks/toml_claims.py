@@ -1,0 +1,108 @@
+"""Claims from a TOML file. Its text is parsed, and never executed."""
+
+import difflib
+import tomllib
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from boundkit.arithmetic.inputs import positive
+from boundkit.errors import InputError, quoted
+from boundkit.symbolic.parser import parse_statement
+
+from .checks.proofs import TIMEOUT, argued, constant, inequality, read_constant
+from .claims import Claim, Heading
+
+MAX_BYTES = 5_000_000
+
+_PROSE = ("item", "part", "says", "note", "expect", "survives")
+_CHECK = ("formula", "where", "integer", "minimize", "maximize", "printed", "timeout")
+
+
+def read_claims(file: Path) -> tuple[str, list[Claim]]:
+    """The paper's name and its claims. Every formula is parsed before any is checked."""
+    document = _document(file)
+    try:
+        _refuse_unknown(document, ("paper", "claim"))
+        paper = _text(document, "paper") or file.stem
+        tables = document.get("claim", [])
+        if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
+            raise InputError("start each claim with [[claim]], in double brackets")
+    except InputError as error:
+        raise InputError(f"{file.name}: {error}") from None
+    claims = []
+    for number, table in enumerate(tables, 1):
+        try:
+            claims.append(_claim(table, number))
+        except InputError as error:
+            item = f" ({quoted(table['item'])})" if "item" in table else ""
+            raise InputError(f"{file.name}, claim {number}{item}: {error}") from None
+    return paper, claims
+
+
+def _document(file: Path) -> dict[str, Any]:
+    try:
+        if file.stat().st_size > MAX_BYTES:
+            raise InputError(f"it is larger than the limit of {MAX_BYTES:,} bytes")
+        # Decimals stay text, so that 1.6 is exactly 8/5.
+        return tomllib.loads(file.read_text(encoding="utf-8-sig"), parse_float=str)
+    except OSError as error:
+        raise InputError(f"cannot read {file.name}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{file.name} is not UTF-8, which TOML requires; save it so") from None
+    except RecursionError:
+        raise InputError(f"{file.name} is nested too deeply") from None
+    except ValueError as error:
+        hint = "; write a backslash inside 'single quotes'" if "\\" in str(error) else ""
+        raise InputError(f"cannot read {file.name} as TOML: {error}{hint}") from None
+
+
+def _claim(table: Mapping[str, Any], number: int) -> Claim:
+    _refuse_unknown(table, (*_PROSE, *_CHECK, "argued"))
+    prose = {key: _text(table, key) for key in _PROSE if key in table}
+    defaults = {"item": f"Claim {number}", "part": "statement", "says": ""}
+    return Claim(Heading(paper="", **defaults | prose), _check(table))
+
+
+def _check(table: Mapping[str, Any]) -> Callable[[], Any]:
+    if "argued" in table:
+        if both := [key for key in _CHECK if key in table]:
+            raise InputError(f"an argued claim has no check, so it cannot have {both[0]}")
+        finding = argued(_text(table, "argued"))
+        return lambda: finding
+    if "formula" not in table:
+        raise InputError('it needs formula = "...", or argued = "the reason that no check applies"')
+    formula, where = _text(table, "formula"), _texts(table, "where")
+    integer = _texts(table, "integer")
+    timeout = float(min(positive(table.get("timeout", TIMEOUT), "timeout"), 10**6))
+    statement = parse_statement(formula, where, integer)
+    goal = {key: _text(table, key) for key in ("minimize", "maximize") if key in table}
+    if not goal and "printed" not in table:
+        return partial(inequality, formula, where, integer=integer, timeout=timeout)
+    printed = _text(table, "printed") or None
+    read_constant(statement, printed, goal.get("minimize"), goal.get("maximize"))
+    return partial(
+        constant, formula, where, printed=printed, integer=integer, timeout=timeout, **goal
+    )
+
+
+def _refuse_unknown(table: Mapping[str, Any], known: Iterable[str]) -> None:
+    known = list(known)
+    for key in table:
+        if key not in known:
+            close = difflib.get_close_matches(key.lower(), known, n=1)
+            hint = f"did you mean {close[0]}?" if close else f"the keys are {', '.join(known)}"
+            raise InputError(f"unknown key {quoted(key)}; {hint}")
+
+
+def _text(table: Mapping[str, Any], key: str) -> str:
+    value = table.get(key, "")
+    if isinstance(value, bool) or not isinstance(value, str | int):
+        raise InputError(f"{key} must be text in quotes, not {quoted(value)}")
+    return " ".join(str(value).split())
+
+
+def _texts(table: Mapping[str, Any], key: str) -> list[str]:
+    value = table.get(key, [])
+    return [_text({key: each}, key) for each in (value if isinstance(value, list) else [value])]
