@@ -71,7 +71,7 @@ class Attempt:
     def _prove(self, depth: int) -> None:
         for fact in self.problem.facts:
             if fact not in self.proofs:
-                self.search.stalled = None
+                self.search.target = None
                 if (step := prove_fact(self.search, self.problem, fact, depth)) is None:
                     return
                 self.proofs[fact] = step
@@ -137,9 +137,23 @@ class Attempt:
         fact = next((fact for fact in self.problem.facts if fact not in self.proofs), None)
         if fact is None:
             return f"{cause} The claim holds on its domain, but no point of the domain was found."
-        still = self.search.stalled or f"{fact.condition} on the whole domain"
-        why = "" if fact.node is None else f", which {fact.node.text()} needs to be defined"
-        return f"{cause} Still open: {still}{why}."
+        what = "The claim" if fact.node is None else f"Whether {fact.node.text()} is defined"
+        return f"{cause} {what} is still open {self._open_region()}."
+
+    def _open_region(self) -> str:
+        """The first part of the domain that resisted, narrowed down by branch and bound."""
+        search, target = self.search, self.search.target
+        if target is None or set(target.box.names) != set(self.problem.names):
+            return "on its domain"
+        hulls = [hull for (goal, _), (_, hull) in search.subdivisions.items() if goal == target]
+        region = (
+            f"for {hulls[-1] if hulls and hulls[-1] else target.box}"
+            if target.box.ranges
+            else "here"
+        )
+        if len(target.box.ranges) == 1 and search.stalled and search.stalled.name in target.names:
+            region += f"; the proof stalls for {search.stalled}"
+        return region
 
 
 def _exact(x: Term) -> Fraction | str:

@@ -100,9 +100,8 @@ class _Cover:
             return step
         closed = next((span for span in spans if span.closed_ends), None)
         if closed is None:
-            step = self.search.prove(goal, self.depth)
-            self.search.stalled = self.search.stalled or (None if step else goal)
-            return step
+            self.search.target = goal
+            return self.search.prove(goal, self.depth)
         if self.is_defined and not (goal.strict or goal.given) and is_continuous(goal.f):
             step = self._faces(goal, tuple(_opened(span) for span in spans))
             return step and Step("By continuity, the ends can be left out.", after=[step])

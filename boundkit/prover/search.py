@@ -16,25 +16,39 @@ from .algebra.terms import Term, is_positive
 from .analysis.balls import ball_sign, constant_sign, value
 from .analysis.intervals import Interval, enclose
 from .budget import StuckError, tick
-from .goals import Box, Goal
+from .goals import Box, Goal, Range
 from .steps import Step, notable
-from .tactics import cases, cuts, factors, line, monotone, relax, subdivide
+from .tactics import cases, coefficients, cuts, factors, line, monotone, relax, renaming, subdivide
 
 Tactic = Callable[["Search", Goal, int], Step | None]
 
 _MAX_NESTING = 40
-_EXACT: tuple[Tactic, ...] = (factors.by_coefficients, factors.by_factors)
-_ONE_VARIABLE: tuple[Tactic, ...] = (*_EXACT, line.along_line, factors.by_parts)
-_SHALLOW: tuple[Tactic, ...] = (*_EXACT, factors.by_parts)
-_DEEP: tuple[Tactic, ...] = (
-    *_SHALLOW,
-    monotone.by_monotonicity,
-    monotone.by_concavity,
-    relax.by_renaming,
+_ONE_VARIABLE: tuple[Tactic, ...] = (
+    coefficients.by_coefficients,
+    factors.by_factors,
+    renaming.by_period,
+    relax.by_recurrence,
+    line.along_line,
     factors.by_squaring,
+    factors.by_parts,
+)
+_SHALLOW: tuple[Tactic, ...] = (coefficients.by_coefficients, factors.by_factors, factors.by_parts)
+_DEEP: tuple[Tactic, ...] = (
+    coefficients.by_coefficients,
+    factors.by_plain_factors,
+    coefficients.by_ordering,
+    factors.by_parts,
+    relax.by_recurrence,
+    monotone.by_monotonicity,
+    monotone.by_turning_point,
+    monotone.by_concavity,
+    renaming.by_renaming,
     factors.by_logarithms,
-    cuts.at_special_places,
+    factors.by_factors,
+    factors.by_squaring,
     relax.by_tangents,
+    renaming.by_period,
+    cuts.at_special_places,
     subdivide.by_subdivision,
 )
 
@@ -45,12 +59,15 @@ class Search:
     def __init__(self) -> None:
         self.effort = 0
         self.suspects: list[tuple[str, Term]] = []
-        self.stalled: Goal | None = None  # the last goal that a first tactic left open
+        self.target: Goal | None = None  # the part of the domain that is being worked on
+        self.stalled: Range | None = None  # where a proof in one variable last came to a halt
         self.cuts = 0
+        self.subdivisions: dict[tuple[Goal, int], tuple[int, Box | None]] = {}
         self._proofs: dict[Goal, Step] = {}
         self._failures: dict[Goal, tuple[int, int]] = {}
         self._open: set[Goal] = set()
         self._samples: dict[Box, list[dict[str, arb]]] = {}
+        self._values: dict[Box, list[dict[Term, arb]]] = {}
         self._intervals: dict[tuple[Box, int], dict[str, Interval]] = {}
         self._trends: dict[tuple[Term, Box], int | None] = {}
         self._smoothed: dict[Box, dict[Term, Term]] = {}
@@ -65,6 +82,7 @@ class Search:
         """Points of a box."""
         if box not in self._samples:
             self._samples[box] = box.samples()
+            self._values[box] = [{} for _ in self._samples[box]]
         return self._samples[box]
 
     def trend(self, f: Term, box: Box) -> int | None:
@@ -72,8 +90,9 @@ class Search:
         box = box.only(f.names)
         if (f, box) not in self._trends:
             seen: int | None = 0
-            for point in self.samples(box):
-                sign = ball_sign(value(f, point))
+            points = self.samples(box)
+            for point, known in zip(points, self._values[box], strict=True):
+                sign = ball_sign(value(f, point, known))
                 if sign and seen == -sign:
                     seen = None
                     break

@@ -61,6 +61,12 @@ def _relative_slope(base: Term, slopes: dict[Term, Term]) -> list[tuple[Term, in
     return [(slopes[base], 1), (base, -1)]
 
 
+def recurrence(u: Term, order: fmpq) -> Term:
+    """psi(u + 1) - psi(u), for u > 0."""
+    n = int(order)
+    return log(u) if n < 0 else u ** (-n - 1) * ((-1) ** n * factorial(n))
+
+
 def envelope(kernel: Term, terms: int) -> tuple[Term, Term]:
     """(main, gap) such that erfc(u) or psi(u) lies strictly between main and main + gap, if u > 0.
 

@@ -234,3 +234,9 @@ def factor(f: Term) -> tuple[fmpq, Factors]:
 def factored(scale: fmpq, factors: Factors) -> Term:
     """The product that `factor` describes."""
     return product([(number(scale), 1), *factors])
+
+
+def expanded(f: Term) -> Term:
+    """f multiplied out, with its roots reduced, unless it then has a denominator or a factor."""
+    scale, parts = factor(f)
+    return parts[0][0] * scale if len(parts) == 1 and parts[0][1] == 1 else f

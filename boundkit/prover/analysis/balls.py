@@ -6,13 +6,16 @@ from math import factorial
 from flint import arb, arb_series, ctx, fmpq
 
 from ...arithmetic.balls import power
-from ..algebra.polynomials import is_zero
+from ..algebra.functions import HALF
+from ..algebra.polynomials import expanded, is_zero
+from ..algebra.shapes import root_split
 from ..algebra.smoothing import smooth
 from ..algebra.terms import Term
 from ..budget import StuckError, precision, tick
 
 _NAN, _ONE = arb.nan(), arb(1)
 _PLAIN = ("exp", "log", "sin", "cos", "atan", "erfc", "gamma")
+_MAX_SQUARINGS = 3
 _MAX_BITS = 1 << 15
 _MAX_SPECIAL_BITS = 1 << 11  # past this, one call of gamma or erfc can outlast the budget
 
@@ -45,7 +48,10 @@ def _apply(node: Term, args: list[arb]) -> arb:
     if op == "mul":
         result = _ONE
         for x, q in zip(args, node.weights, strict=True):
-            result *= x if q == 1 else rational_power(x, q)
+            x = x if q == 1 else rational_power(x, q)
+            if not x.is_finite():  # Arb takes 0 times an unbounded ball for 0
+                return _NAN
+            result *= x
         return result
     if not args:
         return arb(node.value) if op == "num" else arb.pi()
@@ -56,7 +62,9 @@ def _apply(node: Term, args: list[arb]) -> arb:
         return getattr(x, op)()
     if op == "pow":
         y = args[1]
-        if x > 0 or (y.is_integer() and abs(y) < 2**64):
+        if x > 0:
+            return x**y
+        if y.is_integer() and abs(y) < 2**64:
             return power(x, y)
         return x if x.is_zero() and y > 0 else _NAN
     if op == "psi":
@@ -64,17 +72,17 @@ def _apply(node: Term, args: list[arb]) -> arb:
     return abs(x) if op == "abs" else x.floor() if op == "floor" else x.max(args[1])
 
 
-def value(f: Term, point: Mapping[str, arb]) -> arb:
-    """An enclosure of f at a point."""
+def value(f: Term, point: Mapping[str, arb], known: dict[Term, arb] | None = None) -> arb:
+    """An enclosure of f at a point. `known` keeps the values of subterms for the next call."""
     tick()
-    values: dict[Term, arb] = {}
+    values = {} if known is None else known
     is_slow = ctx.prec > 1000
     for node in f.nodes:
-        if is_slow:
-            tick()
-        values[node] = (
-            point[node.label] if node.label else _apply(node, [values[a] for a in node.args])
-        )
+        if node not in values:
+            if is_slow:
+                tick()
+            args = [values[arg] for arg in node.args]
+            values[node] = point[node.label] if node.label else _apply(node, args)
     return values[f]
 
 
@@ -106,9 +114,23 @@ def _vanishes(f: Term) -> bool:
         return None if g.size >= f.size else constant_sign(g)
 
     try:
-        return is_zero(smooth(f, judge, {}))
+        f = smooth(f, judge, {})
+        return is_zero(f) or _vanishes_in_squares(f, _MAX_SQUARINGS)
     except StuckError:
         return False
+
+
+def _vanishes_in_squares(f: Term, times: int) -> bool:
+    """a + b·root is 0 if a² - b²·root² is, and a - b·root is not. This undoes nested roots."""
+    f = expanded(f)
+    roots = {base for term, _ in f.summands() for base, q in term.factors() if q.q == 2}
+    if not times or not roots:
+        return False
+    root = max(roots, key=lambda base: base.rank) ** HALF
+    if not (pair := root_split(f, root)) or not ball_sign(value(pair[0] - pair[1] * root, {})):
+        return False
+    squares = pair[0] ** 2 - pair[1] ** 2 * root**2
+    return is_zero(squares) or _vanishes_in_squares(squares, times - 1)
 
 
 def _coefficients(s: arb_series, count: int) -> list[arb]:

@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator
 
 from flint import arb, fmpq
 
-from ..algebra.calculus import derivative, envelope
+from ..algebra.calculus import derivative, envelope, recurrence
 from ..algebra.display import exact_text
-from ..algebra.functions import log, substitute
-from ..algebra.polynomials import factor, factored
+from ..algebra.functions import log, psi, replace, substitute
+from ..algebra.polynomials import expand, factor, factored
 from ..algebra.shapes import (
     LOG_LIKE,
     divisors,
@@ -21,7 +21,7 @@ from ..algebra.shapes import (
     root_split,
 )
 from ..algebra.smoothing import smooth
-from ..algebra.terms import ONE, Term, is_positive, number, total
+from ..algebra.terms import ONE, ZERO, Term, is_positive, number, total
 from ..budget import StuckError, precision
 from ..steps import SIGNS, Step, notable
 from .balls import ball_sign, constant_sign, taylor, value
@@ -91,6 +91,8 @@ class Germ:
             return self.find(g)
         for method in (
             self._by_taylor,
+            self._by_recurrence,
+            self._by_dominance,
             self._by_factors,
             self._by_logarithms,
             self._by_envelope,
@@ -172,6 +174,38 @@ class Germ:
         )
         sign = top * self.inward**order
         return sign, Step(sentence, f, SIGNS[sign], self.end, order, SIGNS[top])
+
+    def _by_recurrence(self, f: Term) -> Found | None:
+        """Move loggamma off its pole at 0."""
+        for node in f.nodes if self.end is not None else []:
+            if node.op == "psi" and node.names:
+                u = node.args[0]
+                if limit(u, self.name, self.end, self.inward, constant_sign, {}) is ZERO:
+                    equal = psi(u + 1, node.value) - recurrence(u, node.value)
+                    return self.find(replace(f, {node: equal}))
+        return None
+
+    def _by_dominance(self, f: Term) -> Found | None:
+        """One summand outweighs each of the others many times over. Pairs are easier than sums."""
+        parts = [term * q for term, q in expand(f).summands()]
+        if len(parts) < 3 or len(kernels(expand(f), self.name)) < 2:
+            return None
+        probe = {self.name: arb(list(self._edges((0, 8 if self.end is None else 48)))[-1])}
+        sizes = {part: abs(value(part, probe)) for part in parts}
+        parts.sort(key=lambda part: sizes[part].upper() if sizes[part].is_finite() else INF)
+        top = parts.pop()
+        if not sizes[top] > 4 * len(parts) * sizes[parts[-1]]:
+            return None
+        steps: list[Step] = []
+        sign = self._need(top, steps)
+        for part in parts:
+            if (
+                self._need(part, steps) != sign
+                and self._need(top + part * len(parts), steps) != sign
+            ):
+                return None
+        sentence = "{} {}, because {} outweighs the other terms."
+        return sign, Step(sentence, f, SIGNS[sign], top, after=notable(steps))
 
     def _by_factors(self, f: Term) -> Found | None:
         scale, parts = factor(f)

@@ -8,7 +8,7 @@ from math import factorial, inf, prod
 
 from flint import fmpq
 
-from ..algebra.calculus import derivative, envelope
+from ..algebra.calculus import derivative, envelope, recurrence
 from ..algebra.functions import atan, exp, log, psi, rebuild, substitute
 from ..algebra.polynomials import cancel, expand
 from ..algebra.smoothing import Judge
@@ -136,10 +136,7 @@ class _Limits:
         if isinstance(target, Term):
             if node.op != "psi" or self.sign(target):
                 return None
-            step = log(variable(_X))  # loggamma(u) = loggamma(u + 1) - log(u)
-            for _ in range(int(node.value) + 1):
-                step = derivative(step, _X)
-            return psi(u + 1, node.value) - substitute(step, {_X: u})
+            return psi(u + 1, node.value) - recurrence(u, node.value)
         side = 1 if target > 0 else -1
         if node.op == "atan":
             return side * PI / 2 - atan(u**-1)

@@ -7,6 +7,7 @@ import numpy as np
 from flint import fmpq
 
 from ...arithmetic.floats import FLOATS, Array, nearest
+from ..algebra.shapes import roots
 from ..algebra.terms import Term, number
 from ..analysis.balls import value
 from ..budget import tick
@@ -55,6 +56,8 @@ class _Landscape:
         self.landmarks, self.problem, self.f, self.rng = landmarks, landmarks.problem, f, rng
         spans = self.problem.spans
         self.lows, self.highs = np.array([[*map(float, s.interior.interval())] for s in spans]).T
+        ties = [tie.term for tie in self.problem.ties if len(tie.term.names) > 1]
+        self.borders = [(n, r) for g in ties for n in sorted(g.names) for r in roots(g, n)][:5]
         self.integer = np.array([span.integer for span in spans])
         self.anchors = [[float(value(x, {})) for x in landmarks.anchors(s)] or [0.0] for s in spans]
 
@@ -115,7 +118,12 @@ class _Landscape:
         scale = 10 ** -self.rng.exponential(2, (*shape[:2], 1))
         steps = self.rng.normal(size=shape) * (self.rng.random(shape) < 0.75) * scale
         steps[:, 0] = 0
-        tried = self.placed((x[:, None] + steps * reach[:, None]).reshape(-1, shape[2]))
+        tried = (x[:, None] + steps * reach[:, None]).reshape(-1, shape[2])
+        for k, (name, r) in enumerate(self.borders):  # some slide along a border of the domain
+            rows = tried[2 * k + 1 :: _PROPOSALS // 4]
+            nudge = 1 + 1e-14 * self.rng.normal(size=len(rows))
+            rows[:, self.problem.names.index(name)] = _values(r, self.named(rows))[r] * nudge
+        tried = self.placed(tried)
         margins = self.margins(tried).reshape(shape[:2])
         best = np.arange(len(x)), margins.argmin(axis=1)
         return tried.reshape(shape)[best], margins[best]

@@ -19,7 +19,7 @@ from .points import Point
 
 _SMALL = (0, 1, -1, HALF, 2, -HALF, -2, 3, 4)
 _NEAR_POWERS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 26, 32, 48)
-_FAR_POWERS = (64, 100, 200, 400, 1000, 2000, 4000, 8000, 16000)
+_FAR_POWERS = (64, 100, 200, 400, 1000, 2000, 4000, 10000)
 
 
 def _admits(span: Span, x: Term) -> bool:
@@ -131,7 +131,7 @@ class Landmarks:
         return [x for x in dict.fromkeys(found) if _admits(span, x)]
 
     def scales(self, count: int, seed: int) -> Iterator[Point]:
-        """Points at distances from 1e-16000 to 1e16000 from the anchors and surfaces."""
+        """Points at distances from 1e-10000 to 1e10000 from the anchors and surfaces."""
         spans, names = self.problem.spans, self.problem.names
         rng = random.Random(seed)
         near = [self._ladder(span, _NEAR_POWERS) for span in spans]

@@ -14,6 +14,7 @@ from ..goals import Box, Condition, Goal, Range
 from ..steps import Step, notable
 from .cuts import along, cut
 from .line import along_line
+from .renaming import by_period
 from .subdivide import by_subdivision, possible_signs
 
 if TYPE_CHECKING:
@@ -74,6 +75,9 @@ def under_conditions(search: Search, goal: Goal, depth: int) -> Step | None:
 
 
 def _branches(node: Term) -> list[Term]:
+    if node.op == "pow":  # a negative base has an integer exponent
+        size = functions.power(functions.absolute(node.args[0]), node.args[1])
+        return [size, -size]
     return [node.args[0], -node.args[0]] if node.op == "abs" else list(node.args)
 
 
@@ -81,7 +85,7 @@ def _by_branches(search: Search, goal: Goal, depth: int, node: Term) -> Step | N
     """abs or max equals one of two terms. If f is that node plus a rest, either one will do."""
     goals = [goal.about(functions.replace(goal.f, {node: b})) for b in _branches(node)]
     weight = dict(goal.f.summands()).get(node, 0)
-    if weight > 0 and node not in (goal.f - node * weight).nodes:
+    if node.op != "pow" and weight > 0 and node not in (goal.f - node * weight).nodes:
         for one in goals:
             if step := search.prove(one, depth):
                 return Step("{}: {} is at least either branch.", goal, node, after=[step])
@@ -110,6 +114,11 @@ def around_obstacle(search: Search, goal: Goal, depth: int, obstacle: ObstacleEr
     """Cut along the place where a term stops being smooth, or cover all that it can equal."""
     node, is_line = obstacle.node, len(goal.box.ranges) == 1
     if node.op in ("abs", "max") and (step := _by_branches(search, goal, depth - 1, node)):
+        return step
+    is_negative_power = node.op == "pow" and search.trend(node.args[0], goal.box) == -1
+    if is_negative_power and (step := _by_branches(search, goal, depth, node)):
+        return step
+    if step := by_period(search, goal, depth):
         return step
     if node.op == "floor" and (step := _by_fraction(search, goal, depth, node)):
         return step

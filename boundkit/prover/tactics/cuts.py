@@ -10,16 +10,14 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ..algebra.calculus import derivative
-from ..algebra.functions import HALF
 from ..algebra.polynomials import factor
 from ..algebra.shapes import roots
 from ..algebra.smoothing import ObstacleError
-from ..algebra.terms import ONE, ZERO, Term, number, variable
-from ..analysis.balls import ball_sign, value
+from ..algebra.terms import ONE, ZERO, Term, variable
 from ..budget import StuckError
 from ..goals import Box, Goal, Range
 from ..steps import Step
-from .monotone import quotients
+from .monotone import plain_places, quotients, vanishes_on
 
 if TYPE_CHECKING:
     from ..search import Search
@@ -107,18 +105,10 @@ def cut(
     return Step(f"{{}}: split into the cases {labels}.", goal, *words, after=steps)
 
 
-def vanishes_on(search: Search, goal: Goal, f: Term, name: str, r: Term) -> bool:
-    """Whether f looks to be 0 on a surface."""
-    points = search.samples(goal.box)[:4]
-    values = [value(f, {**point, name: value(r, point)}) for point in points]
-    return all(x.is_finite() and not ball_sign(x) for x in values)
-
-
 def _special_places(search: Search, goal: Goal) -> Iterator[Cut]:
     box, f = goal.box, goal.f
     for name in box.names:  # where the two sides touch
-        others = [variable(other) * s for other in box.names if other != name for s in (1, -1)]
-        for r in (ZERO, ONE, number(HALF), -ONE, *others):
+        for r in plain_places(goal, name):
             if vanishes_on(search, goal, f, name, r):
                 yield from _inside(search, box, name, r, _MAX_DETOURS)
     for part, n in factor(f)[1]:  # where a factor changes sign

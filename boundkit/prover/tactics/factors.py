@@ -3,24 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from math import prod
 from typing import TYPE_CHECKING
 
-from flint import arb, fmpq, fmpq_mpoly
-
 from ..algebra.functions import log
-from ..algebra.polynomials import Ring, factor, factored
+from ..algebra.polynomials import expanded, factor, factored
 from ..algebra.shapes import collect, exponential_split, kernels, root_split
-from ..algebra.terms import ZERO, Term, is_even, total
-from ..analysis.rationals import beside, rational
+from ..algebra.terms import ZERO, Term, total
 from ..goals import Goal
 from ..steps import Step, notable
 
 if TYPE_CHECKING:
     from ..search import Search
-
-_MAX_COEFFICIENTS = 4000
-_MAX_SHIFT_BITS = 20_000
 
 
 def by_factors(search: Search, goal: Goal, depth: int) -> Step | None:
@@ -28,7 +21,7 @@ def by_factors(search: Search, goal: Goal, depth: int) -> Step | None:
     scale, parts = factor(goal.f)
     if not scale:
         return None if goal.strict else Step("{}: it is identically 0.", goal)
-    if len(parts) == 1 and parts[0][1] == 1 and parts[0][0] * scale is goal.f:
+    if len(parts) == 1 and parts[0][1] == 1 and parts[0][0].names == goal.f.names:
         return None
     sign, needed = (1 if scale > 0 else -1), []
     for part, n in parts:
@@ -43,73 +36,14 @@ def by_factors(search: Search, goal: Goal, depth: int) -> Step | None:
     return Step("{}: it equals {}.", goal, factored(scale, parts), after=notable(steps))
 
 
-def _is_open_map(term: Term) -> bool:
-    """Whether a smooth term certainly has no local extremum, so stays inside its enclosure."""
-    if term.op in ("exp", "log", "atan", "erfc"):
-        return _is_open_map(term.args[0])
-    moving = [(arg, q) for arg, q in zip(term.args, term.weights, strict=False) if arg.names]
-    if term.op == "add":
-        apart = sum(len(arg.names) for arg, _ in moving) == len(term.names)
-        return apart and any(_is_open_map(arg) for arg, _ in moving)
-    if term.op == "mul" and len(term.args) == len(moving) == 1:
-        return not is_even(moving[0][1]) and _is_open_map(moving[0][0])
-    return term.op == "var"
-
-
-def _bounds(search: Search, goal: Goal, kernel: Term) -> tuple[fmpq | None, fmpq | None]:
-    if kernel.op == "var":
-        span = goal.box[kernel.label]
-        return span.low and beside(span.low, -1), span.high and beside(span.high, 1)
-    low, high = (
-        rational(x) if arb.is_finite(x) else None for x in search.enclose(kernel, goal.box)
-    )
-    return low, high
-
-
-def _onto_orthant(p: fmpq_mpoly, i: int, low: fmpq | None, high: fmpq | None) -> fmpq_mpoly:
-    """A polynomial that has on t > 0 the signs that p has between the bounds of generator i."""
-    context = p.context()
-    generators = list(context.gens())
-    t = generators[i]
-
-    def put(q: fmpq_mpoly, image: fmpq_mpoly) -> fmpq_mpoly:
-        return q.compose(*generators[:i], image, *generators[i + 1 :])
-
-    if low is None or high is None:
-        return put(p, high - t if low is None else low + t)
-    p, degree = put(p, low + (high - low) * t), p.degrees()[i]
-    mirrored = {(*m[:i], degree - m[i], *m[i + 1 :]): c for m, c in p.terms()}
-    return put(context.from_dict(mirrored), 1 + t)
-
-
-def by_coefficients(search: Search, goal: Goal, depth: int) -> Step | None:
-    """A polynomial whose Bernstein coefficients, over the ranges of its kernels, are all >= 0."""
-    ring = Ring(goal.f)
-    p, bottom = ring.quotient(goal.f)
-    degrees = p.degrees()
-    if not bottom.is_constant() or p.is_zero() or prod(d + 1 for d in degrees) > _MAX_COEFFICIENTS:
-        return None
-    p /= bottom
-    for i, kernel in enumerate(ring.kernels):
-        if degrees[i]:
-            bounds = _bounds(search, goal, kernel)
-            bits = [end.height_bits() for end in bounds if end is not None]
-            if not bits or max(bits) * degrees[i] > _MAX_SHIFT_BITS:
-                return None
-            if goal.strict and not _is_open_map(kernel):
-                return None
-            p = _onto_orthant(p, i, *bounds)
-    if any(c < 0 for c in p.coeffs()):
-        return None
-    sentence = (
-        "{}: in the distances of {} from the ends of their ranges, no coefficient is negative."
-    )
-    used = [kernel for kernel, d in zip(ring.kernels, degrees, strict=False) if d]
-    return Step(sentence, goal, ", ".join(map(str, used)), routine=max(degrees) <= 1)
+def by_plain_factors(search: Search, goal: Goal, depth: int) -> Step | None:
+    """The same, as a first try: clearing a denominator can spoil a deeper search."""
+    return by_factors(search, goal, 0)
 
 
 def _groupings(f: Term) -> Iterator[list[Term]]:
     yield [term * q for term, q in f.summands()]
+    f = expanded(f)
     choices = [lambda base, q: bool(base.names) and (q.q != 1 or base.op not in ("var", "add"))]
     choices.append(lambda base, q: bool(base.names) and base.op == "exp")
     for name in sorted(f.names):
@@ -152,9 +86,12 @@ def _splits(search: Search, goal: Goal) -> Iterator[tuple[Term, Term]]:
 
 def by_squaring(search: Search, goal: Goal, depth: int) -> Step | None:
     """p >= n follows from p >= 0 and p² >= n²."""
-    roots = [(root, root_split(goal.f, root)) for root in kernels(goal.f)]
+    f = expanded(goal.f)
+    roots = [(root, root_split(f, root)) for root in kernels(f)]
     pairs = [(pair[0], pair[1] * root) for root, pair in roots if pair]
-    for pair in [*_splits(search, goal), *pairs[:2]] if pairs else []:
+    # In one variable there is no depth to stop at, so each squaring must remove a root.
+    others = list(_splits(search, goal)) if pairs and depth else []
+    for pair in [*others, *pairs[: 1 + bool(depth)]]:
         if opposed := _opposed(search, goal, *pair):
             p, n = opposed
             if steps := search.prove_all(
@@ -166,9 +103,10 @@ def by_squaring(search: Search, goal: Goal, depth: int) -> Step | None:
 
 def by_logarithms(search: Search, goal: Goal, depth: int) -> Step | None:
     """p >= n follows from log p >= log n, if both are positive."""
-    if not any(k.op == "exp" or (k.op == "mul" and k.weights[0].q > 2) for k in kernels(goal.f)):
+    f = expanded(goal.f)
+    if not any(k.op == "exp" or (k.op == "mul" and k.weights[0].q > 2) for k in kernels(f)):
         return None
-    for pair in filter(None, [exponential_split(goal.f), *_splits(search, goal)]):
+    for pair in filter(None, [exponential_split(f), *_splits(search, goal)]):
         if opposed := _opposed(search, goal, *pair):
             p, n = opposed
             goals = [goal.about(p, True), goal.about(n, True)]

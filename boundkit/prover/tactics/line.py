@@ -16,7 +16,7 @@ from ..algebra.terms import ONE, PI, ZERO, Term, number
 from ..analysis.balls import ball_sign, constant_sign, taylor, value
 from ..analysis.germs import Germ
 from ..analysis.intervals import enclose, ends
-from ..analysis.rationals import beside, middle, rational, simplest
+from ..analysis.rationals import beside, magnitude, middle, rational, simplest
 from ..budget import StuckError
 from ..goals import Goal, Range
 from ..steps import Step
@@ -135,7 +135,7 @@ def along_line(search: Search, goal: Goal, depth: int) -> Step | None:
             steps.append(Step("For {}:", germ, after=[found[1]]))
         else:
             near = {"high" if germ.inward > 0 else "low": number(germ.edge)}
-            search.stalled = replace(goal, box=goal.box.changed(name, replace(span, **near)))
+            search.stalled = replace(span, **near)
     low, high = germs[0].edge, germs[1].edge
     todo, pieces = [(low, high)] * (low < high), 0
     for bits in (_COARSE_BITS, ctx.prec - _COARSE_BITS) if len(steps) == 2 else ():
@@ -143,9 +143,7 @@ def along_line(search: Search, goal: Goal, depth: int) -> Step | None:
             pieces += cleared or 0
             break
         pieces += cleared
-        search.stalled = replace(
-            goal, box=goal.box.changed(name, Range(name, *map(number, _around(todo[-1]))))
-        )
+        search.stalled = Range(name, *map(number, _around(todo[-1])))
         try:
             for r in _guesses(goal.f, name, todo[-1]):
                 if _is_inner_zero(goal, span, r):
@@ -163,5 +161,5 @@ def along_line(search: Search, goal: Goal, depth: int) -> Step | None:
 
 def _around(piece: Piece) -> Piece:
     """A short decimal range round a piece, for a message."""
-    step = fmpq(10) ** (len(str(abs(piece[0]).ceil())) - 7)
+    step = fmpq(10) ** (int(0.3 * magnitude(piece[0] or piece[1])) - 6)
     return ((piece[0] / step).floor() - 1) * step, ((piece[1] / step).ceil() + 1) * step

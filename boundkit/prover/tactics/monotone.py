@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ..algebra.calculus import derivative
-from ..algebra.polynomials import factor
-from ..algebra.shapes import divisors
-from ..algebra.terms import ONE, Term, total, variable
+from ..algebra.functions import substitute
+from ..algebra.polynomials import expanded, factor, is_zero
+from ..algebra.shapes import divisors, roots
+from ..algebra.terms import ONE, ZERO, Term, total, variable
+from ..analysis.balls import ball_sign, value
 from ..analysis.limits import Limit, limit
 from ..budget import StuckError
-from ..goals import Goal
+from ..goals import Goal, Range
 from ..steps import Step, notable
 
 if TYPE_CHECKING:
@@ -24,7 +26,7 @@ def quotients(search: Search, goal: Goal) -> Iterator[tuple[str, Term, Term]]:
         yield name, ONE, goal.f
     for name in goal.box.names:
         x = variable(name)
-        for divisor in [*divisors(goal.f, name)[:3], x, x**2]:
+        for divisor in [*divisors(expanded(goal.f), name)[:3], x, x**2]:
             if name in divisor.names and (trend := search.trend(divisor, goal.box)):
                 divisor *= trend
                 yield name, divisor, total((term / divisor, q) for term, q in goal.f.summands())
@@ -120,4 +122,72 @@ def by_concavity(search: Search, goal: Goal, depth: int) -> Step | None:
                         return Step(sentence, goal, name, turning, after=shown)
         except StuckError:
             continue
+    return None
+
+
+def vanishes_on(search: Search, goal: Goal, f: Term, name: str, r: Term) -> bool:
+    """Whether f looks to be 0 on a surface."""
+    points = search.samples(goal.box)[:4]
+    values = [value(f, {**point, name: value(r, point)}) for point in points]
+    return all(x.is_finite() and not ball_sign(x) for x in values)
+
+
+def plain_places(goal: Goal, name: str) -> list[Term]:
+    """The values of a variable at which the two sides of a claim most often touch."""
+    others = [variable(other) * s for other in goal.box.names if other != name for s in (1, -1)]
+    return [ZERO, ONE, ONE / 2, -ONE, *others]
+
+
+def _widenings(span: Range) -> list[Range]:
+    """The range, and larger ones. A turning point may lie outside the range."""
+    wider = [Range(span.name, span.low, None), Range(span.name, None, span.high)]
+    wider += [Range(span.name, ZERO, None), Range(span.name, None, None)]
+    return list(dict.fromkeys([span, *wider]))
+
+
+def _least_at(search: Search, goal: Goal, name: str, r: Term, depth: int) -> list[Step] | None:
+    """Prove a goal whose slope in `name` should turn from - to + at r."""
+    box, span, x, steps = goal.box, goal.box[name], variable(name), list[Step]()
+    r = search.smooth(r, box.changed(name), depth, steps)
+    gaps = [(r - end) * inward for inward in (1, -1) if (end := span.end(inward)) is not None]
+    inside = [goal.about(gap, True) for gap in gaps]
+    least = goal.about(substitute(goal.f, {name: r}))
+    if not all(map(search.is_plausible, [least, *inside])):
+        return None
+    slope = derivative(search.smooth(goal.f, box, depth, steps), name)
+    options = [[goal.about(slope * (x - r), False)]]
+    for turning, side in _turning_factors(search, goal, slope):
+        at_turn = substitute(turning, {name: r})
+        if search.prove_all(inside, depth) is None:
+            return None
+        if is_zero(search.smooth(at_turn, box.changed(name), depth, steps)):
+            options.insert(0, [goal.about(derivative(turning, name), False), *side])
+    for option, reach in zip(options, [depth] * (len(options) - 1) + [0], strict=True):
+        if (shape := search.prove_all(option, reach)) is not None:
+            found = search.prove_all([least, *inside], depth)
+            return found and [found[0], shape[0], *notable([*steps, *shape[1:], *found[1:]])]
+    return None
+
+
+def by_turning_point(search: Search, goal: Goal, depth: int) -> Step | None:
+    """A function whose slope turns from - to + at an exact place is least there."""
+    for name in goal.box.names:
+        slope, span = derivative(goal.f, name), goal.box[name]
+        if search.trend(slope, goal.box) is not None:
+            continue
+        guesses = [r for r in plain_places(goal, name) if vanishes_on(search, goal, slope, name, r)]
+        for r in list(dict.fromkeys(guesses + roots(slope, name)))[:4]:
+            for wide in _widenings(span):
+                if wide.low is ZERO and search.prove(goal.about(variable(name), True), 0) is None:
+                    continue
+                larger = Goal(goal.f, goal.box.changed(name, wide), goal.strict)
+                try:
+                    steps = _least_at(search, larger, name, r, depth - 1)
+                except StuckError:
+                    continue
+                if steps:
+                    sentence = (
+                        "{}: for {}, its slope turns from - to + at {} = {}, where it is least."
+                    )
+                    return Step(sentence, goal, wide, name, r, after=steps)
     return None

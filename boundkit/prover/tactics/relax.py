@@ -1,70 +1,20 @@
-"""Proves a stronger goal: with a subterm as a variable of its own, or a kernel bounded one way."""
+"""Replaces a kernel: by a one-sided bound, or through the recurrence of the gamma function."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from itertools import permutations
 from typing import TYPE_CHECKING
 
-from ..algebra.calculus import envelope
-from ..algebra.functions import HALF, exp, log
+from ..algebra.calculus import envelope, recurrence
+from ..algebra.functions import HALF, replace
+from ..algebra.polynomials import expanded
 from ..algebra.shapes import kernels, linear_in
-from ..algebra.terms import ONE, ZERO, Term, variable
-from ..budget import StuckError
-from ..goals import Goal, Range
+from ..algebra.terms import ONE, Term, total
+from ..goals import Goal
 from ..steps import Step, notable
 
 if TYPE_CHECKING:
     from ..search import Search
-
-
-def _changes(search: Search, goal: Goal) -> Iterator[tuple[str, Term, Range, Goal | None]]:
-    """(x, image, range of x', side goal): x' -> image maps the range onto at least that of x."""
-    box = goal.box
-    operands = [n.args[0] for n in goal.f.nodes if n.op not in ("add", "mul") and n.args]
-    operands += [base for n in goal.f.nodes if n.op == "mul" for base, q in n.pairs() if q.q != 1]
-    for name in box.names:
-        span, x, new = box[name], variable(name), f"{name}'"
-        t = variable(new)
-        is_cone = span.low in (ZERO, None) and span.high in (ZERO, None)
-        if log(x) in operands or any(n is log(x) for n in goal.f.nodes):
-            ends = [None if end in (None, ZERO) else log(end) for end in (span.low, span.high)]  # type: ignore[arg-type]
-            if search.prove(goal.about(x, True), 0):
-                yield name, exp(t), Range(new, *ends), None
-        monomials = [m for u in operands for m, _ in u.summands() if len(m.names) > 1]
-        scales = [m / x for m in monomials if (x, 1) in m.factors()]
-        scales += [x * m for m in monomials if (x, -1) in m.factors()]
-        scales = [*(s**-1 for s in scales), *scales]
-        scales += [variable(other) for other in box.names if other != name]
-        for scale in dict.fromkeys(scales) if is_cone else []:
-            if name not in scale.names and search.trend(scale, box) == 1:
-                yield name, t * scale, Range(new, span.low, span.high), goal.about(scale, True)
-        for other in box.names if span.low is None and span.high is None else []:
-            if other != name:
-                yield name, t + variable(other), Range(new, None, None), None
-
-
-def _tangle(f: Term) -> int:
-    """How many variables the kernels tie together."""
-    return sum(len(kernel.names) ** 2 for kernel in kernels(f))
-
-
-def by_renaming(search: Search, goal: Goal, depth: int) -> Step | None:
-    """Change a variable, where that untangles the kernels: this finds homogeneity, for one."""
-    for name, image, new, side in _changes(search, goal):
-        try:
-            box = goal.box.changed(name, new)
-            needed = [] if side is None else search.prove_all([side], 0)
-            if needed is None:
-                continue
-            moved = goal.at({name: image}, box)
-            g = search.smooth(moved.f, box, 0, [])
-            if len(g.names) == len(goal.names) and _tangle(g) >= _tangle(goal.f):
-                continue
-        except StuckError:
-            continue
-        if step := search.prove(moved.about(g), depth - 1):
-            return Step("{}: put {} = {}.", goal, name, image, after=[*notable(needed), step])
-    return None
 
 
 def _bounds(kernel: Term, side: int) -> list[tuple[Term, Term]]:
@@ -96,8 +46,9 @@ def _bounds(kernel: Term, side: int) -> list[tuple[Term, Term]]:
 
 def by_tangents(search: Search, goal: Goal, depth: int) -> Step | None:
     """Replace a kernel by a one-sided Taylor or Stirling bound."""
-    for kernel in kernels(goal.f)[:4]:
-        pair = linear_in(goal.f, kernel)
+    f = expanded(goal.f)
+    for kernel in kernels(f)[:4]:
+        pair = linear_in(f, kernel)
         if not pair or not (side := search.trend(pair[1], goal.box)):
             continue
         for bound, proviso in _bounds(kernel, side):
@@ -108,4 +59,17 @@ def by_tangents(search: Search, goal: Goal, depth: int) -> Step | None:
             ):
                 words = (goal, kernel, ">=" if side > 0 else "<=", bound)
                 return Step("{}: use {} {} {}.", *words, after=[*notable(steps[:2]), steps[2]])
+    return None
+
+
+def by_recurrence(search: Search, goal: Goal, depth: int) -> Step | None:
+    """Write loggamma(u + k), or a derivative of it, through loggamma(u), if both occur."""
+    found = [node for node in goal.f.nodes if node.op == "psi" and node.names]
+    for low, high in permutations(found, 2):
+        gap = high.args[0] - low.args[0]
+        if low.value == high.value and gap.op == "num" and gap.value.q == 1 and 0 < gap.value < 9:
+            rises = (recurrence(low.args[0] + k, low.value) for k in range(int(gap.value)))
+            equal = total([(low, 1), *((rise, 1) for rise in rises)])
+            step = search.prove(goal.about(replace(goal.f, {high: equal})), depth)
+            return step and Step("{}: use {} = {}.", goal, high, equal, after=[step])
     return None

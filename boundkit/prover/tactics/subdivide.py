@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 Side = tuple[fmpq | None, fmpq | None]
 Cell = dict[str, Side]
-_CELLS = 120
+_CELLS = 60
 
 
 def possible_signs(x: Interval) -> set[int]:
@@ -65,23 +65,23 @@ def _mean_value_bound(f: Term, slopes: dict[str, Term], cell: Cell) -> arb:
     box = {name: _interval(side) for name, side in cell.items()}
     centre, change = {}, arb(0)
     for name, slope in slopes.items():
-        gradient, (low, high) = enclose(slope, box), box[name]
-        at = low if gradient[0] >= 0 else high if gradient[1] <= 0 else ((low + high) / 2).mid()
-        if not at.is_finite():
+        gradient, (low, high) = enclose(slope, box), cell[name]
+        at = low if gradient[0] >= 0 else high if gradient[1] <= 0 else _centre(cell[name])
+        if at is None:
             return -INF
-        centre[name] = at
-        reach = (ends(low - at)[0], ends(high - at)[1])
-        change += multiply(gradient, reach)[0]
+        centre[name] = arb(at)
+        reach = (None if low is None else low - at, None if high is None else high - at)
+        change += multiply(gradient, _interval(reach))[0]
     return ends(value(f, centre) + change)[0]
 
 
-def _slopes(search: Search, goal: Goal, depth: int) -> dict[str, Term]:
+def _slopes(search: Search, goal: Goal) -> dict[str, Term]:
     """The gradient, if f is smooth as it stands, on a box whose ends are rational."""
     all_ends = [end for span in goal.box.ranges for end in (span.low, span.high) if end]
     if any(node.op in ROUGH for node in goal.f.nodes):
         return {}
     try:
-        if search.smooth(goal.f, goal.box, depth - 1, []) is goal.f and all(
+        if search.smooth(goal.f, goal.box, 0, []) is goal.f and all(
             end.op == "num" for end in all_ends
         ):
             return {name: derivative(goal.f, name) for name in sorted(goal.f.names)}
@@ -117,15 +117,19 @@ def _hull(span: Range, sides: list[Side]) -> Range:
     return span
 
 
-def by_subdivision(search: Search, goal: Goal, depth: int) -> Step | None:
-    """Clear closed cells that cover the box. The hull of those that remain is a smaller goal."""
+def _subdivide(search: Search, goal: Goal) -> tuple[int, Box | None]:
+    """The number of closed cells that were cleared, and the hull of the rest, if there are any."""
     whole: Cell = {
         span.name: (span.low and beside(span.low, -1), span.high and beside(span.high, 1))
         for span in goal.box.ranges
     }
-    slopes, todo, cleared = _slopes(search, goal, depth), deque([whole]), 0
-    for _ in range((_CELLS * max(depth, 1) ** 2) << search.effort):
+    slopes, todo, cleared = _slopes(search, goal), deque([whole]), 0
+    allowed = _CELLS << (3 * search.effort)
+    for tried in range(16 * allowed):
         if not todo:
+            return cleared, None
+        # Where the two sides touch along a line, the open cells multiply, and work is wasted.
+        if tried > allowed and len(todo) > min(allowed, tried / 6):
             break
         cell = todo.popleft()
         if _is_cleared(goal, slopes, cell):
@@ -136,14 +140,25 @@ def by_subdivision(search: Search, goal: Goal, depth: int) -> Step | None:
         holds = all(ball_sign(value(c.term, point)) in c.signs for c in goal.given)
         if holds and ball_sign(value(goal.f, point)) == -1:
             search.suspects += [(name, number(x)) for name, x in centre.items()]
-            return None
+            return cleared, goal.box
         name = max(cell, key=lambda name: _spread(cell[name], whole[name]))
         low, high = cell[name]
         todo += [{**cell, name: (low, centre[name])}, {**cell, name: (centre[name], high)}]
-    sentence = "{}: branch and bound settles {} boxes"
+        if _spread(cell[name], whole[name]) < fmpq(1, 1 << (12 << search.effort)):
+            break
     if not todo:
+        return cleared, None
+    return cleared, Box(tuple(_hull(s, [cell[s.name] for cell in todo]) for s in goal.box.ranges))
+
+
+def by_subdivision(search: Search, goal: Goal, depth: int) -> Step | None:
+    """Clear closed cells that cover the box. The hull of those that remain is a smaller goal."""
+    if (key := (goal, search.effort)) not in search.subdivisions:
+        search.subdivisions[key] = _subdivide(search, goal)
+    cleared, hull = search.subdivisions[key]
+    sentence = "{}: branch and bound settles {} boxes"
+    if hull is None:
         return Step(sentence + ".", goal, cleared)
-    hull = Box(tuple(_hull(span, [cell[span.name] for cell in todo]) for span in goal.box.ranges))
     if hull == goal.box or search.cuts >= 4:
         return None
     search.cuts += 2

@@ -1,0 +1,111 @@
+"""Polynomials that have no negative coefficient after a change of variables."""
+
+from __future__ import annotations
+
+from itertools import permutations
+from math import comb, prod
+from typing import TYPE_CHECKING
+
+from flint import arb, fmpq, fmpq_mpoly
+
+from ..algebra.polynomials import Ring
+from ..algebra.terms import Term, is_even
+from ..analysis.rationals import beside, rational
+from ..budget import tick
+from ..goals import Goal
+from ..steps import Step
+
+if TYPE_CHECKING:
+    from ..search import Search
+
+_MAX_COEFFICIENTS = 4000
+_MAX_SHIFT_BITS = 20_000
+
+
+def _is_open_map(term: Term) -> bool:
+    """Whether a smooth term certainly has no local extremum, so stays inside its enclosure."""
+    if term.op in ("exp", "log", "atan", "erfc"):
+        return _is_open_map(term.args[0])
+    moving = [(arg, q) for arg, q in zip(term.args, term.weights, strict=False) if arg.names]
+    if term.op == "add":
+        apart = sum(len(arg.names) for arg, _ in moving) == len(term.names)
+        return apart and any(_is_open_map(arg) for arg, _ in moving)
+    if term.op == "mul" and len(term.args) == len(moving) == 1:
+        return not is_even(moving[0][1]) and _is_open_map(moving[0][0])
+    return term.op == "var"
+
+
+def _bounds(search: Search, goal: Goal, kernel: Term) -> tuple[fmpq | None, fmpq | None]:
+    if kernel.op == "var":
+        span = goal.box[kernel.label]
+        return span.low and beside(span.low, -1), span.high and beside(span.high, 1)
+    low, high = (
+        rational(x) if arb.is_finite(x) else None for x in search.enclose(kernel, goal.box)
+    )
+    return low, high
+
+
+def _onto_orthant(p: fmpq_mpoly, i: int, low: fmpq | None, high: fmpq | None) -> fmpq_mpoly:
+    """A polynomial that has on t > 0 the signs that p has between the bounds of generator i."""
+    context = p.context()
+    generators = list(context.gens())
+    t = generators[i]
+
+    def put(q: fmpq_mpoly, image: fmpq_mpoly) -> fmpq_mpoly:
+        return q.compose(*generators[:i], image, *generators[i + 1 :])
+
+    if low is None or high is None:
+        return put(p, high - t if low is None else low + t)
+    p, degree = put(p, low + (high - low) * t), p.degrees()[i]
+    mirrored = {(*m[:i], degree - m[i], *m[i + 1 :]): c for m, c in p.terms()}
+    return put(context.from_dict(mirrored), 1 + t)
+
+
+def by_coefficients(search: Search, goal: Goal, depth: int) -> Step | None:
+    """A polynomial whose Bernstein coefficients, over the ranges of its kernels, are all >= 0."""
+    ring = Ring(goal.f)
+    p, bottom = ring.quotient(goal.f)
+    degrees = p.degrees()
+    if not bottom.is_constant() or p.is_zero() or prod(d + 1 for d in degrees) > _MAX_COEFFICIENTS:
+        return None
+    p /= bottom
+    for i, kernel in enumerate(ring.kernels):
+        if degrees[i]:
+            bounds = _bounds(search, goal, kernel)
+            bits = [end.height_bits() for end in bounds if end is not None]
+            if not bits or max(bits) * degrees[i] > _MAX_SHIFT_BITS:
+                return None
+            if goal.strict and not _is_open_map(kernel):
+                return None
+            p = _onto_orthant(p, i, *bounds)
+    if any(c < 0 for c in p.coeffs()):
+        return None
+    sentence = (
+        "{}: in the distances of {} from the ends of their ranges, no coefficient is negative."
+    )
+    used = [kernel for kernel, d in zip(ring.kernels, degrees, strict=False) if d]
+    return Step(sentence, goal, ", ".join(map(str, used)), routine=max(degrees) <= 1)
+
+
+def by_ordering(search: Search, goal: Goal, depth: int) -> Step | None:
+    """For each order of variables with one lower end, write each as the last plus a gap."""
+    ring, lows = Ring(goal.f), {span.low for span in goal.box.ranges}
+    p, bottom = ring.quotient(goal.f)
+    count, low = len(ring.kernels), lows.pop()
+    if goal.strict or lows or low is None or low.op != "num" or not bottom.is_constant():
+        return None
+    if count > 4 or any(kernel.op != "var" for kernel in ring.kernels):
+        return None
+    if (
+        comb(p.total_degree() + count + 1, count) > _MAX_COEFFICIENTS
+        or low.value.height_bits() > 99
+    ):
+        return None
+    *gaps, spare = ring.context.gens()
+    for order in permutations(range(count)):
+        tick()
+        images = (low.value + sum(gaps[: place + 1]) for place in order)
+        if any(c < 0 for c in (p / bottom).compose(*images, spare).coeffs()):
+            return None
+    sentence = "{}: in each order of the variables, and in their gaps, no coefficient is negative."
+    return Step(sentence, goal)

@@ -1,0 +1,102 @@
+"""Changes of variable: to use homogeneity, to untangle kernels, or to keep to one period."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from ..algebra.functions import exp, log, substitute
+from ..algebra.polynomials import expand, expanded
+from ..algebra.shapes import kernels
+from ..algebra.terms import ONE, PI, ZERO, Term, is_even, variable
+from ..budget import StuckError
+from ..goals import Goal, Range
+from ..steps import Step, notable
+
+if TYPE_CHECKING:
+    from ..search import Search
+
+
+def _changes(search: Search, goal: Goal) -> Iterator[tuple[str, Term, Range, Goal | None]]:
+    """(x, image, range of x', side goal): x' -> image maps the range onto at least that of x."""
+    box = goal.box
+    operands = [n.args[0] for n in goal.f.nodes if n.op not in ("add", "mul") and n.args]
+    operands += [base for n in goal.f.nodes if n.op == "mul" for base, q in n.pairs() if q.q != 1]
+    for name in box.names:
+        span, x, new = box[name], variable(name), f"{name}'"
+        t = variable(new)
+        is_cone = span.low in (ZERO, None) and span.high in (ZERO, None)
+        if log(x) in operands or any(n is log(x) for n in goal.f.nodes):
+            ends = [None if end in (None, ZERO) else log(end) for end in (span.low, span.high)]  # type: ignore[arg-type]
+            if search.prove(goal.about(x, True), 0):
+                yield name, exp(t), Range(new, *ends), None
+        monomials = [m for u in operands for m, _ in u.summands() if len(m.names) > 1]
+        scales = [m / x for m in monomials if (x, 1) in m.factors()]
+        scales += [x * m for m in monomials if (x, -1) in m.factors()]
+        scales = [*(s**-1 for s in scales), *scales]
+        scales += [variable(other) for other in box.names if other != name]
+        for scale in dict.fromkeys(scales) if is_cone else []:
+            if name not in scale.names and search.trend(scale, box) == 1:
+                yield name, t * scale, Range(new, span.low, span.high), goal.about(scale, True)
+        for other in box.names if span.low is None and span.high is None else []:
+            if other != name:
+                yield name, t + variable(other), Range(new, None, None), None
+
+
+def _tangle(f: Term) -> int:
+    """How many variables the kernels tie together."""
+    return sum(len(kernel.names) ** 2 for kernel in kernels(f))
+
+
+def by_renaming(search: Search, goal: Goal, depth: int) -> Step | None:
+    """Change a variable, where that untangles the kernels: this finds homogeneity, for one."""
+    for name, image, new, side in _changes(search, goal):
+        try:
+            box = goal.box.changed(name, new)
+            needed = [] if side is None else search.prove_all([side], 0)
+            if needed is None:
+                continue
+            search.smooth(image, box, 0, [])  # the map must be defined everywhere
+            moved = goal.at({name: image}, box)
+            g = search.smooth(moved.f, box, 0, [])
+            if len(g.names) == len(goal.names) and _tangle(expanded(g)) >= _tangle(
+                expanded(goal.f)
+            ):
+                continue
+        except StuckError:
+            continue
+        if step := search.prove(moved.about(g), depth - 1):
+            return Step("{}: put {} = {}.", goal, name, image, after=[*notable(needed), step])
+    return None
+
+
+def by_period(search: Search, goal: Goal, depth: int) -> Step | None:
+    """On an unbounded range, a periodic term takes no value that it does not take in one period."""
+    for span in goal.box.ranges:
+        x = variable(span.name)
+        waves = [node for node in goal.f.nodes if node.op in ("sin", "cos")]
+        rates = [m * q / x for w in waves for m, q in w.args[0].summands() if span.name in m.names]
+        if not rates or None not in (span.low, span.high) or any(rate.names for rate in rates):
+            continue
+        for multiple in (2, 4, 6, 12):
+            period = PI * multiple / rates[0]
+            period *= search.sign(period, goal.box, True, 0, []) or 0
+            if period is not ZERO and _repeats(goal.f, span.name, period):
+                box = goal.box.changed(span.name, Range(span.name, ZERO, period))
+                goals = [goal.at({span.name: ZERO}, box), Goal(goal.f, box, goal.strict)]
+                if steps := search.prove_all(goals, depth):
+                    return Step("{}: it has period {} in {}.", goal, period, x, after=steps)
+                break
+    return None
+
+
+def _repeats(f: Term, name: str, period: Term) -> bool:
+    """Whether a shift leaves the formula itself, and so also its domain, as it was."""
+    moves: dict[Term, bool] = {}
+    for node in f.nodes:
+        moves[node] = node.label == name or any(moves[arg] for arg in node.args)
+        if moves[node] and node.op in ("sin", "cos"):
+            shifted = expand(substitute(node.args[0], {name: variable(name) + period}))
+            [(unit, turns), *others] = (shifted - expand(node.args[0])).summands() or [(ONE, 1)]
+            moves[node] = bool(others) or unit is not PI or not is_even(turns)
+    return not moves[f]
