@@ -136,6 +136,8 @@ def eps_by_quadpack(frozen: Any, mass: float) -> float:
     """A second route: SciPy's distribution function, and QUADPACK between its quantiles."""
     low, high = frozen.support()
     cuts = [0, *frozen.ppf([1e-4, 0.02, 0.25, 0.5, 0.75, 0.98, 1 - 1e-4])]
+    if frozen.dist.name == "pearson3":  # SciPy does not report the end at which its density jumps
+        cuts.append(-2 / frozen.args[0])
 
     def moment(k: int, centre: float, a: float, b: float) -> float:
         edges = pairwise([a, *sorted(x for x in cuts if a < x < b), b])

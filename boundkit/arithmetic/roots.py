@@ -56,16 +56,16 @@ def _narrow(
 ) -> arb:
     """Secant steps inside a bracket, with bisection whenever they stop shrinking (as Brent)."""
     a, b = low[0], high[0]
-    older, newer = (low, high) if abs(high[1].mid()) < abs(low[1].mid()) else (high, low)
+    other, best = _ranked(low, high)
     steps, floor = [2 * (b - a)] * 2, (b - a) * arb((1, -4 * bits))
     for _ in range(12 * bits + 100):
         tolerance = (a.abs_upper().max(b.abs_upper()) * arb((1, -bits))).mid()
         if b - a <= 2 * tolerance or (a <= 0 <= b and b - a < floor):
             break
-        (x0, y0), (x1, y1) = older, newer
+        (x0, y0), (x1, y1) = other, best
         slope = ((y1.mid() - y0.mid()) / (x1 - x0)).mid()
         x = (x1 - y1.mid() / slope).mid()
-        if abs(x - x1) < tolerance:
+        if abs(x - x1) < tolerance and slope.is_finite():
             x = (x1 + tolerance if x1 == a else x1 - tolerance).mid()
         if a > 0 and b > 4 * a:
             x = (a * b).sqrt().mid()
@@ -83,8 +83,14 @@ def _narrow(
             noise = y.abs_upper()
             a, b = _certain(rising, x, a, -step, noise), _certain(rising, x, b, step, noise)
             break
-        older, newer = newer, (x, y)
+        if y.is_finite():
+            other, best = _ranked(best, (x, y))
     return a.union(b)
+
+
+def _ranked(old: tuple[arb, arb], new: tuple[arb, arb]) -> tuple[tuple[arb, arb], tuple[arb, arb]]:
+    """Two points, of which the second has the smaller value."""
+    return (new, old) if abs(old[1].mid()) < abs(new[1].mid()) else (old, new)
 
 
 def _certain(rising: Callable[[arb], arb], x: arb, limit: arb, step: arb, noise: arb) -> arb:

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_left, bisect_right
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 from functools import cached_property
 from itertools import combinations_with_replacement
@@ -23,7 +21,6 @@ from ..errors import InputError
 
 _BLOCK = 256
 _MAX_TOTAL_BITS = 4 * 10**9
-_MAX_DATA_EXPONENT = 1000
 
 
 def recentred(sums: Sequence[Any], shift: Any, factor: Any = 1) -> list[Any]:
@@ -59,8 +56,13 @@ class Atoms:
     def from_pairs(cls, pairs: Iterable[tuple[Fraction, Fraction]]) -> Atoms:
         """From exact (point, mass) pairs. Equal points merge, and those of no mass go."""
         kept = [(x, mass) for x, mass in pairs if mass]
-        masses, grain = _integers([mass.as_integer_ratio() for _, mass in kept])
-        return cls._merged([x.as_integer_ratio() for x, _ in kept], masses, grain)
+        counts, grain = _integers([mass.as_integer_ratio() for _, mass in kept])
+        numerators, unit = _integers([x.as_integer_ratio() for x, _ in kept])
+        tally = dict.fromkeys(sorted(numerators), 0)
+        for numerator, number in zip(numerators, counts, strict=True):
+            tally[numerator] += number
+        mantissas, merged = np.array(list(tally), object), np.array(list(tally.values()), object)
+        return cls(mantissas, np.zeros(len(tally), int), merged, grain, unit)
 
     @classmethod
     def from_doubles(cls, data: Array) -> Atoms:
@@ -75,36 +77,13 @@ class Atoms:
     @classmethod
     def from_integers(cls, data: NDArray[Any], unit: Fraction = Fraction(1)) -> Atoms:
         """The empirical law of whole multiples of `unit`."""
-        points, counts = np.unique(data, return_counts=True)
+        # For Python's integers, a stable sort profits from data that is nearly in order.
+        ordered = np.sort(data, kind="stable" if data.dtype == object else None)
+        starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1]))
+        points, counts = ordered[starts], np.diff(starts, append=data.size)
         small = points.dtype != object and max(-int(points[0]), int(points[-1])) <= 2**53
         mantissas = points.astype(np.int64 if small else object)
         return cls(mantissas, np.zeros(len(points), int), counts, Fraction(1, data.size), unit)
-
-    @classmethod
-    def from_decimals(cls, texts: Sequence[str]) -> Atoms:
-        """The empirical law of decimal strings, each taken exactly."""
-        try:
-            if whole := _short_decimals(texts):
-                return cls.from_integers(*whole)
-            tally = Counter(texts)
-            numbers = [Decimal(text) for text in tally]
-            if any(x and abs(x.adjusted()) > _MAX_DATA_EXPONENT for x in numbers):
-                raise OverflowError
-            ratios = [x.as_integer_ratio() for x in numbers]
-        except (ValueError, OverflowError, InvalidOperation):
-            raise InputError(
-                f"data must be finite decimal numbers, with exponents within ±{_MAX_DATA_EXPONENT}"
-            ) from None
-        return cls._merged(ratios, list(tally.values()), Fraction(1, len(texts)))
-
-    @classmethod
-    def _merged(cls, ratios: list[tuple[int, int]], counts: list[int], grain: Fraction) -> Atoms:
-        numerators, unit = _integers(ratios)
-        tally = dict.fromkeys(sorted(numerators), 0)
-        for numerator, number in zip(numerators, counts, strict=True):
-            tally[numerator] += number
-        mantissas, merged = np.array(list(tally), object), np.array(list(tally.values()), object)
-        return cls(mantissas, np.zeros(len(tally), int), merged, grain, unit)
 
     def affine(self, factor: Fraction, shift: Fraction) -> Atoms:
         """Move each point x to factor * x + shift, for a positive factor."""
@@ -317,23 +296,6 @@ def _quotients(tops: NDArray[Any], bottom: int) -> Array:
         return np.asarray(tops / bottom, float)
     except OverflowError:
         return np.array([nearest(Fraction(top, bottom)) for top in tops])
-
-
-def _short_decimals(texts: Sequence[str]) -> tuple[NDArray[Any], Fraction] | None:
-    """Decimals of up to 15 digits have distinct doubles, so doubles can recover them in bulk."""
-    if max(map(len, texts)) > 15:
-        return None
-    x = np.array(texts, float)
-    # An entry that underflowed is not the zero that it reads as.
-    if any(Decimal(text) for text in {texts[i] for i in np.flatnonzero(x == 0).tolist()}):
-        return None
-    for places in range(16):
-        if not np.abs(x).max() < 10.0 ** (15 - places):
-            break
-        wholes = np.rint(x * 10.0**places)
-        if (wholes / 10.0**places == x).all():
-            return wholes.astype(np.int64), Fraction(1, 10**places)
-    return None
 
 
 NO_ATOMS = Atoms.from_pairs([])

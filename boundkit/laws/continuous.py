@@ -89,7 +89,9 @@ class Continuous(Law):
     def continuous_moments(
         self, lower: Point, upper: Point, centre: Point = 0, order: int = 2
     ) -> list[arb]:
-        if upper == -math.inf or lower == math.inf:
+        if any(
+            isinstance(x, float) and x == end for x, end in ((lower, math.inf), (upper, -math.inf))
+        ):
             return [arb(0)] * (order + 1)
         a, b, c = (standardised(x, self.loc, self.scale) for x in (lower, upper, centre))
         moments = self.family.central_moments(a, b, c, order)
@@ -164,6 +166,8 @@ class Continuous(Law):
 
 def standardised(x: Point, loc: Fraction, scale: Fraction) -> Point:
     """(x - loc) / scale, exactly unless x is a ball."""
-    if isinstance(x, float) and math.isinf(x):
+    if isinstance(x, float):
+        return x if math.isinf(x) else standardised(Fraction(x), loc, scale)
+    if not loc and scale == 1:
         return x
-    return (x - ball(loc)) / ball(scale) if isinstance(x, arb) else (Fraction(x) - loc) / scale
+    return (x - ball(loc)) / ball(scale) if isinstance(x, arb) else (x - loc) / scale

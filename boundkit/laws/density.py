@@ -82,7 +82,7 @@ class Density(Numeric):
         return Table.build(self.density, stops, marks, np.append(kinks, peaks), positive=False)
 
     def _scan(self) -> tuple[Array, Array]:
-        """Rough quantiles and the peaks, from a scan at every scale round 0, the ends and the breaks."""
+        """Rough quantiles and the peaks, from a scan at every scale round 0 and the breaks."""
         low, high = map(float, self.ends)
         breaks = np.array(self.breaks, float)
         origins = np.append(breaks[:: len(breaks) // _MOST_ORIGINS + 1], 0)

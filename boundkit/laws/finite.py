@@ -21,6 +21,7 @@ from ..errors import InputError
 from .atoms import Atoms
 from .base import Law, Point
 from .continuous import Continuous
+from .decimals import as_multiples
 from .writing import number_text
 
 MOST_WRITTEN_ATOMS = 1000
@@ -179,7 +180,7 @@ def empirical(data: Any) -> Finite:
         data = data.tolist()
     kinds = set(map(type, data)) if isinstance(data, list | tuple) else set()
     if kinds == {str}:
-        return Finite(Atoms.from_decimals(data))
+        return Finite(Atoms.from_integers(*as_multiples(data)))
     if kinds == {int}:  # NumPy would round those past 2^63
         return Finite(Atoms.from_integers(np.array(data, object if _is_wide(data) else np.int64)))
     if kinds and kinds <= {Fraction, Decimal, int}:

@@ -225,8 +225,8 @@ class _Trimmer:
 
     def _tails(self, window: tuple[Any, Any], centre: Any, order: int) -> list[arb]:
         """The moments of the continuous part outside a window."""
-        left = self.law.continuous_moments(-math.inf, window[0], centre, order)
         right = self.law.continuous_moments(window[1], math.inf, centre, order)
+        left = self.law.continuous_moments(-math.inf, window[0], centre, order)
         return [x + y for x, y in zip(left, right, strict=True)]
 
     def _surplus(self, gone: Sequence[range], window: tuple[Any, Any]) -> arb:
@@ -280,11 +280,18 @@ class _Trimmer:
         """The radius, when no atom lies on it."""
         share = ball(_sum(self.t, -self._atoms(gone, 0, 0)[0]))
 
+        low, high = self.law.support
+        bounded, even = -math.inf < low and high < math.inf, self.law.symmetry is not None
+
         def rising(r: arb) -> arb:
             reach = r if isinstance(self.mean, arb) else fraction(r)
-            tails = self._tails((self.mean - reach, self.mean + reach), 0, 0)[0]
+            if even:
+                tails = 2 * self.law.continuous_moments(self.mean + reach, math.inf, 0, 0)[0]
+            else:
+                tails = self._tails((self.mean - reach, self.mean + reach), 0, 0)[0]
             if tails > 0 and share > 0:
-                return (share / tails).log()  # nearly linear, so that secant steps converge
+                # Whichever is nearer to linear, so that secant steps converge.
+                return share - tails if bounded else (share / tails).log()
             return arb.pos_inf() if tails <= share else -tails if share <= 0 else arb.nan()
 
         return positive_root(rising, ball(self.law.frame[1]), bits=bits)

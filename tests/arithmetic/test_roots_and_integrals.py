@@ -88,3 +88,14 @@ def test_panels_find_a_jump_wherever_it_is(jump):
     panels = Panels.fit(lambda x: 1.0 + (x > jump), np.zeros(1), np.ones(1))
     error = panels.error @ (panels.right - panels.left)
     assert abs(panels.areas.sum() - (2 - jump)) <= error < 1e-12
+
+
+def test_a_step_that_lands_just_short_of_the_root_does_not_end_in_bisection():
+    calls, root = [], ball(Fraction(49, 100)).mid() + arb((1, -125))
+
+    def rising(x):
+        calls.append(x)
+        return x - root if x < 0.5 else arb.pos_inf()
+
+    assert pins(positive_root(rising, arb(0.25)), root)
+    assert len(calls) < 10

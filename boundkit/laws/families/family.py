@@ -86,7 +86,8 @@ class Family(ABC):
 
     def central_moments(self, lower: Point, upper: Point, centre: Point, order: int) -> list[arb]:
         """The same for (z - centre)^k."""
-        return recentred(self.moments(lower, upper, order), -ball(centre))
+        moments = self.moments(lower, upper, order)
+        return recentred(moments, -ball(centre)) if order else moments
 
     @abstractmethod
     def ball_log_pdf(self, z: acb, analytic: bool, near: Fraction) -> acb:
@@ -173,6 +174,8 @@ class Symmetric(HalfLine):
         return ZERO
 
     def moments(self, lower: Point, upper: Point, order: int) -> list[arb]:
+        if surely_ordered(ZERO, lower):
+            return super().moments(lower, upper, order)
         right, left = super().moments(lower, upper, order), super().moments(-upper, -lower, order)
         return [right[k] + (-1) ** k * left[k] for k in range(order + 1)]
 
@@ -185,6 +188,10 @@ class Symmetric(HalfLine):
 
 def surely_ordered(x: Point, y: Point) -> bool:
     """Whether x <= y for certain."""
+    if type(x) is float and type(y) is Fraction:  # infinite; Fraction's own comparison is slow
+        return x < 0
+    if type(y) is float and type(x) is Fraction:
+        return y > 0
     if isinstance(x, arb) or isinstance(y, arb):
         return bool(ball(x) <= ball(y))
     return x <= y
