@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..errors import InputError, quoted
+from ..strategies.recipes import Shape
 from ..verdicts import Status
 from .budget import Budget, stream
 from .cases import Case, draw, simplest
@@ -27,8 +28,9 @@ _LOOKING = 0.75  # the share of the time for looking; the rest is kept for tests
 _TEST_VALUES = 4 * 10**8
 _CLOSE = 0.85  # a call below this ratio gets a smaller test
 _CLEAR = 1.05  # a suspect above this ratio ends a round at once
+_GLARING = 1.25  # a case above this ratio is not cleared by a test that says little
 
-_SCREEN, _DRAW, _PUSH, _TEST = range(4)  # independent random streams
+_SCREEN, _DRAW, _TEST = range(3)  # independent random streams
 
 
 @dataclass
@@ -44,6 +46,7 @@ class Hunt:
     workers: Workers
     looks: dict[Case, Look] = field(default_factory=dict)
     pushed: set[Case] = field(default_factory=set)
+    starts: Counter[Shape] = field(default_factory=Counter)
     tested: dict[Case, Example] = field(default_factory=dict)
     optimised: int = 0
     found: Example | None = None
@@ -77,9 +80,10 @@ class Hunt:
             self._look(drawn, examples)
             if self._convict(drawn, (examples, seed)):
                 return
-            if start := next((x for x in self._ranked() if x.case not in self.pushed), None):
+            if start := self._start():
                 before = len(self.looks)
-                tried = push(start.case, self._look, examples, stream(self.seed, _PUSH, index))
+                tried = push(start, self._look, examples)
+                self.starts[start.case.law.shape] += 1
                 self.pushed.update([start.case, *tried])
                 self.optimised += len(self.looks) - before
                 if self._convict(tried):
@@ -109,6 +113,13 @@ class Hunt:
     def _ranked(self) -> list[Look]:
         applicable = (look for look in self.looks.values() if not look.skipped)
         return sorted(applicable, key=lambda look: -look.ratio)
+
+    def _start(self) -> Look | None:
+        """The closest call not yet pushed. A shape that has had its turn may hold a local peak."""
+        waiting = (look for look in self._ranked() if look.case not in self.pushed)
+        return max(
+            waiting, key=lambda x: x.ratio * 0.5 ** self.starts[x.case.law.shape], default=None
+        )
 
     def _convict(self, cases: list[Case], origin: tuple[int, int] | None = None) -> bool:
         """Test the strongest new suspect among some cases."""
@@ -212,9 +223,7 @@ def _doubtful(example: Example) -> bool:
     verdict = example.verdict
     if verdict.status != Status.UNDECIDED:
         return False
-    estimate = float(verdict.probability)
-    # A test that saw no miss at all may just have been too short.
-    blind = estimate == 0 and example.ratio > _CLEAR
-    return blind or (
-        estimate > 2 * example.delta or estimate - 4 * verdict.standard_error > example.delta
-    )
+    estimate, noise = float(verdict.probability), verdict.standard_error
+    # A test that saw no miss, or only a few, may just have been too short.
+    too_short = estimate == 0 or estimate + 2 * noise > 2 * example.delta
+    return estimate - 4 * noise > example.delta or (example.ratio > _GLARING and too_short)

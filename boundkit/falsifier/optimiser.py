@@ -2,71 +2,62 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
-from typing import Any
 
-import numpy as np
-import scipy
-
-from ..arithmetic.floats import Array
 from .cases import Case
 from .screening import Look
 
-_POPULATION = 8
-_SPREAD = 0.15  # of each range, for the first population
+_FIRST_STEP = 0.25  # of a parameter's range
+_HALVINGS = 8
 _DIGITS = 4
 
 
-def push(
-    start: Case,
-    look: Callable[[list[Case]], list[Look] | None],
-    looks: int,
-    rng: np.random.Generator,
-) -> list[Case]:
-    """Raise the ratio by differential evolution, and return the cases tried.
+def push(start: Look, look: Callable[[list[Case]], list[Look] | None], looks: int) -> list[Case]:
+    """Raise the ratio by about `looks` steps of coordinate search, and return the cases tried.
 
-    `look` takes a whole generation, so that workers can share it, and returns None to stop.
+    The worst case usually lies at a cliff, such as an atom just likely enough to count. Halving a
+    step along one parameter finds that edge in far fewer looks than a population method does.
+    `look` takes several cases, so that workers can share them, and returns None to stop.
     """
-    free = [(i, knob) for i, knob in enumerate(start.knobs) if knob.low < knob.high]
-    if not free:
-        return []
-    low, high, centre = np.array(
-        [[knob.position(x) for x in (knob.low, knob.high, start.values[i])] for i, knob in free]
-    ).T
-    tried: list[Case] = []
-    stopped = False
+    best, tried = start, list[Case]()
+    free = [i for i, knob in enumerate(start.case.knobs) if knob.low < knob.high]
 
-    def case_at(positions: Array) -> Case:
-        values = list(start.values)
-        for (i, knob), position in zip(free, positions.tolist(), strict=True):
-            values[i] = knob.value(position, _DIGITS)
-        return start.at(values)
-
-    def costs(generation: Array) -> Array:
-        nonlocal stopped
-        cases = [case_at(positions) for positions in generation.T]
+    def poll(moves: list[tuple[int, float]]) -> list[Look] | None:
+        nonlocal best
+        cases = [_moved(best.case, i, sign * step) for i, step in moves for sign in (1, -1)]
         tried.extend(cases)
-        seen = None if stopped else look(cases)
-        stopped = seen is None
-        return np.array([-min(x.ratio, 1e6) for x in seen]) if seen else np.zeros(len(cases))
+        seen = look(cases)
+        best = max([best, *(seen or [])], key=lambda each: each.ratio)
+        return seen
 
-    def halt(intermediate_result: Any) -> bool:
-        return stopped
-
-    near = centre + _SPREAD * (high - low) * rng.standard_normal((_POPULATION - 1, len(free)))
-    scipy.optimize.differential_evolution(
-        costs,
-        list(zip(low, high, strict=True)),
-        init=np.clip([centre, *near], low, high),
-        maxiter=max(looks // _POPULATION - 1, 0),
-        tol=0,
-        polish=False,
-        vectorized=True,
-        updating="deferred",
-        callback=halt,
-        rng=rng,
-    )
+    while free and len(tried) < looks:
+        origin = best
+        if (seen := poll([(i, _FIRST_STEP / 4) for i in free])) is None:
+            break
+        sides = {i: (seen[2 * k].ratio, seen[2 * k + 1].ratio) for k, i in enumerate(free)}
+        # Many claims do not depend on the location or the scale at all.
+        free = [i for i in free if not all(_same(side, origin.ratio) for side in sides[i])]
+        for i in sorted(free, key=lambda i: (-max(sides[i]), min(sides[i]))):
+            for halvings in range(_HALVINGS):
+                if len(tried) >= looks or poll([(i, _FIRST_STEP / 2**halvings)]) is None:
+                    return tried
+        if best is origin:
+            break
     return tried
+
+
+def _same(ratio: float, other: float) -> bool:
+    return math.isclose(ratio, other, rel_tol=1e-4)
+
+
+def _moved(case: Case, i: int, share: float) -> Case:
+    knob, values = case.knobs[i], list(case.values)
+    if knob.whole and knob.high - knob.low == 1:
+        share = math.copysign(1, share)
+    span = knob.position(knob.high) - knob.position(knob.low)
+    values[i] = knob.value(knob.position(values[i]) + share * span, _DIGITS)
+    return case.at(values)
 
 
 def tidy(case: Case, fails: Callable[[Case], bool]) -> Case:

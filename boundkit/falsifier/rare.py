@@ -18,6 +18,7 @@ MIN_DELTA = 1e-250
 Method = Splitting | Importance
 
 _RUNS = 60  # that a budget should allow: a tail of twice delta takes about 30 to reject
+_FEW_RUNS = 20  # that it should allow even where runs must be large
 _IMPORTANCE_VALUES = 2**19
 _ENOUGH_HITS = 8
 
@@ -77,7 +78,12 @@ def choose(
     trust = 0.3 if tried and _effective_hits(tried, radius) >= _ENOUGH_HITS else 30
     if by_jumps > trust * pilot.weighted.tail(radius):
         return Choice(jumps, True, pilot.depth, spent)
-    count = splitting.particle_count(experiment, len(pilot.levels), trials / _RUNS)
+    levels = len(pilot.levels)
+    steady = min(
+        int(splitting.steady_count(experiment, levels)),
+        splitting.particle_count(experiment, levels, trials / _FEW_RUNS),
+    )
+    count = max(splitting.particle_count(experiment, levels, trials / _RUNS), steady)
     return Choice(Splitting(experiment, pilot.levels, count), pilot.reached, pilot.depth, spent)
 
 

@@ -16,7 +16,7 @@ from .counterexample import SearchVerdict
 from .hunt import Hunt
 from .workers import hire
 
-DEFAULT_EXAMPLES = 100
+DEFAULT_EXAMPLES = 200
 DEFAULT_SECONDS = 60
 MAX_EXAMPLES = 10**6
 
@@ -53,7 +53,7 @@ def falsify(
     n, delta
         Fix one or both, instead of drawing them.
     examples, timeout
-        How many cases Hypothesis draws, and a limit in seconds. With neither, they are 100 and
+        How many cases Hypothesis draws, and a limit in seconds. With neither, they are 200 and
         60. With `examples` alone, the verdict depends only on the arguments.
     trials
         The budget for testing one suspect.

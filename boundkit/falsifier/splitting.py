@@ -143,9 +143,14 @@ class Pilot:
     depth: float  # about the probability of its last level
 
 
+def steady_count(experiment: Experiment, levels: float) -> float:
+    """With fewer particles than this, a few lucky runs carry the mean and the rest read low."""
+    return min(8 * levels, 64 * MAX_VALUES / experiment.values)
+
+
 def particle_count(experiment: Experiment, levels: float, trials: float) -> int:
     """Enough particles to fill NumPy's calls, but few enough for a run to fit in `trials`."""
-    ample = min(max(2**15 // experiment.values, 64), 1024)
+    ample = max(min(2**15 // experiment.values, 1024), 64, steady_count(experiment, levels))
     return int(max(8, min(ample, trials / (1 + MOVES * levels))))
 
 

@@ -78,7 +78,8 @@ class TailVerdict(Readable):
             f"  law          {self.law}, n = {self.n}",
         ]
         if not self.probability.certified:
-            spread = f" ± {self.standard_error:.2g}" if self.standard_error else ""
+            telling = 0 < self.standard_error < float(self.probability)
+            spread = f" ± {self.standard_error:.2g}" if telling else ""
             lines += [
                 f"  probability  about {self.estimate}{spread}, "
                 f"within [{self.lower}, {self.upper}] at level {self.level:.3g}",

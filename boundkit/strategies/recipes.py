@@ -87,35 +87,47 @@ def _recipes(shapes: Sequence[Shape]) -> SearchStrategy[Recipe]:
 
     # Only booleans are drawn. Hypothesis mixes constants from whatever modules are imported into
     # its integers and floats, so with those a seed would not fix the examples.
-    bit = st.booleans()
+    def whole_numbers(bits: int) -> SearchStrategy[int]:
+        return st.tuples(*[st.booleans()] * bits).map(_from_bits)
 
-    def ticks(draw: st.DrawFn, bits: int) -> int:
-        return sum(draw(bit) << place for place in reversed(range(bits)))
+    # Two spare bits make the shapes about equally likely.
+    choice = (len(shapes) - 1).bit_length() + 2 * (len(shapes).bit_count() > 1)
+    # All shapes draw equally many bits, or Hypothesis would take the shortest for the simplest.
+    settings = [whole_numbers(_BITS + 1)] * max(len(each.knobs) for each in shapes)
 
-    @st.composite
-    def recipes(draw: st.DrawFn) -> Recipe:
-        chosen = shapes[ticks(draw, 6) * len(shapes) >> 6] if len(shapes) > 1 else shapes[0]
-        values = []
-        for knob in chosen.knobs:
-            share = ticks(draw, _BITS) / (2**_BITS - 1)
+    def recipe(drawn: tuple[int, ...]) -> Recipe:
+        chosen, values = shapes[drawn[0] * len(shapes) >> choice], []
+        for knob, setting in zip(chosen.knobs, drawn[1:], strict=False):
+            tick, downwards = divmod(setting, 2)
             ends = [end for end in (knob.high, knob.low) if end != knob.simple] or [knob.simple]
-            values.append(knob.toward(ends[len(ends) > 1 and draw(bit)], share))
+            values.append(knob.toward(ends[-downwards], tick / (2**_BITS - 1)))
         return Recipe(chosen, tuple(values))
 
-    return recipes()
+    return st.tuples(whole_numbers(choice), *settings).map(recipe)
+
+
+def _from_bits(bits: tuple[bool, ...]) -> int:
+    return sum(bit << place for place, bit in enumerate(reversed(bits)))
 
 
 def strategy(*shapes: Shape) -> SearchStrategy[Any]:
     """The values of some shapes, the simplest first. `recipes_of` gives back their recipes."""
-    recipes = _recipes(shapes)
-    values = recipes.map(Recipe.make)
-    values.boundkit_recipes = recipes  # type: ignore[attr-defined]
+    values = _recipes(shapes).map(Recipe.make)
+    values.boundkit_shapes = shapes  # type: ignore[attr-defined]
     return values
 
 
 def recipes_of(values: SearchStrategy[Any]) -> SearchStrategy[Recipe] | None:
     """The recipes behind a strategy of this package. One that was mapped or filtered has none."""
-    return getattr(values, "boundkit_recipes", None)
+    shapes = getattr(values, "boundkit_shapes", None)
+    return _recipes(shapes) if shapes else None
+
+
+def either(*families: SearchStrategy[Any]) -> SearchStrategy[Any]:
+    """The union of strategies of this package. Unlike `|`, it keeps them open to the optimiser."""
+    if not families or not all(hasattr(each, "boundkit_shapes") for each in families):
+        raise InputError("either() joins strategies of boundkit.strategies; join others with |")
+    return strategy(*(shape for each in families for shape in each.boundkit_shapes))  # type: ignore[attr-defined]
 
 
 def family(build: Callable[..., Any], /, **spans: Any) -> SearchStrategy[Any]:

@@ -1,0 +1,207 @@
+"""`boundkit falsify`: try to break a shipped guarantee, or a claim in a user's file."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from ...errors import InputError, quoted
+from .. import options
+
+if TYPE_CHECKING:
+    from ...falsifier.claim import Claim
+    from ...falsifier.counterexample import Example, SearchVerdict
+
+
+def _text(flag: str, metavar: str, description: str) -> Any:
+    return typer.Option(flag, metavar=metavar, help=description)
+
+
+def command(
+    name: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[NAME]",
+            help="A shipped guarantee, or FILE.py:NAME for a boundkit.testing.Claim in your file, "
+            "which is run. Leave it out for the list.",
+        ),
+    ] = None,
+    n: options.OptionalN = None,
+    delta: options.OptionalDelta = None,
+    law: Annotated[
+        str | None, _text("--law", "LAW", "Try only this law: its text, or a data or model file.")
+    ] = None,
+    column: options.Column = None,
+    decimal: options.DecimalMark = None,
+    factor: Annotated[
+        str | None, _text("--factor", "F", "Multiply the radius by F, to see how loose it is.")
+    ] = None,
+    examples: Annotated[
+        str | None, _text("--examples", "K", "Cases to draw. Default: 200, within 60 seconds.")
+    ] = None,
+    timeout: Annotated[
+        str | None, _text("--timeout", "S", "Search for at most this many seconds.")
+    ] = None,
+    trials: Annotated[str | None, _text("--trials", "K", "Trials for testing one case.")] = None,
+    level: Annotated[
+        str, _text("--level", "A", "The greatest chance of rejecting a true claim.")
+    ] = "1e-6",
+    seed: options.Seed = 0,
+    workers: Annotated[str, _text("--workers", "K", "Processes to use.")] = "1",
+    scheduler: Annotated[
+        str | None, _text("--scheduler", "ADDRESS", "Run on this Dask cluster.")
+    ] = None,
+    plot: options.Plot = None,
+    as_json: options.Json = False,
+) -> int | None:
+    """Search for a law that breaks a claimed error bound. Ctrl-C reports what is known."""
+    if name is None:
+        _list(as_json)
+        return None
+    from ...falsifier.search import falsify
+    from ...falsifier.verdict import Interrupted
+    from ...plots.canvas import check_target
+    from ..output import exit_status, print_json, progress
+
+    check_target(plot)
+    claim, laws, notes = _scaled(_read_claim(name), factor), None, ()
+    if law is not None:
+        from ..models import read_model
+
+        read = read_model(law, column, decimal)
+        laws, notes = [read.law], read.notes
+    interrupted = False
+    # Whatever a user's functions print must stay out of the report.
+    with progress(f"Searching {name}") as advance, contextlib.redirect_stdout(sys.stderr):
+        try:
+            verdict = falsify(
+                claim,
+                laws=laws,
+                n=n,
+                delta=delta,
+                rng=seed,
+                level=level,
+                examples=examples,
+                trials=trials,
+                timeout=timeout,
+                workers=workers,
+                scheduler=scheduler,
+                progress=advance,
+            )
+        except Interrupted as stop:
+            verdict, interrupted = stop.verdict, True
+    if as_json:
+        print_json({"claim": name, **_record(verdict), "interrupted": interrupted})
+    else:
+        title = f"{name}: {claim.about}" if claim.about else name
+        print(*notes, title + (f" Radius times {factor}." if factor else ""), verdict, sep="\n")
+    if plot and not interrupted:
+        with contextlib.redirect_stdout(sys.stderr):
+            _draw(verdict, name, plot)
+    return exit_status(verdict.status)
+
+
+def _list(as_json: bool) -> None:
+    from estimators.guarantees import GUARANTEES
+
+    from ..output import print_json, print_table
+
+    about = {name: claim.about for name, claim in GUARANTEES.items()}
+    if as_json:
+        print_json({"guarantees": about})
+    else:
+        print_table(about.items(), header=("name", "claim"))
+
+
+def _read_claim(name: str) -> Claim:
+    file, _, variable = name.rpartition(":")
+    if name.lower().endswith(".py"):
+        file, variable = name, ""
+    if file:
+        return _claim_in(Path(file), variable)
+    from estimators.guarantees import GUARANTEES
+
+    if (key := name.lower().replace("_", "-")) not in GUARANTEES:
+        raise InputError(
+            f"there is no guarantee {quoted(name)}; run `boundkit falsify` for the list, or name "
+            "a claim of your own as FILE.py:NAME"
+        )
+    return GUARANTEES[key]
+
+
+def _claim_in(file: Path, variable: str) -> Claim:
+    from proofs_checks.loading import run_file
+
+    from ...falsifier.claim import Claim
+
+    if file.suffix.lower() != ".py" or not file.is_file():
+        raise InputError(f"there is no Python file {quoted(str(file), 200)}")
+    claims = {key: x for key, x in run_file(file).items() if isinstance(x, Claim)}
+    if not variable and len(claims) == 1:
+        return next(iter(claims.values()))
+    if not claims:
+        raise InputError(
+            f"{file.name} defines no claim; write {variable or 'NAME'} = "
+            "boundkit.testing.Claim(estimator, radius, laws=...)"
+        )
+    if variable not in claims:
+        raise InputError(f"name one of the claims as {file.name}:NAME; it has {', '.join(claims)}")
+    return claims[variable]
+
+
+def _scaled(claim: Claim, factor: str | None) -> Claim:
+    from ...arithmetic.inputs import positive
+    from ...falsifier.check import double
+
+    return claim if factor is None else claim.scaled(double(positive(factor, "factor"), "factor"))
+
+
+def _example(example: Example | None) -> dict[str, Any] | None:
+    if example is None:
+        return None
+    verdict = example.verdict
+    return {
+        "law": str(example.law),
+        "n": example.n,
+        "delta": verdict.delta,
+        "radius": example.radius,
+        "ratio": f"{example.ratio:.3g}",
+        "status": verdict.status,
+        "probability": verdict.estimate,
+        "certified": verdict.probability.certified,
+        "lower": verdict.lower,
+        "upper": verdict.upper,
+        "method": verdict.method,
+        "trials": verdict.trials,
+        "needed": verdict.needed,
+        "code": example.code,
+    }
+
+
+def _record(verdict: SearchVerdict) -> dict[str, Any]:
+    return {
+        "status": verdict.status,
+        "counterexample": _example(verdict.counterexample),
+        "closest": None if verdict.counterexample else _example(verdict.closest),
+        "coverage": dataclasses.asdict(verdict.coverage),
+        "reason": verdict.reason or None,
+        "level": verdict.level,
+        "seed": verdict.seed,
+    }
+
+
+def _draw(verdict: SearchVerdict, name: str, path: Path) -> None:
+    from ...falsifier.curve import tail_curves
+    from ...plots.canvas import save
+    from ...plots.falsifier import tail_figure
+
+    if (example := verdict.counterexample or verdict.closest) is None:
+        print("No case was tested, so there is nothing to plot.")
+        return
+    curves = tail_curves(example.question, seed=verdict.seed)
+    save(tail_figure(curves, example.verdict, title=f"{name}: {verdict.status}"), path)

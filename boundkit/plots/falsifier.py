@@ -1,0 +1,50 @@
+"""The tail of an error, with its band, against a claimed bound."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+
+from .canvas import literal, new_figure
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from ..falsifier.curve import Curve
+    from ..falsifier.verdict import TailVerdict
+
+_CLAIM = "tab:red"
+
+
+def tail_figure(curves: Sequence[Curve], verdict: TailVerdict, *, title: str = "") -> Figure:
+    """The claim is a corner that the tail must stay out of."""
+    figure, [axes] = new_figure()
+    delta, radii = max(float(verdict.delta), 1e-300), curves[0].radii
+    floor, right = delta / 300, max(radii[-1], verdict.radius)
+    for curve in curves:
+        exact = curve.lower is curve.upper
+        [line] = axes.plot(
+            curve.radii,
+            np.maximum(curve.tail, floor / 10),
+            label=curve.method + ("" if exact else ", 95% band"),
+        )
+        lower = np.maximum(curve.lower, floor / 10)
+        if not exact:
+            axes.fill_between(curve.radii, lower, curve.upper, color=line.get_color(), alpha=0.2)
+    corner = ([verdict.radius, verdict.radius, right], [1, delta, delta])
+    axes.plot(*corner, color=_CLAIM, linewidth=1)
+    axes.fill_between(
+        [verdict.radius, right], delta, 1, color=_CLAIM, alpha=0.1, label="ruled out by the claim"
+    )
+    claimed = f"radius {verdict.radius:.4g} at δ = {delta:.3g}"
+    axes.plot(verdict.radius, delta, "o", color=_CLAIM, label=claimed, clip_on=False)
+    axes.set(yscale="log", ylim=(floor, 1.5), xlim=(radii[0], right))
+    axes.set(xlabel="t", ylabel="P(error > t)")
+    case = f"{textwrap.shorten(verdict.law, 70, placeholder=' ...')}, n = {verdict.n}"
+    axes.set_title(literal(f"{title}\n{case}" if title else case), fontsize="medium")
+    axes.legend(fontsize="small", loc="best")
+    return figure

@@ -1,0 +1,80 @@
+import pytest
+
+CLAIMS = """
+import math
+import boundkit as bk
+
+def mean(x):
+    print("noise")
+    return x.mean(axis=1)
+
+def gaussian(law, n, delta):
+    return float(law.std()) * math.sqrt(2 * math.log(2 / delta) / n)
+
+def impatient(x, calls=[]):
+    calls.append(1)
+    if len(calls) > 12:
+        raise KeyboardInterrupt
+    return x.mean(axis=1)
+
+wishful = bk.testing.Claim(mean, gaussian)
+broken = bk.testing.Claim(lambda x: x.mean(axis=1) * math.nan, gaussian)
+stopped = bk.testing.Claim(impatient, gaussian, laws="norm()", sizes=bk.strategies.sizes(min_delta=0.01))
+"""
+
+
+@pytest.fixture
+def file(tmp_path):
+    path = tmp_path / "my_claims.py"
+    path.write_text(CLAIMS)
+    return path
+
+
+def test_without_a_name_the_guarantees_are_listed(cli):
+    assert {"median-of-means", "catoni", "norm", "locate"} <= set(
+        cli("falsify", "--json").json["guarantees"]
+    )
+
+
+def test_a_shipped_guarantee_survives_and_a_fraction_of_it_does_not(cli):
+    run = cli("falsify", "catoni", "--examples", 3, "--trials", 1e4, "--json")
+    assert (run.status, run.json["status"], run.json["counterexample"]) == (0, "survived", None)
+    assert run.json["closest"]["law"]
+    run = cli("falsify", "catoni", "--factor", 0.3, "--law", "norm()", "-n", 50, "--delta", 0.01)
+    assert run.status == 1
+    assert "from estimators.guarantees import" in run.out
+
+
+def test_a_users_claim_is_rejected_and_plotted(cli, file, tmp_path):
+    run = cli("falsify", f"{file}:wishful", "--json", "--plot", tmp_path / "tail.png")
+    assert (run.status, run.json["status"]) == (1, "rejected")
+    found = run.json["counterexample"]
+    assert float(found["lower"]) >= float(found["delta"])
+    assert "from my_claims import mean" in found["code"]
+    assert (tmp_path / "tail.png").stat().st_size > 10**4
+
+
+def test_ctrl_c_reports_what_is_known(cli, file):
+    run = cli("falsify", f"{file}:stopped", "--json")
+    assert (run.status, run.json["status"], run.json["interrupted"]) == (3, "undecided", True)
+    assert run.json["coverage"]["cases"] > 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["{}:broken"], "returned NaN"),
+        (["{}:missing"], "wishful, broken, stopped"),
+        (["{}"], "name one of the claims"),
+        (["absent.py:claim"], "no Python file"),
+        (["median"], "no guarantee"),
+        (["catoni", "-n", "1e30"], "limit"),
+        (["catoni", "-n", "1"], "applies to none"),
+        (["catoni", "--delta", "1e-1000"], "delta >= 1e-300"),
+        (["catoni", "--factor", "0"], "factor must be positive"),
+        (["catoni", "--plot", "tail.doc"], "must end in"),
+        (["norm", "--law", "norm()"], "proven (Sigma, C)"),
+    ],
+)
+def test_bad_input_gets_one_line(cli, file, arguments, message):
+    assert message in cli("falsify", *(each.format(file) for each in arguments)).refusal

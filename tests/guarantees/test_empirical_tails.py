@@ -1,0 +1,20 @@
+"""Every shipped guarantee against empirical tails. `--hypothesis-profile=deep` looks much longer."""
+
+import pytest
+from hypothesis import settings
+
+import boundkit as bk
+from estimators.guarantees import GUARANTEES
+
+
+@pytest.mark.parametrize("name", GUARANTEES)
+def test_the_guarantee_survives_and_a_smaller_radius_does_not(name):
+    claim, effort = GUARANTEES[name], settings().max_examples
+    examples = effort // (6 if name.startswith("locate") else 2)
+    closest = bk.testing.assert_survives(claim, examples=examples, trials=800 * effort).closest
+    assert closest.ratio > 0.05
+
+    # The control: a radius a quarter below the closest call's estimated quantile.
+    control = claim.scaled(0.75 * min(closest.ratio, 1))
+    case = {"laws": [closest.law], "n": closest.n, "delta": closest.delta}
+    assert bk.falsify(control, examples=1, **case).status == "rejected"
