@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 def fisher_figure(curve: FisherCurve, *, name: str, r: float, marks: list[float]) -> Figure:
     """The curve under its ceiling 1/r², with the values `marks` at the radius r that was asked for."""
     figure, [panel] = new_figure()
-    if curve.least is curve.greatest or np.array_equal(curve.least, curve.greatest):
+    if np.array_equal(curve.least, curve.greatest):
         panel.loglog(curve.r, curve.least, label="$I_r$")
     else:
         panel.loglog(curve.r, curve.greatest, label="greatest eigenvalue of $I_R$")

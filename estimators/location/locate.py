@@ -1,7 +1,7 @@
 """A location with a proven radius: the estimator is chosen from the model, n and delta alone."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache, partial
@@ -20,6 +20,7 @@ from boundkit.theorems.location.order_statistic import MAX_N
 from boundkit.value import Value
 
 from ..mean.groups import as_result
+from .fit import fits
 from .multivariate.points import read_points
 from .plan import Location, Plan
 from .samples import read_line
@@ -56,8 +57,8 @@ def locate(
 
     >>> x = law("expon()").sample(1000, rng=1) + 7
     >>> found = locate(x, model="expon()", delta=0.05)
-    >>> found.description, found.radius, abs(found.estimate - 7) < found.radius
-    ('the sample minimum, less 0.001497856137', 0.00149786, True)
+    >>> found.tuning["rank"], f"{found.radius:.4f}", abs(found.estimate - 7) < found.radius
+    (1, '0.0015', True)
     """
     if isinstance(model, MultivariateLaw):
         samples, laws = read_points(x, model.dim), model.marginals() or ()
@@ -71,6 +72,7 @@ def locate(
     if not np.isfinite(estimate).all():
         raise InputError("the estimate lies outside the range of a double")
     places = [float(p.frame[0]) for p in set(laws)] + [plan.tuning.get("offset", 0)]
+    places += plan.tuning.get("offsets", ())
     rounding = 2 * float(np.spacing(np.abs(estimate).max(initial=0) + np.abs(places).max()))
     if plan.dim is not None:
         from .multivariate.tuning import read_metric
@@ -79,7 +81,9 @@ def locate(
     radius = plan.radius
     if rounding > _ROUNDING / 2 * float(radius):
         radius = widened(radius, rounding)
-    notes = _misfit(samples, model, estimate, float(radius)) if samples.ndim == 1 else ()
+    notes: tuple[str, ...] = ()
+    if metric is None and samples.ndim == (1 if plan.dim is None else 2):
+        notes = _misfit(samples.reshape(n, -1), laws, np.ravel(estimate), float(radius))
     return Location(
         estimate, radius, plan.method, plan.description, n, plan.delta, plan.tuning, notes
     )
@@ -91,8 +95,8 @@ def location_radius(
     """The radius that `locate` will have on n samples. It fails with probability at most delta.
 
     By default it is the least among the methods. "smoothed" forces GLP23's estimator, with its
-    Chernoff radius; "order" and "mean", and on the line "catoni" and "closed_form", force others.
-    In d dimensions the error is measured as sqrt(e'Me), for M = `metric`.
+    Chernoff radius; the others are "order" and "mean", on the line "catoni" and "closed_form", and
+    in d dimensions "coordinates". There the error is measured as sqrt(e'Me), for M = `metric`.
 
     >>> f"{location_radius('cauchy()', n=10**4, delta=0.05):.4f}"
     '0.0308'
@@ -141,19 +145,13 @@ def _plan_on_line(p: Law, n: int, delta: Fraction, method: str | None) -> Plan:
     return min(plans, key=lambda plan: plan.radius.upper)
 
 
-def _misfit(ordered: Array, p: Law, estimate: float, radius: float) -> tuple[str, ...]:
-    """A note if the Dvoretzky-Kiefer-Wolfowitz band rules out every location within the radius."""
-    n = len(ordered)
-    band = math.sqrt(math.log(2 / _FALSE_ALARM) / (2 * n))
-    ranks = np.unique(np.linspace(1, n, 21).round().astype(int))
-    noise = ordered[ranks - 1] - estimate
-    slack = radius + 4 * np.spacing(np.abs(ordered[ranks - 1]))
-    too_low = p.cdf(noise + slack) < ranks / n - band
-    too_high = p.sf(noise - slack) < (n + 1 - ranks) / n - band
-    outside = noise[0] + slack[0] < p.support[0] or noise[-1] - slack[-1] > p.support[1]
-    if not (too_low.any() or too_high.any() or outside):
-        return ()
-    return (
-        f"The data do not look like {p.label} at any location within the radius. Unless the model "
-        "is right, the radius does not hold.",
-    )
+def _misfit(columns: Array, laws: Sequence[Law], estimate: Array, radius: float) -> tuple[str, ...]:
+    """A note on the first column that rules out every location within the radius."""
+    for j, p in enumerate(laws):
+        if not fits(columns[:, j], p, estimate[j], radius, false_alarm=_FALSE_ALARM / len(laws)):
+            subject = "The data do" if len(laws) == 1 else f"Column {j + 1} does"
+            return (
+                f"{subject} not look like {p.label} at any location within the radius. Unless the "
+                "model is right, the radius does not hold.",
+            )
+    return ()

@@ -21,7 +21,7 @@ from .order_statistic import order_statistic_estimate
 from .plan import Plan
 
 # The shares of the samples, and of delta, that the start may take.
-_SPLITS = np.append(np.geomspace(1e-4, 0.3, 24), [0.4, 0.5, 0.65])
+_SPLITS = np.append(np.geomspace(1e-4, 0.3, 24), [0.4, 0.5, 0.65, 0.8])
 _SHARES = [Fraction(k, 1000) for k in (3, 15, 50, 120, 300)]
 _MOST_STRIDES = 60
 

@@ -24,7 +24,7 @@ Blurred: TypeAlias = tuple[Array, Array]
 LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
 _NEGLIGIBLE = 38.0  # terms this far below the largest, in logarithm, do not show in a double
 _WIDE = 64.0  # on a panel this wide, E[Y - x | x] would cancel to a few digits
-_TREND = np.linalg.inv(chebyshev.chebvander(GAUSS_NODES, len(GAUSS_NODES) - 1))[1:3].T
+_TREND = np.linalg.inv(chebyshev.chebvander(GAUSS_NODES, len(GAUSS_NODES) - 1))[1:3]
 
 
 def pairs(first: Indices, stop: Indices, size: int) -> Iterator[tuple[slice, Indices, Indices]]:
@@ -94,7 +94,11 @@ class Panels:
 
     def __init__(self, table: Piecewise, corners: Array) -> None:
         self.table, self.corners = table, corners
-        self.bottom = table.at(NODES).min(axis=1) - np.log(table.half)
+        self.at_nodes = np.ascontiguousarray(table.at(GAUSS_NODES).T)
+        values = table.at(NODES)
+        self.bottom = values.min(axis=1) - np.log(table.half)
+        # About the log of the most mass that each panel has in a stretch of length 2.
+        self.top = values.max(axis=1) + 2 - np.log(np.maximum(table.half, 1))
 
     @cached_property
     def slope(self) -> Piecewise:
@@ -105,7 +109,8 @@ class Panels:
         """Smooth the density, by Gauss rules that close in on each point's own peak."""
         table, x = self.table, base + offset
         nearest = table.find(x)
-        window = _window(np.maximum(*(self._contribution(x, nearest + i) for i in (0, 1))))
+        known = np.maximum(*(self._contribution(x, nearest + i) for i in (0, 1)))
+        window = _window(known)
         first = np.minimum(np.searchsorted(table.high, x - window), nearest)
         stop = np.maximum(np.searchsorted(table.low, x + window, side="right"), nearest + 1)
         # Where the density is smooth and wide, the score is the mean of its own slope instead.
@@ -113,12 +118,12 @@ class Panels:
         behind, ahead = (np.searchsorted(self.corners, x + side * window) for side in (-1, 1))
         gentle = (behind == ahead) & (narrow[first] == narrow[stop])
         log_density, score = np.empty((2, len(x)))
-        for run, owner, panel in pairs(first, stop, 1 << 9):
+        for run, owner, panel in pairs(first, stop, 1 << 10):
             low, high = (
                 (edge[panel] - base[run][owner]) - offset[run][owner]
                 for edge in (table.low, table.high)
             )
-            reach, half = window[run][owner], table.half[panel]
+            half, reach = table.half[panel], _window(known[run][owner] - self.top[panel])
             start, end = np.maximum(low, -reach), np.minimum(high, reach)
             whole = (start == low) & (end == high)
             radius = np.where(whole, half, (end - start) / 2)
@@ -147,23 +152,27 @@ class Panels:
             radius, half = spans[2, parent] / count, self.table.half[panel]
             step = (2 * place + 1 - count) * radius
             spans = np.array([spans[0, parent] + step, spans[1, parent] + step / half, radius])
-            z = spans[0, :, None] + radius[:, None] * GAUSS_NODES
-            t = spans[1, :, None] + (radius / half)[:, None] * GAUSS_NODES
-            exponent = self.table.on(panel[:, None], t) - z * z / 2
-            top = exponent.max(axis=1)
-            exponent -= top[:, None]
+            # A column per interval, as NumPy is slow along a short last axis.
+            z = spans[0] + radius * GAUSS_NODES[:, None]
+            t = spans[1] + radius / half * GAUSS_NODES[:, None]
+            exponent = self.at_nodes.take(panel, axis=1)
+            if len(cut := np.flatnonzero(radius < half)):
+                exponent[:, cut] = self.table.on(panel[cut], t.take(cut, axis=1))
+            exponent -= z * z / 2
+            top = exponent.max(axis=0)
+            exponent -= top
             # Differences below the rounding error of a huge exponent mean nothing.
-            excess = steepness(*(exponent @ _TREND).T) - 1e-14 * np.abs(top)
+            excess = steepness(*_TREND @ exponent) - 1e-14 * np.abs(top)
             top += np.log(radius / half)
             np.maximum.at(best, owner, top)
             excess /= 1 + (best[owner] - top) / 15
             done = ~(excess > 1)
             if (chosen := gentle[owner] & done).any():
-                z[chosen] = self.slope.on(panel[chosen, None], t[chosen])
-            weight = np.exp(exponent[done])
-            total = weight @ GAUSS_WEIGHTS
-            mean = (weight * z[done]) @ GAUSS_WEIGHTS / total
-            found.append((owner[done], top[done] + np.log(total), mean))
+                z[:, chosen] = self.slope.on(panel[chosen], t.compress(chosen, axis=1))
+            weight = np.exp(exponent, out=exponent)
+            total = GAUSS_WEIGHTS @ weight
+            mean = GAUSS_WEIGHTS @ (weight * z) / total
+            found.append((owner[done], (top + np.log(total))[done], mean[done]))
             owner, panel, spans = owner[~done], panel[~done], spans[:, ~done]
             pieces = np.ceil(np.minimum(excess[~done], 8)).astype(np.intp)
         owner, log_weight, mean = (np.concatenate(x) for x in zip(*found, strict=True))

@@ -111,7 +111,8 @@ class Smoothed:
     @cached_property
     def mesh(self) -> Mesh:
         """The log density and the score wherever there is mass."""
-        edges = np.unique(np.concatenate([part.edges() for part in self._parts]))
+        edges = np.concatenate([part.edges() for part in self._parts])
+        edges = np.unique(edges.clip(*(1.5 * end for end in self._heavy_ends)))
         with np.errstate(all="ignore"):
             return tabulate(self._blur, edges, self._too_detailed)
 

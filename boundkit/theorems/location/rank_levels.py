@@ -11,7 +11,7 @@ import numpy as np
 import scipy
 from flint import arb
 
-from ...arithmetic.balls import ball
+from ...arithmetic.balls import ball, fraction
 from ...arithmetic.floats import Array, log_of
 from ...errors import AccuracyError
 
@@ -57,7 +57,7 @@ def binomial_tail(k: int, n: int, p: arb) -> arb:
     return total.upper()
 
 
-def safe_level(k: int, n: int, delta: Fraction) -> arb:
+def safe_level(k: int, n: int, delta: Fraction) -> Fraction:
     """A level a, nearly the highest, that surely has P(U_(k) < a) <= delta."""
     log_delta = aim = log_of(delta)
     best = None
@@ -73,4 +73,4 @@ def safe_level(k: int, n: int, delta: Fraction) -> arb:
         aim = min(aim + spare - 2e-5 * 2**attempt, -1e-3)
     if best is None:
         raise AccuracyError(f"the law of sample number {k} of {n} could not be bounded")
-    return best
+    return fraction(best)
