@@ -14,6 +14,7 @@ from flint import acb, arb, ctx
 from numpy.typing import ArrayLike
 
 from ..arithmetic.balls import ball, enclose, fraction
+from ..arithmetic.bisection import least_passing
 from ..arithmetic.floats import Array, Seed, generator, real_array
 from ..arithmetic.inputs import Number, count, digit_count, exact, positive
 from ..arithmetic.roots import least_double, positive_root
@@ -29,6 +30,7 @@ Point: TypeAlias = Fraction | int | arb | float
 
 MAX_SAMPLE = 10**10
 _LABEL_WIDTH = 100
+_MOST_WIDTHS = 10**30
 
 
 class Law(ABC):
@@ -183,16 +185,31 @@ class Law(ABC):
         """The least x with P(X <= x) >= level, for 0 < level < 1."""
         if ball(level) > 0.5:
             return self.ball_upper_quantile(1 - level)
-        return self._crossing(lambda x: self.ball_cdf(x) / ball(level) - 1)
+
+        def rising(x: Fraction, with_atom: bool = True) -> arb:
+            below = self.ball_moments(upper=x, order=0, closed=(False, with_atom))[0]
+            return below / ball(level) - 1
+
+        return self._crossing(rising)
 
     def ball_upper_quantile(self, level: Fraction | arb) -> arb:
         """The least x with P(X > x) <= level, for 0 < level < 1."""
         if ball(level) > 0.5:
             return self.ball_quantile(1 - level)
-        return self._crossing(lambda x: 1 - self.ball_sf(x) / ball(level))
 
-    def _crossing(self, rising: Callable[[Fraction], arb]) -> arb:
-        """Where a rising function crosses zero, measured from an end of the support if it can."""
+        def rising(x: Fraction, with_atom: bool = True) -> arb:
+            above = self.ball_moments(x, order=0, closed=(not with_atom, True))[0]
+            return 1 - above / ball(level)
+
+        return self._crossing(rising)
+
+    def _crossing(self, rising: Callable[..., arb]) -> arb:
+        """Where a rising function crosses zero. `rising(x, False)` is its limit from the left."""
+        atoms = self.atoms
+        i = least_passing(lambda i: rising(atoms.point(i)) >= 0, -1, len(atoms))
+        if i < len(atoms) and rising(atoms.point(i), False) < 0:
+            return ball(atoms.point(i))
+        # Measure from an end of the support if there is one, to keep relative accuracy there.
         (low, high), (middle, width) = self.support, self.frame
         if isinstance(low, Fraction) and not rising(middle) < 0:
             origin, sign = low, 1
@@ -200,9 +217,8 @@ class Law(ABC):
             origin, sign = high, -1
         else:
             origin, sign = middle, 1 if rising(middle) < 0 else -1
-        if not sign * rising(origin) < 0:
-            # The root may be the origin itself, so stand back from it.
-            origin -= sign * width
+        while not sign * rising(origin, sign > 0) < 0 and width < _MOST_WIDTHS * self.frame[1]:
+            origin, width = origin - sign * width, 4 * width  # the root may be the origin itself
         distance = positive_root(lambda d: sign * rising(origin + sign * fraction(d)), ball(width))
         return ball(origin) + sign * distance
 

@@ -190,3 +190,16 @@ def test_bad_arguments_are_refused():
     ):
         with pytest.raises(bk.InputError):
             call()
+
+
+@pytest.mark.parametrize("level", ["0.499", "0.5", "0.7"])
+def test_a_quantile_at_an_atom_is_that_atom(level):
+    p = bk.law("mix(0.9999*atom(0), 0.0001*norm())")
+    assert p.ball_quantile(Fraction(level)).is_zero()
+    assert p.ball_upper_quantile(Fraction(level)).is_zero()
+
+
+@pytest.mark.parametrize("text", ["norm()", "uniform()", "mix(0.5*uniform(), 0.5*uniform(5))"])
+def test_a_median_at_the_start_of_the_search_is_enclosed(text):
+    p = bk.law(text)
+    assert p.ball_quantile(Fraction(1, 2)).overlaps(arb(p.quantile(0.5), 1e-15))

@@ -9,31 +9,13 @@ from typing import Any, ClassVar
 
 import numpy as np
 import scipy  # its subpackages load on first use
-from flint import acb, arb, ctx
+from flint import acb, arb
 
 from ...arithmetic.balls import ball
 from ...arithmetic.floats import Array
+from ...arithmetic.special import gamma_lower, gamma_upper
 from .family import ONE, ZERO, HalfLine
 from .symmetric import LOG_ROOT_2PI
-
-
-def _gamma_upper(a: arb, z: arb) -> arb:
-    return a.gamma() if z.is_zero() else z.gamma_upper(a)
-
-
-def _gamma_lower(a: arb, z: arb) -> arb:
-    """Arb's own is slow and inaccurate for a large shape, near the mode."""
-    if not a > 30:
-        return z.gamma_lower(a)
-    if not z < a:
-        return a.gamma() - z.gamma_upper(a)
-    # The ratio of the terms, z / (a + k), falls, so a geometric series bounds the remainder.
-    term, series, k, small = arb(1), arb(1), 0, arb((1, -ctx.prec))
-    while term > small:
-        k += 1
-        term *= z / (a + k)
-        series += term
-    return z**a * (-z).exp() / a * (series + arb(0, term * z / (a + k + 1 - z)))
 
 
 def _power_of(exponent: Fraction, z: acb, analytic: bool) -> acb:
@@ -64,10 +46,10 @@ class Gamma(HalfLine):
         return self.a
 
     def head(self, k: int, z: arb) -> arb:
-        return _gamma_lower(ball(self.a + k), z) / ball(self.a).gamma()
+        return gamma_lower(ball(self.a + k), z) / ball(self.a).gamma()
 
     def tail(self, k: int, z: arb) -> arb:
-        return _gamma_upper(ball(self.a + k), z) / ball(self.a).gamma()
+        return gamma_upper(ball(self.a + k), z) / ball(self.a).gamma()
 
     def ball_log_pdf(self, z: acb, analytic: bool, near: Fraction) -> acb:
         return _power_of(self.a - 1, z, analytic) - z - ball(self.a).lgamma()
@@ -111,10 +93,10 @@ class Weibull(HalfLine):
         return Fraction(math.factorial(self.c.denominator)) if self.c.numerator == 1 else None
 
     def head(self, k: int, z: arb) -> arb:
-        return _gamma_lower(ball(1 + k / self.c), z ** ball(self.c))
+        return gamma_lower(ball(1 + k / self.c), z ** ball(self.c))
 
     def tail(self, k: int, z: arb) -> arb:
-        return _gamma_upper(ball(1 + k / self.c), z ** ball(self.c))
+        return gamma_upper(ball(1 + k / self.c), z ** ball(self.c))
 
     def ball_log_pdf(self, z: acb, analytic: bool, near: Fraction) -> acb:
         rate = z if self.c == 1 else _power_of(self.c, z, analytic).exp()

@@ -13,6 +13,7 @@ from flint import acb, arb
 
 from ...arithmetic.balls import ball, power
 from ...arithmetic.floats import Array
+from ...arithmetic.special import gamma_lower
 from ..base import Point
 from .family import ONE, ZERO, Family, Symmetric, clamped, surely_ordered
 
@@ -26,7 +27,7 @@ class Normal(Symmetric):
     def head(self, k: int, z: arb) -> arb:
         if k == 0:
             return (z / arb(2).sqrt()).erf() / 2
-        return (z * z / 2).gamma_lower(arb(k + 1) / 2) * self._factor(k)
+        return gamma_lower(arb(k + 1) / 2, z * z / 2) * self._factor(k)
 
     def tail(self, k: int, z: arb) -> arb:
         if k == 0:
@@ -167,7 +168,7 @@ class Laplace(Symmetric):
         return (ZERO,)
 
     def head(self, k: int, z: arb) -> arb:
-        return z.gamma_lower(k + 1) / 2
+        return gamma_lower(arb(k + 1), z) / 2
 
     def tail(self, k: int, z: arb) -> arb:
         return (arb(1), z + 1, z * (z + 2) + 2)[k] * (-z).exp() / 2
