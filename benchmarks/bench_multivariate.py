@@ -1,5 +1,6 @@
 """Location in d dimensions."""
 
+import itertools
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,7 +17,6 @@ from estimators.experiments import section6
 from .harness import Case, Command, Finding
 
 ROOT_TRACE = "6.003214956351826"
-FOLDER = tempfile.TemporaryDirectory()
 NOISE = "standard_normal((n, d))"
 
 
@@ -73,20 +73,27 @@ def _fixed_cases() -> Iterator[Case]:
         "Fisher matrix, a user's law, d = 5",
         lambda: bk.fisher_information(fresh_custom(random_mixture(2, 5)), r=0.3),
     )
+    # Each run has its own means, so that it finds nothing in a cache.
+    shifts = itertools.count()
+
+    def moved(f: bk.GaussianMixture) -> bk.GaussianMixture:
+        return bk.GaussianMixture(f.weights, f.means + next(shifts), f.covariances)
+
     yield Case(
         "location_radius, Section 6, n = 1e6",
-        lambda: estimators.location_radius(section6.model(), n=10**6, delta=0.05),
+        lambda: estimators.location_radius(moved(section6.model()), n=10**6, delta=0.05),
         seconds=3,
     )
     yield Case(
         "location_radius, 4 full covariances, d = 12",
-        lambda: estimators.location_radius(random_mixture(4, 12), n=10**5, delta=1e-6),
+        lambda: estimators.location_radius(moved(random_mixture(4, 12)), n=10**5, delta=1e-6),
         seconds=3,
     )
     yield Case("geometric_median_radius", lambda: geometric_median_radius(1, n=1e6, delta=1e-9))
-    path = Path(FOLDER.name, "model.toml")
-    path.write_text("weights = [1, 3]\nmeans = [[0, 0], [4, 0]]\ncovariances = [1, [2, 3]]\n")
-    yield Case("boundkit fisher model.toml", Command("fisher", path, "-r", 0.5))
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "model.toml")
+        path.write_text("weights = [1, 3]\nmeans = [[0, 0], [4, 0]]\ncovariances = [1, [2, 3]]\n")
+        yield Case("boundkit fisher model.toml", Command("fisher", path, "-r", 0.5))
     yield Case("boundkit reproduce section6", Command("reproduce", "section6"), seconds=20)
 
 

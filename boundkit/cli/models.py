@@ -46,7 +46,9 @@ def read_model(text: str, column: str | None = None, decimal: str | None = None)
         law, notes = _build(parse(contents))
     except RecursionError:
         raise InputError(f"{text} is nested too deeply") from None
-    except ValueError as error:  # the parsers' errors, and our own
+    except (json.JSONDecodeError, tomllib.TOMLDecodeError) as error:
+        raise InputError(f"{text} is not valid {Path(text).suffix[1:].upper()}: {error}") from None
+    except ValueError as error:  # our own, and Python's limit on the digits of an integer
         raise InputError(f"{text}: {error}") from None
     return ReadModel(law, f"{law.label} in {Path(text).name}", notes)
 

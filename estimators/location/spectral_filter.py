@@ -20,9 +20,9 @@ _WILD = 0.1 - 1e-9
 def filtered_mean(x: Any, *, delta: Number = None, groups: Number = None) -> Array:
     """A mean with the sub-Gaussian rate of GLP23, Theorem B.15. `x` has the shape (..., n, d).
 
-    The error is of the order sqrt(Tr Sigma / n) + sqrt(|Sigma| log(1/delta) / n). Its constant is
-    not known, so there is no error bar. Unless `groups` is given, there are 10 log(1/delta) blocks,
-    rounded up, and at most n.
+    The error is of the order sqrt(Tr Sigma / n) + sqrt(|Sigma| log(1/delta) / n). The analysis
+    gives no constants, so those here are our choice and there is no error bar. Unless `groups` is
+    given, there are 10 log(1/delta) blocks, rounded up, and at most n.
 
     >>> x = np.random.default_rng(0).normal(size=(3000, 2))
     >>> x[0] = 1e9

@@ -25,6 +25,7 @@ from .smoothed import REPLICATES, FisherMatrix, sampling_doubt
 _APART = 50
 _REACH = 9
 _MOST_GRID_AXES = 3
+_UNSEEN = 10
 # (tolerance, points of one grid, points of one replicate, operations in all)
 _FINE = (1e-11, 2**19, 2**13, 4e9)
 _ROUGH = (1e-3, 2**15, 2**8, 2e8)
@@ -104,7 +105,8 @@ def mixture_fisher(parts: Components, *, rough: bool = False) -> FisherMatrix:
         sampled = sampled + overlap.by_sampling(normals)
     if normals is not None:
         matrix -= sampled.mean(axis=0)
-        doubts.append(sampling_doubt(sampled))
+        # Replicates agree on an overlap so rare that all of them miss it, so allow for one.
+        doubts += [sampling_doubt(sampled), _UNSEEN / normals[..., 0].size * matrix[None]]
         method = "quasi-Monte Carlo"
     return FisherMatrix.from_parts(matrix, doubts, method)
 

@@ -150,7 +150,7 @@ THEOREM_B_15 = RateTheorem(
     leading=_MEAN_RATE,
     assumes=[n > c_2 * log(1 / delta) / log(2), cov_trace >= cov_norm],
     setting="Some estimator of the mean, running in time O(nd) + poly(d log(1/delta)), achieves "
-    "this for every law with a covariance. `estimators.filtered_mean` has this rate.",
+    "this for every law with a covariance. `estimators.filtered_mean` follows one.",
     note="The paper cites it from Hopkins; Cherapanamjeri, Flammarion and Bartlett; and "
     "Diakonikolas, Kane and Pensia. The leading term is the rate without its factor.",
 )

@@ -1,7 +1,7 @@
 """The estimator with the least proven radius, for a law in d dimensions, n and delta."""
 
-import math
-from dataclasses import replace
+from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache, partial
 from typing import Any
@@ -13,16 +13,13 @@ from boundkit.errors import AccuracyError, InputError, UnmetHypothesisError, quo
 from boundkit.laws.multivariate.base import MultivariateLaw
 from boundkit.laws.multivariate.matrices import psd_matrix
 from boundkit.laws.multivariate.smoothed import SmoothedLaw
-from boundkit.theorems.location.step import Step, uncertified
-from boundkit.theorems.norm.subgamma import Subgamma
-from boundkit.value import Value
+from boundkit.theorems.location.step import Step
 
-from ..locate import location_plan
 from ..plan import Plan
 from .local import newton_step
 from .order_start import OrderStart, order_start, rough_reach
-from .points import block_means
-from .search import Starts, best_smoothing
+from .search import Choice, Starts, best_smoothing
+from .simple import coordinate_plan, mean_plan, order_plan, rough_order_radius
 
 # The shares of the samples, and of delta, that the start may take.
 _SPLITS = [Fraction(k, 1000) for k in (1, 3, 10, 20, 40, 70, 100, 150, 200, 300, 400, 500, 650)]
@@ -60,107 +57,46 @@ def _best_plan(
     model: MultivariateLaw, n: int, delta: Fraction, method: str | None, metric: bytes
 ) -> Plan:
     matrix = np.frombuffer(metric).reshape(model.dim, model.dim)
-    plans, refusals = [], []
-    costly = len(set(model.marginals() or ())) > _MOST_MARGINALS
-    rivals = [name for name in _METHODS if not (costly and name == "coordinates")]
-    for name in rivals if method is None else [method]:
+    if method is not None:
+        return _METHODS[method](model, n, delta, matrix)
+    plans: dict[str, Plan] = {}
+    refusals = []
+
+    def attempt(name: str) -> None:
         try:
-            plans.append(_METHODS[name](model, n, delta, matrix))
+            plans[name] = _METHODS[name](model, n, delta, matrix)
         except (UnmetHypothesisError, AccuracyError) as refusal:
             refusals.append(refusal)
+
+    attempt("mean")
+    if len(set(model.marginals() or ())) <= _MOST_MARGINALS:
+        attempt("coordinates")
+    # Enclosing a start costs time in each coordinate, so do it only for a method that may win.
+    # Rough radii run high in few dimensions, where sharper bounds on the norm apply.
+    margin = 1.12 + 0.6 / model.dim
+    for guess, name in sorted(_guesses(model, n, delta, matrix)):
+        if all(guess <= margin * float(plan.radius) for plan in plans.values()):
+            attempt(name)
     if not plans:
-        raise refusals[0]
-    # On a near tie the simpler method, which comes first, is the better one.
-    least = min(plan.radius.upper for plan in plans)
-    return next(plan for plan in plans if plan.radius.upper <= least * (1 + 1e-6))
+        raise refusals[-1]
+    # On a near tie the simpler method, which is listed first, is the better one.
+    least = min(plan.radius.upper for plan in plans.values()) * (1 + 1e-6)
+    return next(plans[x] for x in _METHODS if x in plans and plans[x].radius.upper <= least)
 
 
-def _order_plan(model: MultivariateLaw, n: int, delta: Fraction, metric: Array) -> Plan:
-    start = order_start(model, n, delta)
-    return Plan(
-        n=n,
-        delta=delta,
-        method="order",
-        description="an order statistic of each coordinate, less the law's quantile",
-        radius=_box_radius(start.reach, metric, certified=model.certified),
-        tuning={"ranks": start.ranks, "offsets": tuple(start.offsets.tolist())},
-        apply=partial(_apply_order, start),
-    )
+def _guesses(
+    model: MultivariateLaw, n: int, delta: Fraction, metric: Array
+) -> Iterator[tuple[float, str]]:
+    yield rough_order_radius(model, n, delta, metric), "order"
+    with suppress(UnmetHypothesisError, AccuracyError):
+        yield _search(model, n, delta, metric.tobytes())[0].radius, "smoothed"
 
 
-def _apply_order(start: OrderStart, x: Array, rng: np.random.Generator) -> Array:
-    return start.estimate(x)
-
-
-def _coordinate_plan(model: MultivariateLaw, n: int, delta: Fraction, metric: Array) -> Plan:
-    marginals = model.marginals()
-    if marginals is None:
-        raise UnmetHypothesisError("locating each coordinate by itself needs the law's marginals")
-    found = {p: location_plan(p, n=n, delta=delta / model.dim) for p in set(marginals)}
-    plans = [found[p] for p in marginals]
-    reach = np.array([float(plan.radius) for plan in plans])
-    certified = model.certified and all(plan.radius.certified for plan in plans)
-    return Plan(
-        n=n,
-        delta=delta,
-        method="coordinates",
-        description="each coordinate by the best estimator for its own law",
-        radius=_box_radius(reach, metric, certified=certified),
-        tuning={
-            "methods": tuple(plan.method for plan in plans),
-            "offsets": tuple(plan.tuning.get("offset", 0.0) for plan in plans),
-        },
-        apply=partial(_apply_coordinates, plans),
-    )
-
-
-def _apply_coordinates(plans: list[Plan], x: Array, rng: np.random.Generator) -> Array:
-    # Sorted, because some estimators on the line would let rounding depend on the order.
-    columns = zip(plans, np.sort(np.moveaxis(x, -1, 0)), strict=True)
-    return np.stack([plan.estimate(column, rng=rng) for plan, column in columns], axis=-1)
-
-
-def _box_radius(reach: Array, metric: Array, *, certified: bool) -> Value:
-    """A bound on the norm of every vector whose coordinates are within `reach` of 0."""
-    largest = reach.max(initial=np.finfo(float).tiny)
-    unit = reach / largest
-    # Nothing cancels, so the relative rounding error is below (2 d + 16) 2^-53.
-    radius = largest * math.sqrt(unit @ np.abs(metric) @ unit) * (1 + (len(unit) + 8) * 2.0**-52)
-    return replace(Value.from_estimate(radius, 0, side="upper"), certified=certified)
-
-
-def _mean_plan(model: MultivariateLaw, n: int, delta: Fraction, metric: Array) -> Plan:
-    try:
-        mean, covariance = model.mean(), model.covariance()
-    except InputError as refusal:
-        raise UnmetHypothesisError(f"the sample mean has no radius: {refusal}") from None
-    with np.errstate(all="ignore"):
-        # Chebyshev's inequality, in logarithms because delta may lie below every double.
-        radius = np.exp((np.log(abs((metric * covariance).sum()) / n) - log_of(delta)) / 2)
-    proxy = model.variance_proxy()
-    if proxy is not None and radius > 0:
-        bound = Subgamma(sigma=proxy, c=0).radius(n=n, delta=delta, metric=metric)
-        radius = min(radius, float(bound))
-    if not np.isfinite(radius):
-        raise UnmetHypothesisError("the sample mean's radius at this delta exceeds every double")
-    return Plan(
-        n=n,
-        delta=delta,
-        method="mean",
-        description="the sample mean, less the law's mean",
-        radius=uncertified(radius),
-        tuning={},
-        apply=partial(_apply_mean, mean),
-    )
-
-
-def _apply_mean(mean: Array, x: Array, rng: np.random.Generator) -> Array:
-    # A second pass, on residuals, keeps the digits that a sum far from 0 loses.
-    first = block_means(x, 1)
-    return (first - mean + block_means(x - first, 1))[..., 0, :]
-
-
-def _smoothed_plan(model: MultivariateLaw, n: int, delta: Fraction, metric: Array) -> Plan:
+@lru_cache(maxsize=1)
+def _search(
+    model: MultivariateLaw, n: int, delta: Fraction, metric: bytes
+) -> tuple[Choice, int, Fraction]:
+    """The smoothing, and the samples and the part of delta that the start takes."""
     if n < 2:
         raise UnmetHypothesisError("the smoothed estimator needs at least 2 samples")
     sizes = sorted({max(int(n * split), 1) for split in _SPLITS})
@@ -174,8 +110,13 @@ def _smoothed_plan(model: MultivariateLaw, n: int, delta: Fraction, metric: Arra
         rest=np.array([float(n - m) for m, _ in options]),
         log_delta=np.array([log_of(delta - spent) for _, spent in options]),
     )
-    choice = best_smoothing(model, starts, metric)
-    (m, spent), r = options[choice.start], choice.r
+    choice = best_smoothing(model, starts, np.frombuffer(metric).reshape(model.dim, model.dim))
+    return choice, *options[choice.start]
+
+
+def _smoothed_plan(model: MultivariateLaw, n: int, delta: Fraction, metric: Array) -> Plan:
+    choice, m, spent = _search(model, n, delta, metric.tobytes())
+    r = choice.r
     start, law = order_start(model, m, spent), model.smoothed(r)
     tau = float(((start.reach / r) ** 2).sum())
     step = Step(law.fisher, r, metric, law.score_error)
@@ -201,8 +142,8 @@ def _apply_smoothed(
 
 
 _METHODS = {
-    "order": _order_plan,
-    "coordinates": _coordinate_plan,
-    "mean": _mean_plan,
+    "order": order_plan,
+    "coordinates": coordinate_plan,
+    "mean": mean_plan,
     "smoothed": _smoothed_plan,
 }

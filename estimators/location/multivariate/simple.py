@@ -1,0 +1,114 @@
+"""The rivals of the smoothed estimator in d dimensions, each with its proven radius."""
+
+import math
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+
+import numpy as np
+
+from boundkit.arithmetic.floats import Array, log_of
+from boundkit.errors import InputError, UnmetHypothesisError
+from boundkit.laws.multivariate.base import MultivariateLaw
+from boundkit.theorems.location.step import uncertified
+from boundkit.theorems.norm.subgamma import Subgamma
+from boundkit.value import Value
+
+from ..locate import location_plan
+from ..plan import Plan
+from .order_start import OrderStart, order_start, rough_reach
+from .points import block_means
+
+
+def rough_order_radius(model: MultivariateLaw, n: int, delta: Fraction, metric: Array) -> float:
+    """About the radius of `order_plan`, or 0 if that cannot be told without computing it."""
+    reach = rough_reach(model, np.array(float(n)), np.array(log_of(delta)))
+    return float(_box_radius(reach, metric, certified=False)) if np.isfinite(reach).all() else 0
+
+
+def order_plan(model: MultivariateLaw, n: int, delta: Fraction, metric: Array) -> Plan:
+    """One order statistic of each coordinate."""
+    start = order_start(model, n, delta)
+    return Plan(
+        n=n,
+        delta=delta,
+        method="order",
+        description="an order statistic of each coordinate, less the law's quantile",
+        radius=_box_radius(start.reach, metric, certified=model.certified),
+        tuning={"ranks": start.ranks, "offsets": tuple(start.offsets.tolist())},
+        apply=partial(_apply_order, start),
+    )
+
+
+def _apply_order(start: OrderStart, x: Array, rng: np.random.Generator) -> Array:
+    return start.estimate(x)
+
+
+def coordinate_plan(model: MultivariateLaw, n: int, delta: Fraction, metric: Array) -> Plan:
+    """Each coordinate by `locate`, at the level delta/d. They need not be independent."""
+    marginals = model.marginals()
+    if marginals is None:
+        raise UnmetHypothesisError("locating each coordinate by itself needs the law's marginals")
+    found = {p: location_plan(p, n=n, delta=delta / model.dim) for p in set(marginals)}
+    plans = [found[p] for p in marginals]
+    reach = np.array([float(plan.radius) for plan in plans])
+    certified = model.certified and all(plan.radius.certified for plan in plans)
+    return Plan(
+        n=n,
+        delta=delta,
+        method="coordinates",
+        description="each coordinate by the best estimator for its own law",
+        radius=_box_radius(reach, metric, certified=certified),
+        tuning={
+            "methods": tuple(plan.method for plan in plans),
+            "offsets": tuple(plan.tuning.get("offset", 0.0) for plan in plans),
+        },
+        apply=partial(_apply_coordinates, plans),
+    )
+
+
+def _apply_coordinates(plans: list[Plan], x: Array, rng: np.random.Generator) -> Array:
+    # Sorted, because some estimators on the line would let rounding depend on the order.
+    columns = zip(plans, np.sort(np.moveaxis(x, -1, 0)), strict=True)
+    return np.stack([plan.estimate(column, rng=rng) for plan, column in columns], axis=-1)
+
+
+def _box_radius(reach: Array, metric: Array, *, certified: bool) -> Value:
+    """A bound on the norm of every vector whose coordinates are within `reach` of 0."""
+    largest = reach.max(initial=np.finfo(float).tiny)
+    unit = reach / largest
+    # Nothing cancels, so the relative rounding error is below (2 d + 16) 2^-53.
+    radius = largest * math.sqrt(unit @ np.abs(metric) @ unit) * (1 + (len(unit) + 8) * 2.0**-52)
+    return replace(Value.from_estimate(radius, 0, side="upper"), certified=certified)
+
+
+def mean_plan(model: MultivariateLaw, n: int, delta: Fraction, metric: Array) -> Plan:
+    """The sample mean, with the lesser of Chebyshev's radius and the sub-Gaussian one."""
+    try:
+        mean, covariance = model.mean(), model.covariance()
+    except InputError as refusal:
+        raise UnmetHypothesisError(f"the sample mean has no radius: {refusal}") from None
+    with np.errstate(all="ignore"):
+        # Chebyshev's inequality, in logarithms because delta may lie below every double.
+        radius = np.exp((np.log(abs((metric * covariance).sum()) / n) - log_of(delta)) / 2)
+    proxy = model.variance_proxy()
+    if proxy is not None and radius > 0:
+        bound = Subgamma(sigma=proxy, c=0).radius(n=n, delta=delta, metric=metric)
+        radius = min(radius, float(bound))
+    if not np.isfinite(radius):
+        raise UnmetHypothesisError("the sample mean's radius at this delta exceeds every double")
+    return Plan(
+        n=n,
+        delta=delta,
+        method="mean",
+        description="the sample mean, less the law's mean",
+        radius=uncertified(radius),
+        tuning={},
+        apply=partial(_apply_mean, mean),
+    )
+
+
+def _apply_mean(mean: Array, x: Array, rng: np.random.Generator) -> Array:
+    # A second pass, on residuals, keeps the digits that a sum far from 0 loses.
+    first = block_means(x, 1)
+    return (first - mean + block_means(x - first, 1))[..., 0, :]
