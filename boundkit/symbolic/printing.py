@@ -23,8 +23,6 @@ def _as_decimal(expr: sympy.Expr) -> str | None:
 
 
 class _Text(StrPrinter):  # type: ignore[misc]
-    printmethod = None
-
     def _print_hold(self, expr: hold) -> str:
         return _as_decimal(expr) or str(self._print(expr.args[0]))
 
@@ -35,11 +33,6 @@ class _Text(StrPrinter):  # type: ignore[misc]
 
 
 class _Latex(LatexPrinter):  # type: ignore[misc]
-    printmethod = None
-
-    def _print_Quantity(self, expr: Any) -> str:
-        return str(expr.tex)
-
     def _print_hold(self, expr: hold) -> str:
         mantissa, _, exponent = (_as_decimal(expr) or "").partition("e")
         if exponent:

@@ -102,6 +102,7 @@ def test_an_uncertified_argument_gives_an_uncertified_bound():
 def test_statements_keep_their_shape_and_their_citation_stays_text():
     assert "sigma*sqrt(4.5*L/n)" in RADIUS.text()
     assert r"\sigma \sqrt{\frac{4.5 L}{n}}" in RADIUS.latex()
+    assert r"\le \pi n" in bk.Theorem("pi", source="", bound=sympy.pi * n).latex()
     assert r"100\% \{new\}" in RADIUS.latex()
 
 
