@@ -27,6 +27,8 @@ from .theorems.mean.error_function import error_terms as error_terms
 from .theorems.mean.median_of_means import median_of_means_radius as median_of_means_radius
 from .theorems.mean.median_of_means import prop14_radius as prop14_radius
 from .theorems.mean.partner import partner as partner
+from .theorems.norm.chi_square import chi_square_quantile as chi_square_quantile
+from .theorems.norm.chi_square import chi_square_tail as chi_square_tail
 from .theorems.norm.subgamma import Subgamma as Subgamma
 from .value import Value as Value
 from .verdicts import Status as Status
