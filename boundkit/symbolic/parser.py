@@ -185,7 +185,7 @@ def parse_statement(claim: Any, where: Any = (), integer: Any = ()) -> Statement
             chains += read_relations(source, several=bool(chains))
         if len(chains) > MAX_CONDITIONS + 1:
             raise InputError(f"there are more conditions than the limit of {MAX_CONDITIONS}")
-    if symbolic := [source for source in sources if not isinstance(source, str)]:
+    if symbolic := [source for source in sources if not isinstance(source, str | bool)]:
         from .parser_sympy import read_assumptions
 
         assumed, whole = read_assumptions(symbolic)

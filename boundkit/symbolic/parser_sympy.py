@@ -24,7 +24,9 @@ _ZERO, _ONE = Node("number", label="0"), Node("number", label="1")
 
 def read_relations(source: Any, *, several: bool) -> list[Chain]:
     """The comparisons in a relation, or in a conjunction of them."""
-    if source is True or source is False or source in (sympy.true, sympy.false):
+    if several and (source is True or source is sympy.true):
+        return []  # x > 0 for a positive symbol, whose assumption is read anyway
+    if source is True or source is False or isinstance(source, sympy.logic.boolalg.BooleanAtom):
         raise InputError(
             f"the relation was evaluated to {source} before it arrived, and that is no proof; "
             "pass it as text, or build it with evaluate=False"

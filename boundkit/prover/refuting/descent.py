@@ -117,8 +117,13 @@ class _Landscape:
         )
         scale = 10 ** -self.rng.exponential(2, (*shape[:2], 1))
         steps = self.rng.normal(size=shape) * (self.rng.random(shape) < 0.75) * scale
-        steps[:, 0] = 0
-        tried = (x[:, None] + steps * reach[:, None]).reshape(-1, shape[2])
+        moves = steps * reach[:, None]
+        # Some follow a valley along which a product, ratio, sum or difference stays fixed.
+        pattern = self.rng.integers(-1, 2, shape) * 4 * np.sqrt(scale)
+        moves[:, 2::4] = (x[:, None] * np.expm1(pattern))[:, 2::4]
+        moves[:, 3::8] = (pattern * reach.min(axis=1)[:, None, None])[:, 3::8]
+        moves[:, 0] = 0
+        tried = (x[:, None] + moves).reshape(-1, shape[2])
         for k, (name, r) in enumerate(self.borders):  # some slide along a border of the domain
             rows = tried[2 * k + 1 :: _PROPOSALS // 4]
             nudge = 1 + 1e-14 * self.rng.normal(size=len(rows))

@@ -1,0 +1,73 @@
+"""Best constants enclose their closed forms, with a proof on one side and a witness on the other."""
+
+from fractions import Fraction
+
+import pytest
+from mpmath import mp
+
+from boundkit import AccuracyError, InputError, Value, best_constant
+
+
+@pytest.mark.parametrize(
+    ("claim", "where", "goal", "expected"),
+    [
+        ("cosh(x) <= exp(c*x^2)", (), "minimize", lambda: mp.mpf(1) / 2),
+        ("log(1-z) >= -2*z", "0 <= z <= c", "maximize", lambda: 1 + mp.lambertw(-2 / mp.e**2) / 2),
+        ("sin(x) >= c*x", "0 <= x <= pi/2", "maximize", lambda: 2 / mp.pi),
+        ("log(x) <= c*sqrt(x)", "x > 0", "minimize", lambda: 2 / mp.e),
+        ("c*log(5/4) >= 1", (), "minimize", lambda: 1 / mp.log(1.25)),
+        ("x*log(x) >= c", "x > 0", "maximize", lambda: -1 / mp.e),
+        ("x <= c", "0 <= x <= pi*1e40", "minimize", lambda: mp.pi * 10**40),
+        ("x <= c", "0 <= x <= pi*1e-40", "minimize", lambda: mp.pi / 10**40),
+        ("log(1-p+p*exp(h)) - p*h <= c*h^2", "0 <= p <= 1", "minimize", lambda: mp.mpf(1) / 8),
+    ],
+)
+def test_the_enclosure_holds_the_closed_form(oracle, claim, where, goal, expected):
+    best = best_constant(claim, where, **{goal: "c"}, timeout=120)
+    with mp.workdps(40):
+        assert best.lower <= expected() <= best.upper
+    assert isinstance(best, Value)
+    assert best.correct_digits >= 8
+    assert (best.certified, best.converged, best.scope) == (True, True, "all")
+    assert best.side == ("upper" if goal == "minimize" else "lower")
+    assert best.proof.status == "proved"
+    point = {**best.counterexample.witness, "c": best.fails_at}
+    assert all(oracle.holds(chain, point) for chain in best.proof.statement.conditions)
+    assert not oracle.holds(best.proof.statement.claim, point)
+
+
+def test_a_simple_constant_is_proved_exactly():
+    assert best_constant("cosh(x) <= exp(c*x^2)", minimize="c").holds_at == Fraction(1, 2)
+    assert best_constant("x^2 + c >= 0", minimize="c").holds_at == 0
+
+
+def test_an_integer_constant_is_exact():
+    best = best_constant("2^k >= k^2", "k >= c", minimize="c", integer=["k", "c"])
+    assert (best.lower, best.upper, best.fails_at) == (4, 4, 3)
+
+
+def test_a_constant_may_reach_the_end_of_its_range():
+    best = best_constant("x <= c", "0 <= x <= 1, c >= 2", minimize="c")
+    assert (best.holds_at, best.counterexample) == (2, None)
+
+
+def test_a_divisor_is_best_among_values_of_its_sign():
+    best = best_constant("x >= x^2/c", "0 <= x <= 3", minimize="c")
+    assert (best.holds_at, best.scope) == (3, "same sign")
+
+
+def test_a_threshold_with_better_values_beyond_it_is_not_certified():
+    best = best_constant("(c - 0.9)*(c - 0.7)*(c - 0.6999) >= 0", minimize="c")
+    assert (best.holds_at, best.scope, best.certified) == (Fraction(9, 10), "local", False)
+
+
+@pytest.mark.parametrize(("claim", "why"), [("x <= c", "no value"), ("c*0 <= x^2", "no least")])
+def test_no_constant_is_invented(claim, why):
+    with pytest.raises(AccuracyError, match=why):
+        best_constant(claim, minimize="c")
+
+
+@pytest.mark.parametrize("names", [{}, {"minimize": "c", "maximize": "c"}, {"minimize": "d"}])
+def test_one_known_constant_must_be_named(names):
+    with pytest.raises(InputError, match="constant"):
+        best_constant("c > 1", **names)

@@ -1,0 +1,173 @@
+"""Domains, undefined points, witnesses, SymPy input and the time budget."""
+
+import multiprocessing
+import pickle
+import time
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from fractions import Fraction
+
+import pytest
+import sympy
+from flint import ctx
+
+from boundkit import InputError, prove
+
+# True, but it touches zero at a point that has no closed form, in each of many cases.
+STUBBORN = "abs(exp(x*y) + z*sin(x + y)) + cos(x*y*z)^2 + abs(sin(x*z) - y) >= sin(x^2*z - y)^9/1e9"
+
+
+@pytest.mark.parametrize(
+    ("claim", "where", "witness", "culprit"),
+    [
+        ("x/x >= 1", "-1 <= x <= 1", {"x": 0}, "x/x"),
+        ("sqrt(x)^2 >= x", None, {"x": -1}, "sqrt(x)"),
+        ("exp(log(x)) >= x", "x >= 0", {"x": 0}, "log(x)"),
+        ("0*log(x - 1/3) >= 0", "x >= 1/3", {"x": Fraction(1, 3)}, "log(x - 1/3)"),
+        ("tan(x)^2 >= 0", "0 <= x <= 2", {"x": "pi/2"}, "tan(x)"),
+        ("1/(x^2 - 2)^2 > 0", "x > 0", {"x": "sqrt(2)"}, "1/(x^2 - 2)^2"),
+        ("(x^(1/3))^2 >= 0", None, {"x": -1}, "x^(1/3)"),
+        ("x^y >= 0", "x >= 0, y >= -1", {"x": 0, "y": -1}, "x^y"),
+        ("gamma(x)^2 >= 0", "x > -1/2", {"x": 0}, "gamma(x)"),
+        ("1/(log(4) - 2*log(2)) != 7", None, {}, "1/(log(4) - 2*log(2))"),
+        ("max(1, 1/0) >= 1", None, {}, "1/0"),
+    ],
+)
+def test_an_undefined_point_is_named(claim, where, witness, culprit):
+    decision = prove(claim, where)
+    assert (decision.status, decision.undefined, decision.witness) == ("refuted", True, witness)
+    assert f"{culprit} is undefined" in decision.reason
+
+
+def test_a_pole_with_no_closed_form_is_not_proved():
+    decision = prove("(1/(exp(x) + x))^2 >= 0", timeout=2)
+    assert decision.status == "undecided"
+    assert "is defined" in decision.reason
+
+
+@pytest.mark.parametrize(
+    ("claim", "where", "integer", "status"),
+    [
+        ("x > 0", "0 < x <= 1", (), "proved"),
+        ("x > 0", "0 <= x <= 1", (), "refuted"),
+        ("cos(x) > 0", "abs(x) < pi/2", (), "proved"),
+        ("cos(x) > 0", "abs(x) <= pi/2", (), "refuted"),
+        ("x^2 >= 2", "x == sqrt(2)", (), "proved"),
+        ("x >= e", "log(x) >= 1", (), "proved"),
+        ("x > 0.56", "x*exp(x) >= 1", (), "proved"),
+        ("x > 0.57", "x*exp(x) >= 1", (), "refuted"),
+        ("x*y <= 1/4", "x + y == 1", (), "proved"),
+        ("x*y < 1/4", "x + y == 1", (), "refuted"),
+        ("x/x >= 1", "x != 0", (), "proved"),
+        ("k^2 >= k", (), "k", "proved"),
+        ("k^2 >= k", (), (), "refuted"),
+        ("k + 1 <= n", "k < n", "k, n", "proved"),
+        ("k >= 4", "k > pi", "k", "proved"),
+        ("k >= 5", "k > pi", "k", "refuted"),
+        ("1/(2*k - 1) <= 1", (), "k", "proved"),
+        ("(-1)^k <= 1", (), "k", "proved"),
+        ("(-1)^k >= 0", (), "k", "refuted"),
+        ("0.1 + 0.2 <= 0.3", (), (), "proved"),
+        ("ceil(0.07*100) == 7", (), (), "proved"),
+        ("log(1 + 10^-10) > 0", (), (), "proved"),
+        ("0^0 == 1", (), (), "proved"),
+        ("cosh(x)^2 - sinh(x)^2 == 1", (), (), "proved"),
+        ("exp(x) >= 1 + x - 1e-30", (), (), "proved"),
+        ("exp(x) > 1 + x", "x != 0", (), "proved"),
+        ("E*I*N*lambda*gamma >= 0", "E > 0, I > 0, N > 0, lambda > 0, gamma > 0", (), "proved"),
+        ("exp(3.4585) <= 31.76", (), (), "refuted"),
+    ],
+)
+def test_domains(claim, where, integer, status):
+    assert prove(claim, where, integer=integer, timeout=60).status == status
+
+
+def test_the_claim_that_mpmath_intervals_prove_wrongly_is_refuted():
+    x = Fraction(3.4585)
+    assert prove(f"exp({x}) <= 8942259269491753/2^48").status == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("where", "integer"),
+    [
+        ("1 < x < 1", ()),
+        ("pi < x <= 3", ()),
+        ("0 < x < 1", "x"),
+        ("x^2 < 0", ()),
+        ("x < y, y < x", ()),
+        ("log(-x) > 0, x > 0", ()),
+        ("1 > 2", ()),
+    ],
+)
+def test_an_empty_domain_is_reported(where, integer):
+    with pytest.raises(InputError, match="domain is empty"):
+        prove("x^2 >= 0", where, integer=integer)
+
+
+def test_sympy_symbols_bring_their_assumptions():
+    x, k = sympy.Symbol("x", positive=True), sympy.Symbol("k", integer=True)
+    assert prove(sympy.log(x) <= x - 1).status == "proved"
+    assert prove(2**k >= k**2, [k >= 1]).witness == {"k": 3}
+    assert prove(0.1 * x >= x**2 / 20, [x > 0, sympy.And(x < 2, x > 1)]).status == "proved"
+
+
+def test_a_relation_that_sympy_has_evaluated_is_no_proof():
+    with pytest.raises(InputError, match="evaluated to"):
+        prove(sympy.log(1 + sympy.S(10) ** -10) > 0)
+
+
+def test_a_decision_is_data():
+    decision = prove("x < 1", "x <= 1")
+    assert pickle.loads(pickle.dumps(decision)) == decision
+    assert "&lt;" in decision._repr_html_()
+    with pytest.raises(TypeError):
+        bool(decision)
+
+
+def spent(timeout):
+    start = time.thread_time()
+    return prove(STUBBORN, timeout=timeout).status, time.thread_time() - start
+
+
+def test_the_budget_holds_in_threads_and_leaves_arb_as_it_was():
+    before = ctx.prec, ctx.cap
+    with ThreadPoolExecutor(3) as pool:
+        slow = [pool.submit(spent, 0.5) for _ in range(2)]
+        assert pool.submit(prove, "exp(x) >= 1 + x", timeout=60).result().status == "proved"
+    for status, seconds in (future.result() for future in slow):
+        assert status != "proved"
+        assert seconds < 1
+    assert (ctx.prec, ctx.cap) == before
+
+
+def test_the_budget_holds_in_a_worker_process():
+    with ProcessPoolExecutor(1, mp_context=multiprocessing.get_context("spawn")) as pool:
+        status, seconds = pool.submit(spent, 0.2).result()
+    assert status == "undecided"
+    assert seconds < 1
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "9^9^9 > 1",
+        "9^9^9^9^9 > x",
+        "(1 + x + y + z)^1000000 >= x^999999",
+        "(1e10000*x + 1)^100 >= x",
+        "gamma(1e5000*x) > sin(1e9999)",
+        "exp(" * 90 + "x" + ")" * 90 + " > x",
+    ],
+    ids=range(6),
+)
+def test_monstrous_claims_keep_to_the_budget(claim):
+    start = time.thread_time()
+    try:
+        prove(claim, timeout=0.2)
+    except InputError as error:
+        assert "limit" in str(error)  # noqa: PT017
+    assert time.thread_time() - start < 1.5
+
+
+@pytest.mark.parametrize("timeout", [0, -1, "soon", float("nan"), 1e30])
+def test_a_bad_timeout_is_refused(timeout):
+    with pytest.raises(InputError, match="timeout"):
+        prove("1 < 2", timeout=timeout)
