@@ -59,7 +59,7 @@ class Spectrum:
             ratios = np.array(self.entries) / float(self._largest)
         else:
             ratios = np.array([float(entry / self._largest) for entry in self.entries])
-        return ratios**self.power
+        return ratios if self.power == 1 else np.square(ratios)
 
     @cached_property
     def _rough_sums(self) -> dict[int, float]:

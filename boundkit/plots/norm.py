@@ -41,7 +41,7 @@ def radius_figure(curves: Curves) -> Figure:
         if len(bounds) > 1 and name in bounds and bounds[name].min() < top:
             shown = np.minimum(bounds[name], 1e6 * top)
             axes.plot(curves.x, shown, color=colour, linewidth=1.2, label=DESCRIPTIONS[name])
-    label = "normal approximation (not a bound)" if curves.bounded else "Gaussian floor"
+    label = "normal approximation" if curves.bounded else "Gaussian floor"
     axes.plot(curves.x, gaussian, "k:", linewidth=1.4, label=label)
     here = curves.n if curves.against == "n" else curves.log10_delta
     axes.plot([float(here)], [np.interp(float(here), curves.x, best)], "o", color="C0", zorder=4)

@@ -73,6 +73,8 @@ def command(
 
     _check_hypothesis(c, form, bound)
     read_question(n, delta, radius)
+    if against not in ("n", "delta"):
+        raise InputError(f"--against must be n or delta, not {quoted(against)}")
     check_target(plot)
     given = {"--sigma": sigma, "--c": c, "--metric": metric}
     read = {flag: read_option(x, flag, decimal) for flag, x in given.items() if x is not None}
@@ -110,6 +112,9 @@ def _check_hypothesis(c: str | None, form: str | None, bound: str | None) -> Non
 def _vector(given: dict[str, Any], form: str | None, bound: str | None, dim: Any) -> Subgamma:
     from ...theorems.norm.subgamma import Subgamma
 
+    if dim is None and "--metric" in given and not isinstance(given["--metric"].values, str):
+        scalars = all(isinstance(x.values, str) for k, x in given.items() if k != "--metric")
+        dim = len(given["--metric"].values) if scalars else None
     if bound is not None:
         return Subgamma.from_bounded(covariance=given["--sigma"], bound=bound, dim=dim)
     build = Subgamma.from_bernstein if form == "bernstein" else Subgamma

@@ -107,6 +107,8 @@ def quantile(weights: Array, df: Array, delta: Fraction) -> arb:
     mixture, unit = _mixture(weights, df)
     goal, one_sign = log_of(delta), weights.min() >= 0 or weights.max() <= 0
     x = mixture.rough_quantile(goal)
+    if weights.min() >= 0:  # Near the median of a skewed law, the approximation may be negative.
+        x = max(x, float(mixture.df @ mixture.weights) / 4)
     if not mixture.capped and abs(x) * _WIDEST < 1:
         raise AccuracyError("the quantile is below 1e-120 times the weights, which is the limit")
     for _ in range(50):

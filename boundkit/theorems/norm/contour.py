@@ -46,10 +46,11 @@ class Tilt:
 
 
 class Mixture:
-    """Nonzero weights and their degrees of freedom. The largest weight is 1, or all are negative."""
+    """Nonzero weights, of which the largest is 1 or negative, and their degrees of freedom."""
 
     def __init__(self, weights: Array, df: Array) -> None:
         self.weights, self.df, self.capped = weights, df, bool(weights.max() > 0)
+        self._large = weights > 0.5
 
     def _tilt(self, p: float) -> Tilt:
         t, gap = logistic(p) if self.capped else (math.exp(p), math.inf)
@@ -58,12 +59,16 @@ class Mixture:
         return Tilt(t, gap, unit, unit * slopes, float(self.df @ slopes) - 2 / t)
 
     def _factors(self, t: float, gap: float) -> Array:
-        return gap + t * (1 - self.weights) if gap < 0.5 else 1 - t * self.weights
+        factors = 1 - t * self.weights
+        factors[self._large] = gap + t * (1 - self.weights[self._large])
+        return factors
 
     def _log_det(self, at: Tilt) -> tuple[float, float]:
         """-Σ kᵢ log(1 - twᵢ), and the sum of the sizes of its terms."""
-        near = at.gap < 0.5
-        logs = np.log(self._factors(at.t, at.gap)) if near else np.log1p(-at.t * self.weights)
+        products = at.t * self.weights
+        logs = np.log1p(-products.clip(max=0.5))
+        near = products > 0.5
+        logs[near] = np.log(self._factors(at.t, at.gap)[near])
         return -float(self.df @ logs), float(self.df @ np.abs(logs))
 
     def _width(self, at: Tilt) -> float:

@@ -39,7 +39,9 @@ def curves(vector: Vector, names: list[str], n: int, delta: Fraction, against: s
         x = np.unique(np.append(sizes.round(), float(n)))
         points = [(int(size), delta) for size in x]
     elif against == "delta":
-        x = np.sort(np.append(np.linspace(min(2 * level, -12), -0.3, _POINTS), level))
+        x = np.sort(
+            np.append(-(np.linspace(0.55, math.sqrt(max(-2 * level, 12)), _POINTS) ** 2), level)
+        )
         points = [(n, Fraction(10 ** (e % 1)) * Fraction(10) ** math.floor(e)) for e in x.tolist()]
     else:
         raise InputError(f"a radius is plotted against n or delta, not {quoted(against)}")

@@ -7,7 +7,7 @@ from ...symbolic.symbols import Quantity, delta, hold, n, radius, root
 from ...symbolic.theorem import Theorem
 from .quantities import SUBGAMMA, L, c_frobenius, c_norm, ell, norm, op_norm, trace
 
-_t = Quantity("t")
+_t, _m = Quantity("t"), Quantity("m")
 
 _typical = root(trace / n)
 _leading = _typical + 4 * root(op_norm * L / n) + 16 * c_norm * L / n
@@ -26,20 +26,16 @@ THEOREM_5_1_TAIL = Theorem(
     source=GLP23.at("Theorem 5.1 (tail)"),
     form="tail",
     subject=norm,
-    bound=2
-    * exp(
-        -1
-        / hold(
-            16
-            * Max(
-                op_norm / (n * _t**2),
-                c_norm / (n * _t),
-                c_frobenius**2 / (n**2 * (2 * _t * _typical + _t**2)),
-                evaluate=False,
-            )
-        )
-    ),
-    where={_t: radius - _typical},
+    bound=2 * exp(-1 / (16 * _m)),
+    where={
+        _t: radius - _typical,
+        _m: Max(
+            op_norm / (n * _t**2),
+            c_norm / (n * _t),
+            c_frobenius**2 / (n**2 * (2 * _t * _typical + _t**2)),
+            evaluate=False,
+        ),
+    },
     assumes=[_t > 0, hold(op_norm) > 0],
     setting=SUBGAMMA,
     note="Departure: the paper's minimum is written as one over a maximum, so that C may be 0.",
@@ -85,5 +81,6 @@ MAX_FORM = Theorem(
     ),
     where={L: log(2 / delta)},
     setting=SUBGAMMA,
-    note="What the proof of GLP23's Theorem 5.1 gives before its three cases are added up.",
+    note="GLP23's Theorem 5.1 with its three terms not added up. It follows from the Gaussian "
+    "mixing bound.",
 )

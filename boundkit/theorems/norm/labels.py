@@ -14,6 +14,16 @@ def _plain(name: Any) -> str:
     return letters[1:] if letters[:1] == "x" and letters[1:2].isdigit() else letters
 
 
+def row_order(header: Names, labels: Names) -> list[int] | None:
+    """The order that puts the rows in that of the columns, if the two are shuffled."""
+    if header is None or labels is None:
+        return None
+    columns, rows = list(map(str, header)), {str(name): i for i, name in enumerate(labels)}
+    if len(rows) != len(labels) or sorted(rows) != sorted(columns) or list(rows) == columns:
+        return None
+    return [rows[name] for name in columns]
+
+
 def require_agreement(first: Names, second: Names, first_role: str, second_role: str) -> None:
     """Refuse two lists that share a name and yet differ. Unrelated lists say nothing."""
     if first is None or second is None or len(first) != len(second):

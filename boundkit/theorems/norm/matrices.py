@@ -13,9 +13,9 @@ from ...arithmetic import spectra_dense as dense
 from ...arithmetic.floats import Array, finite_array
 from ...arithmetic.inputs import Number, count, exact, nonnegative
 from ...arithmetic.spectra import Spectrum, rational
-from ...errors import InputError, quoted
+from ...errors import InputError
 from ...value import Value
-from .labels import Names, require_agreement
+from .labels import Names, require_agreement, row_order
 from .rounding import Place, require_semidefinite, require_symmetric
 
 MAX_DIMENSION = 10**15
@@ -73,9 +73,16 @@ def read_matrix(given: Any, name: str, *, semidefinite: bool) -> Matrix:
         frame = hasattr(given, "columns") and hasattr(given, "index")
         names = (list(given.columns), list(given.index)) if frame else (None, None)
         given = Located(given, name, header=names[0], labels=names[1])
-    if semidefinite:  # The rows of C need not be the variables.
+    notes: tuple[str, ...] = ()
+    # The rows of C need not be the variables, and their order does not matter.
+    if semidefinite and (order := row_order(given.header, given.labels)):
+        place, rows = given.place, finite_array(given.values, given.name)[order]
+        given = replace(given, values=rows, place=lambda i, j: place(order[i], j))
+        notes = (f"the rows of {given.name} were put in the order of its header, by their labels.",)
+    elif semidefinite:
         require_agreement(given.header, given.labels, f"the header of {given.name}", "its rows")
-    return replace(_read(given, semidefinite), header=given.header)
+    matrix = _read(given, semidefinite)
+    return replace(matrix, header=given.header, notes=notes + matrix.notes)
 
 
 def _read(given: Located, semidefinite: bool) -> Matrix:
@@ -165,7 +172,5 @@ def common_dimension(matrices: list[Matrix], dim: Number | None) -> int:
     (first, d), *others = sizes
     for other, size in others:
         if size != d:
-            raise InputError(
-                f"sizes disagree: {first} has dimension {d}, but {other} {quoted(size)}"
-            )
+            raise InputError(f"sizes disagree: {first} has dimension {d}, but {other} has {size}")
     return d

@@ -50,7 +50,7 @@ class Method:
         if not vector.slack:
             return radius
         # Enclose the bound for the true matrices too. Theorem 5.1 alone can fall as Σ grows.
-        above = vector.slack if self.theorem is THEOREM_5_1 else 0
+        above = 0.51 * vector.sigma.slack if self.theorem is THEOREM_5_1 else 0
         return (radius * (1 - arb(vector.slack))).union(radius * (1 + arb(above)))
 
 

@@ -58,7 +58,7 @@ def certify(
     def compute() -> arb:
         if square is not None:
             return arb(square).sqrt()
-        with ctx.workprec(ctx.prec + _extra_bits(_ell(delta))):
+        with ctx.workprec(ctx.prec + _extra_bits(_ell(delta)) + vector.sigma.size.bit_length()):
             method = METHODS[name]
             return method.radius(vector, method.arguments(vector, n, choice), delta)
 

@@ -32,11 +32,14 @@ def claim(vector: Vector, table: Comparison, bound: Fraction | None, m: bool) ->
     hypothesis = vector.form.latex
     if bound is not None:
         hypothesis = f"{hypothesis.removesuffix('$')} = {_number(decimal_text(bound))}$"
-    return (
-        rf"Let $x_1, \dots, x_n \in \mathbf{{R}}^{{{table.dimension}}}$ be i.i.d.\ with mean $\mu$, "
-        f"and suppose that\n{hypothesis}.\nFor $n = {n}$, the sample mean satisfies\n"
-        f"\\[\n\\Pr\\left[{norm} > {rho}\\right] \\le {delta}.\n\\]"
-    )
+    space = rf"\mathbf{{R}}^{{{table.dimension}}}"
+    lines = [
+        rf"Let $x_1, \dots, x_n \in {space}$ be i.i.d.\ with mean $\mu$, and suppose that",
+        f"{hypothesis}.",
+        f"For $n = {n}$, the sample mean satisfies",
+        rf"\[ \Pr\left[{norm} > {rho}\right] \le {delta}. \]",
+    ]
+    return "\n".join(lines)
 
 
 def derivation(vector: Vector, name: str, choice: Choice, n: int, m: bool) -> str:
@@ -46,20 +49,20 @@ def derivation(vector: Vector, name: str, choice: Choice, n: int, m: bool) -> st
     method, lines = METHODS[name], []
     bounded, converted = vector.form is BOUNDED_FORM, vector.conversion is not GLP23_FORM
     if m:
-        scale = r"\lVert M\rVert^{1/2} B" if name == "bousquet" else "C M^{1/2}"
+        old, new = ("B", r"\lVert M\rVert^{1/2} B") if name == "bousquet" else ("C", "C M^{1/2}")
         lines.append(
-            r"Pass to the vectors $M^{1/2} x_i$: below, $\Sigma$ stands for "
-            rf"$M^{{1/2}} \Sigma M^{{1/2}}$ and ${'B' if name == 'bousquet' else 'C'}$ for ${scale}$."
+            r"For the vectors $M^{1/2} x_i$, replace $\Sigma$ by $M^{1/2} \Sigma M^{1/2}$ and "
+            f"${old}$ by ${new}$."
         )
     with ctx.workprec(256):
         if converted and choice.w is not None:
             form = vector.conversion
             start = r"With $C = B I$, Bennett's inequality" if bounded else "The hypothesis"
+            stretch, reach = (_number(f(choice.w)) for f in (form.stretch, form.reach))
             lines.insert(
                 0,
-                rf"{start} gives {GLP23_FORM.latex}, once $\Sigma$ is multiplied by "
-                rf"${_number(form.stretch(choice.w))}$ and $C$ is divided by "
-                rf"${_number(form.reach(choice.w))}$.",
+                f"{start} gives\n{GLP23_FORM.latex},\n"
+                rf"once $\Sigma$ is multiplied by ${stretch}$ and $C$ is divided by ${reach}$.",
             )
         values = method.arguments(vector, n, choice)
         symbols = method.theorem.parameters
@@ -70,5 +73,5 @@ def derivation(vector: Vector, name: str, choice: Choice, n: int, m: bool) -> st
     lines.append("The claim follows from")
     lines.append(f"\\[\n{method.theorem.latex()}\n\\]")
     lines.append(f"with {' and '.join(defined)}," if defined else "")
-    lines.append("at " + ", ".join(shown) + ".")
+    lines.append("at " + ",\n".join(shown) + ".")
     return "\n".join(filter(None, lines))

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any, Self
 
-from flint import arb, ctx
+from flint import arb
 
 from ...arithmetic.inputs import (
     MAX_COUNT,
@@ -30,6 +31,11 @@ from .metric import in_metric
 from .vector import Vector
 
 _TRACE_ROUNDING = 1 + 1e-5
+_SOLVERS: dict[str, tuple[Callable[..., Any], Callable[..., Any]]] = {
+    "radius": (solving.radius, floor.radius),
+    "delta": (solving.tail, floor.tail),
+    "n": (solving.sample_size, floor.sample_size),
+}
 
 
 class Subgamma:
@@ -179,30 +185,26 @@ class Subgamma:
         method: str | None,
         digits: int,
     ) -> Comparison:
-        [unknown] = {"n", "delta", "radius"} - given.keys()
-        values = [*given.values(), digits][: 2 if unknown == "n" else 3]
-        name = {"n": "sample_size", "delta": "tail", "radius": "radius"}[unknown]
-        found = {
-            m: getattr(solving, name)(vector, [m], *values) for m in applicable(vector, method)
-        }
+        [unknown] = _SOLVERS.keys() - given.keys()
+        solve, solve_gaussian = _SOLVERS[unknown]
+        values = [*given.values()] if unknown == "n" else [*given.values(), digits]
+        found = {m: solve(vector, [m], *values) for m in applicable(vector, method)}
         ranked = sorted((m for m in found if found[m] is not None), key=found.__getitem__)
         if not ranked:
             raise _out_of_reach()
-        sigma = vector.given
-        with ctx.workprec(4 * digits + 64):
-            share = arb(1).union(1 - arb(sigma.slack))
-            trace, top = sigma.moment(1) * share, sigma.top * share
-            ratio = trace / top if top > 0 else arb(0).union(sigma.size if sigma.top else 0)
-            sizes = [Value.from_ball(x, digits=digits) for x in (trace, top, ratio)]
+        gaussian = solve_gaussian(vector.given, *values)
+        trace, op_norm, effective_dimension = vector.summary(digits)
         return Comparison(
-            unknown,
-            given,
-            {m: found[m] for m in ranked},
-            getattr(floor, name)(sigma, *values),
-            self._form.name,
-            self._form.words,
-            self.dim,
-            *sizes,
+            unknown=unknown,
+            given=given,
+            bounds={m: found[m] for m in ranked},
+            gaussian=gaussian,
+            form=self._form.name,
+            hypothesis=self._form.words,
+            dimension=self.dim,
+            trace=trace,
+            op_norm=op_norm,
+            effective_dimension=effective_dimension,
             notes=notes,
         )
 

@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
 from ...arithmetic.spectra import Spectrum
+from ...value import Value
 from .forms import GLP23_FORM, Form
 
 _NEGLIGIBLE = fmpq(1, 2**8000)
@@ -38,6 +39,15 @@ class Vector:
     def slack(self) -> float:
         """A bound on the share of a radius that is due to the enclosure of dense spectra."""
         return min(0.51 * self.sigma.slack + self.gram.slack, 1.0)
+
+    def summary(self, digits: int) -> list[Value]:
+        """The trace of the given Σ, its largest eigenvalue, and their ratio (0 if Σ is)."""
+        sigma = self.given
+        with ctx.workprec(4 * digits + 64):
+            share = arb(1).union(1 - arb(sigma.slack))
+            trace, top = sigma.moment(1) * share, sigma.top * share
+            ratio = trace / top if top > 0 else arb(0).union(sigma.size if sigma.top else 0)
+            return [Value.from_ball(x, digits=digits) for x in (trace, top, ratio)]
 
     def quantities(self, names: Iterable[str], w: arb | None, *, rough: bool) -> dict[str, arb]:
         """Those of `names` that describe Σ and C, after the conversion with parameter `w`."""

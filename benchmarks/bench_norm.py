@@ -1,0 +1,188 @@
+"""Norm bounds for subgamma vectors."""
+
+import itertools
+import math
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from mpmath import mp
+from scipy import optimize, stats
+
+import boundkit as bk
+from boundkit.theorems.classical import BERNSTEIN
+from boundkit.theorems.norm.chi_square import chi_square_quantile, chi_square_tail
+
+from .harness import Case, Command, Finding
+
+EXAMPLE = Path(__file__).parents[1] / "docs" / "examples" / "covariance.csv"
+ASKED = {"n": 10_000, "delta": 1e-9}
+PLAIN = "Gaussian mixing alone, by SciPy, not certified"
+
+
+def plain_radius(sigma, c, n, delta):
+    """What a careful user would write: a root in the radius round a minimum over the scale."""
+    top, f2, f4, c2 = sigma.max(), np.sum(c**2) / n**2, np.sum(c**4) / n**4, c.max() ** 2 / n**2
+
+    def log_tail(t, radius):
+        s = n * t / top
+        b = s * s * radius**2 * c2
+        room, variance = 1 - s * f2 - b, 2 * s * s * f4 + 4 * s * b * c2
+        log_det = np.log1p(-t * sigma / top).sum()
+        return math.log1p(variance / room**2) - (s * radius**2 + log_det) / 2 if room > 0 else 1e9
+
+    def miss(radius):
+        best = optimize.minimize_scalar(log_tail, bounds=(0, 1), args=(radius,))
+        return best.fun - math.log(delta)
+
+    typical = math.sqrt(sigma.sum() / n)
+    return optimize.brentq(miss, typical, 8 * typical)
+
+
+def paired_tail(weights, x):
+    """The exact tail for distinct weights with two degrees of freedom each."""
+    ws = [mp.mpf(w) for w in weights]
+    return sum(mp.exp(-x / (2 * a)) * mp.fprod(a / (a - b) for b in ws if b != a) for a in ws)
+
+
+def spectrum_cases(size, seconds):
+    sigma = 1 / np.arange(1, size + 1)
+    c = np.sqrt(sigma)
+
+    def x(build=bk.Subgamma):
+        return build(sigma=sigma, c=c)
+
+    where = f"spectrum of {size:,}"
+    yield Case(
+        f"radius, {where}",
+        lambda: x().radius(**ASKED),
+        PLAIN,
+        lambda: plain_radius(sigma, c, **ASKED),
+        seconds=seconds,
+    )
+    yield Case(
+        f"radius, Bernstein form, {where}", lambda: x(bk.Subgamma.from_bernstein).radius(**ASKED)
+    )
+    if size <= 100_000:
+        yield Case(f"rough_radius, {where}", lambda: x().rough_radius(**ASKED))
+        yield Case(f"tail, {where}", lambda: x().tail(n=10_000, radius=0.1))
+        yield Case(f"sample_size, {where}", lambda: x().sample_size(radius=0.1, delta=1e-9))
+    yield Case(f"compare, {where}", lambda: x().compare(**ASKED))
+
+
+def dense_cases(d):
+    root, c = np.random.default_rng(0).normal(size=(2, d, d))
+    sigma, symmetric = root @ root.T, c + c.T
+    yield Case(
+        f"radius, dense Σ and C, d = {d}",
+        lambda: bk.Subgamma(sigma=sigma, c=c).radius(**ASKED),
+        "numpy.linalg.eigh on the two",
+        lambda: (np.linalg.eigh(sigma), np.linalg.eigh(symmetric)),
+        speedup=1 / 4,
+    )
+
+
+def chi_square_cases():
+    weights = 1 / np.arange(1, 101)
+
+    def gx2_call(name, at):
+        import gx2
+
+        return getattr(gx2, name)(at, weights, [2] * 100, [0] * 100, 0, 0, side="upper")
+
+    def exact_quantile(delta):
+        with mp.workdps(80):
+            start = chi_square_quantile(weights, df=2, delta=delta).point
+            return mp.findroot(lambda x: mp.log(paired_tail(weights, x) / mp.mpf(delta)), start)
+
+    yield Case(
+        "chi_square_quantile, 200 eigenvalues, δ = 1e-30",
+        lambda: chi_square_quantile(1 / np.arange(1, 201), delta=1e-30),
+        seconds=0.05,
+    )
+    yield Case(
+        "chi_square_quantile, 100 pairs, δ = 1e-3",
+        lambda: chi_square_quantile(weights, df=2, delta=1e-3),
+        "gx2.inv",
+        lambda: gx2_call("inv", 1e-3),
+        lambda: exact_quantile("1e-3"),
+        speedup=2,
+    )
+    yield Case(
+        "chi_square_tail, 100 pairs, near 1e-30",
+        lambda: chi_square_tail(weights, df=2, x=150),
+        "gx2.cdf",
+        lambda: gx2_call("cdf", 150.0),
+        mp.workdps(80)(lambda: paired_tail(weights, 150)),
+        speedup=2,
+    )
+
+
+def theorem_case(size):
+    n = np.arange(1.0, size + 1)
+    level = math.log(2 / 0.05)
+    return Case(
+        f"Theorem.floats (Bernstein), {size:,} values of n",
+        lambda: BERNSTEIN.floats(sigma=1, b=2, n=n, delta=0.05),
+        "the formula in NumPy, unchecked",
+        lambda: np.sqrt(2 * level / n) + 2 * level / (3 * n),
+    )
+
+
+def command_cases():
+    asked = ("-n", 1000, "--delta", 1e-6)
+    main = ("norm", "--sigma", EXAMPLE, "--bound", 15, *asked)
+    yield Case("boundkit norm, from a file", Command(*main), seconds=1.2)
+    huge = Command("norm", "--sigma", 1, "--c", 1, "--dim", "1e9", *asked)
+    yield Case("boundkit norm --dim 1e9", huge, seconds=1.2)
+    yield Case("boundkit norm --help", Command("norm", "--help"), seconds=0.3)
+    with tempfile.TemporaryDirectory() as folder:
+        figure = Path(folder) / "radius.png"
+        yield Case("boundkit norm --latex --plot", Command(*main, "--latex", "--plot", figure))
+
+
+def cases(scale):
+    yield from spectrum_cases(100_000 * scale, 0.5 * scale)
+    yield theorem_case(100_000 * scale)
+    if scale > 1:
+        yield from dense_cases(1500)
+        return
+    yield from spectrum_cases(200, 0.02)
+    yield from dense_cases(1000)
+    yield Case(
+        "radius, d = 1e9",
+        lambda: bk.Subgamma(sigma=1, c=1, dim=10**9).radius(**ASKED),
+        seconds=0.02,
+    )
+    yield from chi_square_cases()
+    yield from command_cases()
+
+
+def findings():
+    i = np.arange(1, 201)
+    spectra = [*map(np.ones, (1, 5, 20, 200)), 1 / i, 1 / i**2, np.r_[25, np.ones(49)]]
+    tables = [
+        bk.Subgamma(sigma=sigma, c=np.sqrt(sigma)).compare(n=n, delta=delta)
+        for sigma, n, delta in itertools.product(spectra, (1, 100, 10**4), (1e-2, 1e-9))
+    ]
+    gains = [float(t.bounds["glp23"]) / float(t.answer) for t in tables]
+    losses = [float(t.answer) / float(t.gaussian_floor) for t in tables if t.given["n"] > 1]
+    savings = []
+    for table, sigma in zip(tables, (s for s in spectra for _ in range(6)), strict=True):
+        x, n = bk.Subgamma(sigma=sigma, c=np.sqrt(sigma)), table.given["n"]
+        asked = {"radius": table.answer, "delta": table.given["delta"]}
+        savings.append(x.sample_size(**asked, method="glp23") / n)
+
+    def summary(ratios):
+        return f"{stats.gmean(ratios):.2f} (from {min(ratios):.2f} to {max(ratios):.2f})"
+
+    yield Finding(
+        f"Theorem 5.1's radius over the default, geometric mean of {len(tables)} settings",
+        summary(gains),
+        "at least 4.5",
+        bool(stats.gmean(gains) >= 4.5),
+    )
+    yield Finding(
+        "Theorem 5.1's sample size over the default's, the same settings", summary(savings)
+    )
+    yield Finding("The default radius over the Gaussian floor, those with n ≥ 100", summary(losses))

@@ -1,0 +1,86 @@
+"""The closed-form theorems: three number systems, known values, and exact tails."""
+
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+import boundkit as bk
+from boundkit.theorems import classical
+from boundkit.theorems.norm import glp23, mixing, rivals
+
+THEOREMS = {
+    member.name: member
+    for module in (classical, glp23, mixing, rivals)
+    for member in vars(module).values()
+    if isinstance(member, bk.Theorem)
+}
+sizes = st.floats(0.1, 10)
+RANGES = {
+    "n": st.integers(100, 200),
+    "d": st.integers(1, 30),
+    "delta": st.floats(1e-30, 0.9),
+    "t": st.floats(0.1, 0.9),
+    "radius": st.floats(0.4, 0.5),
+}
+
+
+@pytest.mark.parametrize("name", THEOREMS)
+@given(data=st.data())
+def test_floats_mpmath_and_balls_agree(name, data):
+    theorem = THEOREMS[name]
+    values = {key: data.draw(RANGES.get(key, sizes)) for key in theorem.parameters}
+    ball = theorem(**values, digits=30)
+    assert abs(theorem.mpmath(**values, digits=30) - ball.upper) <= 1e-28 * ball.upper
+    assert theorem.floats(**values) == pytest.approx(float(ball), rel=1e-9)
+
+
+@pytest.mark.parametrize(("d", "bound"), [(1, 3.448), (20, 6.920), (1000, 34.07)])
+def test_equation_1_is_above_hsu_kakade_zhang_and_the_quantile(d, bound):
+    values = {"trace": d, "op_norm": 1, "n": 1, "delta": 0.05}
+    found = glp23.EQUATION_1(**values)
+    assert float(found) == pytest.approx(bound, rel=2e-4)
+    assert stats.chi.isf(0.05, d) < rivals.HSU_KAKADE_ZHANG(**values, trace_square=d) <= found
+
+
+@given(st.lists(st.floats(0.01, 100), min_size=2, max_size=8), sizes, st.floats(1e-20, 0.999))
+def test_gaussian_mixing_implies_the_papers_forms(spectrum, scale, delta):
+    sigma, c = np.array(spectrum), scale * np.array(spectrum[::-1])
+    values = {"trace": sigma.sum(), "op_norm": sigma.max(), "n": 3}
+    values |= {"c_norm": c.max(), "c_frobenius": np.linalg.norm(c)}
+    ours = bk.Subgamma(sigma=sigma, c=c).radius(n=3, delta=delta, method="gaussian_mixing")
+    paper = glp23.THEOREM_5_1(**values, delta=delta)
+    assert ours <= glp23.THEOREM_1_3(**values, delta=delta) <= paper
+    assert ours <= glp23.MAX_FORM(**values, delta=delta) <= paper
+    assert glp23.THEOREM_5_1_TAIL(**values, radius=paper) <= delta
+
+
+def test_the_tail_of_theorem_5_1_does_not_give_theorem_1_3():
+    values = {"trace": 1e12, "op_norm": 1, "c_norm": 1, "c_frobenius": 1e9**0.5, "n": 1}
+    radius = glp23.THEOREM_1_3(**values, delta=0.05)
+    assert float(glp23.THEOREM_5_1_TAIL(**values, radius=radius)) == pytest.approx(0.0957, abs=1e-4)
+
+
+def test_the_max_form_for_fifty_exponentials():
+    values = {"trace": 100, "op_norm": 2, "c_norm": 2, "c_frobenius": 200**0.5}
+    assert f"{glp23.MAX_FORM.floats(**values, n=100, delta=0.05):.2f}" == "2.18"
+    assert f"{glp23.THEOREM_5_1.floats(**values, n=100, delta=0.05):.2f}" == "3.86"
+
+
+@pytest.mark.parametrize(("p", "n"), [(0.5, 100), (0.02, 3000)])
+def test_the_scalar_bounds_hold_for_a_binomial_and_are_not_idle(p, n):
+    counts, sd, asked = np.arange(n + 1), math.sqrt(p * (1 - p)), {"n": n, "delta": 1e-4}
+
+    def tail(radius):
+        return stats.binom.pmf(counts, n, p)[np.abs(counts / n - p) > float(radius)].sum()
+
+    bennett = classical.BENNETT.solve("radius", sigma=sd, b=1 - p, **asked)
+    bernstein = classical.BERNSTEIN(sigma=sd, b=1 - p, **asked)
+    bousquet = rivals.BOUSQUET(trace=sd**2, op_norm=sd**2, b=1 - p, **asked)
+    hoeffding = classical.HOEFFDING(width=1, **asked)
+    assert float(hoeffding) == pytest.approx(math.sqrt(math.log(2e4) / (2 * n)))
+    assert bennett < bernstein < classical.CHEBYSHEV(sigma=sd, **asked)
+    assert max(map(tail, (bennett, bousquet, hoeffding))) <= 1e-4 < tail(0.7 * float(bennett))
