@@ -120,7 +120,7 @@ def _subgamma_radius(vector: Any, *, method: str | None, **size: Any) -> Value:
 def _printed_radius(theorem: Theorem, vector: Any, **size: Any) -> Value:
     """A statement of the paper that `Subgamma` does not use, as a better one always applies."""
     sigma, c = _spectra(vector)
-    norms = {"trace": sum(sigma), "op_norm": max(sigma), "c_norm": max(c)}
+    norms: dict[str, Any] = {"trace": sum(sigma), "op_norm": max(sigma), "c_norm": max(c)}
     norms["c_frobenius"] = Fraction(math.hypot(*c))
     if max(c) and "c_norm" not in theorem.parameters:
         raise UnmetHypothesisError(f"{theorem.name} needs C = 0")
@@ -138,7 +138,7 @@ def _bounded_radius(p: Any, *, method: str | None, **size: Any) -> Value:
 
 def _bernstein_form_radius(p: Any, **size: Any) -> Value:
     """An exponential coordinate of scale s has log-MGF at most s^2 v^2 / (2 (1 - s |v|))."""
-    marginals = p.marginals() if isinstance(p, Product) else (p,)
+    marginals: Any = p.marginals() if isinstance(p, Product) else (p,)
     if any(getattr(getattr(each, "family", None), "name", "") != "expon" for each in marginals):
         raise UnmetHypothesisError("this guarantee is checked on exponential coordinates only")
     scales = [each.scale for each in marginals]

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Callable, Hashable, Sequence
+import tempfile
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import hypothesis
+from hypothesis import configuration
 from hypothesis import strategies as st
 from hypothesis.errors import Flaky, NoSuchExample, Unsatisfiable
 
@@ -127,6 +130,18 @@ def _overridden(fixed: tuple[Any, Any], size: Recipe) -> Recipe:
     return replace(size, shape=replace(size.shape, build=_Override(size.shape.build, fixed)))
 
 
+@contextmanager
+def _scratch_storage() -> Iterator[None]:
+    """Keep Hypothesis from leaving its caches in the working directory."""
+    before = getattr(configuration, "__hypothesis_home_directory", None)
+    with tempfile.TemporaryDirectory() as scratch:
+        configuration.set_hypothesis_home_dir(scratch)
+        try:
+            yield
+        finally:
+            configuration.set_hypothesis_home_dir(before)
+
+
 def simplest(
     space: st.SearchStrategy[Case], condition: Callable[[Case], bool], examples: int, seed: int
 ) -> Case | None:
@@ -135,7 +150,9 @@ def simplest(
     def find() -> Case | None:
         settings = hypothesis.settings(max_examples=examples, **_SETTINGS)
         try:
-            return hypothesis.find(space, condition, settings=settings, random=random.Random(seed))
+            with _scratch_storage():
+                shuffler = random.Random(seed)
+                return hypothesis.find(space, condition, settings=settings, random=shuffler)
         except (NoSuchExample, Flaky):
             return None
         except Unsatisfiable:

@@ -134,7 +134,8 @@ class SearchVerdict(Readable):
                 f"{found} To reproduce it:",
                 *_indented(code),
             ]
-        lines = [f"{self.status}: no counterexample in {self.coverage}"]
+        seen = f"no counterexample in {self.coverage}" if self.coverage.cases else "no case seen"
+        lines = [f"{self.status}: {seen}"]
         if methods := self.coverage.methods:
             counts = ", ".join(f"{number} by {kind}" for kind, number in methods.items())
             lines.append(f"  screened {counts}; the optimiser proposed {self.coverage.optimised}")

@@ -7,8 +7,7 @@ Counts too unlikely to matter are left out, and their mass, 1 less the rest, is 
 from __future__ import annotations
 
 import math
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -99,9 +98,11 @@ class Outcomes:
         each = min(16, 2 * self.experiment.batch)
         likeliest = np.argsort(-self.log_probabilities)[:each]
         rows = np.union1d(likeliest, rng.integers(len(self.counts), size=each))
+        listed = self.errors[rows]
+        rounding = self._rounding(np.abs(listed[np.isfinite(listed)]).max(initial=0))
         for _ in range(_SHUFFLES):
             again = _evaluate(self.experiment, self.atoms, self.counts[rows], rng, shuffle=True)
-            if not np.allclose(again, self.errors[rows], rtol=1e-6, atol=self._rounding(0)):
+            if not np.allclose(again, listed, rtol=1e-6, atol=rounding):
                 raise InputError(
                     f"{self.experiment.role} was declared symmetric, but its value changes when "
                     "the same draws are shuffled; it depends on their order, or is random"
@@ -133,9 +134,10 @@ def outcomes(
     return found
 
 
-def precision(n: int, delta: Fraction) -> Any:
-    """A context with enough bits to resolve 1 less a sum of probabilities, far below delta."""
-    return ctx.workprec(int(-1.45 * log_of(delta)) + 160 + n.bit_length())
+def precision(found: Sequence[Outcomes], delta: Fraction) -> Any:
+    """A context with enough bits to resolve what was left out, which is 1 less a sum."""
+    cancelled = 0 if all(each.complete for each in found) else int(-1.45 * log_of(delta))
+    return ctx.workprec(cancelled + 192)
 
 
 def _log_binomial(k: Any, n: Any, p: Fraction) -> Any:
@@ -179,12 +181,12 @@ def _evaluate(
     deadline: float = math.inf,
 ) -> Array:
     """The statistic on one sample per row of counts, for as many rows as the time allows."""
-    errors, start, size = [np.empty(0)], 0, min(16, experiment.batch)
-    while start < len(counts) and time.time() < deadline:
+    errors, start = [np.empty(0)], 0
+    for size in experiment.batches(len(counts), deadline):
         rows = counts[start : start + size]
-        which = np.repeat(np.tile(np.arange(len(atoms)), len(rows)), rows.ravel())
-        which = which.reshape(len(rows), experiment.n)
+        flat = np.repeat(np.tile(np.arange(len(atoms)), len(rows)), rows.ravel())
+        which = flat.reshape(len(rows), experiment.n)
         samples = atoms[rng.permuted(which, axis=1) if shuffle else which]
         errors.append(experiment.errors(samples, rng))
-        start, size = start + size, min(2 * size, experiment.batch)
+        start += size
     return np.concatenate(errors)

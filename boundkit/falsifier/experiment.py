@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -17,6 +18,7 @@ from .source import Source
 
 MAX_VALUES = 10**8
 BATCH_VALUES = 2**17  # a batch of this many doubles stays in the cache
+_FIRST_BATCH = 64
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,18 @@ class Experiment:
     def batch(self) -> int:
         """The trials in one call of the error function."""
         return max(1, BATCH_VALUES // self.values)
+
+    def batches(self, trials: int, deadline: float = math.inf) -> Iterator[int]:
+        """Sizes that add up to `trials`, or to fewer if the time runs out after the first.
+
+        They start small, so that a slow function cannot run far past the deadline.
+        """
+        size = min(_FIRST_BATCH, self.batch)
+        while trials > 0:
+            yield min(size, trials)
+            if time.time() > deadline:
+                return
+            trials, size = trials - size, min(4 * size, self.batch)
 
     @cached_property
     def takes_rng(self) -> bool:

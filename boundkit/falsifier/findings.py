@@ -57,7 +57,7 @@ def summed(
 ) -> Finding:
     """The finding of an exact sum over the counts of each atom."""
     surely, possibly = found.misses(radius, rng)
-    with exact.precision(found.experiment.n, delta):
+    with exact.precision([found], delta):
         lower = found.mass(surely)
         upper = lower + found.mass(possibly & ~surely) + found.left_out()
         finding = enclosed(lower, upper, delta, "an exact sum")
@@ -70,6 +70,8 @@ def summed(
     met = found.rational_mass(~surely)
     if met is not None and 1 - met <= delta:
         return replace(finding, status=Status.CONFIRMED)
+    if met is not None and found.complete:
+        return replace(finding, status=Status.REJECTED)
     return replace(finding, reason="The tail equals delta to more digits than can be told apart.")
 
 

@@ -8,7 +8,6 @@ a uniform draw from a wide interval. The likelihood ratio is known and is at mos
 from __future__ import annotations
 
 import math
-import time
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,12 +31,10 @@ class Importance:
 
     def run(self, rng: np.random.Generator, deadline: float = math.inf) -> Weighted | None:
         """One independent run, or None if the time ran out."""
-        parts, batch = [], self.experiment.batch
-        for done in range(0, self.trials, batch):
-            if time.time() > deadline:
-                return None
-            parts.append(self._batch(min(batch, self.trials - done), rng))
+        parts = [self._batch(size, rng) for size in self.experiment.batches(self.trials, deadline)]
         errors, ratios = np.concatenate(parts, axis=1)
+        if len(errors) < self.trials:
+            return None
         return Weighted(errors, ratios / self.trials, self.trials)
 
     def _batch(self, trials: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:

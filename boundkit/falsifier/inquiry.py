@@ -138,7 +138,7 @@ class Inquiry:
         question, median = self.question, self.question.median
         options: dict[str, Any] = {"rng": rng, "deadline": self._deadline(0.5)}
         if median and median.symmetric and (listed := median.outcomes(self.delta, **options)):
-            with exact.precision(self.experiment.n, self.delta):
+            with exact.precision(listed, self.delta):
                 limits = median.exact_limits(listed, question.radius)
                 finding = findings.enclosed(
                     *limits, self.delta, "an exact sum and the binomial law"

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -64,11 +65,13 @@ class Screen:
         return Look(case, kind, ratio, quantile(min(margin * delta, (1 + delta) / 2)) > radius)
 
 
-def simulate(experiment: Experiment, trials: int, rng: np.random.Generator) -> Weighted:
-    """The errors of some plain trials."""
-    sizes = (min(experiment.batch, trials - done) for done in range(0, trials, experiment.batch))
+def simulate(
+    experiment: Experiment, trials: int, rng: np.random.Generator, deadline: float = math.inf
+) -> Weighted:
+    """The errors of some plain trials: fewer than asked for, if the time runs out."""
+    sizes = experiment.batches(trials, deadline)
     errors = np.concatenate([experiment.errors(experiment.draw(size, rng), rng) for size in sizes])
-    return Weighted(errors, np.full(trials, 1 / trials), trials)
+    return Weighted(errors, np.full(len(errors), 1 / len(errors)), len(errors))
 
 
 def _quantiles(
@@ -76,25 +79,26 @@ def _quantiles(
 ) -> tuple[Callable[[float], float], str]:
     """A rough map from a tail probability to the error that has it, and how it was found."""
     experiment, median, delta = question.experiment, question.median, float(question.delta)
+    cheaply: dict[str, Any] = {"rng": rng, "values": _CHEAP_VALUES, "deadline": deadline}
     experiment.probe(rng)
     if median:
         median.check(rng)
-        if listed := median.outcomes(question.delta, rng=rng, values=_CHEAP_VALUES):
+        if listed := median.outcomes(question.delta, **cheaply):
             return partial(median.quantile, [each.weighted() for each in listed]), "exact sums"
-        groups = [simulate(one, _trials(one, _VALUES), rng) for one, _ in median.parts]
+        groups = [simulate(one, _trials(one, _VALUES), rng, deadline) for one, _ in median.parts]
         return partial(median.quantile, groups, caution=_CAUTION), "simulation"
     if question.symmetric and (
-        found := exact.outcomes(experiment, delta=question.delta, rng=rng, values=_CHEAP_VALUES)
+        found := exact.outcomes(experiment, delta=question.delta, **cheaply)
     ):
         return found.weighted().quantile, "exact sums"
     if (trials := math.ceil(_MISSES / delta)) <= _trials(experiment, 4 * _VALUES):
-        plain = simulate(experiment, max(trials, _trials(experiment, _VALUES)), rng)
+        plain = simulate(experiment, max(trials, _trials(experiment, _VALUES)), rng, deadline)
         return partial(plain.quantile, caution=_CAUTION), "simulation"
-    trials, routes = _trials(experiment, _VALUES), []
+    trials = _trials(experiment, _VALUES)
     jumps = rare.importance(experiment, max(delta, rare.MIN_DELTA), trials)
-    sample = replace(jumps, trials=trials).run(rng) if jumps else simulate(experiment, trials, rng)
-    if sample:
-        routes.append(partial(sample.quantile, caution=_CAUTION))
+    sample = replace(jumps, trials=trials).run(rng, deadline) if jumps else None
+    sample = sample or simulate(experiment, trials, rng, deadline)
+    routes = [partial(sample.quantile, caution=_CAUTION)]
     if experiment.values <= splitting.MAX_VALUES:
         allowed = _CHEAP_VALUES / experiment.values
         count = splitting.particle_count(experiment, splitting.levels_down_to(delta), allowed)

@@ -44,15 +44,13 @@ class Workers:
     jobs: int = 1
     client: Any = None
 
-    def map(self, task: Callable[[Any], T], arguments: Iterable[Any]) -> closing[Iterator[T]]:
+    def map(self, task: Callable[[Any], T], arguments: Iterable[Any]) -> closing[Generator[T]]:
         """A context that gives the results in order. The arguments may be endless."""
         if self.jobs == 1 and self.client is None:
             return closing(task(argument) for argument in arguments)
         return closing(self._parallel(task, arguments))
 
-    def _parallel(
-        self, task: Callable[[Any], T], arguments: Iterable[Any]
-    ) -> Generator[T, None, None]:
+    def _parallel(self, task: Callable[[Any], T], arguments: Iterable[Any]) -> Generator[T]:
         from joblib import Parallel, delayed, parallel_config
 
         wanted, guarded = True, delayed(_Guarded(task))

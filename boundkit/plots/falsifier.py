@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-
 from .canvas import literal, new_figure
 
 if TYPE_CHECKING:

@@ -17,9 +17,10 @@ def impatient(x, calls=[]):
         raise KeyboardInterrupt
     return x.mean(axis=1)
 
-wishful = bk.testing.Claim(mean, gaussian)
+wishful = bk.testing.Claim(mean, gaussian, laws="expon()", sizes=(10, 1e-6))
 broken = bk.testing.Claim(lambda x: x.mean(axis=1) * math.nan, gaussian)
-stopped = bk.testing.Claim(impatient, gaussian, laws="norm()", sizes=bk.strategies.sizes(min_delta=0.01))
+easy = bk.strategies.sizes(min_delta=0.01)
+stopped = bk.testing.Claim(impatient, gaussian, laws="norm()", sizes=easy)
 """
 
 
@@ -37,7 +38,7 @@ def test_without_a_name_the_guarantees_are_listed(cli):
 
 
 def test_a_shipped_guarantee_survives_and_a_fraction_of_it_does_not(cli):
-    run = cli("falsify", "catoni", "--examples", 3, "--trials", 1e4, "--json")
+    run = cli("falsify", "hoeffding", "--examples", 3, "--trials", 1e4, "--json")
     assert (run.status, run.json["status"], run.json["counterexample"]) == (0, "survived", None)
     assert run.json["closest"]["law"]
     run = cli("falsify", "catoni", "--factor", 0.3, "--law", "norm()", "-n", 50, "--delta", 0.01)
@@ -69,7 +70,7 @@ def test_ctrl_c_reports_what_is_known(cli, file):
         (["absent.py:claim"], "no Python file"),
         (["median"], "no guarantee"),
         (["catoni", "-n", "1e30"], "limit"),
-        (["catoni", "-n", "1"], "applies to none"),
+        (["catoni", "-n", "1", "--examples", "5"], "applies to none"),
         (["catoni", "--delta", "1e-1000"], "delta >= 1e-300"),
         (["catoni", "--factor", "0"], "factor must be positive"),
         (["catoni", "--plot", "tail.doc"], "must end in"),

@@ -125,6 +125,7 @@ def test_a_search_is_fixed_by_its_seed_and_leaves_no_files(tmp_path, monkeypatch
         bk.falsify(sample_mean, chebyshev, rng=5, examples=4, trials=1000) for _ in range(2)
     )
     assert first == second
+    bk.falsify(sample_mean, chebyshev, laws=st.integers().map("atom({})".format), examples=30, n=1)
     assert not list(tmp_path.iterdir())
 
 

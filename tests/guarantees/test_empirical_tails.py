@@ -1,4 +1,4 @@
-"""Every shipped guarantee against empirical tails. `--hypothesis-profile=deep` looks much longer."""
+"""Every shipped guarantee against empirical tails. `--hypothesis-profile=deep` looks longer."""
 
 import pytest
 from hypothesis import settings

@@ -1,9 +1,10 @@
 import math
 import random
+from functools import partial
 
 import numpy as np
 import pytest
-from hypothesis import find, given, settings
+from hypothesis import Phase, find, given, settings
 from hypothesis import strategies as st
 from mpmath import mp
 
@@ -11,8 +12,8 @@ import boundkit as bk
 from boundkit import strategies
 
 
-def simplest(strategy, condition=lambda value: True):
-    options = settings(max_examples=300, database=None, derandomize=False)
+def simplest(strategy, condition=lambda value: True, phases=(Phase.generate, Phase.shrink)):
+    options = settings(max_examples=300, database=None, derandomize=False, phases=phases)
     return find(strategy, condition, settings=options, random=random.Random(0))
 
 
@@ -89,8 +90,9 @@ def test_strategies_shrink_to_plain_cases():
 
 
 def test_hard_cases_are_within_easy_reach():
-    assert simplest(strategies.finite_variance(), lambda p: p.tail_index < 2.2)
-    assert simplest(strategies.subgamma_vectors(), lambda x: x.c[0] > 1000 * x.sigma[0] ** 0.5)
+    first = partial(simplest, phases=[Phase.generate])
+    assert first(strategies.finite_variance(), lambda p: p.tail_index < 2.2)
+    assert first(strategies.subgamma_vectors(), lambda x: x.c[0] > 1000 * x.sigma[0] ** 0.5)
 
 
 @pytest.mark.parametrize(

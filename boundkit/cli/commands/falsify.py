@@ -69,7 +69,7 @@ def command(
     from ..output import exit_status, print_json, progress
 
     check_target(plot)
-    claim, laws, notes = _scaled(_read_claim(name), factor), None, ()
+    claim, laws, notes = _scaled(_read_claim(name), factor), None, tuple[str, ...]()
     if law is not None:
         from ..models import read_model
 
