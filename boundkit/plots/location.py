@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def fisher_figure(curve: FisherCurve, *, name: str, r: float, marks: list[float]) -> Figure:
-    """The curve under its ceiling 1/r², with the values `marks` at the radius r that was asked for."""
+    """The curve under its ceiling 1/r², with the values `marks` at the radius r."""
     figure, [panel] = new_figure()
     if np.array_equal(curve.least, curve.greatest):
         panel.loglog(curve.r, curve.least, label="$I_r$")

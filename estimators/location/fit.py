@@ -19,8 +19,9 @@ def fits(x: Array, p: Law, shift: float, radius: float, *, false_alarm: float) -
     band = math.sqrt(math.log(2 / false_alarm) / (2 * n))
     ranks = np.unique(np.linspace(1, n, _RANKS).round().astype(int))
     chosen = np.sort(x)[ranks - 1]
-    slack = radius + 4 * np.spacing(np.abs(chosen) + abs(shift))
-    least, most = chosen - shift - slack, chosen - shift + slack
+    slack = radius + 4 * (np.spacing(np.abs(chosen)) + math.ulp(shift))
+    with np.errstate(over="ignore"):
+        least, most = chosen - shift - slack, chosen - shift + slack
     return not (
         (p.cdf(most) < ranks / n - band).any()
         or (p.sf(least) < (n + 1 - ranks) / n - band).any()

@@ -25,9 +25,19 @@ def shuffled(x: Array, rng: np.random.Generator, axis: int = -1) -> Array:
         return rng.permuted(ordered, axis=-1, out=ordered)
     result = np.empty(x.shape)
     for trial in np.ndindex(x.shape[:-2]):
-        rows = x[trial]
-        order = np.argsort(rows[:, 0])
-        if (np.diff(rows[order, 0]) == 0).any():
-            order = np.lexsort(rows.T[::-1])
-        np.take(rows, rng.permutation(order), axis=0, out=result[trial], mode="clip")
+        order = rng.permutation(_row_order(x[trial], scratch=result[trial]))
+        np.take(x[trial], order, axis=0, out=result[trial], mode="clip")
     return result
+
+
+def _row_order(rows: Array, scratch: Array) -> Any:
+    """Sort by one combination of the columns, since sorting by each in turn is slow."""
+    weights = np.exp(-np.arange(rows.shape[1]) / rows.shape[1]) / rows.shape[1]
+    np.multiply(rows, weights / 2, out=scratch)
+    scratch -= scratch.min(axis=0)
+    key = scratch.sum(axis=1)
+    order = np.argsort(key)
+    equal = np.diff(key[order]) == 0
+    tied = np.append(equal, False) | np.append(False, equal)
+    order[tied] = order[tied][np.lexsort((*rows[order[tied]].T, key[order[tied]]))]
+    return order

@@ -8,7 +8,7 @@ rounded, so that a narrow feature far from the origin keeps its shape.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import TypeAlias
 
@@ -20,6 +20,7 @@ from .panels import GAUSS_NODES, GAUSS_WEIGHTS, NODES, Indices, Piecewise, steep
 
 # The log density and the score, at each point.
 Blurred: TypeAlias = tuple[Array, Array]
+Blur: TypeAlias = Callable[[Array, Array], Blurred]
 
 LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
 _NEGLIGIBLE = 38.0  # terms this far below the largest, in logarithm, do not show in a double
@@ -70,7 +71,7 @@ def combine(parts: list[Blurred]) -> Blurred:
 
 def _window(log_lower_bound: Array) -> Array:
     """The distance beyond which even the whole mass is negligible beside a known contribution."""
-    return np.sqrt(2 * np.maximum(_NEGLIGIBLE - log_lower_bound, 1)) * (1 + 1e-12)
+    return np.asarray(np.sqrt(2 * np.maximum(_NEGLIGIBLE - log_lower_bound, 1)) * (1 + 1e-12))
 
 
 def blur_atoms(points: Array, log_mass: Array, base: Array, offset: Array) -> Blurred:
@@ -128,9 +129,9 @@ class Panels:
             whole = (start == low) & (end == high)
             radius = np.where(whole, half, (end - start) / 2)
             t = np.where(whole, 0, (start + radius - low) / half - 1)
-            spans = np.array([start + radius, t, radius])
+            spans, met = np.array([start + radius, t, radius]), radius > 0
             log_density[run], score[run] = self._integrate(
-                *(a[..., radius > 0] for a in (owner, panel, spans)), gentle[run]
+                owner[met], panel[met], spans[:, met], gentle[run]
             )
         return log_density - LOG_ROOT_TWO_PI, score
 

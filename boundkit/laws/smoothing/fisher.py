@@ -103,7 +103,7 @@ def fisher_curve(
         width = float(p.frame[1])
     marked = float(nonnegative(r, "r")) or width
     radii = np.geomspace(max(10 * width, 3 * marked), min(width / 1000, marked / 3), _CURVE_POINTS)
-    rows = []
+    rows: list[tuple[float, float, float]] = []
     for radius in radii.tolist():
         try:
             if isinstance(p, MultivariateLaw):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arithmetic.floats import Array
-from .convolution import Blurred
+from .convolution import Blur, Blurred
 from .panels import (
     GAUSS_NODES,
     GAUSS_WEIGHTS,
@@ -48,6 +48,12 @@ class Mesh:
         half = self.score.half[:, None]
         return t, half * (1 + t), half * np.tile(GAUSS_WEIGHTS / pieces, pieces)
 
+    def blur(self, base: Array, offset: Array) -> Blurred:
+        """The log density and the score at base + offset. Off the mesh there is no mass."""
+        log_density = self.log_density(base, offset)
+        log_density[np.isnan(log_density)] = -np.inf
+        return log_density, self.score(base, offset)
+
     def moments(self, order: int, pieces: int = 2) -> Array:
         """The integral of density * |score|^order over each panel."""
         t, _, weights = self.rule(pieces)
@@ -62,7 +68,7 @@ def _nodes(low: Array, high: Array) -> tuple[Array, Array]:
     return np.repeat(base, len(NODES)), offset.ravel()
 
 
-def tabulate(blur: Callable[[Array, Array], Blurred], edges: Array, failure: str) -> Mesh:
+def tabulate(blur: Blur, edges: Array, failure: str, floor: float = FLOOR) -> Mesh:
     """Refine `edges` until both functions are interpolated and the density can be integrated."""
     typical = 0.0  # the root mean square of the score, from the first pass
 
@@ -70,7 +76,9 @@ def tabulate(blur: Callable[[Array, Array], Blurred], edges: Array, failure: str
         nonlocal typical
         half = (high - low) / 2
         logs, scores = (x.reshape(-1, len(NODES)) for x in blur(*_nodes(low, high)))
-        discard = logs.max(axis=1) < FLOOR
+        # Far below the floor, only the fact that a node lies there matters.
+        logs, scores = np.nan_to_num(logs, nan=-1e300, neginf=-1e300), np.nan_to_num(scores)
+        discard = logs.max(axis=1) < floor
         typical = typical or float(np.sqrt(half @ (np.exp(logs) * scores**2).mean(axis=1)))
         fits = np.array([interpolate(logs), interpolate(scores)])
         depth = np.maximum(-logs.max(axis=1) - np.log(half), 0)
@@ -94,6 +102,17 @@ def average_over_noise(score: Callable[[Array, Array], Array], base: Array, offs
         shifted = (offset[run, None] + _NOISE_POINTS).ravel()
         values = score(np.repeat(base[run], len(_NOISE_POINTS)), shifted)
         averages[run] = values.reshape(-1, len(_NOISE_POINTS)) @ _NOISE_WEIGHTS
+    return averages
+
+
+def average_far_out(score: Callable[[Array, Array], Array], base: Array, offset: Array) -> Array:
+    """`average_over_noise` away from all mass, where a parabola mostly fits the score."""
+    span = _NOISE_POINTS[-1]
+    left, middle, right = (score(base, offset + shift) for shift in (-span, 0, span))
+    bend = left + right - 2 * middle
+    averages: Array = middle + bend / (2 * span**2)
+    bent = np.abs(bend) > 1e-4 * np.abs(middle)
+    averages[bent] = average_over_noise(score, base[bent], offset[bent])
     return averages
 
 

@@ -72,7 +72,7 @@ class Piecewise:
 
     @cached_property
     def _powers(self) -> Array:
-        """The coefficients of 1, t, t², ... They are accurate because the series fall so quickly."""
+        """The coefficients of 1, t, t², ... They are accurate, as the series fall quickly."""
         terms = len(self.coefficients)
         return _TO_POWERS[: max(terms, 2), :terms] @ self.coefficients
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from fractions import Fraction
 from functools import cached_property, partial
 from typing import NamedTuple, Protocol
@@ -14,7 +13,7 @@ from ...arithmetic.floats import Array, log_of, nearest
 from ...errors import InputError
 from ..base import Law
 from ..continuous import Continuous
-from .convolution import LOG_ROOT_TWO_PI, Blurred, Crowd, Panels, blur_atoms, combine
+from .convolution import LOG_ROOT_TWO_PI, Blur, Blurred, Crowd, Panels, blur_atoms, combine
 from .panels import GAUSS_NODES, GAUSS_WEIGHTS, Piecewise
 from .profile import Profile, profile
 
@@ -37,6 +36,8 @@ class Flaws(NamedTuple):
 
 class Part(Protocol):
     """A share of a law's mass."""
+
+    costly: bool  # whether each point needs a quadrature
 
     def edges(self) -> Array:
         """Panel ends between which no feature of the smoothed part can hide."""
@@ -85,9 +86,7 @@ def _whole_and_rest(x: Fraction) -> tuple[float, float]:
     return whole, float(x - Fraction(whole))
 
 
-def _redo_faint(
-    quick: Blurred, exact: Callable[[Array, Array], Blurred], base: Array, offset: Array
-) -> Blurred:
+def _redo_faint(quick: Blurred, exact: Blur, base: Array, offset: Array) -> Blurred:
     log_density, score = quick
     faint = ~(log_density > Crowd.FLOOR)
     log_density[faint], score[faint] = exact(base[faint], offset[faint])
@@ -95,13 +94,15 @@ def _redo_faint(
 
 
 class _Normal:
+    costly = False
+
     def __init__(self, weight: Fraction, mean: Fraction, sd: Fraction) -> None:
         self.whole, self.rest = _whole_and_rest(mean)
         self.variance = float(1 + sd * sd)
         self.log_height = log_of(weight) - math.log(self.variance) / 2 - LOG_ROOT_TWO_PI
 
     def edges(self) -> Array:
-        return np.round(self.whole + math.sqrt(self.variance) * _LADDER)
+        return np.asarray(np.round(self.whole + math.sqrt(self.variance) * _LADDER))
 
     def blur(self, base: Array, offset: Array, far: bool) -> Blurred:
         x = (base - self.whole) + (offset - self.rest)
@@ -116,6 +117,8 @@ class _Normal:
 
 
 class _Atoms:
+    costly = False
+
     def __init__(self, points: Array, mass: Array) -> None:
         self.points, self.mass = points, mass
         self.direct = partial(blur_atoms, points, np.log(mass))
@@ -138,10 +141,13 @@ class _Atoms:
         close = np.flatnonzero(np.diff(self.points) < 16)
         moved = np.maximum(self.mass[close], self.mass[close + 1]) * np.spacing(self.points[close])
         cells, cell = np.unique(np.round(self.points[close]), return_inverse=True)
-        return Flaws(np.bincount(cell, np.abs(moved), len(cells)), cells, np.ones(len(cells)))
+        mass = np.bincount(cell, np.abs(moved), len(cells)).astype(float)
+        return Flaws(mass, cells, np.ones(len(cells)))
 
 
 class _Density:
+    costly = True
+
     def __init__(
         self, weight: Fraction, law: Continuous, r: Fraction, centre: Fraction, reach: float
     ) -> None:

@@ -128,7 +128,7 @@ def _first_edges(law: Law, breaks: Array, reach: float, cut_tails: bool) -> Arra
 
 
 def _trimmed(coefficients: Array) -> Array:
-    """Drop the terms that are rounding noise on every panel, as for a log density that is linear."""
+    """Drop the terms that are rounding noise on every panel, as for a linear log density."""
     matters = np.abs(coefficients) > 8 * _EPSILON * (1 + np.abs(coefficients[0]))
     return coefficients[: max(2, 1 + np.flatnonzero(matters.any(axis=1)).max(initial=0))]
 

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -18,9 +18,9 @@ from ...errors import AccuracyError, InputError
 from ...value import Value
 from ..base import Law
 from ..convert import law
-from .convolution import Blurred, combine
+from .convolution import Blur, Blurred, combine
 from .lookup import Lookup
-from .mesh import FLOOR, MAX_PANELS, Mesh, average_over_noise, tabulate, tabulate_average
+from .mesh import FLOOR, MAX_PANELS, Mesh, average_far_out, tabulate, tabulate_average
 from .panels import Piecewise
 from .parts import FARTHEST, Part, split
 
@@ -111,10 +111,20 @@ class Smoothed:
     @cached_property
     def mesh(self) -> Mesh:
         """The log density and the score wherever there is mass."""
-        edges = np.concatenate([part.edges() for part in self._parts])
-        edges = np.unique(edges.clip(*(1.5 * end for end in self._heavy_ends)))
+        low, high = self._heavy_ends
         with np.errstate(all="ignore"):
-            return tabulate(self._blur, edges, self._too_detailed)
+            edges = [np.unique(part.edges().clip(1.5 * low, 1.5 * high)) for part in self._parts]
+            blurs: list[Blur] = [partial(part.blur, far=False) for part in self._parts]
+            costly = [i for i, part in enumerate(self._parts) if part.costly]
+            # A mixture has the nodes of all its parts, so a table of each part is soon cheaper.
+            for i in costly if len(costly) > 2 else ():
+                table = tabulate(blurs[i], edges[i], self._too_detailed, FLOOR - 50)
+                blurs[i] = table.blur
+            return tabulate(
+                lambda *x: combine([blur(*x) for blur in blurs]),
+                np.unique(np.concatenate(edges)),
+                self._too_detailed,
+            )
 
     @property
     def _too_detailed(self) -> str:
@@ -202,7 +212,7 @@ class Smoothed:
 
     def _tabulated_average(self, base: Array, offset: Array) -> Array:
         return self._from_table(
-            self._average, lambda *x: average_over_noise(self._tabulated, *x), base, offset
+            self._average, lambda *x: average_far_out(self._tabulated, *x), base, offset
         )
 
     @cached_property
@@ -212,7 +222,7 @@ class Smoothed:
 
     def _lookup(self, table: Piecewise) -> Lookup:
         panel = table.find(self.mesh.score.low + self.mesh.score.half)
-        mass = np.bincount(panel, self.mesh.moments(0, pieces=1), len(table.low))
+        mass = np.bincount(panel, self.mesh.moments(0, pieces=1), len(table.low)).astype(float)
         return Lookup(table, mass, SCORE_TOLERANCE * math.sqrt(self.unit_fisher))
 
     @cached_property

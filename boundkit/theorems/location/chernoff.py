@@ -23,7 +23,7 @@ from ...value import Value
 from .order_statistic import DIGITS
 
 # The start's error and the tilt t/I_r both move mass towards the ends of the mesh. Within these
-# limits, what lies beyond the ends still adds less than exp(-60) to E exp(t D).
+# limits, the integrand of E exp(t D) stays below exp(-60) beyond the ends.
 MAX_ERROR = 4.0
 _MAX_MOVE = 8.0
 _MOST_CELLS = 2**17

@@ -97,7 +97,7 @@ class Quantiles:
         return ranks
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=2048)
 def quantiles(p: Law) -> Quantiles:
     """The table of a law, built once."""
     return Quantiles(p)
@@ -112,7 +112,7 @@ def rough_radii(p: Law, *, n: Array, log_delta: Array) -> Array:
     return np.asarray(widths.min(axis=(-2, -1)))
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=4096)
 def order_statistic(p: Law, *, n: int, delta: Fraction) -> OrderStatistic:
     """The order statistic of n samples with the least radius, which is enclosed in balls."""
     if n > MAX_N:

@@ -84,6 +84,11 @@ def test_separated_components_add_their_information():
     assert float(found) == pytest.approx(expected, rel=1e-11)
 
 
+def test_many_overlapping_parts_can_make_up_one_law():
+    thirds = "mix(0.2*uniform(0, 0.2), 0.3*uniform(0.2, 0.3), 0.5*uniform(0.5, 0.5))"
+    assert float(bk.fisher_information(thirds, r=0.01)) == pytest.approx(180.6394571137251, 1e-11)
+
+
 def test_each_edge_of_a_uniform_law_adds_the_same_at_any_small_r():
     found = bk.fisher_information("uniform()", r=1e-11)
     assert float(found) == pytest.approx(180.6394571137251e9, rel=1e-10)

@@ -81,7 +81,7 @@ def test_the_table_is_within_its_tolerance(law, r):
 @pytest.mark.parametrize("law", ["expon()", "bernoulli(0.3)", "cauchy()"])
 def test_the_averaged_score_is_the_mean_over_the_noise(law):
     smoothed, z = smooth(law, 0.15), np.linspace(-9, 9, 721)
-    x = np.array([-20, -0.2, 0, 0.1, 0.5, 0.9, 4])
+    x = np.array([-20, -0.2, 0, 0.1, 0.5, 0.9, 4, 500])
     expected = smoothed.score(x[:, None] + 0.15 * z) @ scipy.special.softmax(-z * z / 2)
     assert smoothed.averaged_score(x) == pytest.approx(expected, rel=1e-8, abs=1e-7)
 
