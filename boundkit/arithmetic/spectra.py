@@ -55,11 +55,12 @@ class Spectrum:
         """The eigenvalues over the largest, in doubles, without their repeats."""
         if not self.top:
             return np.ones(len(self.entries))
+        ratios: Array
         if isinstance(self.entries[0], float):
             ratios = np.array(self.entries) / float(self._largest)
         else:
             ratios = np.array([float(entry / self._largest) for entry in self.entries])
-        return ratios if self.power == 1 else np.square(ratios)
+        return ratios if self.power == 1 else ratios * ratios
 
     @cached_property
     def _rough_sums(self) -> dict[int, float]:

@@ -89,12 +89,14 @@ def _read(given: Located, semidefinite: bool) -> Matrix:
     x, name, power = given.values, given.name, 1 if semidefinite else 2
     if getattr(x, "ndim", None) == 0 and isinstance(x, np.ndarray):
         x = x.item()
-    if isinstance(x, str | Value) or not hasattr(x, "__len__"):
+    if _is_scalar(x):
         entries = [to_fmpq(nonnegative(x, name))]
         return Matrix(name, Spectrum(entries, power=power), scalar=True)
     if len(x) > MAX_SPECTRUM:
         raise InputError(f"{name} has {len(x)} rows, past the limit of {MAX_SPECTRUM}")
-    if isinstance(x, list | tuple) and any(isinstance(e, str | Fraction | Value) for e in x):
+    # Doubles are read in bulk. Any other kind of number might be rounded on the way.
+    listed = isinstance(x, list | tuple) or (isinstance(x, np.ndarray) and x.dtype == object)
+    if listed and not all(isinstance(e, float) for e in x) and all(map(_is_scalar, x)):
         numbers = [to_fmpq(exact(e, f"entry {i + 1} of {name}")) for i, e in enumerate(x)]
         return _diagonal(numbers, name, power)
     array = finite_array(x, name)
@@ -114,6 +116,10 @@ def _read(given: Located, semidefinite: bool) -> Matrix:
     if semidefinite:
         return _semidefinite(array, scale, name, given.place)
     return Matrix(name, dense.spectrum(dense.congruence(array), scale**2), False, array, scale**2)
+
+
+def _is_scalar(x: Any) -> bool:
+    return isinstance(x, str) or not hasattr(x, "__len__")
 
 
 def _diagonal(entries: list[Any], name: str, power: int) -> Matrix:
