@@ -53,8 +53,8 @@ class Heading:
 
     def __post_init__(self) -> None:
         if not isinstance(self.item, str) or not self.item.strip():
-            raise InputError('a claim needs the name of its item, as in @claim("Lemma 3")')
-        for name, known in (("expect", _EXPECTATIONS), ("part", PARTS)):
+            raise InputError('a claim needs the name of its item, such as "Lemma 3"')
+        for name, known in {"expect": list(_EXPECTATIONS), "part": list(PARTS)}.items():
             if (given := getattr(self, name)) not in known:
                 raise InputError(f"{name} must be one of {', '.join(known)}, not {quoted(given)}")
 
@@ -62,7 +62,7 @@ class Heading:
         return f"{self.paper} {self.item} ({self.part})".strip()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Row(Verdict):
     """One line of the ledger: a claim, and what its check found on this run."""
 
@@ -78,6 +78,10 @@ class Row(Verdict):
     @property
     def as_expected(self) -> bool:
         return self.status in _EXPECTATIONS[self.heading.expect]
+
+    def __repr__(self) -> str:
+        surprise = "" if self.as_expected else f", NOT AS EXPECTED ({self.heading.expect})"
+        return f"{self.heading}: {self.status}{surprise}"
 
 
 @dataclass(frozen=True, repr=False)
@@ -115,7 +119,7 @@ class Claim:
         __tracebackhide__ = True
         row = self.run()
         if not row.as_expected:
-            lines = [f"{self} is {row.status}; expected: {self.heading.expect}"]
+            lines = [repr(row)]
             for finding in row.findings:
                 lines += [f"  {finding.status}: {finding.formula or ''}", f"    {finding.evidence}"]
                 lines += [f"    {name} = {x}" for name, x in finding.witness.items()]

@@ -31,10 +31,14 @@ class Term:
 
 @dataclass(frozen=True)
 class Constant:
-    """A constant as printed, beside the best that its step allows or the worst that was met."""
+    """A constant as printed, beside the best that its step allows or the worst that was met.
+
+    It is `supplied` if the paper has no number there, and the audit chose this one.
+    """
 
     name: str
     printed: str
+    supplied: bool = False
     allowed: Value | None = None
     worst: float | None = None
 
@@ -43,8 +47,8 @@ class Constant:
 class Finding(Verdict):
     """The verdict on one formula, with its evidence.
 
-    A search fills `instances`, and `margin` with the least relative gap between the two sides;
-    `witness` is then the instance that gave it.
+    Where sampling or doubles were used, `margin` is the least relative gap between the two sides
+    over the `instances`, and `witness` is the instance that gave it.
     """
 
     formula: Formula | None = None

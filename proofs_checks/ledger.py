@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from boundkit.arithmetic.inputs import count
+from boundkit.arithmetic.inputs import Number, count
 from boundkit.verdicts import Status
 
 from .claims import STATUSES, Claim, Row
@@ -66,7 +66,7 @@ def audit(
     target: Target = None,
     *,
     items: Iterable[str] = (),
-    jobs: int | None = None,
+    jobs: Number = None,
     progress: Callable[[float], None] = lambda done: None,
 ) -> Ledger:
     """Check every claim that `load` finds. `jobs=1` keeps all the work in this process.
@@ -99,7 +99,7 @@ def _default_workers(claims: int) -> int:
 
 def _in_workers(claims: Sequence[Claim], workers: int) -> Iterator[tuple[int, Row]]:
     """Rows as they finish. Each worker has a pool of its own, so a death names its claim."""
-    from concurrent.futures import FIRST_COMPLETED, wait
+    from concurrent.futures import FIRST_COMPLETED, Future, wait
 
     from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
@@ -109,7 +109,8 @@ def _in_workers(claims: Sequence[Claim], workers: int) -> Iterator[tuple[int, Ro
     # Neighbouring claims share their instances, so the workers start far apart.
     waiting = list(range(len(claims)))
     pools = [new_pool() for _ in range(workers)]
-    idle, running = list(range(workers)), {}
+    idle = list(range(workers))
+    running: dict[Future[Row], tuple[int, int]] = {}
     try:
         while waiting or running:
             while waiting and idle:

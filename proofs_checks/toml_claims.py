@@ -3,6 +3,7 @@
 import difflib
 import tomllib
 from collections.abc import Callable, Iterable, Mapping
+from fractions import Fraction
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,8 @@ from .checks.proofs import TIMEOUT, argued, constant, inequality, read_constant
 from .claims import Claim, Heading
 
 MAX_BYTES = 5_000_000
+
+_LONGEST = Fraction(10**6)
 
 _PROSE = ("item", "part", "says", "note", "expect", "survives")
 _CHECK = ("formula", "where", "integer", "minimize", "maximize", "printed", "timeout")
@@ -75,9 +78,11 @@ def _check(table: Mapping[str, Any]) -> Callable[[], Any]:
         raise InputError('it needs formula = "...", or argued = "the reason that no check applies"')
     formula, where = _text(table, "formula"), _texts(table, "where")
     integer = _texts(table, "integer")
-    timeout = float(min(positive(table.get("timeout", TIMEOUT), "timeout"), 10**6))
+    timeout = float(min(positive(table.get("timeout", TIMEOUT), "timeout"), _LONGEST))
     statement = parse_statement(formula, where, integer)
-    goal = {key: _text(table, key) for key in ("minimize", "maximize") if key in table}
+    goal: dict[str, Any] = {
+        key: _text(table, key) for key in ("minimize", "maximize") if key in table
+    }
     if not goal and "printed" not in table:
         return partial(inequality, formula, where, integer=integer, timeout=timeout)
     printed = _text(table, "printed") or None

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import reduce
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeAlias
 
 from flint import arb
 
@@ -17,17 +18,24 @@ from boundkit.symbolic.parser_tree import Chain, Node, Statement
 
 from ..finding import Formula
 
-Number = Fraction | arb
+Number: TypeAlias = Fraction | arb
 Comparison = tuple[Number, str, Number]
 Lookup = Callable[[str], Number]
 
+
+def _divide(x: Any, y: Any) -> Any:
+    return x / y if isinstance(y, arb) or y else arb.nan()
+
+
+# These work on fractions as they do on balls.
 _EXACT: dict[str, Callable[..., Any]] = {
     "+": lambda *terms: sum(terms),
-    "neg": lambda x: -x,
-    "*": lambda x, y: x * y,
-    "/": lambda x, y: x / y if isinstance(y, arb) or y else arb.nan(),
+    "neg": operator.neg,
+    "*": operator.mul,
+    "/": _divide,
     "abs": abs,
 }
+_ON_FRACTIONS: dict[str, Callable[..., Any]] = {**_EXACT, "min": min, "max": max}
 _MOST_EXACT_POWER = 64
 
 
@@ -145,7 +153,7 @@ def evaluate(node: Node, value: Lookup) -> Number:
         return constant() if constant else value(node.label)
     args: list[Any] = [evaluate(arg, value) for arg in node.args]
     if all(isinstance(x, Fraction) for x in args):
-        if exact := {**_EXACT, "min": min, "max": max}.get(op):
+        if exact := _ON_FRACTIONS.get(op):
             return exact(*args)
         if op == "^" and args[1].denominator == 1 and 0 <= args[1] <= _MOST_EXACT_POWER:
             return args[0] ** args[1]

@@ -75,6 +75,7 @@ class Outcome:
     status: Status
     margin: float
     comparison: Comparison
+    certified: bool
 
     @property
     def sides(self) -> str:
@@ -108,7 +109,7 @@ def _judged(comparison: Comparison, certified: bool) -> Outcome:
         status = Status.REJECTED
     else:
         status = Status.TESTED if share - doubt >= -TOLERANCE else Status.UNDECIDED
-    return Outcome(status, share, comparison)
+    return Outcome(status, share, comparison, certified)
 
 
 def read_claim(formula: Any, where: Any, subject: str | None = None) -> Reading:
@@ -154,6 +155,7 @@ def _at_one(formula: Any, at: Any, where: Any, if_true: Status) -> Finding:
         given = {k: x for k, x in at.items() if isinstance(x, str | int | Fraction)}
         place = ", ".join(f"{name} = {x}" for name, x in given.items())
     else:
-        place = str(at) if type(at).__str__ is not object.__str__ else ""
+        place = "" if str(at) == object.__repr__(at) else str(at)
     evidence = f"At {place}: {found.sides.lower()}" if place else found.sides
-    return finding(status, reading, at, evidence=evidence, instances=1)
+    rough = None if found.certified else found.margin
+    return finding(status, reading, at, evidence=evidence, instances=1, margin=rough)

@@ -15,7 +15,7 @@ from boundkit.verdicts import Status
 from ..finding import Constant, Finding
 from .formulas import Typed, with_value
 
-TIMEOUT = 30
+TIMEOUT = 60
 
 _DIGITS = 7
 
@@ -46,12 +46,15 @@ def constant(
     where: Any = (),
     *,
     printed: Number,
+    supplied: bool = False,
     minimize: str | None = None,
     maximize: str | None = None,
     integer: Iterable[str] = (),
     timeout: float = TIMEOUT,
 ) -> Finding:
     """Decide a formula at the printed value of a constant, and find the best value it allows.
+
+    `supplied` marks a value that the paper does not give.
 
     >>> found = constant("cosh(x) <= exp(c*x^2)", minimize="c", printed="0.6")
     >>> found.status, round(float(found.constant.allowed), 4)
@@ -77,7 +80,10 @@ def constant(
         evidence = f"{evidence} No best value: {error}.".strip()
     shown = Typed(statement).formula({})
     return replace(
-        found, formula=shown, evidence=evidence, constant=Constant(name, number.text(), best)
+        found,
+        formula=shown,
+        evidence=evidence,
+        constant=Constant(name, number.text(), supplied, best),
     )
 
 

@@ -141,7 +141,7 @@ class _Search:
 
         # Exponents of 2, from the printed value. A higher one is safer.
         def value(exponent: float) -> float:
-            return float(self.fixed[name]) * 2.0 ** (exponent if minimize else -exponent)
+            return float(self.fixed[name]) * math.exp2(exponent if minimize else -exponent)
 
         needed = least = -40.0
         for instance, _ in sorted(self.tried.values(), key=lambda pair: pair[1].margin):
@@ -162,6 +162,7 @@ def search(
     *,
     subject: str | None = None,
     printed: Number = None,
+    supplied: bool = False,
     minimize: str | None = None,
     maximize: str | None = None,
 ) -> Finding:
@@ -193,7 +194,9 @@ def search(
     instance, found = min(chosen, key=lambda pair: pair[1].margin)
     constant = None
     if name:
-        constant = Constant(name, number.text(), worst=state.worst(name, minimize=bool(minimize)))
+        constant = Constant(
+            name, number.text(), supplied, worst=state.worst(name, minimize=bool(minimize))
+        )
     return finding(
         status,
         reading,

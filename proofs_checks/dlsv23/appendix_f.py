@@ -67,7 +67,7 @@ def centred_first() -> Findings:
 def second_bullet() -> Findings:
     """Second bullet: if q is trimmed beyond the interval of p, then Δ ≤ 2.8125 u ≤ 2ε.
 
-    The second inequality is false. The proof gives only 5.6 for the 2. The witness has four atoms.
+    The second inequality is false. The proof gives only 5.6 for the 2.
     """
     points = [-100, -1, "1.001", "60901/99840000"]
     p = finite(points, ["1e-5", "6e-4", "9.9e-4", "0.9984"])
@@ -122,7 +122,10 @@ def outer_part_in_case_1() -> Findings:
 
 @erratum("Lemma 34", part="step", survives="The lemma survives the triangle inequality after it.")
 def wrong_sign() -> Findings:
-    """The proof's second line holds. It has μ_q − μ_p where μ_p − μ_q is right."""
+    """The integral splits as in the proof's second line.
+
+    That line has μ_q − μ_p where μ_p − μ_q is right.
+    """
     pair = Pair("pareto(b=1.1)", 1000, "0.01", "printed")
     yield counterexample("Out == 3/4*abs(t*shift - tail)", pair, CASE_1)
 
@@ -179,7 +182,10 @@ def error_of_q() -> Findings:
 
 @erratum("Lemma 37", part="step", survives="The lemma and Theorem 16 survive.")
 def a_third_of_the_samples() -> Findings:
-    """The constants of Lemmas 35 and 36 add up to 100. With n/3 samples, the second gains √3."""
+    """The constants of Lemmas 35 and 36 add up to 100.
+
+    With n/3 samples, the second gains a factor √3.
+    """
     yield constant("50 + 50*sqrt(3) <= c", minimize="c", printed="100")
 
 

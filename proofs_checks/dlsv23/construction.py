@@ -16,7 +16,7 @@ from .. import (
     step,
 )
 from ..claims import Findings
-from .pairs import CASE_1, CASE_2, HEAVY, INDISTINGUISHABLE, PRINTED, REPAIRED_WIDE, Pair
+from .pairs import CASE_1, CASE_2, HEAVY, INDISTINGUISHABLE, PRINTED, REPAIRED_WIDE, Pair, coins
 
 _AFFINITY = "sqrt(3/4)*t + sqrt((1 - 3*t/4)*(1 - t))"
 _MAIN_SURVIVES = "Theorems 2 and 16 survive, with 1/7 for 1/8 in Definition 4."
@@ -56,7 +56,11 @@ def construction() -> Findings:
 def ratio_in_case_1() -> Findings:
     """In Case 1, dq/dp ≤ 2. The left side bounds it for every p; small means u ≤ 16/9."""
     yield constant(
-        "(1 - 3*0.45*u/4)/(1 - 0.45*u) <= 2", ["0 < u <= c", "c <= 2"], maximize="c", printed="16/9"
+        "(1 - 3*0.45*u/4)/(1 - 0.45*u) <= 2",
+        ["0 < u <= c", "c <= 2"],
+        maximize="c",
+        printed="16/9",
+        supplied=True,
     )
 
 
@@ -86,6 +90,7 @@ def printed_range_of_case_1() -> Findings:
         ["0 < delta <= c", "c < 1"],
         maximize="c",
         printed="1/16",
+        supplied=True,
     )
     yield inequality("0.9/4*log(4*delta) >= log(4*delta)/2", ["0 < delta <= 1/4"])
 
@@ -111,9 +116,14 @@ def printed_range_of_case_2() -> Findings:
         ["0 < delta <= c", "c < 1"],
         maximize="c",
         printed="0.157",
+        supplied=True,
     )
     yield constant(
-        "log(1 - z) >= -2*z", ["0 <= z <= z_max", "z_max < 1"], maximize="z_max", printed="0.79"
+        "log(1 - z) >= -2*z",
+        ["0 <= z <= z_max", "z_max < 1"],
+        maximize="z_max",
+        printed="0.79",
+        supplied=True,
     )
 
 
@@ -129,6 +139,12 @@ def wider_range_of_case_2() -> Findings:
 def shift_in_case_1() -> Findings:
     """In Case 1 the mean moves by B/4, which is at least ε/8, for every u."""
     yield constant("B/4 >= c*(B + S)", ["0 <= S <= B"], maximize="c", printed="1/8")
+
+
+@claim("Lemma 9")
+def shift_in_case_1_on_laws() -> Findings:
+    """The library's q moves the mean that far."""
+    yield search("shift >= c*eps", PRINTED, CASE_1, maximize="c", printed="1/8")
 
 
 @erratum("Lemma 10", survives=_MAIN_SURVIVES)
@@ -148,12 +164,16 @@ def shift_in_case_2() -> Findings:
 @repair("Lemma 10")
 def one_seventh() -> Findings:
     """With 1/7 for 1/8 in Definition 4, the lemma holds for u ≤ 16/9."""
-    yield search("shift >= eps/c", REPAIRED_WIDE, CASE_2, minimize="c", printed="32")
+    pairs = [*REPAIRED_WIDE, coins("repaired", 1.0)]
+    yield search("shift >= eps/k", pairs, CASE_2, minimize="k", printed="32")
 
 
 @erratum("Lemma 10", part="step", survives=_MAIN_SURVIVES)
 def last_step() -> Findings:
-    """A shift of σ* √u/16, with ε ≤ 2σ* √(4.5 u), gives ε/32. The factor √4.5 is lost."""
+    """A shift of σ* √u/16, with ε ≤ 2σ* √(4.5 u), gives ε/32.
+
+    The factor √4.5 is lost.
+    """
     yield constant("1/16 >= 2*sqrt(4.5)/c", ["c >= 1"], minimize="c", printed="32")
 
 
@@ -166,7 +186,15 @@ def exact_ratio() -> Findings:
         ["0 < u <= 0.11", "c >= 1"],
         minimize="c",
         printed="34",
+        supplied=True,
     )
+
+
+@repair("Lemma 10")
+def one_thirty_fourth() -> Findings:
+    """Or keep Definition 4 as it is, and claim ε/34 for u ≤ 0.11."""
+    pairs, small = [*PRINTED, coins("printed", 0.1)], [*CASE_2, "u <= 0.11"]
+    yield search("shift >= eps/c", pairs, small, minimize="c", printed="34", supplied=True)
 
 
 @erratum("Lemma 23", survives="Theorem 2 survives: when ε = 0, the q of Case 1 serves.")
@@ -189,7 +217,9 @@ def tilt_exists_with_spread() -> Findings:
 @small_enough("Lemma 23")
 def range_of_the_tilt() -> Findings:
     """The paper's proof needs u ≤ 10/9. By the inequality of the means, u ≤ 2.19 is enough."""
-    yield constant("1/(1 - 0.45*u) <= 2", ["0 < u <= c", "c <= 2"], maximize="c", printed="10/9")
+    yield constant(
+        "1/(1 - 0.45*u) <= 2", ["0 < u <= c", "c <= 2"], maximize="c", printed="10/9", supplied=True
+    )
     yield inequality("(1 - t)*x^2 + t >= 2*x*sqrt(t*(1 - t))", ["0 <= t <= 1", "0 <= x <= 1"])
     yield inequality("2*sqrt(0.45*(1 - 0.45*u)) >= 1/7", ["0 < u <= 2.19"])
 

@@ -67,19 +67,26 @@ def pareto_constant() -> Findings:
 
     The paper leaves κ open. This uses the repaired q.
     """
-    yield search("shift >= (eps + eps_q)/kappa", REPAIRED, minimize="kappa", printed="320")
+    yield search(
+        "shift >= (eps + eps_q)/kappa", REPAIRED, minimize="kappa", printed="320", supplied=True
+    )
 
 
 @step("Theorem 16")
 def kappa_from_the_lemmas() -> Findings:
     """The constants 32 and 100 of Lemmas 17 and 37 give κ = 3232, and 9 for 100 gives 320."""
     yield inequality("1/32 >= (1 + 100)/3232")
-    yield constant("1/32 >= (1 + 9)/kappa", ["kappa >= 1"], minimize="kappa", printed="320")
+    yield constant(
+        "1/32 >= (1 + 9)/kappa", ["kappa >= 1"], minimize="kappa", printed="320", supplied=True
+    )
 
 
 @erratum("Lemma 17", survives="Theorem 16 survives: there ε = 0, and no error is below 0.")
 def neighbour_of_a_point_mass() -> Findings:
-    """Every p has a neighbour q ≠ p. As in Theorem 2, a point mass has none."""
+    """Every p has a neighbour q ≠ p.
+
+    As in Theorem 2, a point mass has none.
+    """
     yield counterexample("room > 0", POINT_MASS)
 
 
@@ -157,5 +164,5 @@ def constant_estimators() -> Findings:
 
 @step("Proposition 29")
 def far_constant() -> Findings:
-    """In units of ε, a constant at 1 + κ² errs κ times more than μ_p does, at any mean x in N(p)."""
+    """In units of ε, the constant 1 + κ² errs κ times more than 0 does, at any mean x in N(p)."""
     yield inequality("(1 + kappa^2 - x)/kappa > abs(x)", ["-1 <= x <= 1", "kappa > 1"])

@@ -13,6 +13,7 @@ from flint import arb
 from boundkit import strategies
 from boundkit.arithmetic.balls import ball
 from boundkit.arithmetic.inputs import exact
+from boundkit.errors import UnmetHypothesisError
 from boundkit.laws.base import Law
 from boundkit.laws.convert import law
 from boundkit.laws.finite import finite
@@ -106,6 +107,11 @@ class Tame(Trimmed):
     q: Law
     mass: Fraction
 
+    def __str__(self) -> str:
+        return (
+            f"p = {self.p.label}, q = {'p' if self.q is self.p else self.q.label}, t = {self.mass}"
+        )
+
     @property
     def ratio(self) -> Fraction:
         base = dict(self.p.atoms)
@@ -130,7 +136,7 @@ class Pair(Trimmed):
         return self.built.law
 
     @cached_property
-    def mass(self) -> arb:  # type: ignore[override]
+    def mass(self) -> arb:
         return trim_mass(self.n, self.delta)
 
     eps = quantity(
@@ -196,17 +202,23 @@ def _named_pair(method: str, p: Law, rate: float, delta: float) -> Pair:
 
 def _tame_pair(t: float, f_left: float, f_one: float, f_right: float, **shape: float) -> Tame:
     points, weights = _five_atoms(t, **shape)
-    factors = [exact(f, "a factor") for f in (1, 1, f_left, f_one, f_right)]
-    tilted = [exact(w, "a weight") * f for w, f in zip(weights, factors, strict=True)]
-    return Tame(_normalised(points, weights), _normalised(points, tilted), exact(t, "t"))
+    masses = [exact(weight, "a weight") for weight in weights]
+    factors = [exact(f, "a factor") for f in (f_left, f_one, f_right)]
+    rare = [mass * f for mass, f in zip(masses[2:], factors, strict=True)]
+    # The bulk, of weight 1, makes up the difference, so that a factor of 2 stays 2.
+    if (bulk := sum(masses) - sum(rare)) <= 0:
+        raise UnmetHypothesisError("the rare atoms of q outweigh p")
+    tilted = [masses[0] * bulk, masses[1] * bulk, *rare]
+    return Tame(_normalised(points, masses), _normalised(points, tilted), exact(t, "t"))
 
 
+_RARE = ("m_left", "m_one", "m_right")
 _SHAPE = {
     "bulk": (1e-4, 1.0),
     "split": (0.05, 0.95),
     "left": (0.1, 100.0),
     "right": (1.001, 200.0),
-    **dict.fromkeys(("m_left", "m_one", "m_right"), (0.01, 3.0)),
+    **dict.fromkeys(_RARE, (0.01, 3.0)),
 }
 
 
@@ -232,6 +244,17 @@ PRINTED = partners("printed", 0.222, 0.24)
 REPAIRED = partners("repaired", 0.222, 0.24)
 # The whole range of Theorem 2.
 REPAIRED_WIDE = [*REPAIRED, partners("repaired", 1.777, 0.24)[0]]
+
+
+def coins(method: str, most_rate: float) -> Family:
+    """Bernoulli laws whose rare atom weighs a little more than t. They make the shift least."""
+
+    def build(share: float, rate: float) -> Pair:
+        return Pair(f"bernoulli(p={share * 0.45 * rate:.6g})", _size(rate, 0.001), "0.001", method)
+
+    return Family(build, share=(1.1, 2.0), rate=(1e-4, most_rate), draws=10, steps=40)
+
+
 # Continuous laws in Case 1.
 HEAVY = Family(
     lambda b, n: Pair(f"pareto(b={b})", n, "0.01", "printed"),
@@ -244,9 +267,9 @@ TAME = Family(
     _tame_pair,
     t=(1e-5, 0.1),
     **dict.fromkeys(("f_left", "f_one", "f_right"), (0.0, 2.0)),
-    **_SHAPE,
-    draws=120,
-    steps=60,
+    **_SHAPE | dict.fromkeys(_RARE, (0.01, 10.0)),
+    draws=150,
+    steps=150,
 )
 CASE_1, CASE_2 = ["B > S"], ["B <= S", "S > 0"]
 INDISTINGUISHABLE = "log(1 - H2) >= log(4*delta)/(2*n)"

@@ -42,7 +42,10 @@ def constant_factor() -> Findings:
 
 @erratum("Theorem 2", survives="The theorem holds for every other law, with the repaired q.")
 def point_mass() -> Findings:
-    """Every p has a partner q ≠ p. At a point mass, dq/dp ≤ 2 leaves no room for one."""
+    """Every p has a partner q ≠ p.
+
+    At a point mass, dq/dp ≤ 2 leaves no room for one.
+    """
     yield counterexample("room > 0", POINT_MASS)
 
 
@@ -72,7 +75,7 @@ def midpoint_estimator() -> Findings:
 
 @repair("Corollary 3")
 def lower_bound() -> Findings:
-    """With 1/7 for 1/8 in Definition 4, the error of Le Cam's two-point argument is large enough."""
+    """With 1/7 for 1/8 in Definition 4, Le Cam's two-point argument gives ε/64."""
     yield search(COROLLARY_3, REPAIRED_WIDE, subject="floor")
 
 

@@ -11,6 +11,7 @@ import estimators
 from boundkit.arithmetic.balls import ball
 from boundkit.laws.multivariate.gaussian_mixture import GaussianMixture
 from boundkit.laws.smoothing.fisher import fisher_information
+from boundkit.symbolic.theorem import Theorem
 from boundkit.theorems.location import many_dimensions as many
 from boundkit.theorems.location.one_dimension import LEMMA_A_1, THEOREM_1_1
 from boundkit.theorems.location.radii import LOCAL_RADIUS, LOCAL_RADIUS_1D
@@ -91,11 +92,12 @@ def how_large_n() -> Findings:
             [f"y >= {name}", f"{name} >= 1"],
             minimize=name,
             printed=least,
+            supplied=True,
         )
     yield inequality("log(4/(1 - 1/u^2)) <= 1.1*log(4)", ["u >= 3"])
 
 
-def _informal(theorem: many.RateTheorem, subject: str) -> Finding:
+def _informal(theorem: Theorem, subject: str) -> Finding:
     return search(theorem.substitute(**_INFORMAL), SPACE_RUNS, subject=subject)
 
 
@@ -107,7 +109,7 @@ def euclidean() -> Findings:
 
 @claim("Theorem 4.1")
 def any_metric() -> Findings:
-    """The same holds in the norm of any positive semidefinite M."""
+    """Theorem 1.2 holds in the norm of any positive semidefinite M."""
     yield _informal(many.THEOREM_4_1, "metric_error")
 
 
@@ -130,10 +132,10 @@ def five_for_four() -> Findings:
 
 
 def _ignores_the_start(model: object, x: object, starts: list[object]) -> Finding:
-    one, other = (estimators.local_mle(x, model=model, r=0.5, start=s, rng=0) for s in starts)
-    return evaluation(
-        "from_near == from_far", {"from_near": np.sum(one), "from_far": np.sum(other)}
+    one, other = (
+        np.sum(estimators.local_mle(x, model=model, r=0.5, start=s, rng=0)) for s in starts
     )
+    return evaluation("estimate_1 == estimate_2", {"estimate_1": one, "estimate_2": other})
 
 
 @claim("Algorithm 1")
@@ -145,7 +147,7 @@ def local_step() -> Findings:
 
 @claim("Algorithm 3")
 def local_step_in_space() -> Findings:
-    """The same step in d dimensions."""
+    """One Newton step in d dimensions, exact for Gaussian f and with a radius for any f."""
     model = GaussianMixture([1], [[1, 2]], [[[2, 1], [1, 3]]])
     yield _ignores_the_start(model, np.arange(18.0).reshape(9, 2), [[7, 7], [-4, 30]])
     yield search(LOCAL_RADIUS, SPACE_RUNS, subject="step_error")
@@ -164,8 +166,9 @@ def _stuck(start: object) -> Finding:
 def uncentred_quantile() -> Findings:
     """Starting from the sample quantile itself gives the rate of Theorem 1.1.
 
-    That quantile estimates λ + Q(α), not λ. At the witness it almost surely exceeds λ + Q(0.4), and
-    one step moves it by at most the variance plus r², so the left side is a floor on the error.
+    That quantile estimates λ + Q(α), not λ. At the witness α = 1/2, and it exceeds λ + Q(0.4) in
+    nearly every run. One step moves it by at most the variance plus r², so the left side is a floor
+    on the error. The right side is a hundred times the promised radius, or more.
     """
     yield _stuck(OFF_CENTRE.ball_quantile(Fraction("0.4")))
 
@@ -196,7 +199,7 @@ def centred_mean() -> Findings:
 def experiment() -> Findings:
     """The three figures for the experiment's model round to 6.0, 70 and 0.6.
 
-    They are the roots of the traces of I_R⁻¹, Σ and I⁻¹. `boundkit reproduce section6` runs it.
+    They are the roots of the traces of I_R⁻¹, Σ and I⁻¹.
     """
     model = section6.model()
     smoothed, plain = (model.smoothed(r).fisher for r in (section6.SMOOTHING, 0))
@@ -244,7 +247,10 @@ def local_rate_in_space() -> Findings:
 
 @erratum("Lemma B.14", part="step", survives=SURVIVES)
 def small_kappa() -> Findings:
-    """The condition on τ makes the factor of Lemma B.13 at most 1 + 1/γ. Near κ = 1 it does not."""
+    """The condition on τ makes the factor of Lemma B.13 at most 1 + 1/γ.
+
+    Near κ = 1 that condition says nothing.
+    """
     yield counterexample(
         "sqrt(tau*log(kappa)) <= 1/gamma",
         {"tau": "1/4", "kappa": "1.01", "gamma": 100},

@@ -95,13 +95,13 @@ def from_tail_to_radius() -> Findings:
 
 @claim("Theorem 1.3")
 def introduction() -> Findings:
-    """The same radius, with log(1/δ) for log(2/δ) in its very last entry."""
+    """The radius of Theorem 5.1 holds with log(1/δ) for log(2/δ) in its very last entry."""
     yield search(THEOREM_1_3, SPECTRA, subject="attained")
 
 
 @erratum("Theorem 1.3", part="step", survives="The theorem is true, by the argument beside it.")
 def not_from_the_tail() -> Findings:
-    """It follows from Theorem 5.1, whose tail at that radius should then be at most δ."""
+    """The radius follows from Theorem 5.1, whose tail at that radius should then be at most δ."""
     sizes = {"trace": 10**12, "op_norm": 1, "c_norm": 1, "c_frobenius": 31623, "n": 1}
     reach = THEOREM_1_3.value(**sizes, delta="0.05")
     tail = THEOREM_5_1_TAIL.value(**sizes, radius=reach).as_bound(None)

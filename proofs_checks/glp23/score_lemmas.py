@@ -43,7 +43,7 @@ def empirical_score() -> Findings:
 @claim("Fact A.3")
 def expected_score() -> Findings:
     """For |ε| ≤ r/2, the mean of s(X + ε) is −I_r ε up to O(√I_r ε²/r²)."""
-    yield search("bias <= c*tau/sqrt(fisher)", LINE, minimize="c", printed="0.7379")
+    yield search("bias <= c*tau/sqrt(fisher)", LINE, minimize="c", printed="0.7379", supplied=True)
 
 
 @claim("Fact A.4")
@@ -56,13 +56,14 @@ def second_moment() -> Findings:
         ["tau*log(e*kappa) <= 1"],
         minimize="c",
         printed="3.5",
+        supplied=True,
     )
 
 
 @claim("Fact A.5")
 def least_information() -> Findings:
     """I_r is at least of the order 1/(IQR + r)²."""
-    yield search("fisher >= c/(iqr + r)^2", LINE, maximize="c", printed="0.1466")
+    yield search("fisher >= c/(iqr + r)^2", LINE, maximize="c", printed="0.1466", supplied=True)
 
 
 @erratum("Lemma B.1", survives="Every later result survives, since Z and −Z have the same law.")
@@ -92,21 +93,25 @@ def minus_signs() -> Findings:
 @claim("Lemma B.2")
 def remainder() -> Findings:
     """For τ ≤ 1/4, the remainder of the linear approximation has a second moment of order τ²."""
-    yield search("remainder <= c*tau^2", BOTH, minimize="c", printed="0.5445")
+    yield search("remainder <= c*tau^2", BOTH, minimize="c", printed="0.5445", supplied=True)
 
 
 @step("Lemma B.2")
 def constant_of_the_remainder() -> Findings:
     """Our X1 gives the hidden constant."""
     yield constant(
-        "exp(tau) - 1 - tau <= c*tau^2", ["0 <= tau <= 1/4"], minimize="c", printed="0.5445"
+        "exp(tau) - 1 - tau <= c*tau^2",
+        ["0 <= tau <= 1/4"],
+        minimize="c",
+        printed="0.5445",
+        supplied=True,
     )
 
 
 @claim("Lemma B.3")
 def score_inversion() -> Findings:
     """For τ ≤ 1/4, inverting the mean score recovers ε, up to a squared error of order ‖T‖ τ²."""
-    yield search("bias^2 <= c*t_norm*tau^2", BOTH, minimize="c", printed="0.5445")
+    yield search("bias^2 <= c*t_norm*tau^2", BOTH, minimize="c", printed="0.5445", supplied=True)
 
 
 @erratum("Lemma B.4", survives=SURVIVES)

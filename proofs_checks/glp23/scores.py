@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
@@ -16,6 +17,7 @@ from boundkit.arithmetic.floats import Array
 from boundkit.laws.base import Law
 from boundkit.laws.multivariate.gaussian_mixture import GaussianMixture
 from boundkit.laws.smoothing.smoothed import smooth
+from boundkit.theorems.location.chernoff import chernoff_radius
 
 from ..checks.instances import quantity
 from ..checks.searching import Family
@@ -64,7 +66,7 @@ class Shifted:
         return np.expm1(self.log_density(self.nodes + self.eps) - self.log_density(self.nodes))
 
     @cached_property
-    def whitened(self) -> Array:
+    def whitened(self) -> Any:
         """The eigenvalues of R^(1/2) I_R R^(1/2), rising."""
         return np.linalg.eigvalsh(self.root_R @ self.information @ self.root_R)
 
@@ -73,7 +75,7 @@ class Shifted:
         return self.root_R @ self.v
 
     @cached_property
-    def w(self) -> Array:
+    def w(self) -> Any:
         """The vector for which W = w's."""
         return np.linalg.solve(self.information, self.root_M @ self.v)
 
@@ -179,9 +181,11 @@ class Shifted:
 class OnTheLine(Shifted):
     """The same in one dimension, with a sample size at which Lemma A.1 can apply."""
 
-    delta = "0.05"
+    delta = Fraction(1, 20)
 
-    def _deviation(self) -> float:
+    @cached_property
+    def deviations(self) -> Array:
+        """Chernoff's radius for the mean of S(X + ε), above and below its expectation."""
         values = self.s_shifted @ self.g
         sides = (
             scipy.optimize.minimize_scalar(
@@ -191,7 +195,11 @@ class OnTheLine(Shifted):
             )
             for sign in (1, -1)
         )
-        return float(max(side.fun for side in sides))
+        return np.array([side.fun for side in sides])
+
+    def _error(self) -> float:
+        miss = self.mean(self.s_shifted).item() / self.fisher + self.eps.item()
+        return float(max(self.deviations * self.r / self.i + [miss, -miss]))
 
     r = quantity("r", "the smoothing radius", lambda x: x.root_R.item())
     fisher = quantity("I_r", "the smoothed Fisher information", lambda x: x.information.item())
@@ -200,19 +208,26 @@ class OnTheLine(Shifted):
     )
     eps_max = quantity(r"\varepsilon", "the error of the start", lambda x: abs(x.eps.item()))
     n = quantity("n", "the sample size", lambda x: math.ceil(x.k * 4 / (x.tau * x.i)))
-    rate = quantity(r"\tfrac{L}{n}", "log(2/δ)/n", lambda x: math.log(2 / float(x.delta)) / x.n)
+    rate = quantity(r"\tfrac{L}{n}", "log(2/δ)/n", lambda x: math.log(2 / x.delta) / x.n)
     gamma = quantity(
         r"\gamma",
         "nearly the largest γ that Lemma A.1 admits",
         lambda x: 0.999 * min((x.i / x.tau) ** 0.5, x.rate**0.5 / x.tau, x.rate**-0.5),
     )
     deviation = quantity(
-        r"\mathrm{dev}", "Chernoff's radius at δ for the mean of n values S(X + ε)", _deviation
+        r"\mathrm{dev}",
+        "Chernoff's radius at δ for the mean of n values S(X + ε)",
+        lambda x: x.deviations.max(),
     )
     error = quantity(
         r"|\hat\lambda - \lambda|",
         "the error of Algorithm 1 at confidence 1 − δ, by the bias and Chernoff's radius",
-        lambda x: x.bias + x.deviation * x.r / x.i,
+        _error,
+    )
+    chernoff = quantity(
+        r"\rho_{\mathrm{Chernoff}}",
+        "the library's Chernoff radius for every start within ε",
+        lambda x: chernoff_radius(smooth(x.model, x.r), eps_max=x.eps_max, n=x.n, delta=x.delta),
     )
 
 

@@ -57,7 +57,10 @@ def the_gain() -> Findings:
 
 @erratum("Lemma B.7", survives=SURVIVES)
 def subgamma() -> Findings:
-    """Equivalently, S is (i, 1.6)-subgamma. No scale will do unless its third moment is 0."""
+    """Equivalently, S is (i, 1.6)-subgamma.
+
+    No scale will do unless its third moment is 0.
+    """
     yield exact_variance("1.6")
 
 
@@ -69,10 +72,10 @@ def bernstein() -> Findings:
 
 @erratum("Corollary B.8", survives="Nothing later changes, since only norms of C are used.")
 def transposed_scale() -> Findings:
-    """The moments of W have the scale 1.6 ‖√M I_R⁻¹ R^(−1/2) v‖. That matrix is C transposed.
+    """The moments of W have the scale 1.6 ‖√M I_R⁻¹ R^(−1/2) v‖.
 
-    The witness is Gaussian, with I_R⁻¹ = [[4, −3], [−3, 4]], R = Id, M = diag(1, 0), v = (3, 4)/5.
-    Corollary B.12 has the same slip.
+    That matrix is C transposed, and Corollary B.12 has the same slip. The witness is Gaussian, with
+    I_R⁻¹ = [[4, −3], [−3, 4]], R = Id, M = diag(1, 0) and v = (3, 4)/5.
     """
     inverse, root_M, v = Matrix([[4, -3], [-3, 4]]), diag(1, 0), Matrix([3, 4]) * Rational(1, 5)
     variance = v.dot(root_M * inverse * root_M * v)
@@ -172,12 +175,14 @@ def the_fifteen() -> Findings:
 
 @small_enough("Lemma B.11")
 def in_any_dimension() -> Findings:
-    """X4 implies the lemma in any dimension for τ ≤ 1/4 and κ ≤ 10¹¹. The worst order is k = 3."""
+    """X4 implies the lemma in any dimension for τ ≤ 1/4 and κ ≤ 10¹¹, by induction on k."""
+    yield inequality("sqrt(2*k + 1) <= 15*sqrt(k)", ["k >= 3"])
     yield constant(
         "exp(sqrt(log(3*kappa)/2) - 1/8)*sqrt(5) <= 15*3^(3/2)",
         ["1 <= kappa <= 10^c"],
         maximize="c",
         printed="11",
+        supplied=True,
     )
 
 

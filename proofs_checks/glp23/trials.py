@@ -173,8 +173,8 @@ def _mixture(dim: int, weight: float, gap: float, narrow: float) -> SpaceRuns:
     return SpaceRuns(GaussianMixture([1 - weight, weight], means, [1, narrow]))
 
 
-LINE_RUNS = Family(LineRuns, model=strategies.location_models(), n=[1000, 3000], draws=6)
+LINE_RUNS = Family(LineRuns, model=strategies.location_models(), n=[1000, 3000], draws=12)
 SPACE_RUNS = Family(
-    _mixture, dim=(2, 4), weight=(0.01, 0.9), gap=(0.0, 6.0), narrow=(0.01, 1.0), draws=5, steps=0
+    _mixture, dim=(2, 4), weight=(0.01, 0.9), gap=(0.0, 6.0), narrow=(0.01, 1.0), draws=8, steps=0
 )
 OFF_CENTRE = law("laplace(loc=5)")

@@ -66,7 +66,7 @@ class Spectra:
             farthest_spike(self.sigma[m - 1], self.c[m - 1], m, self.delta)
             for m in {1, len(self.sigma)}
         )
-        return max(self.gaussian, *spikes)
+        return max(float(self.gaussian), *spikes)
 
     trace = quantity(r"\operatorname{Tr}\Sigma", "the trace of Σ", lambda x: x.sigma.sum())
     op_norm = quantity(r"\|\Sigma\|", "the operator norm of Σ", lambda x: x.sigma[0])

@@ -31,7 +31,7 @@ class Atoms:
         """In ratio to the posterior of each atom."""
         gaps = ([a - b for a, b in zip(x, point, strict=True)] for point in self.points)
         return [
-            (log_weight - sum(z * z for z in gap) / 2).exp()
+            (log_weight - sum((z * z for z in gap), arb(0)) / 2).exp()
             for gap, log_weight in zip(gaps, self.log_weights, strict=True)
         ]
 

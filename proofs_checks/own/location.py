@@ -114,6 +114,18 @@ def local_radius() -> Findings:
     yield search(LOCAL_RADIUS_1D, LINE)
 
 
+@claim("Chernoff radius")
+def chernoff() -> Findings:
+    """The radius for all starts within ε covers a separate quadrature at one such start."""
+    yield search("error <= chernoff", LINE)
+
+
+@step("Chernoff radius")
+def chord() -> Findings:
+    """Over a cell of width h, the chord of ε²/2 exceeds it by at most h²/8. Here ε = a + xh."""
+    yield inequality("(1 - x)*a^2/2 + x*(a + h)^2/2 - (a + x*h)^2/2 <= h^2/8", ["0 <= x <= 1"])
+
+
 def _located(model: Law, method: str) -> dict[str, Any]:
     runs = LineRuns(model, 500)
     found = estimators.locate(runs.samples, model=model, delta=runs.delta, method=method, rng=2)
@@ -127,7 +139,7 @@ def tuned_radius() -> Findings:
 
     The first line is for the smoothed step, and the second for an order statistic alone.
     """
-    for method, draws in (("smoothed", 2), ("order", 4)):
+    for method, draws in (("smoothed", 5), ("order", 8)):
         models = Family(_located, model=strategies.location_models(), method=[method], draws=draws)
         yield search("missed <= delta + 4*sqrt(delta*(1 - delta)/runs)", models)
 

@@ -61,6 +61,14 @@ def second_moment() -> Findings:
     )
 
 
+@step("Second moment of q")
+def distances() -> Findings:
+    """If q keeps what p trims, its radius s and mean m give the factors 2 and 3/2 of the proof."""
+    domain = ["0 <= m <= 1/4", "s >= 1 - m"]
+    yield inequality("s + m <= 2*(s - m)", domain)
+    yield inequality("s <= 3/2*(s - m)", domain)
+
+
 @claim("Optimal partner")
 def optimal_partner() -> Findings:
     """The optimal partner is admissible, nearly meets its dual bound, and beats the sharp one."""
@@ -94,7 +102,7 @@ def elsewhere() -> Findings:
 
 @step("Sharp constant")
 def least_ratio() -> Findings:
-    """The ratio F of the proof is at least (√11 − 1)/5, at ω = 1 and along the curve. Here x = √v."""
+    """The proof's ratio F is at least (√11 − 1)/5, at ω = 1 and along the curve. Here x = √v."""
     yield constant("(x^2 + 1)/(1 + sqrt(10)*x) >= c", ["x >= 0"], maximize="c", printed=_BEST)
     v = "(1.6 - (1 - s^2)^2)"
     yield inequality(

@@ -85,4 +85,6 @@ def _mathml(math: Math) -> str:
         markup = str(convert(math.latex))
     except Exception:  # The converter's errors share no base class. TeX that it lacks stays text.
         return f"<code>{escape(math.text)}</code>"
+    # Bars that were typed without \left would otherwise grow to the height of the whole line.
+    markup = re.sub(r"<mo>(&#x0*(?:2016|7C);)", r'<mo stretchy="false">\1', markup)
     return re.sub(r"^<math[^>]*>", '<math displaystyle="true">', markup)

@@ -27,10 +27,14 @@ _SIGNS = {
     **{"‖": r"\|", "⟨": r"\langle", "⟩": r"\rangle", "∇": r"\nabla", "∫": r"\int", "∈": r"\in"},
     **{"→": r"\to", "⪰": r"\succeq", "′": "'", "ℓ": r"\ell", "ℝ": r"\mathbb{R}", "∑": r"\sum"},
     **{"ε": r"\varepsilon", "λ": r"\lambda", "Λ": r"\Lambda", "⁻": "^{-}", "₋": "_{-}"},
-    **{"<": "<", ">": ">", "|": "|", "[": "[", "]": "]"},
+    **{"≪": r"\ll", "≫": r"\gg", "⌈": r"\lceil", "⌉": r"\rceil", "⌊": r"\lfloor", "⌋": r"\rfloor"},
+    **{"†": r"\dagger", "<": "<", ">": ">", "|": "|", "[": "[", "]": "]"},
 }
 # The accented letters and the punctuation that the T1 fonts hold.
 _IN_FONT = re.compile(r"[ -~À-ÖØ-öø-ÿĀ-ĥĨ-ķĹ-ľŁ-ňŌ-ťŨ-ž–—‘’“”…§]")
+
+
+_PAST_ASCII = re.compile("[^ -~]")
 
 
 def render(blocks: Sequence[Block]) -> str:
@@ -48,13 +52,20 @@ def _letter(letter: str) -> str:
     if letter in _SIGNS:
         return f"${_SIGNS[letter]}$"
     if _IN_FONT.match(letter):
-        return r"\textdollar{}" if letter == "$" else escape_latex(letter)
+        escaped = r"\textdollar" if letter == "$" else escape_latex(letter)
+        # A command's name would run on into the letters after it.
+        return escaped + "{}" * bool(re.fullmatch(r"\\[a-z]+", escaped))
     if greek := re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (\w+)", unicodedata.name(letter, "")):
         return f"${translate(greek[2].lower() if greek[1] == 'SMALL' else greek[2].title())}$"
     script = {"<super>": "^", "<sub>": "_"}.get(unicodedata.decomposition(letter).split(" ")[0])
     if script and (base := unicodedata.normalize("NFKC", letter)).isalnum() and base.isascii():
         return f"${script}{{{base}}}$"
     return f"(U+{ord(letter):04X})"
+
+
+def _in_math(match: re.Match[str]) -> str:
+    """A variable may be named in any alphabet."""
+    return rf"\text{{{_letter(match[0])}}}"
 
 
 def _block(block: Block) -> str:
@@ -78,5 +89,5 @@ def _span(span: Span) -> str:
     if isinstance(span, Status):
         return rf"\textbf{{{span}}}"
     if isinstance(span, Math):
-        return f"${span.latex}$"
+        return f"${_PAST_ASCII.sub(_in_math, span.latex)}$"
     return rf"{{\small {_escape(span.text)}}}" if isinstance(span, Aside) else _escape(span)

@@ -37,6 +37,7 @@ def _constant(constant: Constant) -> dict[str, Any]:
     return {
         "name": constant.name,
         "printed": constant.printed,
+        "supplied": constant.supplied,
         "lower": None if best is None else best.as_bound("lower").text(),
         "upper": None if best is None else best.as_bound("upper").text(),
         "worst": None if constant.worst is None else f"{constant.worst:.6g}",

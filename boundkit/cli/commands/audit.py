@@ -93,17 +93,19 @@ def _print(ledger: Ledger, shown: Ledger, *, details: bool, constants: bool) -> 
         header = list(table.columns)
         print_table(([_safe(row[i]) for i in order] for row in cells), [header[i] for i in order])
         print()
+        print_note(document.CONSTANTS_NOTE)
     elif details or len(shown.rows) <= _FEW_ROWS:
         explained = [row for row in ledger.rows if row in shown.rows or not row.as_expected]
     else:
         print_table(map(_summary, shown.rows), header=("paper", "item", "part", "status", "claim"))
         print()
+    wrapper = textwrap.TextWrapper(
+        100, "  ", "    ", break_long_words=False, break_on_hyphens=False
+    )
     for row in explained:
-        surprise = "" if row.as_expected else f", NOT AS EXPECTED ({row.heading.expect})"
-        print(_safe(f"{row.heading}: {row.status}{surprise}"))
+        print(_safe(repr(row)))
         for line in document.details(row):
-            print_indented = textwrap.TextWrapper(100, "  ", "    ", break_long_words=False).fill
-            print(print_indented(_safe(document.plain(line))))
+            print(wrapper.fill(_safe(document.plain(line))))
         print()
     print_note(repr(ledger))
 
