@@ -10,13 +10,13 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.polynomial import chebyshev
+from numpy.polynomial import chebyshev, hermite_e
 
 from ...arithmetic.floats import Array
-from .panels import GAUSS_NODES, GAUSS_WEIGHTS, NODES, Indices, Piecewise, steepness
+from .panels import GAUSS_NODES, GAUSS_WEIGHTS, NODES, Indices, Mask, Piecewise, steepness
 
 # The log density and the score, at each point.
 Blurred: TypeAlias = tuple[Array, Array]
@@ -25,6 +25,7 @@ Blur: TypeAlias = Callable[[Array, Array], Blurred]
 LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
 _NEGLIGIBLE = 38.0  # terms this far below the largest, in logarithm, do not show in a double
 _WIDE = 64.0  # on a panel this wide, E[Y - x | x] would cancel to a few digits
+_HERMITE_NODES, _HERMITE_WEIGHTS = hermite_e.hermegauss(10)
 _TREND = np.linalg.inv(chebyshev.chebvander(GAUSS_NODES, len(GAUSS_NODES) - 1))[1:3]
 
 
@@ -100,6 +101,9 @@ class Panels:
         self.bottom = values.min(axis=1) - np.log(table.half)
         # About the log of the most mass that each panel has in a stretch of length 2.
         self.top = values.max(axis=1) + 2 - np.log(np.maximum(table.half, 1))
+        # Where the log density changes by little over a unit, a short Hermite rule is exact.
+        steepest = np.arange(len(table.coefficients)) ** 2 @ np.abs(table.coefficients) / table.half
+        self.rough = (table.half < 8) | (steepest > 0.6)
 
     @cached_property
     def slope(self) -> Piecewise:
@@ -107,18 +111,45 @@ class Panels:
         return Piecewise(table.low, table.high, chebyshev.chebder(table.coefficients) / table.half)
 
     def blur(self, base: Array, offset: Array) -> Blurred:
-        """Smooth the density, by Gauss rules that close in on each point's own peak."""
-        table, x = self.table, base + offset
-        nearest = table.find(x)
+        """Smooth the density."""
+        x, found = base + offset, np.empty((2, len(base)))
+        nearest = self.table.find(x)
         known = np.maximum(*(self._contribution(x, nearest + i) for i in (0, 1)))
         window = _window(known)
-        first = np.minimum(np.searchsorted(table.high, x - window), nearest)
-        stop = np.maximum(np.searchsorted(table.low, x + window, side="right"), nearest + 1)
-        # Where the density is smooth and wide, the score is the mean of its own slope instead.
-        narrow = np.append(0, np.cumsum(table.half < _WIDE))
+        first = np.minimum(np.searchsorted(self.table.high, x - window), nearest)
+        stop = np.maximum(np.searchsorted(self.table.low, x + window, side="right"), nearest + 1)
         behind, ahead = (np.searchsorted(self.corners, x + side * window) for side in (-1, 1))
-        gentle = (behind == ahead) & (narrow[first] == narrow[stop])
-        log_density, score = np.empty((2, len(x)))
+
+        def free_of(marked: Mask) -> Mask:
+            counts = np.append(0, np.cumsum(marked))
+            return np.asarray((behind == ahead) & (counts[first] == counts[stop]))
+
+        # Where the density is smooth and wide, the score is the mean of its own slope instead.
+        gentle = free_of(self.table.half < _WIDE)
+        calm = (
+            free_of(self.rough) & (x >= self.table.low[nearest]) & (x <= self.table.high[nearest])
+        )
+        found[:, calm] = self._by_hermite(base[calm], offset[calm], gentle[calm])
+        if not calm.all():
+            inputs: list[Any] = [base, offset, gentle, known, first, stop]
+            found[:, ~calm] = self._by_panels(*(each[~calm] for each in inputs))
+        return found[0] - LOG_ROOT_TWO_PI, found[1]
+
+    def _by_hermite(self, base: Array, offset: Array, gentle: Mask) -> Blurred:
+        panel, t = self.table.place(base, offset + _HERMITE_NODES[:, None])
+        exponent = self.table.on(panel, t) - np.log(self.table.half)[panel]
+        top = exponent.max(axis=0)
+        weight = np.exp(exponent - top)
+        z = np.where(gentle, self.slope.on(panel, t), _HERMITE_NODES[:, None])
+        total = _HERMITE_WEIGHTS @ weight
+        return top + np.log(total), _HERMITE_WEIGHTS @ (weight * z) / total
+
+    def _by_panels(
+        self, base: Array, offset: Array, gentle: Mask, known: Array, first: Indices, stop: Indices
+    ) -> Blurred:
+        """By Gauss rules that close in on each point's own peak."""
+        table = self.table
+        log_density, score = np.empty((2, len(base)))
         for run, owner, panel in pairs(first, stop, 1 << 10):
             low, high = (
                 (edge[panel] - base[run][owner]) - offset[run][owner]
@@ -133,7 +164,7 @@ class Panels:
             log_density[run], score[run] = self._integrate(
                 owner[met], panel[met], spans[:, met], gentle[run]
             )
-        return log_density - LOG_ROOT_TWO_PI, score
+        return log_density, score
 
     def _contribution(self, x: Array, panel: Indices) -> Array:
         """A lower bound on what one panel adds at x, from a short stretch at its near end."""
@@ -143,7 +174,7 @@ class Panels:
         stretch = np.minimum(table.half[panel], 1 / (1 + gap))
         return np.asarray(self.bottom[panel] + np.log(stretch) - (gap + stretch) ** 2 / 2)
 
-    def _integrate(self, owner: Indices, panel: Indices, spans: Array, gentle: Array) -> Blurred:
+    def _integrate(self, owner: Indices, panel: Indices, spans: Array, gentle: Mask) -> Blurred:
         """The rows of `spans` hold each interval's middle as y - x and as t, and its half width."""
         best, found = np.full(len(gentle), -np.inf), []
         pieces = np.ceil(np.minimum(spans[2] / 2.8, 8)).astype(np.intp)

@@ -24,6 +24,7 @@ from .panels import (
 FLOOR = -250.0  # the mesh leaves out stretches where the log density stays below this
 MAX_PANELS = 200_000
 _TOLERANCE = 2e-11
+_BATCH = 1024  # panels
 
 # The trapezoid rule for E g(Z). It converges geometrically, and resolves the switch of the score
 # between two atoms as far apart as the Gaussian weight lets it matter.
@@ -75,7 +76,9 @@ def tabulate(blur: Blur, edges: Array, failure: str, floor: float = FLOOR) -> Me
     def examine(low: Array, high: Array) -> Trial:
         nonlocal typical
         half = (high - low) / 2
-        logs, scores = (x.reshape(-1, len(NODES)) for x in blur(*_nodes(low, high)))
+        runs = (slice(i, i + _BATCH) for i in range(0, len(low), _BATCH))
+        found = np.hstack([blur(*_nodes(low[run], high[run])) for run in runs])
+        logs, scores = found.reshape(2, -1, len(NODES))
         # Far below the floor, only the fact that a node lies there matters.
         logs, scores = np.nan_to_num(logs, nan=-1e300, neginf=-1e300), np.nan_to_num(scores)
         discard = logs.max(axis=1) < floor

@@ -90,10 +90,14 @@ class Piecewise:
         """The last panel that starts at or before x, or else the first."""
         return np.maximum(np.searchsorted(self.low, x, side="right") - 1, 0)
 
-    def __call__(self, x: Array, offset: Array | float = 0.0) -> Array:
-        """The value at x + offset, or nan off the panels. The sum is never rounded."""
+    def place(self, x: Array, offset: Array) -> tuple[Indices, Array]:
+        """The panel and the t of x + offset. The sum is never rounded."""
         panel = self.find(x + offset)
-        t = ((x - self.low[panel]) + offset) / self.half[panel] - 1
+        return panel, ((x - self.low[panel]) + offset) / self.half[panel] - 1
+
+    def __call__(self, x: Array, offset: Array | float = 0.0) -> Array:
+        """The value at x + offset, or nan off the panels."""
+        panel, t = self.place(x, np.asarray(offset))
         return self.on(panel, np.where(np.abs(t) <= 1.001, t, np.nan))
 
 
