@@ -6,7 +6,7 @@ import numpy as np
 
 from ..errors import InputError, quoted
 from ..theorems.norm.matrices import Located
-from .reading import Table, names_a_file, read_table
+from .reading import Table, names_a_file, read_table, read_text
 
 _LEAST_SCALE = 1e-290  # below this, doubles no longer hold decimals to full precision
 
@@ -22,6 +22,9 @@ def read_option(text: str, option: str, decimal: str | None) -> tuple[Located, t
         entries = text.strip().removeprefix("[").removesuffix("]").split(",")
         return Located(entries if len(entries) > 1 else entries[0], option), ()
     table = read_table(text, decimal)
+    # Brackets would pass for labels or text, and their rows and columns would be lost.
+    if table.cells is not None and read_text(text).lstrip().startswith(("[[", "array(")):
+        raise InputError(f"{text} is a printed array; save it with numpy.savetxt or numpy.save")
     if min(table.values.shape) > 1:
         return _matrix(table, option), table.notes
     rows = table.texts()

@@ -88,6 +88,7 @@ def test_rounding_is_reported(cli, file):
         ("1,2\n2,1\n", "not positive semidefinite"),
         ("1,nan\n0,1\n", "line 1, column 2"),
         ("1,0,0\n0,1\n0,0,1\n", "line 2"),
+        ("[[2.  0.5]\n [0.5 1. ]]\n", "printed array"),
         ("5,0,0\n0,1,0\n", "2 x 3"),
         (",a,b\na,1,0\nc,0,1\n", "labels disagree"),
     ],
