@@ -26,7 +26,13 @@ from .theorems.mean.error_function import error_function as error_function
 from .theorems.mean.error_function import error_terms as error_terms
 from .theorems.mean.median_of_means import median_of_means_radius as median_of_means_radius
 from .theorems.mean.median_of_means import prop14_radius as prop14_radius
+from .theorems.mean.neighbourhood import neighbourhood as neighbourhood
+from .theorems.mean.neighbourhood import pareto_bound as pareto_bound
+from .theorems.mean.overview import overview as overview
 from .theorems.mean.partner import partner as partner
+from .theorems.mean.sample_size import error_sample_size as error_sample_size
+from .theorems.mean.sample_size import radius_sample_size as radius_sample_size
+from .theorems.mean.testing import sample_sizes as sample_sizes
 from .theorems.norm.chi_square import chi_square_quantile as chi_square_quantile
 from .theorems.norm.chi_square import chi_square_tail as chi_square_tail
 from .theorems.norm.subgamma import Subgamma as Subgamma

@@ -1,6 +1,7 @@
 """The entry point: picks the command, and turns each refusal into one line and exit status 2."""
 
 import importlib
+import io
 import pkgutil
 import sys
 from collections.abc import Sequence
@@ -54,6 +55,8 @@ def _build(arguments: Sequence[str]) -> typer.Typer:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # δ and Σ, on an ASCII pipe
     try:
         status = _build(arguments)(arguments, prog_name="boundkit", standalone_mode=False)
     except InputError as error:
