@@ -26,6 +26,7 @@ from .reweighted.law import Reweighted
 Root = Callable[[acb, bool], acb]
 
 _GROWTH = 4
+_APART = 100  # widths, past which two densities may share too little to be worth integrating
 _MOST_EDGES = 20_000
 _LEVELS = 1 / (1 + np.exp(np.arange(0, 100, 0.5)))
 _HALVINGS = 2.0 ** -np.arange(400)
@@ -54,11 +55,12 @@ def affinity_in_balls(p: Law, q: Law) -> arb:
     parts = named_parts(p) + named_parts(q)
     middles, widths = zip(*(part.frame for part in parts), strict=True)
     extent = max(middles) - min(middles) + max(widths)
-    marks = {x for part in parts for x in part.breaks}
+    ladder: set[Fraction] = set()
     for middle, width in zip(middles, widths, strict=True):
-        while width <= _GROWTH * extent and len(marks) <= _MOST_EDGES:
-            marks |= {middle - width, middle + width}
+        while width <= _GROWTH * extent and len(ladder) <= _MOST_EDGES:
+            ladder |= {middle - width, middle + width}
             width *= _GROWTH
+    marks = ladder | {x for part in parts for x in part.breaks}
     if len(marks) > _MOST_EDGES:
         raise InputError(f"these densities need over {_MOST_EDGES} pieces to be integrated")
     singular = {x for part in parts for x in part.singularities}
@@ -77,6 +79,10 @@ def affinity_in_balls(p: Law, q: Law) -> arb:
     far = math.floor(max(map(abs, middles)) / min(widths)).bit_length()
     bits, total = ctx.prec - 8, arb(0)
     with ctx.workprec(ctx.prec + far):
+        if extent > _APART * max(widths):
+            bound = sum(rough(*ends) for ends in pairwise([-math.inf, *sorted(ladder), math.inf]))
+            if bound < arb("1e-2000"):
+                return bound
         low, high = (f(x.support[i] for x in (p, q)) for i, f in enumerate((max, min)))
         for start, stop in [*sorted(_cuts(p) + _cuts(q)), (high, high)]:
             start, stop = (min(max(x, low), high) for x in (start, stop))
@@ -97,7 +103,7 @@ def _root(p: Law, near: Fraction) -> Root | None:
             x.shape for x in weight.pieces if x.span and not surely_ordered(x.span[1], near)
         )
         inner, (level, slope) = _root(p.base, near), shape.line.in_units(near, Fraction(1))
-        if inner is None or (shape.is_flat and level <= -1):
+        if inner is None or shape.vanishes:
             return None
         return lambda z, analytic: (
             inner(z, analytic)

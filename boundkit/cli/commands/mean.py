@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -11,6 +12,11 @@ from .. import options
 
 if TYPE_CHECKING:
     from ...laws.base import Law
+
+_EMPIRICAL = (
+    "These figures are for draws from the file's own values. Its source may have rarer, "
+    "larger ones."
+)
 
 
 def command(
@@ -43,11 +49,14 @@ def command(
     from ..laws import read_law
     from ..mean_output import print_overview, record
     from ..output import print_json
+    from ..reading import names_a_file
 
     if sum(x is not None for x in (n, error, radius)) != 1:
         raise InputError("give one of -n (the planned sample size), --error and --radius")
     check_target(plot)
     read = read_law(law, column, decimal)
+    if names_a_file(law):
+        read = replace(read, notes=(*read.notes, _EMPIRICAL))
     size, solved = (n, None) if n is not None else _solve(read.law, error, radius, delta)
     found = overview(read.law, n=size, delta=delta, digits=digits)
     members = {

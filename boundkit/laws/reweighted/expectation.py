@@ -28,7 +28,7 @@ class Reweighting(Law):
     def spans(self, lower: Point, upper: Point) -> Iterator[tuple[Piece, Point, Point]]:
         """The pieces of the density that may meet an interval, and the ends of each overlap."""
         for piece in self.normalised()[1].pieces:
-            if piece.span is not None:
+            if piece.span is not None and not piece.shape.vanishes:
                 low, high = _extreme(lower, piece.span[0], 1), _extreme(upper, piece.span[1], -1)
                 if not surely_ordered(high, low):
                     yield piece, low, high

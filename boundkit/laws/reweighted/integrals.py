@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from flint import acb, arb, ctx
 
-from ...arithmetic.balls import fraction
+from ...arithmetic.balls import ball, fraction
 from ...arithmetic.floats import Array, nearest
 from ...arithmetic.integrals import Edge, integral
 from ...arithmetic.panels import panel_nodes
@@ -15,7 +15,7 @@ from ...errors import AccuracyError
 from ..base import Point
 from ..continuous import Continuous
 from ..families.numeric import Numeric
-from .integrand import Integrand, difference, float_sqrt
+from .integrand import Integrand, difference, float_sqrt, real_sqrt
 
 _GROWTH = 4
 _MOST_SHELLS = 3000
@@ -55,6 +55,10 @@ def density_integral(
             return arb(0)
         return arb(0, (integrand.bound * law.continuous_moments(a, b, 0, 0)[0]).abs_upper())
 
+    def near_pole(a: Edge, b: Edge) -> arb:
+        values = g(ball(a).union(ball(b)), real_sqrt)
+        return values * law.continuous_moments(a, b, 0, 0)[0] if values.is_finite() else rough(a, b)
+
     def shell(a: Fraction, b: Fraction, bits: int) -> arb:
         edges = [a, *(x for x in law.breaks if a < x < b), b]
         if not law.certified:
@@ -63,7 +67,8 @@ def density_integral(
         def f(z: acb, analytic: bool, near: Fraction) -> acb:
             return g(z, lambda y: y.sqrt(analytic=analytic)) * law.ball_pdf(z, analytic, near)
 
-        return integral(f, edges, rough=rough, singular=law.singularities, scale=width, bits=bits)
+        poles = law.singularities
+        return integral(f, edges, rough=near_pole, singular=poles, scale=width, bits=bits)
 
     (outer_low, low), (high, outer_high) = ends(lower), ends(upper)
     if not max(low, least) < min(high, most):

@@ -16,7 +16,6 @@ from ...arithmetic.balls import ball
 from ...arithmetic.floats import Array
 from ..atoms import Atoms, recentred
 from ..base import Law, Point
-from ..families.family import surely_ordered
 from .expectation import Reweighting, atom_sum, continuous_integral
 from .integrand import Function, Integrand, Line, difference, far_bits, mean_point, real_sqrt
 from .weight import Hyperbolic, Piece, Shape, Weight
@@ -116,9 +115,8 @@ class Reweighted(Reweighting):
         for piece, low, high in self.spans(lower, upper):
             line = piece.shape.line
             if piece.shape.is_flat:
-                if (ratio := 1 + line.level).is_zero():
-                    continue
-                found = [ratio * x for x in self.base.continuous_moments(low, high, centre, order)]
+                moments = self.base.continuous_moments(low, high, centre, order)
+                found = [(1 + line.level) * x for x in moments]
             else:
                 about = [self._moment(piece.shape, low, high, k) for k in range(order + 1)]
                 found = recentred(about, ball(difference(line.centre, centre)))
@@ -262,6 +260,6 @@ def _tail_index(law: Law, side: int) -> Fraction | float:
         return min((part.tail_index for part in tails), default=math.inf)
     with ctx.workprec(_DOUBLE_BITS):
         shape = [piece.shape for piece in law.summary().weight.pieces if piece.span][-side]
-    if shape.is_flat and surely_ordered(shape.line.level, -1):
+    if shape.vanishes:
         return math.inf
     return _tail_index(law.base, side) + (2 if isinstance(shape, Hyperbolic) else 0)

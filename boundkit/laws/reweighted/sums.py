@@ -22,7 +22,7 @@ _TINY = 1e-290  # covers underflow
 _CHUNK = 2**14
 _BLOCK = 8
 
-_OFFSETS: WeakKeyDictionary[Atoms, dict[Fraction, tuple[Fraction, Array]]] = WeakKeyDictionary()
+_OFFSETS: WeakKeyDictionary[Atoms, dict[object, tuple[Fraction, Array]]] = WeakKeyDictionary()
 
 
 def affordable_digits(p: Law, digits: int) -> int:
@@ -34,15 +34,15 @@ def affordable_digits(p: Law, digits: int) -> int:
 def standard_offsets(p: Law) -> tuple[Fraction, Array]:
     """A unit near the law's width, and (atom - p.frame[0]) / unit, to within four roundings."""
     (middle, width), known = p.frame, _OFFSETS.setdefault(p.atoms, {})
-    if middle not in known:
+    if p.frame not in known:
         power = width.numerator.bit_length() - width.denominator.bit_length()
         unit = Fraction(2) ** power
         with np.errstate(over="ignore"):
             if abs(power) < 30:
-                known[middle] = Fraction(1), p.atoms.offsets(middle)
+                known[p.frame] = Fraction(1), p.atoms.offsets(middle)
             else:
-                known[middle] = unit, p.atoms.affine(1 / unit, -middle / unit).points
-    return known[middle]
+                known[p.frame] = unit, p.atoms.affine(1 / unit, -middle / unit).points
+    return known[p.frame]
 
 
 def exact_sum(atoms: Atoms, run: range, integrand: Integrand) -> arb:
@@ -73,6 +73,8 @@ def quick_sum(p: Law, run: range, line: Line, function: Function) -> arb | None:
     if not (1e-140 < abs(slope) < 1e140 and exact_slope.rel_accuracy_bits() >= 53):
         return None
     blur = 5 * _ULP * abs(level) + 2 * float(exact_level.rad()) + 1e-150
+    if p.has_density:  # the middle is then no atom, and offsets round on the atoms' own grid
+        blur += 2 * _ULP * float(abs(exact_slope) * ball(p.atoms.unit / unit))
     if not blur < 1e-3:
         return None
     parts, doubt = [], 256 * blur**2 + _TINY

@@ -46,6 +46,10 @@ class Shape(ABC):
     def is_flat(self) -> bool:
         return bool(self.line.slope.is_zero())
 
+    @property
+    def vanishes(self) -> bool:
+        return self.is_flat and bool(self.line.level <= -1)
+
 
 class Linear(Shape):
     """w = 1 + y. Unless the line is flat, |y| <= 1."""

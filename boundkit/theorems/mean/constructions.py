@@ -70,6 +70,7 @@ class Tilt:
     n: int
     delta: Fraction
     sign: int = 1
+    is_heavier: bool = False  # the mass is known to be at least 1
 
     def __str__(self) -> str:
         return f"the {self.method} partner"
@@ -82,6 +83,7 @@ class Tilt:
         left, right = overshoots(p, mean, reach)
         # E y, from the clipped tails alone: summed directly, it would cancel to nothing.
         excess = arb(0) if p.symmetry is not None else self.sign * (left - right) / ball(reach)
+        excess = excess.nonnegative_part() if self.is_heavier and excess.is_finite() else excess
         return Weight(pieces, capped_largest(p, shape, 1), excess=excess, capped=True)
 
     def reach(self, p: Law) -> Point:
@@ -113,11 +115,11 @@ def heavier_tilt(p: Law, method: str, n: int, delta: Fraction) -> Tilt:
                 left, right = overshoots(p, mean_point(p), rule.reach(p))
             except AccuracyError:
                 continue
-            if left >= right:
-                break
-            if right > left or (left.is_zero() and not p.certified):
-                return Tilt(method, n, delta, -1)
-        if not p.certified or bits > 4 * n.bit_length() + 300:
+        if left >= right or right > left:
+            return Tilt(method, n, delta, 1 if left >= right else -1, is_heavier=True)
+        if not p.certified:  # the two masses differ by less than doubles can show
+            return Tilt(method, n, delta, -1 if left.is_zero() else 1, is_heavier=True)
+        if bits > 4 * n.bit_length() + 300:
             break
     return rule
 

@@ -14,9 +14,9 @@ import numpy as np
 from flint import arb, ctx
 
 from ...arithmetic.balls import ball, fraction, precisions
+from ...arithmetic.bisection import least_passing
 from ...errors import AccuracyError
 from ...laws.base import Law
-from ...laws.finite import Finite
 from ...laws.reweighted.integrand import Line, difference, far_bits, mean_point
 from ...laws.reweighted.law import Reweighted
 from ...laws.reweighted.weight import (
@@ -129,16 +129,20 @@ def _step(p: Law, sign: int, spare: Fraction) -> Step:
     bits = ctx.prec + math.ceil(1 / spare).bit_length() + far_bits(p)
     level = Fraction(1, 2) - sign * spare
     with ctx.workprec(bits):
-        if isinstance(p, Finite):
-            cut = p.exact_quantile(level)
-        else:
-            median = p.ball_quantile(level)
-            at_median = range(*p.atoms.rank(median + arb(0, median.rad()), inclusive=False))
-            cut = p.atoms.point(at_median[0]) if at_median else fraction(median)
+        cut = _quantile(p, level)
         below, on, above = _sides(p, cut)
         missing = ball(1 + 2 * spare) - 2 * (above if sign > 0 else below)
         share = min(max(fraction(missing / on), 0), 2) if on > 0 else 1
     return Step(cut, Fraction(share), sign, bits)
+
+
+def _quantile(p: Law, level: Fraction) -> Fraction:
+    """The atom that holds this level, or else a point very near the quantile."""
+    atoms, goal = p.atoms, ball(level)
+    i = least_passing(lambda i: p.ball_cdf(atoms.point(i)) >= goal, -1, len(atoms))
+    if i < len(atoms) and not _sides(p, atoms.point(i))[0] > goal:
+        return atoms.point(i)
+    return fraction(p.ball_quantile(level))
 
 
 def _sides(p: Law, cut: Fraction) -> tuple[arb, arb, arb]:

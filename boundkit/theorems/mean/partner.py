@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
-from flint import arb
+from flint import arb, ctx
 
 from ...arithmetic.inputs import Number, count, probability
 from ...errors import InputError, UnmetHypothesisError, quoted
 from ...laws.base import Law
 from ...laws.convert import law
-from ...laws.reweighted.law import Reweighted, Summary
+from ...laws.reweighted.law import Reweighted
 from ...laws.reweighted.sums import affordable_digits
 from ...laws.trimming import settle
 from ...value import DEFAULT_DIGITS, Side, Value
@@ -118,10 +118,15 @@ def partner_of(
     else:
         q = Reweighted(p, heavier_tilt(p, method, n, delta))
 
-    def compute() -> tuple[Summary, Partner]:
-        return q.summary(), _report(q, n, delta, method, terms, digits)
+    def compute() -> tuple[Partner, list[arb]]:
+        report, summary = _report(q, n, delta, method, terms, digits), q.summary()
+        unsettled = [summary.mean_shift, summary.hellinger_squared]
+        # At a huge n, the sharp partner spends all but a sliver of its budget.
+        if report.properties["hellinger"].holds is None and ctx.prec < 2 * n.bit_length():
+            unsettled.append(report.properties["hellinger"].margin.ball())
+        return report, unsettled
 
-    _, found = settle(p, compute, lambda x: [x[0].mean_shift, x[0].hellinger_squared], aim)
+    found, _ = settle(p, compute, lambda x: x[1], aim)
     if ceiling is None:
         return found
     best = Value.from_ball(ceiling, side="upper", digits=digits, certified=p.certified)

@@ -88,7 +88,7 @@ def _bound_from(p: Law, cut: Trimming) -> arb:
 def radius_sample_size(p: Any, *, radius: Number, delta: Number) -> int:
     """An n at which the proven radius of median-of-means is at most `radius`.
 
-    A sample size 0.1% smaller does not meet it.
+    It is found by bisection, to within 0.1% of a size that misses the target.
     """
     p, target, level = law(p), positive(radius, "radius"), probability(delta)
 
