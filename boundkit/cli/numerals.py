@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -11,10 +12,13 @@ from ..errors import InputError, quoted
 
 _NUMBER = re.compile(r"[+\-−]?[.,]?\d[\d.,'’ \u00a0\u202f]*(?:[eE][+\-−]?\d+)?")
 _MISSING = re.compile(
-    r"[+\-−]?(?:nan|inf|infinity|∞)|n/?a|n\.a\.|<na>|null|none|missing|#[A-Z/0]+[!?]?|[-–—?.]*",
+    r"[+\-−]?(?:nan|inf|infinity|∞)|n/?a|n\.a\.|<na>|#[A-Z/0]+[!?]?|[-–—?.]*"
+    r"|null|none|missing|unknown|pending|tbd",
     re.IGNORECASE,
 )
-_DECORATED = re.compile(r"[^\w\s]{0,2}\s?\d[\d.,]*\s?(?:[^\w\s]{1,2}|\s\D{1,4})?")
+_DECORATED = re.compile(
+    r"[^\w\s]{0,2}\s?\d[\d.,]*\s?(?:[^\w\s]{1,2}|\s\D{1,4})?|[+-]?\d+\.\d+\S{1,4}"
+)
 _NONZERO = re.compile(r"[^eE]*[1-9]")
 
 
@@ -43,15 +47,12 @@ def is_decorated(cell: str) -> bool:
 
 
 def parse(
-    cells: Sequence[str], place: Callable[[int], str], *, mark: str | None, semicolons: bool
+    cells: Sequence[str], place: Callable[[int], str], mark: str
 ) -> tuple[Array, Sequence[str]]:
-    """The cells as doubles and as plain decimal strings. `mark` is the decimal mark, if known."""
+    """The cells as doubles and as plain decimal strings. `mark` is the decimal mark."""
     joined = "".join(cells)
     if not joined.isascii():
         cells = [_ascii(cell) for cell in cells]
-    if mark is None:
-        doubtful = "," in joined or (semicolons and "." in joined)
-        mark = _decimal_mark(cells, place, semicolons) if doubtful else "."
     values = _doubles(cells) if mark == "." and "_" not in joined else None
     if values is None:
         cells = [_plain(cell.strip(), mark, place, k) for k, cell in enumerate(cells)]
@@ -88,20 +89,36 @@ def _plain(cell: str, mark: str, place: Callable[[int], str], k: int) -> str:
     raise InputError(f"{place(k)}: {quoted(cell)} is not a number{hint}")
 
 
-def _decimal_mark(cells: Sequence[str], place: Callable[[int], str], semicolons: bool) -> str:
-    """The first cell that has only one reading decides. 1,234 and 1.234 have two."""
-    marked = [k for k, cell in enumerate(cells) if "," in cell or "." in cell]
-    for k in marked:
-        marks = [mark for mark in ".," if _SPELLINGS[mark].fullmatch(cells[k].strip())]
-        if len(marks) == 1:
+def decimal_mark(
+    cells: Sequence[str], place: Callable[[int], str], separator: str, nearby: Sequence[str]
+) -> str:
+    """The first cell that has only one reading decides, or else the first such cell `nearby`.
+
+    1,234 and 1.234 have two readings. If no cell decides, the mark is the usual one for the
+    separator, as long as the numbers fit a format with three decimals or with none to spare.
+    """
+    usual, joined = "," if separator == ";" else ".", "".join(cells)
+    if "," not in joined and (separator == "," or "." not in joined):
+        return "."
+    for cell in chain(cells, nearby):
+        if len(marks := _readings(cell)) == 1:
             return marks[0]
-    twofold = [k for k in marked if _SPELLINGS["."].fullmatch(cells[k].strip())]
-    used = {"," if "," in cells[k] else "." for k in twofold}
+    twofold = [k for k, cell in enumerate(cells) if _readings(cell)]
     if not twofold:
         return "."
-    if semicolons and len(marked) == len(cells) and len(used) == 1:
-        return used.pop()  # every number has three decimals
+    marked = [cells[k].strip() for k in twofold]
+    trimmed = usual == "." and not any(cell.endswith("0") for cell in marked)
+    if all(usual in cell for cell in marked) and (len(marked) == len(cells) or trimmed):
+        return usual
     raise InputError(
-        f"{place(twofold[0])}: {quoted(cells[twofold[0]])} may have a decimal mark or a thousands "
+        f"{place(twofold[0])}: {quoted(marked[0])} may have a decimal mark or a thousands "
         "mark; name the decimal mark with --decimal . or --decimal ,"
     )
+
+
+def _readings(cell: str) -> list[str]:
+    """The decimal marks under which a cell that has a comma or a point is a number."""
+    if "," not in cell and "." not in cell:
+        return []
+    plain = (cell if cell.isascii() else _ascii(cell)).strip()
+    return [mark for mark in ".," if _SPELLINGS[mark].fullmatch(plain)]

@@ -11,7 +11,8 @@ import numpy as np
 from ..arithmetic.floats import Array, finite_array
 from ..errors import InputError, quoted
 from . import numerals
-from .layout import Grid, find_grid
+from .cells import DECIMAL_HINT
+from .layout import SAMPLE_ROWS, Grid, counts_rows, find_grid
 
 MAX_TEXT_MB = 256
 MAX_ARRAY_MB = 2048
@@ -95,19 +96,35 @@ def read_column(path: str | Path, column: str | None = None, decimal: str | None
     """One column, which need not be named if it is the only one with numbers."""
     if _is_binary(path):
         table = _binary_table(path, None if column is None else [column])
-        titles = [str(j + 1) for j in range(table.values.shape[1])]
-    else:
-        grid = _grid(path, decimal)
-        chosen = _numeric(grid, empty=False) if column is None else [_find(grid, column)]
-        titles = [grid.title(j) for j in chosen]
-        if len(chosen) == 1:
-            table = _table(grid, chosen, decimal)
-        elif len(chosen) == 2 and grid.separator == "," and not grid.headers:
-            titles[1] += " (for decimal commas, pass --decimal ,)"
-    if len(titles) > 1 and not (_is_binary(path) and len(table.values) == 1):
-        listed = ", ".join(titles[:8]) + ", ..." * (len(titles) > 8)
-        raise InputError(f"{path} has several columns of numbers; pick one with --column: {listed}")
-    return Column(table.values.ravel(), titles[0], table.notes, table.cells)
+        if min(table.values.shape) > 1:
+            raise _several(path, [str(j + 1) for j in range(table.values.shape[1])])
+        return Column(table.values.ravel(), column or "1", (), None)
+    grid = _grid(path, decimal)
+    chosen = _only_column(grid) if column is None else [_find(grid, column)]
+    table = _table(grid, chosen, decimal)
+    name = grid.title(chosen[0]) if len(chosen) == 1 else ""
+    return Column(table.values.ravel(), name, table.notes, table.cells)
+
+
+def _only_column(grid: Grid) -> list[int]:
+    """The one column with numbers, or all of them if the file is a list on one line."""
+    chosen = _numeric(grid, empty=False)
+    if len(grid.lines) == 1 and len(chosen) == grid.width > 2 and not grid.headers:
+        return chosen
+    if len(chosen) > 1:
+        split = grid.width == 2 and grid.separator == "," and not grid.headers
+        raise _several(grid.name, list(map(grid.title, chosen)), f" ({DECIMAL_HINT})" * split)
+    if chosen[0] < grid.width - 1 and len(grid.lines) > 2 and counts_rows(grid.column(chosen[0])):
+        raise InputError(
+            f"{grid.name}: only column {grid.title(chosen[0])} has plain numbers, and they count "
+            "the rows; pick a column with --column"
+        )
+    return chosen
+
+
+def _several(path: str | Path, titles: list[str], hint: str = "") -> InputError:
+    listed = ", ".join(title[:40] for title in titles[:8]) + ", ..." * (len(titles) > 8) + hint
+    return InputError(f"{path} has several columns of numbers; pick one with --column: {listed}")
 
 
 def _grid(path: str | Path, decimal: str | None) -> Grid:
@@ -148,10 +165,7 @@ def _numeric(grid: Grid, *, empty: bool) -> list[int]:
         )
         return damaged and (j > 0 or not empty)
 
-    labelled = grid.has_labels or (
-        bool(grid.headers) and grid.width > 2 and grid.column(0) == grid.headers[0][1 : grid.width]
-    )
-    if found := [j for j in range(labelled, grid.width) if counts(j)]:
+    if found := [j for j in range(grid.has_labels, grid.width) if counts(j)]:
         return found
     raise InputError(f"{grid.name} has no column of numbers besides its row labels")
 
@@ -172,9 +186,12 @@ def _table(grid: Grid, chosen: list[int] | None, decimal: str | None) -> Table:
     def place(i: int, j: int) -> str:
         return grid.place(i, chosen[j])
 
-    values, plain = numerals.parse(
-        cells, lambda k: place(*divmod(k, width)), mark=decimal, semicolons=grid.separator == ";"
-    )
+    def kth(k: int) -> str:
+        return place(*divmod(k, width))
+
+    nearby = grid.cells[: SAMPLE_ROWS * grid.width]
+    mark = decimal or numerals.decimal_mark(cells, kth, grid.separator, nearby)
+    values, plain = numerals.parse(cells, kth, mark)
     headers = [tuple(header[j] for j in chosen) for header in grid.headers]
     header = labels if labels in headers else next(iter(headers), None)
     return Table(values.reshape(-1, width), place, header, labels, tuple(notes), plain)

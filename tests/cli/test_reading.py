@@ -47,9 +47,9 @@ def test_every_way_of_saving_a_matrix_reads_the_same(saved, text):
     assert [[float(cell) for cell in row] for row in table.texts()] == MATRIX
 
 
-@pytest.mark.parametrize("title", ["", "Sigma\n"])
-def test_small_whole_numbers_are_not_read_as_decimal_commas(saved, title):
-    assert reading.read_table(saved(title + "2,1\n1,3\n")).values.tolist() == [[2, 1], [1, 3]]
+@pytest.mark.parametrize("title", ["", "Sigma\n", "# Sigma\n", "#\n"])
+def test_small_whole_numbers_are_neither_decimal_commas_nor_labels(saved, title):
+    assert reading.read_table(saved(title + "1,2\n2,5\n")).values.tolist() == [[1, 2], [2, 5]]
 
 
 @pytest.mark.parametrize(
@@ -103,12 +103,57 @@ def test_a_bad_cell_is_named_and_never_skipped(saved, bad, line):
         ("a;b\n1,5;2.5\n7;8\n", "decimal mark ','"),
         ("0\n1.5\n2.5\n", "pandas"),
         ('a,b\n1,"2\n3,4\n', "not a valid table"),
+        ("country,2019\nFR,1.5\nDE,2.5\n", "2019 may be a value"),
+        ("tag,n\nred,1\n#blue,2\ngreen,3\n", "line 3: this may be a comment"),
+        ("k,x\na,1\nb,2\nSubtotal,3\nc,2\n", "line 4: the row 'Subtotal'"),
+        ("name,amount\nA,1,234\nB,2,345\n", "2 names for 3 columns"),
+        ("name;pay\nA;12.500\nB;13.200\n", "--decimal"),
+        ("pay\n12.500\n987\n1.234\n", "--decimal"),
+        ("k,x\na\nb,2.5\nc,3.5\n", "line 2: 1 cells"),
+        ("1.5x\n2.5\n3.5\n", "line 1, column 1"),
         ("x\n10²\n3\n4\n10²\n", "not a number"),
     ],
 )
 def test_an_unclear_table_is_refused_with_its_cause(saved, text, cause):
     with pytest.raises(InputError, match=cause):
         reading.read_table(saved(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "column"),
+    [
+        ("country,2019,2020\nFR,2,1\nDE,5000,1\nIT,7,1\n", "2019"),
+        ("id,x\n1,2\n2,5000\n3,7\n", "x"),
+        ("id,x,y\n1,2,0,\n2,5000,0,\n3,7,0,\n", "x"),
+        ("a\tx\n1,5\t2\n2,5\t5.000\n3,5\t7\n", "x"),
+        ('"x","y"\n"a",2,0\n"b",5000,0\n"c",7,0\n', "x"),
+        ("| x | y |\n|---|---|\n| 2 | 0 |\n| 5000 | 0 |\n| 7 | 0 |\n", "x"),
+        ("x,note\n2,a\n5000,b\n7,c; 4\n", None),
+        ("x,rating\n2,average\n5000,poor\n7,average\n", None),
+        ("# x\n2\n5000\n7\n", "x"),
+        ("2, 5000, 7\n", None),
+    ],
+)
+def test_no_name_or_neighbour_is_taken_for_a_value(saved, text, column):
+    assert reading.read_column(saved(text), column).values.tolist() == [2, 5000, 7]
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        ("x\nbelow limit\n2.5\n3.5\n", "'x', 'below limit'"),
+        ("x\n1\n\n3\n4\n", "empty or comments: 1"),
+        ("Data\n1,2\n3,4\n5,6\n", "one column"),
+        ("0\n4\n2\n", "line 1 was read as data"),
+    ],
+)
+def test_a_reading_that_is_open_to_doubt_is_noted(saved, text, note):
+    assert note in reading.read_column(saved(text)).notes[0]
+
+
+def test_a_variable_may_be_called_total(saved):
+    table = reading.read_table(saved(",a,total\na,2.5,-0.5\ntotal,-0.5,1234.5\n"))
+    assert (table.values.tolist(), table.notes) == (MATRIX, ())
 
 
 def test_the_decimal_option_settles_an_ambiguous_file(saved):
@@ -120,6 +165,8 @@ def test_the_decimal_option_settles_an_ambiguous_file(saved):
 def test_a_price_column_is_not_passed_over_for_an_id_column(saved):
     with pytest.raises(InputError, match="several columns"):
         reading.read_column(saved("id,price\n1,$5\n2,$7\n"))
+    with pytest.raises(InputError, match="count the rows"):
+        reading.read_column(saved("id,passed\n1,TRUE\n2,FALSE\n3,TRUE\n"))
 
 
 def test_binary_files_are_read_and_pickles_are_not(tmp_path):
