@@ -40,10 +40,9 @@ def generator(rng: Seed) -> np.random.Generator:
 
 def real_array(x: Any, name: str) -> Array:
     """Read an array as doubles, without a copy if it holds them already. See `require_finite`."""
-    if isinstance(x, np.ma.MaskedArray) and np.ma.is_masked(x):
-        raise InputError(
-            f"{name} has {np.count_nonzero(x.mask)} masked entries; drop them with .compressed()"
-        )
+    rows = x if isinstance(x, list | tuple) and x and isinstance(x[0], np.ndarray) else [x]
+    if masked := sum(np.count_nonzero(row.mask) for row in rows if np.ma.isMaskedArray(row)):
+        raise InputError(f"{name} has {masked} masked entries; drop them with .compressed()")
     try:
         array = np.asarray(x)
         if array.dtype.kind in "biufO":

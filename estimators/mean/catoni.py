@@ -41,7 +41,8 @@ def catoni(x: Any, *, delta: Number, sd: Number) -> Any:
 
 def _root(u: Array, low: Array, high: Array) -> Array:
     """Newton's method on each row, kept inside a bracket by bisection."""
-    roots, rows = np.zeros(len(u)), np.arange(len(u))
+    roots = np.zeros(len(u))
+    rows: Any = np.arange(len(u))
     theta, spread = np.zeros(len(u)), np.minimum(high - low, 1)
     far = bool((high - low > _FAR).any())
     for _ in range(_MOST_STEPS):
@@ -59,9 +60,8 @@ def _root(u: Array, low: Array, high: Array) -> Array:
         if not left.any():
             return roots
         if not left.all():
-            u, rows, theta, low, high, spread = (
-                a[left] for a in (u, rows, theta, low, high, spread)
-            )
+            u, rows, theta = u[left], rows[left], theta[left]
+            low, high, spread = low[left], high[left], spread[left]
     raise AccuracyError("Catoni's equation could not be solved for these samples")
 
 
@@ -72,7 +72,8 @@ def _influence(u: Array, theta: Array, far: bool) -> tuple[Array, Array]:
     for rows in (slice(top, top + height) for top in range(0, len(u), height)):
         for left in range(0, u.shape[1], _BLOCK):
             v = u[rows, left : left + _BLOCK] - theta[rows, None]
-            size, beyond = np.abs(v), 0.0
+            size = np.abs(v)
+            beyond: Array | float = 0.0
             if far:
                 size, beyond = np.minimum(size, _FAR), 2 * np.log(np.maximum(size / _FAR, 1))
             growth = size * (1 + size / 2)

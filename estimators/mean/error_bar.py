@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from boundkit.theorems.classical import CHEBYSHEV
+from mpmath import mp
 
 from boundkit.arithmetic.floats import Array, Seed, finite_array, generator
 from boundkit.arithmetic.inputs import Number, decimal_text, digit_count, positive, probability
 from boundkit.errors import InputError, UnmetHypothesisError, quoted
+from boundkit.theorems.classical import CHEBYSHEV
 from boundkit.theorems.mean.catoni import CATONI
 from boundkit.theorems.mean.median_of_means import variance_radius
 from boundkit.value import DEFAULT_DIGITS, Value
@@ -27,6 +29,7 @@ METHODS = ("catoni", "median_of_means", "sample_mean", "lee_valiant", "trimmed_m
 
 # By Markov's inequality, a true sd gives so large a sample sd with probability at most 1e-6.
 _ABSURD_RATIO = 1000
+_NEGLIGIBLE = 1e-9  # of the radius
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,8 @@ class ErrorBar:
     """The chosen estimate, and every estimator's in `candidates`.
 
     `radius` is None unless it is proven. `plug_in_radius` is what Catoni's radius would be if the
-    sample's standard deviation were the true one: a guide, and no guarantee.
+    sample's standard deviation were the true one: a guide, and no guarantee. `rounding` is the part
+    of each radius that covers the coarseness of doubles far from 0.
     """
 
     estimate: float
@@ -52,6 +56,7 @@ class ErrorBar:
     sample_sd: float | None
     plug_in_radius: float | None
     candidates: dict[str, Candidate]
+    rounding: float
 
 
 def estimate_mean(
@@ -77,10 +82,13 @@ def estimate_mean(
         raise InputError(f"x must be one non-empty data set, but has shape {samples.shape}")
     if method not in (None, *METHODS):
         raise InputError(f"method must be one of {', '.join(METHODS)}, not {quoted(method)}")
-    samples, n = generator(rng).permutation(np.sort(samples)), samples.size
+    ordered, n = np.sort(samples), samples.size
+    centre = ordered[n // 2]  # so that rounding inside an estimator is relative to the spread
+    samples = generator(rng).permutation(deviations(ordered, centre))
     mean = group_means(samples, 1)[0]
     sample_sd = _sample_sd(deviations(samples, mean))
     radii: dict[str, Value] = {}
+    rounding = 0.0
     if sd is not None:
         sd = positive(sd, "sd")
         if sample_sd is not None and sample_sd > _ABSURD_RATIO * sd:
@@ -89,6 +97,12 @@ def estimate_mean(
                 f"their own standard deviation is {sample_sd:.6g}"
             )
         radii = _radii(sd, n, delta, digit_count(digits))
+        # The data are rounded when they are read, and an estimate when it is shifted and printed.
+        if (coarseness := 4 * math.ulp(centre)) > _NEGLIGIBLE * min(
+            x.upper for x in radii.values()
+        ):
+            rounding = coarseness
+            radii = {name: _widened(radius, rounding) for name, radius in radii.items()}
     if method == "catoni" and method not in radii:
         raise UnmetHypothesisError("Catoni's estimator needs sd, and n above 2 log(2/delta)")
     estimators: dict[str, Callable[[], float]] = {
@@ -99,7 +113,7 @@ def estimate_mean(
         "trimmed_mean": lambda: trimmed_mean(samples, delta=delta),
     }
     candidates = {
-        name: Candidate(estimate(), radii.get(name))
+        name: Candidate(float(centre + estimate()), radii.get(name))
         for name, estimate in estimators.items()
         if name != "catoni" or name in radii
     }
@@ -108,7 +122,14 @@ def estimate_mean(
     if sd is None and sample_sd and not CATONI.unmet(sigma=1, n=n, delta=delta):
         plug_in = sample_sd * float(CATONI.value(sigma=1, n=n, delta=delta))
     chosen = candidates[method]
-    return ErrorBar(chosen.estimate, chosen.radius, method, n, sample_sd, plug_in, candidates)
+    return ErrorBar(
+        chosen.estimate, chosen.radius, method, n, sample_sd, plug_in, candidates, rounding
+    )
+
+
+def _widened(radius: Value, by: float) -> Value:
+    lower, upper = (mp.fadd(end, by, exact=True) for end in (radius.lower, radius.upper))
+    return replace(radius, lower=lower, upper=upper)
 
 
 def _radii(sd: Fraction, n: int, delta: Fraction, digits: int) -> dict[str, Value]:

@@ -58,3 +58,10 @@ def test_a_model_gives_a_location(cli, data):
 )
 def test_bad_arguments_are_refused(cli, data, arguments, cause):
     assert cause in cli("estimate", data(LOSSES), *arguments).refusal
+
+
+def test_the_radius_covers_the_rounding_of_far_data(cli, tmp_path):
+    path, mean = tmp_path / "clock.csv", 1_700_000_000_000_000_100
+    path.write_text("time\n" + f"{mean - 10}\n{mean + 10}\n" * 500)
+    answer = cli("estimate", path, "--delta", 0.01, "--sd", 10, "--json").json
+    assert 1 < abs(int(float(answer["estimate"])) - mean) < float(answer["radius"]) < 1100

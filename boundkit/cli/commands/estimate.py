@@ -12,7 +12,6 @@ from .. import options
 
 if TYPE_CHECKING:
     from estimators.location.plan import Location
-
     from estimators.mean.error_bar import ErrorBar
 
 _NO_RADIUS = (
@@ -133,6 +132,11 @@ def _mean(
             f"The sample's standard deviation exceeds {sd}. The radius holds only if the true one "
             "does not."
         )
+    if bar.rounding and bar.radius and bar.radius < 1000 * bar.rounding:
+        notes.append(
+            f"The radius includes {bar.rounding:.4g} for the rounding of such large numbers. "
+            "Subtract a constant from the data to avoid that."
+        )
     answer = {
         **vars(bar),
         "candidates": {name: vars(candidate) for name, candidate in bar.candidates.items()},
@@ -155,6 +159,7 @@ def _location(
     from dataclasses import replace
 
     import numpy as np
+
     from estimators.location.locate import locate
 
     from ..models import read_model

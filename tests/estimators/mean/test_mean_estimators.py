@@ -147,3 +147,9 @@ def test_an_error_bar_needs_a_credible_sd():
     assert estimators.estimate_mean(heavy(8), delta=0.01).radius is None
     with pytest.raises(InputError, match="contradict"):
         estimators.estimate_mean(heavy(8), delta=0.01, sd=1e-6)
+
+
+def test_masks_survive_in_a_list_of_data_sets():
+    row = np.ma.array([1, 2, -9999], mask=[0, 0, 1])
+    with pytest.raises(InputError, match="2 masked"):
+        estimators.lee_valiant([row, row], delta=0.1)
