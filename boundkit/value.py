@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import decimal
 import math
+import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Literal
@@ -17,6 +18,7 @@ Side = Literal["upper", "lower"] | None
 
 DEFAULT_DIGITS = 15
 _MIN_BOUND_DIGITS = 3
+_FORMAT_DIGITS = 1100  # a format with its own precision may use every digit that is settled
 _DECIMAL_RANGE = 10**6  # in bits; past it a format such as .2f is ignored
 
 
@@ -130,13 +132,14 @@ class Value:
         return self.text()
 
     def __format__(self, spec: str) -> str:
-        if not spec.endswith(tuple("eEfFgG%")):
+        precise = re.search(r"\.\d+\D?$", spec)
+        if not (precise or spec.endswith(tuple("eEfFgG%"))):
             return format(repr(self), spec)
         if self.point and mp.isfinite(self.point) and abs(mp.mag(self.point)) > _DECIMAL_RANGE:
             return self.text()
         rounding = {"upper": decimal.ROUND_CEILING, "lower": decimal.ROUND_FLOOR}
         with decimal.localcontext(rounding=rounding.get(self.side or "", decimal.ROUND_HALF_EVEN)):
-            return format(decimal.Decimal(self.text()), spec)
+            return format(decimal.Decimal(self.text(_FORMAT_DIGITS if precise else None)), spec)
 
     def __float__(self) -> float:
         point = self.point

@@ -69,3 +69,9 @@ def test_a_value_keeps_its_digits_through_a_pickle():
 def test_a_verdict_is_not_a_truth_value():
     with pytest.raises(TypeError, match="refuted"):
         bool(Verdict(Status.REFUTED))
+
+
+def test_a_precision_without_a_type_rounds_and_does_not_cut_the_text():
+    small = Value.from_fraction(Fraction(1, 3 * 10**9), side="upper", digits=5)
+    assert float(f"{small:.3}") == 3.34e-10
+    assert float(f"{small:.9e}") == 3.333333334e-10

@@ -38,7 +38,8 @@ def evaluate(expr: sympy.Expr, values: Mapping[str, Any], arithmetic: Arithmetic
 def walk(expr: sympy.Expr, values: Mapping[str, Any], arithmetic: Arithmetic) -> Any:
     """Like `evaluate`, but the result is a Fraction if rational steps alone lead to it."""
     if expr.is_Symbol:
-        value = values[expr.name]
+        if (value := values.get(expr.name)) is None:
+            raise InputError(f"{expr.name} is used before it is defined")
         return Fraction(value) if isinstance(value, int) else value
     if expr.is_Rational:
         return Fraction(expr.p, expr.q)

@@ -29,6 +29,8 @@ class _Text(StrPrinter):  # type: ignore[misc]
     def parenthesize(self, item: Any, level: int, strict: bool = False) -> str:
         if isinstance(item, hold) and item.args[0].is_positive and _as_decimal(item):
             level = PRECEDENCE["Lambda"]
+        elif isinstance(item, hold) and level == PRECEDENCE["Add"]:
+            level = PRECEDENCE["Mul"]  # SymPy ranks a negative product as a sum
         return str(super().parenthesize(item, level, strict))
 
 
@@ -64,4 +66,9 @@ def latex(expr: sympy.Basic) -> str:
 
 def escape_latex(prose: str) -> str:
     """Prose for LaTeX's text mode, in which no character is a command."""
-    return str(latex_escape(prose))
+    return "".join(_escaped(letter) for letter in prose)
+
+
+def _escaped(letter: str) -> str:
+    command = str(latex_escape(letter))
+    return command + "{}" if command.startswith(r"\text") else command  # or it joins the next word

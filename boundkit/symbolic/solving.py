@@ -1,8 +1,8 @@
 """The least radius, delta or n at which a guarantee can be verified in balls."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from itertools import pairwise
+from functools import partial
 from typing import Any
 
 from flint import arb, ctx
@@ -10,10 +10,14 @@ from flint import arb, ctx
 from ..arithmetic.balls import is_accurate
 from ..arithmetic.bisection import least_passing
 from ..arithmetic.inputs import MAX_COUNT, Number, nonnegative, probability
-from ..errors import UnmetHypothesisError
+from ..errors import AccuracyError, UnmetHypothesisError
 from ..value import Value
 
+Test = Callable[[Any], bool]
+Ends = tuple[Any, Any]  # a point that fails, and the next one that passes
+
 UNKNOWNS = ("radius", "delta", "n")
+_MOST_MOVES = 200
 
 # Rising base-2 exponents: every quarter near 0, then ever wider apart, out to 2**±(2**100).
 _OUTWARDS = [k / 4 for k in range(1, 64)] + [2 ** (k / 4) for k in range(16, 401)]
@@ -28,37 +32,47 @@ def read_goal(target: str, x: Number) -> Fraction:
     return probability(x) if target == "delta" else nonnegative(x, target)
 
 
-def least(unknown: str, guaranteed: Callable[[Any], bool], digits: int, name: str) -> Value | int:
-    """Scan for the first point that is guaranteed, then bisect down to the one before it."""
+def least(unknown: str, tests: Sequence[Test], digits: int, name: str) -> Value | int:
+    """The least point that passes every test."""
     with ctx.workprec(4 * digits + 2 * MAX_COUNT.bit_length()):
-        answer = (
-            _least_n(guaranteed) if unknown == "n" else _least_real(unknown, guaranteed, digits)
-        )
-    if answer is None:
-        span = {"n": f"n up to {MAX_COUNT:.0e}", "delta": "delta below 1"}.get(unknown, unknown)
-        raise UnmetHypothesisError(f"{name} gives that guarantee for no {span}")
-    return answer
+        if unknown == "n":
+            sizes = [*(1 << k for k in range(MAX_COUNT.bit_length())), MAX_COUNT]
+            if found := _search(tests, iter(sizes), _narrow_count):
+                return int(found[1])
+        else:
+            points = ((arb(2) ** e).mid() for e in _EXPONENTS[unknown])
+            if found := _search(tests, points, partial(_narrow_real, digits=digits)):
+                failing, passing = (Value.from_ball(arb(x), digits=digits) for x in found)
+                return Value(failing.lower, passing.upper, True, "upper", digits)
+    span = {"n": f"n up to {MAX_COUNT:.0e}", "delta": "delta below 1"}.get(unknown, unknown)
+    raise UnmetHypothesisError(f"{name} gives that guarantee for no {span}")
 
 
-def _least_n(guaranteed: Callable[[Any], bool]) -> int | None:
-    for passing in (1 << k for k in range(MAX_COUNT.bit_length())):
-        if guaranteed(Fraction(passing)):
-            return least_passing(lambda n: guaranteed(Fraction(n)), passing // 2, passing)
-    return None
+def _search(tests: Sequence[Test], grid: Iterator[Any], narrow: Callable[..., Ends]) -> Ends | None:
+    """Move up to where one failing test first passes, until none fails.
+
+    Taking the tests singly finds a window between two of them that the grid would step over.
+    """
+    failing, point = 0, next(grid)
+    ahead = point
+    for _ in range(_MOST_MOVES):
+        if (test := next((test for test in tests if not test(point)), None)) is None:
+            return failing, point
+        while not test(ahead):
+            if (following := next(grid, None)) is None:
+                return None
+            point, ahead = ahead, following
+        failing, point = narrow(test, point, ahead)
+    raise AccuracyError("the hypotheses change too often with the unknown to solve for it")
 
 
-def _least_real(unknown: str, guaranteed: Callable[[Any], bool], digits: int) -> Value | None:
-    points = ((arb(2) ** e).mid() for e in _EXPONENTS[unknown])
-    for failing, passing in pairwise([arb(0), *points]):
-        if guaranteed(passing):
-            while failing > 0 and not is_accurate(failing.union(passing), digits):
-                middle = (failing * passing).sqrt().mid()
-                failing, passing = (failing, middle) if guaranteed(middle) else (middle, passing)
-            return Value(
-                Value.from_ball(failing).lower,
-                Value.from_ball(passing).upper,
-                True,
-                "upper",
-                digits,
-            )
-    return None
+def _narrow_count(test: Test, failing: int, passing: int) -> Ends:
+    least = least_passing(test, failing, passing)
+    return least - 1, least
+
+
+def _narrow_real(test: Test, failing: arb, passing: arb, digits: int) -> Ends:
+    while not is_accurate(failing.union(passing), digits):
+        middle = (failing * passing).sqrt().mid()
+        failing, passing = (failing, middle) if test(middle) else (middle, passing)
+    return failing, passing

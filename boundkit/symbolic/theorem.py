@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import chain
 from typing import Any, Literal
 
 import numpy as np
@@ -71,6 +72,8 @@ class Theorem:
     def __post_init__(self) -> None:
         if self.form not in _SIDES:
             raise InputError(f"form must be one of {', '.join(_SIDES)}, not {self.form!r}")
+        if not isinstance(self.assumes, Sequence) or not all(map(_is_condition, self.assumes)):
+            raise InputError(f"{self.name}: assumes must be a list of SymPy inequalities")
         for part in self._parts:
             if not isinstance(part, sympy.Basic):
                 raise InputError(f"{self.name}: {part!r} is not a SymPy expression or inequality")
@@ -101,7 +104,8 @@ class Theorem:
     def __call__(self, *, digits: int = DEFAULT_DIGITS, **values: Any) -> Any:
         """A `Value` if every argument is a number, and otherwise a SymPy expression."""
         if any(_is_symbolic(value) for value in values.values()):
-            return self.substitute(**values).expression
+            points = {k: x.point if isinstance(x, Value) else x for k, x in values.items()}
+            return self.substitute(**points).expression
         return self.value(digits=digits, **values)
 
     def value(self, *, digits: int = DEFAULT_DIGITS, **values: Any) -> Value:
@@ -114,8 +118,7 @@ class Theorem:
             side=_SIDES[self.form],
             what=self.name,
         )
-        certified = all(x.certified for x in values.values() if isinstance(x, Value))
-        return replace(result, certified=certified)
+        return replace(result, certified=_all_certified(values))
 
     def ball(self, **values: Any) -> arb:
         """The bound as a ball at the working precision. Arguments may be balls."""
@@ -159,8 +162,8 @@ class Theorem:
     def solve(self, unknown: str, *, digits: int = DEFAULT_DIGITS, **values: Any) -> Any:
         """The least "radius", "delta" or "n" (an int) at which the guarantee holds.
 
-        The answer is always verified in balls. It is the least if the guarantee, once it holds,
-        holds for all larger values that meet the hypotheses.
+        The answer is always verified in balls. It is the least if the bound and each hypothesis
+        are monotone in the unknown.
         """
         target = {"radius": "radius", "tail": "delta"}.get(self.form)
         if target is None or target in self.parameters:
@@ -173,35 +176,51 @@ class Theorem:
             raise InputError(f"{self.name} cannot be solved for {unknown!r}")
         if target not in values:
             raise InputError(f"solving {self.name} for {unknown} needs a value for {target}")
+        certified = _all_certified(values)
         goal = solving.read_goal(target, values.pop(target))
         numbers = self._read({**values, unknown: 0})
         # A hypothesis that fails whatever the unknown is deserves its own message.
         self._require(numbers, skip=unknown)
         meets = symbols.hold(self.bound) <= sympy.Symbol(target, real=True)
 
-        def guaranteed(x: Fraction | arb) -> bool:
+        def met(condition: Any, x: int | arb) -> bool:
             scope = self._scope({**numbers, unknown: x, target: goal}, BALLS)
-            return all(holds(condition, scope, BALLS) for condition in (*self.hypotheses, meets))
+            return bool(holds(condition, scope, BALLS))
 
-        answer = solving.least(unknown, guaranteed, digit_count(digits), self.name)
-        certified = all(x.certified for x in values.values() if isinstance(x, Value))
+        tests = [partial(met, condition) for condition in (*self.hypotheses, meets)]
+        answer = solving.least(unknown, tests, digit_count(digits), self.name)
         return replace(answer, certified=certified) if isinstance(answer, Value) else answer
 
     def substitute(self, **values: Any) -> Theorem:
         """The same theorem with some symbols replaced by numbers or SymPy expressions."""
         self._check_names(values, complete=False)
+        for name, x in values.items():
+            if isinstance(x, Value) and not (x.certified and (x.side or x.lower == x.upper)):
+                raise InputError(f"{name} is not exact, so give it when you evaluate {self.name}")
         numbers = {name: exact(x, name) for name, x in values.items() if not _is_symbolic(x)}
         self._require(numbers)
         held = {name: symbols.hold(sympy.Rational(x)) for name, x in numbers.items()}
         swap = {self.parameters[name]: held.get(name, x) for name, x in values.items()}
         open_conditions = [c for c in self.assumes if not self._needs(c) <= set(numbers)]
-        return replace(
+        # An expression must stay within the range of the symbol that it replaces.
+        ranges = [
+            condition
+            for symbol, x in swap.items()
+            if symbol.name not in numbers
+            for condition in _ranges(symbol, x)
+            if condition is not sympy.true
+        ]
+        result = replace(
             self,
             bound=self.bound.xreplace(swap),
-            assumes=[condition.xreplace(swap) for condition in open_conditions],
+            assumes=[*ranges, *(condition.xreplace(swap) for condition in open_conditions)],
             where={short: meaning.xreplace(swap) for short, meaning in self.where.items()},
             fixed={**self.fixed, **{symbol.name: x for symbol, x in swap.items()}},
         )
+        if result._failing({}):
+            at = ", ".join(f"{name} = {x}" for name, x in values.items())
+            raise UnmetHypothesisError(f"{self.name} ({self.source}) does not apply at {at}")
+        return result
 
     def unmet(self, **values: Any) -> list[str]:
         """The hypotheses that cannot be verified at these values, as text."""
@@ -224,16 +243,9 @@ class Theorem:
     @cached_property
     def hypotheses(self) -> list[Any]:
         """The range of each symbol, and then `assumes`."""
-        ranges = []
-        for name, symbol in self.parameters.items():
-            x = sympy.Symbol(name, real=True)  # without assumptions, or SymPy would settle these
-            if symbol.is_nonnegative:
-                ranges.append(x > 0 if symbol.is_positive else x >= 0)
-            if symbol.is_integer:
-                ranges.append(sympy.Eq(sympy.floor(x), x, evaluate=False))
-            if name == "delta":
-                ranges += [x < 1] if symbol.is_positive else [x > 0, x < 1]
-        return [*ranges, *self.assumes]
+        # The names stand without their assumptions, or SymPy would settle the ranges.
+        ranges = (_ranges(x, sympy.Symbol(name, real=True)) for name, x in self.parameters.items())
+        return [*chain(*ranges), *self.assumes]
 
     def _check_names(self, values: Mapping[str, Any], *, complete: bool = True) -> None:
         takes = f"it takes {', '.join(self.parameters) or 'nothing'}"
@@ -291,6 +303,32 @@ class Theorem:
             f"{self.name} ({self.source}) needs {wording.condition_text(self, condition)}, "
             f"which does not hold at {at}"
         )
+
+
+def _ranges(symbol: sympy.Symbol, x: sympy.Expr) -> list[Any]:
+    """The conditions under which x meets the assumptions of a symbol."""
+    ranges = []
+    if symbol.is_positive or symbol.name == "delta":
+        ranges += [x > 0, x < 1] if symbol.name == "delta" else [x > 0]
+    elif symbol.is_nonnegative:
+        ranges.append(x >= 0)
+    if symbol.is_nonpositive:
+        ranges.append(x < 0 if symbol.is_negative else x <= 0)
+    if symbol.is_integer:
+        whole = x / 2 if symbol.is_even else (x + 1) / 2 if symbol.is_odd else x
+        if not whole.is_integer:
+            ranges.append(sympy.Eq(sympy.floor(whole), whole, evaluate=False))
+    return ranges
+
+
+def _is_condition(x: Any) -> bool:
+    if isinstance(x, sympy.And | sympy.Or):
+        return all(map(_is_condition, x.args))
+    return isinstance(x, sympy.Rel) or x is sympy.true or x is sympy.false
+
+
+def _all_certified(values: Mapping[str, Any]) -> bool:
+    return all(x.certified for x in values.values() if isinstance(x, Value))
 
 
 def _is_symbolic(x: Any) -> bool:

@@ -110,3 +110,29 @@ def test_statements_keep_their_shape_and_their_citation_stays_text():
 def test_a_statement_must_be_an_exact_expression(bound):
     with pytest.raises(bk.InputError):
         bk.Theorem("bad", source="", bound=bound)
+
+
+def test_a_substituted_expression_keeps_the_range_of_its_symbol():
+    catoni, x = bk.theorem("catoni"), sympy.Symbol("x", real=True)
+    for name, bad in (("sigma", -1), ("delta", 1.5), ("n", 100.5)):
+        others = {k: v for k, v in {"sigma": 1, "delta": 0.1, "n": 100}.items() if k != name}
+        with pytest.raises(bk.UnmetHypothesisError):
+            catoni.substitute(**{name: x}).value(x=bad, **others)
+    with pytest.raises(bk.UnmetHypothesisError):
+        catoni(sigma=1, n=10, delta=sympy.exp(-50))
+
+
+def test_an_enclosure_is_not_substituted_as_if_it_were_exact():
+    with pytest.raises(bk.InputError, match="not exact"):
+        bk.theorem("catoni").substitute(sigma=bk.law("uniform()").std())
+
+
+def test_solving_finds_a_narrow_window_between_hypotheses():
+    size, chance = sympy.symbols("n delta", positive=True)
+    window = [size >= 600, size <= 1000, chance <= sympy.Rational("0.101")]
+    rule = bk.Theorem("rule", source="test", bound=1 / sympy.sqrt(size * chance), assumes=window)
+    assert rule.solve("n", delta=0.1, radius=0.2) == 600
+    assert rule.solve("n", delta=0.1, radius=0.12) == 695
+    assert float(rule.solve("delta", n=1000, radius=0.1)) == pytest.approx(0.1, rel=1e-14)
+    with pytest.raises(bk.UnmetHypothesisError, match="for no n"):
+        rule.solve("n", delta=0.1, radius=0.09)
