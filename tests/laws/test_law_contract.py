@@ -203,3 +203,10 @@ def test_a_quantile_at_an_atom_is_that_atom(level):
 def test_a_median_at_the_start_of_the_search_is_enclosed(text):
     p = bk.law(text)
     assert p.ball_quantile(Fraction(1, 2)).overlaps(arb(p.quantile(0.5), 1e-15))
+
+
+def test_the_far_normal_tail_keeps_its_relative_accuracy():
+    with ctx.workprec(200):
+        z = arb(10**12)
+        mills = bk.law("norm()").ball_sf(Fraction(10**12)) * z * (z * z / 2).exp()
+        assert abs(mills * (2 * arb.pi()).sqrt() - 1) < 1e-23

@@ -13,11 +13,12 @@ from flint import acb, arb
 
 from ...arithmetic.balls import ball, power
 from ...arithmetic.floats import Array
-from ...arithmetic.special import gamma_lower
+from ...arithmetic.special import gamma_lower, gamma_upper
 from ..base import Point
 from .family import ONE, ZERO, Family, Symmetric, clamped, surely_ordered
 
 LOG_ROOT_2PI = math.log(2 * math.pi) / 2
+_FAR = 10**6  # well beyond it, Arb's erfc gives only a bound
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,8 @@ class Normal(Symmetric):
 
     def tail(self, k: int, z: arb) -> arb:
         if k == 0:
+            if z > _FAR:
+                return gamma_upper(arb(0.5), z * z / 2) / (2 * arb.pi().sqrt())
             return (z / arb(2).sqrt()).erfc() / 2
         density = (-z * z / 2).exp() * self._factor(1)
         return density if k == 1 else z * density + self.tail(0, z)

@@ -12,7 +12,6 @@ from fractions import Fraction
 from functools import partial, reduce
 from typing import Any
 
-import scipy
 from flint import arb, ctx
 from sympy import ceiling, floor, log
 
@@ -71,6 +70,7 @@ SHARPER = Theorem(
 
 # Where the search for tau starts, as logits of its share of the admissible range.
 _LOGITS = (-24, -16, -11, -8, -6, -5, -4, -3, -2.25, -1.5, -0.75, 0, 0.75, 1.5, 2.5, 4, 7)
+_FINEST_STEP = 5e-4
 _SEARCH_BITS = 64
 
 
@@ -112,7 +112,7 @@ def median_of_means_radius(
     number of groups is part of the estimator, and must not be chosen by looking at the data.
 
     >>> median_of_means_radius("norm()", n=1000, delta=0.01, digits=3)
-    0.259
+    0.258
     """
     p, digits = law(p), digit_count(digits)
     p.require_mean()
@@ -140,7 +140,7 @@ def variance_radius(
     """A radius for `median_of_means` on every law whose standard deviation is at most `sd`.
 
     >>> variance_radius(sd=1, n=1000, delta=0.01, digits=3)
-    0.259
+    0.258
     """
     sd, digits = nonnegative(sd, "sd"), digit_count(digits)
     sizes, failure = _design(n, delta, groups, False, digits)
@@ -184,10 +184,10 @@ def _best_mass(p: Law, sizes: list[int], failure: Fraction) -> Fraction:
 
         least, i = min((radius(logit), i) for i, logit in enumerate(_LOGITS))
         best = float(_LOGITS[i])
-        if math.isfinite(least):
-            near = _LOGITS[max(i - 1, 0)], _LOGITS[min(i + 1, len(_LOGITS) - 1)]
-            found = scipy.optimize.minimize_scalar(radius, bounds=near, options={"xatol": 1e-3})
-            least, best = min((least, best), (found.fun, found.x))
+        step = max(abs(logit - best) for logit in _LOGITS[max(i - 1, 0) : i + 2])
+        while step > _FINEST_STEP and math.isfinite(least):
+            step /= 2
+            least, best = min((least, best), *((radius(x), x) for x in (best - step, best + step)))
         if p.tail_index > 2 and _sharper(sizes, failure, Fraction(0), 0, p.std().upper) <= least:
             return Fraction(0)
         return mass(best)
