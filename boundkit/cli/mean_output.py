@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from fractions import Fraction
 from typing import Any
 
 from ..arithmetic.inputs import decimal_text
@@ -80,7 +81,7 @@ def print_overview(
 ) -> None:
     """The three figures, then what lies behind them."""
     trust = "certified" if found.law.certified else "not certified: the digits are estimates"
-    n = found.n if found.n < 10**15 else decimal_text(found.n, 100)
+    n = found.n if found.n < 10**15 else decimal_text(Fraction(found.n), 100)
     print_note(f"p = {read.name}, n = {n}, delta = {decimal_text(found.delta)} ({trust})")
     for line in (*read.notes, *filter(None, [solved])):
         print_note(line)
@@ -117,8 +118,8 @@ def print_overview(
         print_table([*map(_row, pairs), limits], header)
     if members:
         print()
-        header = ("partner", "eps_{n/3}(q)", "|shift|", "Definition 15")
-        print_table([_membership(name, member) for name, member in members.items()], header)
+        rows = [_membership(name, member) for name, member in members.items()]
+        print_table(rows, ("partner", "eps_{n/3}(q)", "|shift|", "Definition 15"))
     for line in _remarks(found):
         print()
         print_note(line)

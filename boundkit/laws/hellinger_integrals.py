@@ -46,6 +46,12 @@ def _cuts(p: Law) -> list[tuple[Edge, Edge]]:
     return [*(exact_ends(span[1]) for span in spans[:-1]), *_cuts(p.base)]
 
 
+def _intervals(points: set[Fraction]) -> list[tuple[Edge, Edge]]:
+    """The intervals into which some points cut the line."""
+    edges: list[Edge] = [-math.inf, *sorted(points), math.inf]
+    return list(pairwise(edges))
+
+
 def _masses(p: Law, q: Law, a: Edge, b: Edge) -> list[arb]:
     return [x.continuous_moments(a, b, 0, 0)[0] for x in (p, q)]
 
@@ -80,7 +86,7 @@ def affinity_in_balls(p: Law, q: Law) -> arb:
     bits, total = ctx.prec - 8, arb(0)
     with ctx.workprec(ctx.prec + far):
         if extent > _APART * max(widths):
-            bound = sum(rough(*ends) for ends in pairwise([-math.inf, *sorted(ladder), math.inf]))
+            bound = sum(rough(*ends) for ends in _intervals(ladder))
             if bound < arb("1e-2000"):
                 return bound
         low, high = (f(x.support[i] for x in (p, q)) for i, f in enumerate((max, min)))
@@ -130,11 +136,13 @@ def distance_in_doubles(p: Law, q: Law) -> arb:
         first = named_parts(p)[0]
         p, q = (x.shifted(-first.loc).scaled(1 / first.scale) for x in (p, q))
     parts = named_parts(p) + named_parts(q)
-    marks = np.concatenate([*map(_marks, parts), [nearest(a) for a, _ in _cuts(p) + _cuts(q)]])
+    marks = np.concatenate(
+        [*map(_marks, parts), [nearest(Fraction(a)) for a, _ in _cuts(p) + _cuts(q)]]
+    )
     marks = marks[np.abs(marks) < 1e290]
-    breaks = sorted({x for part in parts for x in part.breaks})
+    breaks = {x for part in parts for x in part.breaks}
     total = arb(0)
-    for start, stop in pairwise([-math.inf, *breaks, math.inf]):
+    for start, stop in _intervals(breaks):
         edges = _edges(marks, start, stop)
         if len(edges) < 2:
             total += _between(p, q, start, stop)

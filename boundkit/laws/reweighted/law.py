@@ -22,7 +22,7 @@ from .weight import Hyperbolic, Piece, Shape, Weight
 
 _BLOCK = 512
 _DOUBLE_BITS = 64
-_MOST_AT_ONCE = 2**22
+_MOST_AT_ONCE = 2**16  # draws, so that they stay in cache
 
 
 class Rule(Protocol):

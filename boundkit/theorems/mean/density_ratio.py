@@ -6,6 +6,7 @@ import math
 from fractions import Fraction
 from functools import reduce
 from itertools import pairwise
+from typing import TypeAlias
 
 from flint import arb
 
@@ -16,7 +17,8 @@ from ...laws.hellinger import atom_mass, numbered_atoms
 from ...laws.hellinger_integrals import named_parts
 from ...laws.reweighted.law import Reweighted
 
-Ratio = Fraction | arb  # a Fraction where possible, so that a ratio of exactly 2 passes
+# A Fraction where possible, so that a ratio of exactly 2 passes.
+Ratio: TypeAlias = Fraction | arb
 
 _STEPS = [Fraction(2) ** k * m for k in range(-30, 60) for m in (2, 3)]
 _MOST_PARTS = 12

@@ -132,8 +132,8 @@ def _step(p: Law, sign: int, spare: Fraction) -> Step:
         cut = _quantile(p, level)
         below, on, above = _sides(p, cut)
         missing = ball(1 + 2 * spare) - 2 * (above if sign > 0 else below)
-        share = min(max(fraction(missing / on), 0), 2) if on > 0 else 1
-    return Step(cut, Fraction(share), sign, bits)
+        share = fraction(missing / on) if on > 0 else Fraction(1)
+    return Step(cut, min(max(share, Fraction(0)), Fraction(2)), sign, bits)
 
 
 def _quantile(p: Law, level: Fraction) -> Fraction:
@@ -175,7 +175,7 @@ class _Search:
 
     def polish(self, slack: float) -> None:
         """Broyden steps, until the mass is just above 1 and H^2 is just within the budget."""
-        before = step = None
+        before, step = None, np.zeros(2)
         for _ in range(_MOST_STEPS):
             found = self.law.summary()
             misses = found.excess / self.size, found.hellinger_squared / self.budget - 1

@@ -56,7 +56,7 @@ class Sketch:
             return arb(math.sqrt(self.masses @ (s * s) / 2) / size - 1)
 
         with ctx.workprec(56), np.errstate(all="ignore"):
-            guess = arb(size / max(self.masses @ np.abs(self.z), 1 / _HUGE))
+            guess = arb(size / max(float(self.masses @ np.abs(self.z)), 1 / _HUGE))
             slope = sign * float(positive_root(spent, guess, bits=_BITS))
             return self._balanced(slope, size), slope
 
