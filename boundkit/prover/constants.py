@@ -10,14 +10,14 @@ from typing import Any, Literal
 
 from flint import fmpq
 
-from ..arithmetic.inputs import Number, count
+from ..arithmetic.inputs import Number, count, decimal_text
 from ..errors import AccuracyError, InputError, quoted
 from ..symbolic.parser import parse_statement
 from ..value import Side, Value
 from ..verdicts import Status
 from .algebra.display import exact_text
 from .algebra.terms import ZERO, number
-from .analysis.rationals import beside, middle, simplest
+from .analysis.rationals import beside, magnitude, middle, simplest
 from .budget import OutOfTimeError, budget, remaining
 from .decide import Attempt
 from .decision import Decision
@@ -30,7 +30,7 @@ from .refuting.points import Point
 Scope = Literal["all", "same sign", "local"]
 DEFAULT_DIGITS = 8
 MAX_DIGITS = 50
-_ROUNDS = 5
+_ROUNDS = 7
 _SIMPLE_BITS = 7
 _SIZES = [fmpq(1, 16), fmpq(1, 4), fmpq(1, 2), fmpq(1), *(fmpq(2 ** (2**k)) for k in range(11))]
 _LADDER = sorted([fmpq(0), *_SIZES, *(-size for size in _SIZES)])
@@ -53,6 +53,20 @@ class BestConstant(Value):
     proof: Decision = field(compare=False)
     counterexample: Decision | None = field(compare=False)
 
+    def text(self, digits: int | None = None) -> str:
+        """The proved value, rounded to its safe side. 1/5 reads 0.2, although no ball is 1/5."""
+        return _rounded(self.holds_at, self.side, digits or self.digits)
+
+
+def _rounded(x: Fraction, side: Side, digits: int) -> str:
+    """A rational as a decimal, exactly if it fits, and otherwise rounded to one side."""
+    nearest = decimal_text(x, digits)
+    return (
+        nearest
+        if Fraction(nearest) == x
+        else Value.from_fraction(x, side=side, digits=digits).text()
+    )
+
 
 class _Bracket:
     """Works with t = safe·c, so that the claim fails below the answer and holds above it."""
@@ -61,8 +75,8 @@ class _Bracket:
         self.problem, self.name, self.safe = problem, name, safe
         [self.span] = [span for span in problem.spans if span.name == name]
         self.tolerance = fmpq(1, 10 ** (digits + 1))
-        ends = [(self.span.low, 1), (self.span.high, -1)][::safe]
-        self.floor, self.ceiling = (end and safe * beside(end, side) for end, side in ends)
+        ends = self.span.interior.rational_ends(1)[::safe]
+        self.floor, self.ceiling = (None if end is None else safe * end for end in ends)
         self.results: dict[fmpq, Decision | None] = {}
         self.witnesses: dict[fmpq, Point] = {}
 
@@ -137,7 +151,10 @@ class _Bracket:
             yield (low + high) * abs(low + high)
         centre = middle(low, high)
         reach = min(centre - low, high - centre) * fmpq(3, 5)
-        yield simplest(centre - reach, centre + reach)
+        if (simple := simplest(centre - reach, centre + reach)).height_bits() <= _SIMPLE_BITS:
+            yield simple
+        unit = fmpq(10) ** int(magnitude(reach) * 0.30103 // 1 - 1)
+        yield (centre / unit).round() * unit
         yield centre
 
     def narrow(self) -> None:

@@ -4,15 +4,17 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
-from itertools import count, islice
+from itertools import groupby, islice
 
 from flint import ctx
 
+from ..errors import AccuracyError
 from ..value import Value
 from ..verdicts import Status
-from .algebra.terms import Term
-from .analysis.balls import value
-from .budget import OutOfTimeError, StuckError, precision
+from .algebra.functions import substitute
+from .algebra.terms import Term, number
+from .analysis.balls import constant_sign, value
+from .budget import OutOfTimeError, StuckError, budget, precision, remaining, tick
 from .decision import Decision, number_text
 from .domains import prove_empty, prove_fact
 from .problem import EmptyDomainError, Problem
@@ -22,8 +24,8 @@ from .search import Search
 from .steps import MAX_LINES, Step
 from .translate import Fact
 
-# (depth of the search, effort), in turn.
-_ROUNDS = ((1, 0), (2, 0), (3, 0), (4, 0), (5, 0), (5, 1), (6, 1), (7, 2), (8, 3))
+# (depth of the search, effort), in turn. The shallow rounds of high effort are for bisection.
+_ROUNDS = ((0, 0), (1, 0), (2, 0), (1, 1), (3, 0), (1, 2), (4, 0), (5, 0), (5, 1), (6, 2), (8, 3))
 _BASE_BITS, _MAX_BITS = 128, 2048
 
 
@@ -59,10 +61,15 @@ class Attempt:
         with precision(min(self.bits, _MAX_BITS)):
             if self._try(hints) or self._try(self.landmarks.grid(30)):
                 return
-        for turn, (depth, effort) in zip(count(), _ROUNDS[:rounds]):
+            if self.problem.ties and len(self.problem.names) > 1 and self._try(self._candidates(0)):
+                return  # tied variables make even the shallowest proof costly
+        for turn, (depth, effort) in enumerate(_ROUNDS[:rounds]):
             self.search.effort, self.search.suspects = effort, []
             with precision(min(self.bits << effort, _MAX_BITS)), suppress(RecursionError):
-                self._prove(depth)
+                share = 0.25 if effort and depth == 1 and len(self.problem.names) > 1 else 1
+                with suppress(OutOfTimeError), budget(share * remaining()):
+                    self._prove(depth)
+                tick()
                 if self._is_proved() or self._try(self._candidates(turn)) or self._is_proved():
                     return
                 if self.examiner.inside is None and prove_empty(self.search, self.problem, depth):
@@ -79,17 +86,26 @@ class Attempt:
     def _candidates(self, turn: int) -> Iterator[Point]:
         from .refuting.descent import candidates
 
-        suspects = [s for s in dict.fromkeys(self.search.suspects) if s[0] in self.problem.names]
-        yield from self.landmarks.grid(12, suspects[-12:])
+        yield from self.landmarks.grid(12, self._suspects())
         if turn == 0:
             yield from self.landmarks.grid(12, self.landmarks.zeros[:30])
-        if turn != 2:
-            yield from candidates(self.landmarks, 1000 << min(turn, 4), turn)
-        if turn in (1, 3, 5, 7):
-            yield from self.landmarks.scales(100 * turn, turn - 1)
+        if turn % 2 == 0:
+            yield from candidates(self.landmarks, turn)
+        if turn % 2:
+            yield from self.landmarks.scales(150 * turn, turn - 1)
         if turn == 1:
             yield from self.landmarks.grid(12, self.landmarks.surfaces)
             yield from self.landmarks.grid(300)
+
+    def _suspects(self) -> list[tuple[str, Term]]:
+        """The last places at which proofs failed, in the problem's own variables."""
+        found, names = [], set(self.problem.names)
+        for name, x in self.search.suspects:
+            if name in names and name in self.problem.statement.integers and x.op == "num":
+                found += [(name, number(x.value.floor())), (name, number(x.value.ceil()))]
+            elif names >= {name, *x.names}:
+                found.append((name, x))
+        return list(dict.fromkeys(reversed(found)))[:12][::-1]
 
     def _try(self, points: Iterable[Point]) -> bool:
         with suppress(StuckError):
@@ -108,11 +124,10 @@ class Attempt:
 
     def _steps(self) -> tuple[str, ...]:
         def lines() -> Iterator[str]:
-            for fact, step in self.proofs.items():
-                if fact.node is None:
+            for node, proofs in groupby(self.proofs.items(), lambda item: item[0].node):
+                steps = [step for _, step in proofs]
+                for step in [Step("{} is defined:", node.text(), after=steps)] if node else steps:
                     yield from step.lines()
-                else:
-                    yield from Step("{} is defined:", fact.node.text(), after=[step]).lines()
 
         shown = list(islice(lines(), MAX_LINES + 1))
         return (
@@ -161,17 +176,20 @@ def _exact(x: Term) -> Fraction | str:
 
 
 def _comparison(fact: Fact, point: Point) -> str:
-    """The two sides at a counterexample, and by how much they differ."""
-    try:
+    """The left side at a counterexample, and how it compares with the right."""
+    left, right = fact.sides
+    with suppress(OutOfTimeError, StuckError, AccuracyError):
         for bits in (ctx.prec + 64, 1024, 2048):
             with precision(bits):
                 balls = {name: value(x, {}) for name, x in point.items()}
-                left, right, gap = (value(t, balls) for t in (*fact.sides, fact.condition.term))
+                size, gap = value(left, balls), value(left - right, balls)
             if gap.rel_accuracy_bits() > 40:
-                break
-        a, b = (Value.from_ball(x, digits=10) for x in (left, right))
-        if gap.is_zero() or (gap.contains(0) and 0 not in fact.condition.signs):
-            return f"the left side is {a}, and the comparison with the right side, {b}, fails"
-        return f"the left side is {a} and the right side {b}; they differ by {Value.from_ball(abs(gap), digits=3)}"
-    except (OutOfTimeError, ValueError):
-        return "the comparison fails"
+                side, by = Value.from_ball(size, digits=10), Value.from_ball(abs(gap), digits=3)
+                if gap.is_zero():
+                    return f"both sides equal {side}"
+                return (
+                    f"the left side is {side}, {by} {'more' if gap > 0 else 'less'} than the right"
+                )
+        if constant_sign(substitute(left - right, point)) == 0:
+            return f"both sides equal {Value.from_ball(size, digits=10)}"
+    return "the comparison fails"

@@ -1,4 +1,4 @@
-"""Reduces a fact on a problem's domain, with its closed ends and integers, to goals on open boxes."""
+"""Reduces a fact on a domain with closed ends and integers to goals on open boxes."""
 
 from dataclasses import replace
 
@@ -48,10 +48,12 @@ def prove_empty(search: Search, problem: Problem, depth: int) -> Step | None:
 class _Cover:
     def __init__(self, search: Search, depth: int, is_defined: bool) -> None:
         self.search, self.depth, self.is_defined = search, depth, is_defined
-        self.relaxations = _RELAXATIONS << (2 * search.effort)
+        self.relaxations = 0
         self.splits = _SPLITS << (2 * search.effort)
 
     def of(self, f: Term, strict: bool, given: tuple[Condition, ...], spans: Spans) -> Step | None:
+        # In several variables, a failure more often calls for a deeper search than a finer range.
+        self.relaxations = (_RELAXATIONS if len(spans) < 2 else 1) << (2 * self.search.effort)
         try:
             return self._integers(Goal(f, Box(), strict, given), spans)
         except StuckError:
@@ -80,7 +82,7 @@ class _Cover:
         if min(self.relaxations, self.splits) < 0:
             return None
         span = min(whole, key=lambda span: abs(_split_point(span)))
-        last, steps = number(_split_point(span)), []
+        last, steps = number(_split_point(span)), list[Step]()
         below, above = (
             replace(span, high=last, high_closed=True),
             replace(span, low=last + 1, low_closed=True),
@@ -97,7 +99,8 @@ class _Cover:
         spans = tuple(span for span in spans if span.name in goal.names)
         goal = replace(goal, box=Box(tuple(span.interior for span in spans)))
         if step := self.search.at_a_glance(goal):
-            return step
+            has_ends = any(span.closed_ends for span in spans)
+            return Step("{} and at the ends, by interval arithmetic.", goal) if has_ends else step
         closed = next((span for span in spans if span.closed_ends), None)
         if closed is None:
             self.search.target = goal
@@ -124,7 +127,7 @@ def _opened(span: Span) -> Span:
 
 def _split_point(span: Span) -> fmpq:
     """The last integer of the lower half."""
-    low, high = span.low and span.low.value, span.high and span.high.value
+    low, high = span.interior.rational_ends(1)
     if low is None:
         return fmpq(-1) if high is None or high >= 0 else 2 * high
     if high is None:

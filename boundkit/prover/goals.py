@@ -7,12 +7,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import product
 
-from flint import arb
+from flint import arb, fmpq
 
 from .algebra.functions import substitute
 from .algebra.terms import ONE, Term, UndefinedError
 from .analysis.balls import value
 from .analysis.intervals import INF, Interval, ends
+from .analysis.rationals import beside
 
 POSITIVE, NONNEGATIVE = frozenset({1}), frozenset({0, 1})
 NONZERO, VANISHING = frozenset({-1, 1}), frozenset({0})
@@ -44,6 +45,15 @@ class Range:
     def end(self, inward: int) -> Term | None:
         """The lower end for 1, and the upper for -1."""
         return self.low if inward > 0 else self.high
+
+    def rational_ends(self, inward: int) -> tuple[fmpq | None, fmpq | None]:
+        """The ends, where irrational ones are rounded inwards (1) or outwards (-1)."""
+        low = None if self.low is None else beside(self.low, inward)
+        return low, None if self.high is None else beside(self.high, -inward)
+
+    def with_end(self, inward: int, end: Term) -> Range:
+        """The range with its lower (1) or upper (-1) end moved."""
+        return replace(self, low=end) if inward > 0 else replace(self, high=end)
 
     def interval(self) -> Interval:
         """An enclosure of the range."""

@@ -1,4 +1,4 @@
-"""A statement as facts to establish, on a domain of one span per variable and further conditions."""
+"""A statement as facts to establish, on one span per variable and under further conditions."""
 
 from __future__ import annotations
 

@@ -32,11 +32,18 @@ _ONE_VARIABLE: tuple[Tactic, ...] = (
     factors.by_squaring,
     factors.by_parts,
 )
-_SHALLOW: tuple[Tactic, ...] = (coefficients.by_coefficients, factors.by_factors, factors.by_parts)
+_SHALLOW: tuple[Tactic, ...] = (
+    coefficients.by_coefficients,
+    coefficients.by_ordering,
+    factors.by_factors,
+    coefficients.by_discriminant,
+    factors.by_parts,
+)
 _DEEP: tuple[Tactic, ...] = (
     coefficients.by_coefficients,
     factors.by_plain_factors,
     coefficients.by_ordering,
+    coefficients.by_discriminant,
     factors.by_parts,
     relax.by_recurrence,
     monotone.by_monotonicity,

@@ -1,4 +1,4 @@
-"""SymPy relations, read into the same tree as text. SymPy is only inspected, and computes nothing."""
+"""SymPy relations, read into the same tree as text. SymPy itself decides nothing."""
 
 from fractions import Fraction
 from functools import reduce

@@ -86,7 +86,7 @@ class Node:
             body = "-" + args[0].latex(_PRODUCT)
         elif op == "*":
             left, right = (arg.latex(_PRODUCT) for arg in args)
-            body = left + (r" \cdot " if re.match(r"[\d.]|\\frac", right) else r" \, ") + right
+            body = left + (r" \cdot " if re.match(r"\{*[\d.]|\\frac", right) else r" \, ") + right
         elif op == "/":
             body = rf"\frac{{{args[0].latex()}}}{{{args[1].latex()}}}"
         elif op == "^":

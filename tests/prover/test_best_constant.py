@@ -1,4 +1,4 @@
-"""Best constants enclose their closed forms, with a proof on one side and a witness on the other."""
+"""Best constants enclose their closed forms, between a proof and a counterexample."""
 
 from fractions import Fraction
 

@@ -12,7 +12,7 @@ from flint import ctx
 
 from boundkit import InputError, prove
 
-# True, but it touches zero at a point that has no closed form, in each of many cases.
+# Too tangled to be decided in a fraction of a second.
 STUBBORN = "abs(exp(x*y) + z*sin(x + y)) + cos(x*y*z)^2 + abs(sin(x*z) - y) >= sin(x^2*z - y)^9/1e9"
 
 

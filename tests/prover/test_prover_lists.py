@@ -18,7 +18,14 @@ def entries(name):
 SLOW = {
     *("bernoulli-left-tail", "bernoulli-variance", "kl-max", "kl-bernstein", "young", "two-point"),
     *("power-convex", "compound-lower", "binomial-upper", "moment-vs-exp", "self-bounding"),
-    *("jaakkola", "central-binomial", "kl-hellinger-pair", "disc-tight"),
+    *(
+        "jaakkola",
+        "central-binomial",
+        "kl-hellinger-pair",
+        "disc-tight",
+        "simplex-entropy",
+        "cosh-product",
+    ),
 }
 REFERENCE = entries("reference")
 QUICK = [e for e in REFERENCE + entries("further") + entries("harder") if e["name"] not in SLOW]

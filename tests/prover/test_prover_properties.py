@@ -90,7 +90,7 @@ def test_a_range_holds_every_value(oracle, text, x, y, unbounded):
         node, f = read(text)
         box = {
             n: (ends(arb(exact(a)))[0], ends(arb(exact(b)))[1])
-            for n, (a, b) in dict(x=x, y=y).items()
+            for n, (a, b) in (("x", x), ("y", y))
         }
         if unbounded:
             box = {"x": (-INF, box["x"][1]), "y": (box["y"][0], INF)}

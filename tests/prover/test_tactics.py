@@ -19,7 +19,7 @@ from boundkit.prover.budget import StuckError
 from boundkit.prover.goals import Box, Goal
 from boundkit.prover.problem import pose
 from boundkit.prover.search import Search
-from boundkit.prover.tactics.coefficients import by_coefficients, by_ordering
+from boundkit.prover.tactics.coefficients import by_coefficients, by_discriminant, by_ordering
 from boundkit.prover.tactics.cuts import at_special_places
 from boundkit.prover.tactics.factors import by_factors, by_logarithms, by_parts, by_squaring
 from boundkit.prover.tactics.line import along_line
@@ -53,6 +53,8 @@ CASES = {
     "a coefficient is negative": (by_coefficients, f"x*y <= 1 on {UNIT}", f"x*y <= 0.9 on {UNIT}"),
     "a kernel attains its bound": (by_coefficients, "exp(x) > 1 on x > 0", "exp(x^2) > 1"),
     "one order fails": (by_ordering, f"x^3 + y^3 >= x*y*(x+y) on {CONE}", f"x^2 >= y^2 on {CONE}"),
+    "the parabola opens downwards": (by_discriminant, "x^2 + y^2 >= x*y", "x*y >= x^2 + y^2"),
+    "the parabola crosses": (by_discriminant, "x^2 + y^2 + 1 > x*y", "x^2 + y^2 >= 2.001*x*y"),
     "a square vanishes": (by_factors, "x^2 + y^2 >= 2*x*y", "x^2 + y^2 > 2*x*y"),
     "a denominator is negative": (by_factors, f"y/x >= y on {UNIT}", f"y/(x-1) >= y on {UNIT}"),
     "no part is positive": (by_parts, "x^2 + y^2 >= 0", "x^2 + y^2 > 0"),
@@ -89,6 +91,16 @@ CASES = {
         by_tangents,
         f"exp(x*y) >= 1 + x*y + (x*y)^2/2 on {CONE}",
         "exp(x*y) >= 1 + x*y + (x*y)^2/2 on x > 0, y < 0",
+    ),
+    "the operands are the other way round": (
+        by_tangents,
+        f"erfc(x) >= erfc(x + y) on {CONE}",
+        "erfc(x) >= erfc(x + y) on x > 0, y < 0",
+    ),
+    "the parabola is too low": (
+        by_tangents,
+        f"exp(x*y) <= 1 + x*y + 0.75*(x*y)^2 on {UNIT}",
+        f"exp(x*y) <= 1 + x*y + 0.71*(x*y)^2 on {UNIT}",
     ),
     "the recurrence leaves a gap": (
         by_recurrence,

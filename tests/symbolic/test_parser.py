@@ -113,6 +113,10 @@ def test_latex_keeps_the_typed_shape():
     assert statement.domain_latex().endswith(r"\mathbf{Z},\; 0 < \delta < 1 \cdot 10^{-3}")
 
 
+def test_latex_keeps_two_numbers_apart():
+    assert side("3*2.5^k").latex() == r"3 \cdot {2.5}^{k}"
+
+
 def test_an_integer_must_be_a_variable():
     with pytest.raises(InputError, match="does not occur"):
         parse_statement("x < 1", integer=["k"])

@@ -91,8 +91,9 @@ def _ends(best: BestConstant) -> list[str]:
     from ...value import Value
 
     digits = best.digits + 3
-    lower = Value(best.lower, best.lower, True, "lower", digits)
-    return [lower.text(), Value(best.upper, best.upper, True, "upper", digits).text()]
+    if best.side == "upper":
+        return [Value(best.lower, best.lower, True, "lower", digits).text(), best.text(digits)]
+    return [best.text(digits), Value(best.upper, best.upper, True, "upper", digits).text()]
 
 
 def _constant_record(best: BestConstant, explain: bool) -> dict[str, Any]:

@@ -26,7 +26,7 @@ def outer_derivative(term: Term) -> Term:
         case "atan":
             return (1 + u**2) ** -1
         case "erfc":
-            return -2 * exp(-(u**2)) * PI**-HALF
+            return -2 * product([(exp(-(u**2)), 1), (PI, -HALF)])
         case "psi":
             return psi(u, term.value + 1)
     raise StuckError

@@ -59,6 +59,8 @@ def _tight(term: Term) -> str:
 
 
 def _power(base: Term, q: fmpq) -> str:
+    if q == 1 and base.op == "pow":
+        return show(base)
     if q == fmpq(1, 2):
         return f"sqrt({show(base)})"
     return _tight(base) + ("" if q == 1 else f"^{q}" if q.q == 1 else f"^({q})")

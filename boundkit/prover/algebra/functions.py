@@ -72,7 +72,7 @@ def _wave(u: Term, quarters: int) -> Term:
         angle = HALF - turns if is_cosine else turns
         squares = {"0": 0, "1/6": 1, "1/4": 2, "1/3": 3, "1/2": 4}
         if str(angle) in squares:
-            return number(fmpq(squares[str(angle)], 4)) ** HALF * sign
+            return product([(number(fmpq(squares[str(angle)], 4)), HALF)]) * sign
     elif not turns and _leans_negative(u):
         u, sign = -u, sign if is_cosine else -sign
     return make("cos" if is_cosine else "sin", (u,)) * sign
@@ -110,7 +110,7 @@ def gamma(u: Term) -> Term:
         n = int(u.value.floor())
         if u.value.q == 1:
             return number(fmpz.fac_ui(n - 1))
-        return PI**HALF * fmpq(fmpz.fac_ui(2 * n), 4**n * fmpz.fac_ui(n))
+        return total([(PI**HALF, fmpq(fmpz.fac_ui(2 * n), 4**n * fmpz.fac_ui(n)))])
     return make("gamma", (u,))
 
 
@@ -146,7 +146,7 @@ def power(base: Term, exponent: Term) -> Term:
     if exponent.op == "num":
         if exponent.value.height_bits() > MAX_POWER_BITS:
             raise StuckError
-        return base**exponent.value
+        return product([(base, exponent.value)])
     if base.op in ("exp", "pi") or (base.op == "num" and base.value > 0):
         return exp(exponent * log(base))
     return make("pow", (base, exponent))

@@ -24,7 +24,7 @@ def collect(f: Term, chosen: Callable[[Term, fmpq], bool]) -> dict[Term, Term]:
 
 
 def kernels(f: Term, name: str | None = None) -> list[Term]:
-    """The roots and functions of a variable (or of any) that f is a polynomial in, largest first."""
+    """The roots and functions of a variable (or of any) in the summands of f, largest first."""
     found = {
         base ** fmpq(1, q.q)
         for term, _ in f.summands()
@@ -112,6 +112,8 @@ def _isolated(g: Term, name: str) -> list[tuple[Term, Term]]:
     if term.op == "mul" and len(term.args) == 1:
         root, sides = value ** (1 / term.weights[0]), (1, -1) if term.weights[0] == 2 else (1,)
         return [(term.args[0], side * root) for side in sides]
+    if term.op == "mul" and any(base.op == "exp" for base in term.args):
+        return [(total((log(base), q) for base, q in term.pairs()), log(value))]
     if term.op in ("exp", "log"):
         return [(term.args[0], log(value) if term.op == "exp" else exp(value))]
     if term.op in ("sin", "cos") and value is ZERO:

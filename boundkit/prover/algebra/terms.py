@@ -9,7 +9,7 @@ from __future__ import annotations
 import zlib
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 from weakref import WeakValueDictionary
 
 from flint import fmpq, fmpz
@@ -107,7 +107,7 @@ class Term:
         return show(self)
 
 
-Operand = Term | fmpq | int
+Operand: TypeAlias = Term | fmpq | int
 _interned: WeakValueDictionary[Any, Term] = WeakValueDictionary()
 
 

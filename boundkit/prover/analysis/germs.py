@@ -88,7 +88,12 @@ class Germ:
         self.allowance -= 1
         if (g := smooth(f, self._judge, self.smoothed)) is not f:
             self.smoothed.update({node: node for node in g.nodes})
-            return self.find(g)
+            found = self.find(g)
+            sentence = "{} {}, as it equals {} here."
+            return found and (
+                found[0],
+                Step(sentence, f, SIGNS[found[0]], g, after=[found[1]], routine=found[1].routine),
+            )
         for method in (
             self._by_taylor,
             self._by_recurrence,
@@ -168,12 +173,9 @@ class Germ:
 
         if not (top := self._shrink(top_sign)):
             return None
-        sentence = (
-            "{} {}, by Taylor's theorem: at {} its derivatives of order below {} are exactly 0, "
-            "and the one of that order stays {}."
-        )
+        sentence = "{} {}: it has a zero of order {} at {}, and its derivative of that order is {}."
         sign = top * self.inward**order
-        return sign, Step(sentence, f, SIGNS[sign], self.end, order, SIGNS[top])
+        return sign, Step(sentence, f, SIGNS[sign], order, self.end, SIGNS[top])
 
     def _by_recurrence(self, f: Term) -> Found | None:
         """Move loggamma off its pole at 0."""
@@ -208,17 +210,26 @@ class Germ:
         return sign, Step(sentence, f, SIGNS[sign], top, after=notable(steps))
 
     def _by_factors(self, f: Term) -> Found | None:
-        scale, parts = factor(f)
+        [(term, scale), *others] = f.summands()
+        if not others and term.op == "mul":  # f is smooth, so a root is positive
+            parts = [(base, int(q)) for base, q in term.pairs() if q.q == 1]
+            product = f
+        else:
+            scale, parts = factor(f)
+            product = factored(scale, parts)
         if len(parts) == 1 and parts[0][0] is f:
             return None
         steps: list[Step] = []
         sign = constant_sign(number(scale)) or 0
         for part, n in parts:
             sign *= self._need(part, steps) ** abs(n)
-        if len(parts) == 1 and parts[0][1] == 1 and scale > 0:
+        if len(parts) == 1 and scale > 0 and product is parts[0][0] * scale:
             return sign, steps[0]
-        sentence = "{} {}, because it equals {}."
-        return sign, Step(sentence, f, SIGNS[sign], factored(scale, parts), after=notable(steps))
+        shown = notable(steps)
+        reason = "by the signs of its factors" if product is f else Step("as it equals {}", product)
+        return sign, Step(
+            "{} {}, {}.", f, SIGNS[sign], reason, after=shown, routine=not shown and product is f
+        )
 
     def _by_logarithms(self, f: Term) -> Found | None:
         """Differentiation would never remove a log or loggamma that sits in an exponent."""
@@ -270,6 +281,7 @@ class Germ:
             return None
         steps: list[Step] = []
         divisor = next(iter(divisors(f, self.name)), ONE)
+        divisor = divisor if divisor.names else ONE
         if not (divisor_sign := self._need(divisor, steps)):
             return None
         g = total((term / divisor, q) for term, q in f.summands())

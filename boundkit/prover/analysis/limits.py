@@ -216,10 +216,10 @@ class _Expansion:
             return do.compose(lambda k: number(fmpq(-((-1) ** k), k)) if k else constant, small)
         c, small = do.split_constant(args[0])
         if node.op == "exp":
-            p = self.limits.limit(cancel(c / self.log_w)) if _X in c.names else ZERO
-            if isinstance(p, float):
+            rate = self.limits.limit(cancel(c / self.log_w)) if _X in c.names else ZERO
+            if isinstance(rate, float):
                 raise StuckError
-            front = monomial(exp(expand(cancel(c - p * self.log_w))), p)
+            front = monomial(exp(expand(cancel(c - rate * self.log_w))), rate)
             return do.multiply(front, do.compose(lambda k: number(fmpq(1, factorial(k))), small))
         return do.compose(self._taylor(node, c), small)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 from flint import fmpq
@@ -28,6 +29,7 @@ def _float(q: fmpq) -> np.float64:
 def _values(f: Term, at: Mapping[str, Array], noise: Array | None = None) -> dict[Term, Array]:
     """The value of each node. With `noise`, each is disturbed as by a rounding error."""
     found: dict[Term, Array] = {}
+    x: Any
     for i, node in enumerate(f.nodes):
         tick()
         args = [found[arg] for arg in node.args]
@@ -75,8 +77,8 @@ class _Landscape:
         plain = _values(self.f, at)
         noise = 1 + _NOISE * self.rng.choice([-2.0, -1.0, 1.0, 2.0], (7, len(x)))
         error = np.abs(_values(self.f, at, noise)[self.f] - plain[self.f])
-        size = sum(abs(plain.get(term, 1.0) * _float(q)) for term, q in self.f.summands())
-        margin = (plain[self.f] + 16 * error) / size + 4 * _NOISE
+        sizes = [np.abs(plain.get(term, 1.0)) * _float(abs(q)) for term, q in self.f.summands()]
+        margin = (plain[self.f] + 16 * error) / sum(sizes) + 4 * _NOISE
         for fact in self.problem.conditions:
             g, signs = fact.condition.term, fact.condition.signs
             if signs != VANISHING and not fact.only_if:
@@ -88,7 +90,7 @@ class _Landscape:
         decades = rng.normal(size=count) * rng.choice([0.7, 2, 6], count)
         step = 10**decades * min(1.0, high - low)
         start = rng.choice(self.anchors[i], count)
-        x = start + step * rng.choice([-1, 1], count)
+        x: Array = start + step * rng.choice([-1, 1], count)
         x = np.where((x < low) | (x > high), 2 * start - x, x)
         if np.isfinite(high - low):
             evenly = (rng.random(count) < 0.5) | (x < low) | (x > high)
@@ -139,22 +141,22 @@ def _exact(landmarks: Landmarks, row: Array) -> Point:
     return landmarks.completed(dict(zip(landmarks.problem.names, values, strict=True)))
 
 
-def _lowest(landscape: _Landscape, count: int) -> Array:
-    x = landscape.scatter(count)
+def _lowest(landscape: _Landscape, effort: int) -> Array:
+    x = landscape.scatter(1000 * (1 + effort))
     margins = landscape.margins(x)
     order = margins.argsort()[: np.isfinite(margins).sum()]
     if len(order) and margins[order[0]] >= 0:
         # Starts of all ranks, because the lowest margins lie where the two sides only touch.
         x = x[order[(np.linspace(0, 0.9, _STARTS) ** 2 * len(order)).astype(int)]]
-        for _ in range(_GENERATIONS):
+        for _ in range(_GENERATIONS * (1 + effort * (x.shape[1] > 1))):
             x, margins = landscape.improve(x)
         order = margins.argsort()
     return x[order[:8]]
 
 
-def candidates(landmarks: Landmarks, count: int, seed: int) -> Iterator[Point]:
+def candidates(landmarks: Landmarks, effort: int) -> Iterator[Point]:
     """The points with the lowest margins, for each fact in turn."""
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(effort)
     for fact in reversed(landmarks.problem.facts) if landmarks.problem.spans else []:
         f = fact.condition.term
         one_sided = fact.condition.signs in (POSITIVE, NONNEGATIVE)
@@ -162,5 +164,5 @@ def candidates(landmarks: Landmarks, count: int, seed: int) -> Iterator[Point]:
             continue
         for g in [f] if one_sided else [f, -f]:
             with np.errstate(all="ignore"):
-                rows = _lowest(_Landscape(landmarks, g, rng), count)
+                rows = _lowest(_Landscape(landmarks, g, rng), effort)
             yield from (_exact(landmarks, row) for row in rows if np.isfinite(row).all())

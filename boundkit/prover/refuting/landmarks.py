@@ -41,7 +41,7 @@ class Landmarks:
     def plain(self, span: Span) -> list[Term]:
         """Small numbers, closed ends and a middle."""
         found = [*map(number, _SMALL[:3]), *span.closed_ends, *map(number, _SMALL[3:])]
-        ends = [beside(end, side) for end, side in ((span.low, 1), (span.high, -1)) if end]
+        ends = [end for end in span.interior.rational_ends(1) if end is not None]
         if len(ends) == 2 and ends[0] < ends[1]:
             found.append(number(simplest((2 * ends[0] + ends[1]) / 3, (ends[0] + 2 * ends[1]) / 3)))
         found += [number(end.floor() + step) for end in ends for step in (1, 2, -1)]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from flint import arb, ctx, fmpq
 
+from ...arithmetic.bisection import least_passing
 from ..algebra.functions import substitute
 from ..algebra.terms import Term, number
 from ..analysis.balls import ball_sign, constant_sign, value
@@ -48,8 +49,26 @@ class Examiner:
                     break
         return None
 
+    def _less_extreme(self, point: Point, name: str, fact: Fact) -> Point:
+        """Put a power of ten that is nearer to 1 in place of a vast or minute number."""
+        x = point[name].value
+        decades = int(magnitude(x) * 0.30103)
+        if point[name].op != "num" or abs(decades) < 20:
+            return point
+
+        def moved(k: int) -> Point:
+            size = fmpq(10) ** (k if decades > 0 else -k)
+            return {**point, name: number(size if x > 0 else -size)}
+
+        def fails(k: int) -> bool:
+            return self.violated(moved(k), exact=False) is fact
+
+        return moved(least_passing(fails, -1, abs(decades))) if fails(abs(decades)) else point
+
     def simplified(self, point: Point, fact: Fact) -> Point:
         """A counterexample to the same fact that is shorter to write."""
+        for name in point:
+            point = self._less_extreme(point, name, fact)
         for name in [*point, *point][: 2 * len(point) - 1]:
             for x in _roundings(point[name]):
                 if self.violated({**point, name: x}, exact=False) is fact:

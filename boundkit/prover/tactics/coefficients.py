@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 from flint import arb, fmpq, fmpq_mpoly
 
-from ..algebra.polynomials import Ring
+from ..algebra.polynomials import Ring, times
 from ..algebra.terms import Term, is_even
-from ..analysis.rationals import beside, rational
+from ..analysis.rationals import rational
 from ..budget import tick
 from ..goals import Goal
-from ..steps import Step
+from ..steps import Step, notable
 
 if TYPE_CHECKING:
     from ..search import Search
@@ -37,8 +37,7 @@ def _is_open_map(term: Term) -> bool:
 
 def _bounds(search: Search, goal: Goal, kernel: Term) -> tuple[fmpq | None, fmpq | None]:
     if kernel.op == "var":
-        span = goal.box[kernel.label]
-        return span.low and beside(span.low, -1), span.high and beside(span.high, 1)
+        return goal.box[kernel.label].rational_ends(-1)
     low, high = (
         rational(x) if arb.is_finite(x) else None for x in search.enclose(kernel, goal.box)
     )
@@ -89,12 +88,14 @@ def by_coefficients(search: Search, goal: Goal, depth: int) -> Step | None:
 
 def by_ordering(search: Search, goal: Goal, depth: int) -> Step | None:
     """For each order of variables with one lower end, write each as the last plus a gap."""
-    ring, lows = Ring(goal.f), {span.low for span in goal.box.ranges}
-    p, bottom = ring.quotient(goal.f)
-    count, low = len(ring.kernels), lows.pop()
-    if goal.strict or lows or low is None or low.op != "num" or not bottom.is_constant():
+    low, *others = {span.low for span in goal.box.ranges}
+    if goal.strict or others or low is None or low.op != "num":
         return None
-    if count > 4 or any(kernel.op != "var" for kernel in ring.kernels):
+    ring = Ring(goal.f)
+    if (count := len(ring.kernels)) > 4 or any(kernel.op != "var" for kernel in ring.kernels):
+        return None
+    p, bottom = ring.quotient(goal.f)
+    if not bottom.is_constant():
         return None
     if (
         comb(p.total_degree() + count + 1, count) > _MAX_COEFFICIENTS
@@ -109,3 +110,21 @@ def by_ordering(search: Search, goal: Goal, depth: int) -> Step | None:
             return None
     sentence = "{}: in each order of the variables, and in their gaps, no coefficient is negative."
     return Step(sentence, goal)
+
+
+def by_discriminant(search: Search, goal: Goal, depth: int) -> Step | None:
+    """a·k² + b·k + c >= 0 for any k at all, if a > 0 and 4ac >= b²."""
+    ring = Ring(goal.f)
+    p, bottom = ring.quotient(goal.f)
+    for i, kernel in enumerate(ring.kernels) if bottom.is_constant() else []:
+        if p.degrees()[i] != 2 or not kernel.names:
+            continue
+        slope = p.derivative(i)
+        a, b, c = (q.subs({i: 0}) / bottom for q in (slope.derivative(i) / 2, slope, p))
+        lead, spare = ring.term(a), ring.term(4 * times(a, c) - times(b, b))
+        if spare.size > 4 * goal.f.size or kernel in spare.nodes:
+            continue
+        if steps := search.prove_all([goal.about(lead, True), goal.about(spare)], 0):
+            sentence = "{}: as a quadratic in {}, it opens upwards and does not cross 0."
+            return Step(sentence, goal, kernel, after=[*notable(steps[:1]), steps[1]])
+    return None

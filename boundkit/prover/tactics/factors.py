@@ -62,7 +62,7 @@ def by_parts(search: Search, goal: Goal, depth: int) -> Step | None:
             positive = next(
                 filter(None, (search.prove(goal.about(p), depth - 1) for p in parts)), None
             )
-            steps = positive and [*steps, positive]
+            steps = [*steps, positive] if positive else None
         if steps:
             return Step("{}: it is a sum of {} such parts.", goal, len(parts), after=notable(steps))
     return None

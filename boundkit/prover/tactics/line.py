@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from flint import arb, ctx, fmpq
@@ -16,7 +15,7 @@ from ..algebra.terms import ONE, PI, ZERO, Term, number
 from ..analysis.balls import ball_sign, constant_sign, taylor, value
 from ..analysis.germs import Germ
 from ..analysis.intervals import enclose, ends
-from ..analysis.rationals import beside, magnitude, middle, rational, simplest
+from ..analysis.rationals import magnitude, middle, rational, simplest
 from ..budget import StuckError
 from ..goals import Goal, Range
 from ..steps import Step
@@ -32,9 +31,9 @@ Piece = tuple[fmpq, fmpq]
 
 
 def _inner_point(span: Range) -> fmpq:
-    low, high = span.low and beside(span.low, 1), span.high and beside(span.high, -1)
+    low, high = span.rational_ends(1)
     if low is None:
-        return fmpq(0) if high is None else fmpq(high.ceil() - 2) if high.q > 1 else high - 1
+        return fmpq(0 if high is None else high.floor() - 1)
     if high is None:
         return fmpq(low.ceil() + 1)
     if not low < high:
@@ -55,7 +54,7 @@ def _is_inner_zero(goal: Goal, span: Range, r: Term) -> bool:
 
 
 def _guesses(f: Term, name: str, piece: Piece) -> Iterator[Term]:
-    """Exact numbers near a piece: rationals, their multiples of pi, roots, logs and exponentials."""
+    """Exact numbers near a piece: rationals, multiples of pi, roots, logs and exponentials."""
     reach = 256 * (piece[1] - piece[0])
     x = arb(piece[0] - reach).union(arb(piece[1] + reach))
 
@@ -109,7 +108,7 @@ def _sweep(search: Search, goal: Goal, name: str, todo: list[Piece], bits: int) 
         if ball_sign(value(goal.f, {name: arb(centre)})) == -1:
             search.suspects.append((name, number(centre)))
             return None
-        scale = max(abs(low), abs(high), fmpq((low <= 0 <= high and 1) or 0))
+        scale = max(abs(low), abs(high), fmpq(int(low <= 0 <= high)))
         if high - low < scale / 2**bits:
             return cleared
         todo[-1:] = [(centre, high), (low, centre)]
@@ -134,8 +133,7 @@ def along_line(search: Search, goal: Goal, depth: int) -> Step | None:
         if found:
             steps.append(Step("For {}:", germ, after=[found[1]]))
         else:
-            near = {"high" if germ.inward > 0 else "low": number(germ.edge)}
-            search.stalled = replace(span, **near)
+            search.stalled = span.with_end(-germ.inward, number(germ.edge))
     low, high = germs[0].edge, germs[1].edge
     todo, pieces = [(low, high)] * (low < high), 0
     for bits in (_COARSE_BITS, ctx.prec - _COARSE_BITS) if len(steps) == 2 else ():

@@ -185,6 +185,7 @@ def by_turning_point(search: Search, goal: Goal, depth: int) -> Step | None:
                     steps = _least_at(search, larger, name, r, depth - 1)
                 except StuckError:
                     continue
+                search.suspects.append((name, r))
                 if steps:
                     sentence = (
                         "{}: for {}, its slope turns from - to + at {} = {}, where it is least."

@@ -5,11 +5,14 @@ from __future__ import annotations
 from itertools import permutations
 from typing import TYPE_CHECKING
 
+from flint import arb, fmpq
+
 from ..algebra.calculus import envelope, recurrence
 from ..algebra.functions import HALF, replace
 from ..algebra.polynomials import expanded
 from ..algebra.shapes import kernels, linear_in
-from ..algebra.terms import ONE, Term, total
+from ..algebra.terms import ONE, Term, number, total
+from ..analysis.rationals import rational
 from ..goals import Goal
 from ..steps import Step, notable
 
@@ -44,15 +47,35 @@ def _bounds(kernel: Term, side: int) -> list[tuple[Term, Term]]:
     return []
 
 
+def _neighbours(kernel: Term, side: int, f: Term) -> list[tuple[Term, Term]]:
+    """Bounds as in `_bounds`: the same monotone function, at another operand that occurs in f."""
+    if kernel.op not in ("log", "atan", "erfc", "psi") or kernel.value < 0:
+        return []
+    rising = -1 if kernel.op == "erfc" or kernel.value.p % 2 else 1
+    twins = [k for k in kernels(f) if (k.op, k.value) == (kernel.op, kernel.value)]
+    return [(k, (kernel.args[0] - k.args[0]) * side * rising) for k in twins if k is not kernel]
+
+
+def _parabola(search: Search, goal: Goal, kernel: Term, side: int) -> list[tuple[Term, Term]]:
+    """exp(u) <= 1 + u + c·u² up to u = m, because (exp(u) - 1 - u)/u² increases."""
+    u = kernel.args[0]
+    if kernel.op != "exp" or side > 0 or not 0 < (top := search.enclose(u, goal.box)[1]) < 8:
+        return []
+    m = fmpq((4 * rational(top)).ceil(), 4)
+    c = fmpq((16 * rational(((arb(m).expm1() - m) / (m * m)).upper())).ceil(), 16)
+    return [(1 + u + u**2 * c, number(m) - u)]
+
+
 def by_tangents(search: Search, goal: Goal, depth: int) -> Step | None:
-    """Replace a kernel by a one-sided Taylor or Stirling bound."""
+    """Replace a kernel by a one-sided bound: from Taylor, Stirling or monotonicity."""
     f = expanded(goal.f)
     for kernel in kernels(f)[:4]:
         pair = linear_in(f, kernel)
         if not pair or not (side := search.trend(pair[1], goal.box)):
             continue
-        for bound, proviso in _bounds(kernel, side):
-            needs_positive = kernel.op in ("psi", "erfc")
+        bounds = _neighbours(kernel, side, f) + _bounds(kernel, side)
+        for bound, proviso in bounds + _parabola(search, goal, kernel, side):
+            needs_positive = kernel.op in ("psi", "erfc") and proviso is kernel.args[0]
             goals = [goal.about(proviso, needs_positive), goal.about(pair[1] * side, False)]
             if steps := search.prove_all(
                 [*goals, goal.about(pair[0] + pair[1] * bound)], depth - 1

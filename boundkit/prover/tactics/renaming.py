@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ..algebra.functions import exp, log, substitute
-from ..algebra.polynomials import expand, expanded
+from ..algebra.polynomials import expand, factor
 from ..algebra.shapes import kernels
 from ..algebra.terms import ONE, PI, ZERO, Term, is_even, variable
 from ..budget import StuckError
@@ -26,8 +26,10 @@ def _changes(search: Search, goal: Goal) -> Iterator[tuple[str, Term, Range, Goa
         span, x, new = box[name], variable(name), f"{name}'"
         t = variable(new)
         is_cone = span.low in (ZERO, None) and span.high in (ZERO, None)
-        if log(x) in operands or any(n is log(x) for n in goal.f.nodes):
-            ends = [None if end in (None, ZERO) else log(end) for end in (span.low, span.high)]  # type: ignore[arg-type]
+        if log(x) in goal.f.nodes:
+            ends = [
+                None if end is None or end is ZERO else log(end) for end in (span.low, span.high)
+            ]
             if search.prove(goal.about(x, True), 0):
                 yield name, exp(t), Range(new, *ends), None
         monomials = [m for u in operands for m, _ in u.summands() if len(m.names) > 1]
@@ -43,9 +45,11 @@ def _changes(search: Search, goal: Goal) -> Iterator[tuple[str, Term, Range, Goa
                 yield name, t + variable(other), Range(new, None, None), None
 
 
-def _tangle(f: Term) -> int:
-    """How many variables the kernels tie together."""
-    return sum(len(kernel.names) ** 2 for kernel in kernels(f))
+def _tangle(f: Term) -> tuple[int, int]:
+    """In the worst factor, the number of variables, and how far the kernels tie them together."""
+    sums = [part for part, n in factor(f)[1] if n > 0 and part.op == "add"]
+    scores = [(len(g.names), sum(len(k.names) ** 2 for k in kernels(g))) for g in sums]
+    return max(scores, default=(0, 0))
 
 
 def by_renaming(search: Search, goal: Goal, depth: int) -> Step | None:
@@ -59,13 +63,12 @@ def by_renaming(search: Search, goal: Goal, depth: int) -> Step | None:
             search.smooth(image, box, 0, [])  # the map must be defined everywhere
             moved = goal.at({name: image}, box)
             g = search.smooth(moved.f, box, 0, [])
-            if len(g.names) == len(goal.names) and _tangle(expanded(g)) >= _tangle(
-                expanded(goal.f)
-            ):
+            if len(g.names) == len(goal.names) and _tangle(g) >= _tangle(goal.f):
                 continue
         except StuckError:
             continue
-        if step := search.prove(moved.about(g), depth - 1):
+        is_free = _tangle(g)[0] < _tangle(goal.f)[0]  # a variable is gone, so this cannot loop
+        if step := search.prove(moved.about(g), depth if is_free else depth - 1):
             return Step("{}: put {} = {}.", goal, name, image, after=[*notable(needed), step])
     return None
 

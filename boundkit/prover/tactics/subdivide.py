@@ -13,7 +13,7 @@ from ..algebra.functions import ROUGH
 from ..algebra.terms import Term, number
 from ..analysis.balls import ball_sign, constant_sign, value
 from ..analysis.intervals import INF, Interval, enclose, ends, multiply
-from ..analysis.rationals import beside, middle, simplest
+from ..analysis.rationals import middle, simplest
 from ..budget import StuckError
 from ..goals import Box, Goal, Range
 from ..steps import Step
@@ -60,7 +60,7 @@ def _spread(side: Side, whole: Side) -> fmpq:
 def _mean_value_bound(f: Term, slopes: dict[str, Term], cell: Cell) -> arb:
     """A lower bound from the gradient, taken about the low corner in each monotone direction.
 
-    f is smooth on the open box only. A finite range of each slope extends the bound to its boundary.
+    f is smooth on the open box only. Where it is defined on the boundary, it is continuous.
     """
     box = {name: _interval(side) for name, side in cell.items()}
     centre, change = {}, arb(0)
@@ -119,10 +119,7 @@ def _hull(span: Range, sides: list[Side]) -> Range:
 
 def _subdivide(search: Search, goal: Goal) -> tuple[int, Box | None]:
     """The number of closed cells that were cleared, and the hull of the rest, if there are any."""
-    whole: Cell = {
-        span.name: (span.low and beside(span.low, -1), span.high and beside(span.high, 1))
-        for span in goal.box.ranges
-    }
+    whole: Cell = {span.name: span.rational_ends(-1) for span in goal.box.ranges}
     slopes, todo, cleared = _slopes(search, goal), deque([whole]), 0
     allowed = _CELLS << (3 * search.effort)
     for tried in range(16 * allowed):
@@ -138,7 +135,10 @@ def _subdivide(search: Search, goal: Goal) -> tuple[int, Box | None]:
         centre = {name: _centre(side) for name, side in cell.items()}
         point = {name: arb(x) for name, x in centre.items()}
         holds = all(ball_sign(value(c.term, point)) in c.signs for c in goal.given)
-        if holds and ball_sign(value(goal.f, point)) == -1:
+        sign = ball_sign(height := value(goal.f, point))
+        if holds and not sign and height.is_finite():
+            allowed = min(allowed, 2 * _CELLS)  # the sides touch here, so bisection cannot finish
+        if holds and sign == -1:
             search.suspects += [(name, number(x)) for name, x in centre.items()]
             return cleared, goal.box
         name = max(cell, key=lambda name: _spread(cell[name], whole[name]))
