@@ -5,7 +5,6 @@ from __future__ import annotations
 import itertools
 import time
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -77,9 +76,12 @@ class Hunt:
             if examples < 1 or not self._may_look():
                 break
             known, drawn = len(self.looks), draw(self.space, examples, seed)
-            self._look(drawn, examples)
-            if self._convict(drawn, (examples, seed)):
-                return
+            spent, seen = self.budget.spent, None
+            while seen is None and self._may_look():  # an acquitted suspect does not end the round
+                seen = self._look(drawn, counted=True)
+                if self._convict(drawn, (examples, seed)):
+                    return
+            self.budget.spent = spent + examples
             if start := self._start():
                 before = len(self.looks)
                 tried = push(start, self._look, examples)
@@ -93,21 +95,16 @@ class Hunt:
         if (ranked := self._ranked()) and ranked[0].case not in self.tested:
             self._accuse(ranked[0])
 
-    def _look(self, cases: Iterable[Case], examples: int = 0) -> list[Look] | None:
+    def _look(self, cases: list[Case], *, counted: bool = False) -> list[Look] | None:
         """Look at cases in order. None means stop: one is a clear suspect, or the time is up."""
-        cases = list(cases)
         new = [case for case in dict.fromkeys(cases) if case not in self.looks]
-        spent = self.budget.spent
-        try:
-            with self.workers.map(self._screen, new) as results:
-                # A case that returns from a worker is a copy, which may not equal the original.
-                for case, look in zip(new, results, strict=True):
-                    self.looks[case] = replace(look, case=case)
-                    self.budget.spend(1 if examples else 0)
-                    if (look.suspect and look.ratio > _CLEAR) or not self._may_look():
-                        return None
-        finally:
-            self.budget.spent = spent + examples
+        with self.workers.map(self._screen, new) as results:
+            # A case that returns from a worker is a copy, which may not equal the original.
+            for case, look in zip(new, results, strict=True):
+                self.looks[case] = replace(look, case=case)
+                self.budget.spend(int(counted))
+                if (look.suspect and look.ratio > _CLEAR) or not self._may_look():
+                    return None
         return [self.looks[case] for case in cases]
 
     def _ranked(self) -> list[Look]:

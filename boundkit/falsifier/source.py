@@ -24,6 +24,7 @@ from .calls import FunctionError, call
 
 MAX_NORMAL = 37.0  # the normal tail underflows just past this
 _MAX_ATOMS = 1000
+_SLOW_QUANTILES = ("sawtooth",)  # found by bisection, so that redrawing is far quicker
 
 
 @dataclass(frozen=True)
@@ -114,10 +115,12 @@ class Source:
 
 
 def _is_plain(p: Any) -> bool:
-    """Whether p consists of atoms and certified families, as opposed to, say, a reweighted law."""
+    """Whether p consists of atoms and of certified families whose quantiles are quick."""
+    if not isinstance(p, Law) or not p.certified:
+        return False
     try:
-        return isinstance(p, Law) and p.certified and p.components is not None
-    except InputError:
+        return all(part.family.name not in _SLOW_QUANTILES for _, part in p.components)
+    except InputError:  # a reweighted law has no such parts
         return False
 
 

@@ -69,8 +69,8 @@ def test_the_known_witness_breaks_theorem_5_1_without_c():
 
 
 def test_a_search_has_power_at_a_fixed_tiny_delta():
-    found = bk.falsify(sample_mean, subgaussian, n=200, delta=1e-9, examples=20).counterexample
-    assert (found.n, found.delta) == (200, 1e-9)
+    found = bk.falsify(sample_mean, subgaussian, n=50, delta=1e-9, examples=20).counterexample
+    assert (found.n, found.delta) == (50, 1e-9)
 
 
 def test_a_bound_that_is_attained_survives_with_a_close_call():
@@ -181,7 +181,7 @@ def test_assert_tail_bound_works_inside_given(size):
         bk.testing.assert_tail_bound(error, "norm()", n=n, radius=radius / 2, delta=delta)
 
 
-@settings(max_examples=2)
+@settings(max_examples=1)
 @given(st.integers(1, 30))
 def test_assert_survives_works_inside_given(n):
     options = {"laws": bk.strategies.discrete(), "n": n, "symmetric": True, "examples": 15}

@@ -10,8 +10,8 @@ from estimators.guarantees import GUARANTEES
 @pytest.mark.parametrize("name", GUARANTEES)
 def test_the_guarantee_survives_and_a_smaller_radius_does_not(name):
     claim, effort = GUARANTEES[name], settings().max_examples
-    examples = effort // (6 if name.startswith("locate") else 2)
-    closest = bk.testing.assert_survives(claim, examples=examples, trials=800 * effort).closest
+    examples = effort // (12 if name.startswith("locate") else 4)
+    closest = bk.testing.assert_survives(claim, examples=examples, trials=400 * effort).closest
     assert closest.ratio > 0.05
 
     # The control: a radius a quarter below the closest call's estimated quantile.

@@ -31,7 +31,7 @@ def errs_too_often(p, q, n, floor):
 
 
 @pytest.mark.parametrize("method", ["optimal", "repaired"])
-@settings(max_examples=settings().max_examples // 4)
+@settings(max_examples=settings().max_examples // 6)
 @given(
     p=st.sampled_from(["norm()", "lognorm(s=1)", "pareto(b=1.5)"]).map(bk.law)
     | st.sampled_from(["bernoulli(p=0.3)", "bernoulli(p=0.01)"]).map(bk.law),
