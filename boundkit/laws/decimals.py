@@ -69,8 +69,9 @@ def _split(text: str) -> tuple[int, int]:
 
 
 def _from_digits(texts: Sequence[str], x: Array) -> tuple[NDArray[Any], Fraction]:
-    pairs = np.fromiter(map(_split, texts), [("whole", object), ("places", int)], len(texts))
-    wholes, places = pairs["whole"], pairs["places"]
+    wholes, places = np.empty(len(texts), object), np.empty(len(texts), int)
+    for i, text in enumerate(texts):
+        wholes[i], places[i] = _split(text)
     most, order = int(places.max()), np.argsort(x)
     powers = np.array([10**k for k in range(most - int(places.min()) + 1)], object)
     return wholes[order] * powers[most - places[order]], Fraction(10) ** -most
