@@ -9,6 +9,9 @@ from pathlib import Path
 
 import pytest
 
+import boundkit as bk
+import estimators
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
@@ -63,3 +66,10 @@ def test_the_catalogue_is_current():
     generated = runpy.run_path(str(ROOT / "docs/generate.py"))["catalogue_page"]()
     stored = (ROOT / "docs/catalogue.md").read_text("utf-8")
     assert stored == generated, "run `python docs/generate.py`"
+
+
+def test_the_reference_lists_exactly_the_public_names():
+    page = (ROOT / "docs/reference.md").read_text("utf-8")
+    for prefix, package in (("bk", bk), ("estimators", estimators)):
+        assert set(re.findall(rf"`{prefix}\.(\w+)`", page)) == set(package.__all__)
+        assert all(getattr(package, name) is not None for name in package.__all__)
