@@ -11,6 +11,7 @@ _t, _m = Quantity("t"), Quantity("m")
 
 _typical = root(trace / n)
 _leading = _typical + 4 * root(op_norm * L / n) + 16 * c_norm * L / n
+_frobenius = root(trace / n + 16 * c_frobenius**2 * L / n**2)
 
 EQUATION_1 = Theorem(
     "gaussian-norm",
@@ -39,6 +40,21 @@ THEOREM_5_1_TAIL = Theorem(
     assumes=[_t > 0, hold(op_norm) > 0],
     setting=SUBGAMMA,
     note="Departure: the paper's minimum is written as one over a maximum, so that C may be 0.",
+)
+
+THEOREM_5_1_TAIL_RADIUS = Theorem(
+    "subgamma-norm-tail-solved",
+    source=GLP23.at("Theorem 5.1 (tail, solved for the radius)"),
+    subject=norm,
+    bound=Max(
+        _typical + 4 * root(op_norm * L / n),
+        _typical + 16 * c_norm * L / n,
+        _frobenius,
+        evaluate=False,
+    ),
+    where={L: log(2 / delta)},
+    setting=SUBGAMMA,
+    note="At this radius the tail bound equals δ. The paper's own radius adds the terms up.",
 )
 
 THEOREM_5_1 = Theorem(
@@ -76,11 +92,11 @@ MAX_FORM = Theorem(
     bound=Max(
         _typical + root(8 * op_norm * L / n),
         _typical + 16 * c_norm * L / n,
-        root(trace / n + 16 * c_frobenius**2 * L / n**2),
+        _frobenius,
         evaluate=False,
     ),
     where={L: log(2 / delta)},
     setting=SUBGAMMA,
-    note="GLP23's Theorem 5.1 with its three terms not added up. It follows from the Gaussian "
-    "mixing bound.",
+    note="The tail of GLP23's Theorem 5.1 solved for the radius, with 8 in place of its first "
+    "16. It follows from the Gaussian mixing bound.",
 )

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from flint import fmpq
+from mpmath import mp
 
 from ...arithmetic import spectra_dense as dense
 from ...arithmetic.floats import Array, finite_array
@@ -86,17 +87,18 @@ def read_matrix(given: Any, name: str, *, semidefinite: bool) -> Matrix:
 
 
 def _read(given: Located, semidefinite: bool) -> Matrix:
-    x, name, power = given.values, given.name, 1 if semidefinite else 2
-    if getattr(x, "ndim", None) == 0 and isinstance(x, np.ndarray):
-        x = x.item()
+    x, name, power = _plain(given.values, given.name), given.name, 1 if semidefinite else 2
     if _is_scalar(x):
         entries = [to_fmpq(nonnegative(x, name))]
         return Matrix(name, Spectrum(entries, power=power), scalar=True)
     if len(x) > MAX_SPECTRUM:
         raise InputError(f"{name} has {len(x)} rows, past the limit of {MAX_SPECTRUM}")
     # Doubles are read in bulk. Any other kind of number might be rounded on the way.
-    listed = isinstance(x, list | tuple) or (isinstance(x, np.ndarray) and x.dtype == object)
-    if listed and not all(isinstance(e, float) for e in x) and all(map(_is_scalar, x)):
+    if (
+        isinstance(x, list | tuple)
+        and not all(isinstance(e, float) for e in x)
+        and all(map(_is_scalar, x))
+    ):
         numbers = [to_fmpq(exact(e, f"entry {i + 1} of {name}")) for i, e in enumerate(x)]
         return _diagonal(numbers, name, power)
     array = finite_array(x, name)
@@ -105,17 +107,38 @@ def _read(given: Located, semidefinite: bool) -> Matrix:
             f"{name} must be a number, a list of eigenvalues or a square matrix, but its shape is "
             f"{' x '.join(map(str, array.shape))}"
         )
+    tiny = np.abs(array) < np.finfo(float).tiny
+    if tiny.any() and (np.asarray(x)[tiny] != array[tiny]).any():
+        raise InputError(f"{name} has entries too small for a double; use other units")
     if array.ndim == 1 or not array.any():
         return _diagonal((array if array.ndim == 1 else array[0]).tolist(), name, power)
-    if len(array) > MAX_DENSE:
-        raise InputError(
-            f"{name} has {len(array)} rows, past the limit of {MAX_DENSE} for a dense matrix; "
-            "give its spectrum instead"
-        )
+    _require_dense_size(len(array), name)
     array, scale = dense.normalised(array)
     if semidefinite:
         return _semidefinite(array, scale, name, given.place)
     return Matrix(name, dense.spectrum(dense.congruence(array), scale**2), False, array, scale**2)
+
+
+def _plain(x: Any, name: str) -> Any:
+    """Unpack the containers that NumPy would flatten, round or fail on."""
+    if hasattr(x, "toarray"):  # SciPy's sparse matrices
+        _require_dense_size(max(x.shape), name)
+        return x.toarray()
+    if isinstance(x, mp.matrix):
+        return x.tolist()
+    if isinstance(x, np.ndarray):
+        wide = x.dtype.kind in "iu" and x.max(initial=0) > 2**53
+        if x.ndim == 0 or wide or not np.can_cast(x.dtype, float):
+            return x.tolist()
+    return x
+
+
+def _require_dense_size(rows: int, name: str) -> None:
+    if rows > MAX_DENSE:
+        raise InputError(
+            f"{name} has {rows} rows, past the limit of {MAX_DENSE} for a dense matrix; "
+            "give its spectrum instead"
+        )
 
 
 def _is_scalar(x: Any) -> bool:

@@ -14,7 +14,7 @@ from ...errors import InputError, UnmetHypothesisError, quoted
 from ...symbolic.theorem import Theorem
 from . import bessel, tuning
 from .forms import BOUNDED_FORM
-from .glp23 import MAX_FORM, THEOREM_5_1
+from .glp23 import MAX_FORM, THEOREM_5_1, THEOREM_5_1_TAIL_RADIUS
 from .mixing import GAUSSIAN_MIXING, SHIFTED_MIXING, SPHERE_MIXING
 from .rivals import BOUSQUET, CHEBYSHEV_NORM, HSU_KAKADE_ZHANG
 from .tuning import Choice
@@ -65,11 +65,20 @@ METHODS = {
     "bousquet": Method(BOUSQUET, tuning.direct),
 }
 BOUND = "bound"  # B itself, which needs no theorem
+_OFFERED = (*METHODS, BOUND)
+
+# Theorem 5.1 states a tail as well, which is sharper than the inverse of its radius.
+METHODS["glp23_tail"] = Method(THEOREM_5_1_TAIL_RADIUS, tuning.converted)
+
+
+def for_tail(name: str) -> str:
+    """The entry of METHODS whose inverse is the tail bound of this method."""
+    return "glp23_tail" if name == "glp23" else name
 
 
 def applicable(vector: Vector, method: str | None) -> list[str]:
     """The names of all methods that apply, or of the one that was asked for."""
-    needs = dict.fromkeys([*METHODS, BOUND], "")
+    needs = dict.fromkeys(_OFFERED, "")
     if vector.gram.top:
         needs["hsu_kakade_zhang"] = "C = 0"
     if vector.form is not BOUNDED_FORM:

@@ -15,7 +15,7 @@ from ...arithmetic.bisection import least_passing
 from ...arithmetic.inputs import MAX_COUNT
 from ...value import Value
 from .matrices import to_fmpq
-from .methods import METHODS, sure_square
+from .methods import METHODS, for_tail, sure_square
 from .search import crossing, enclose_root
 from .tuning import Choice
 from .vector import Vector
@@ -84,10 +84,10 @@ def _excess(found: arb, goal: Fraction) -> float:
 
 
 def tail(vector: Vector, names: list[str], n: int, rho: Fraction, digits: int) -> Value:
-    """The least δ at which one of these methods gives a radius of rho."""
+    """The least δ at which one of these methods, in its form for tails, gives a radius of rho."""
     low, high = _LOG_ELL_RANGE
     reached: dict[str, float] = {}
-    for name in names:
+    for name in map(for_tail, names):
         if (square := sure_square(vector, name)) is not None:
             if square <= to_fmpq(rho) ** 2:
                 return Value.from_fraction(Fraction(0), side="upper", digits=digits)

@@ -45,7 +45,7 @@ def claim(vector: Vector, table: Comparison, bound: Fraction | None, m: bool) ->
 def derivation(vector: Vector, name: str, choice: Choice, n: int, m: bool) -> str:
     """The theorem that gives the guarantee, and the values at which it was evaluated."""
     if sure_square(vector, name) is not None:
-        return "The norm never exceeds this radius, by the triangle inequality."
+        return "No $x_i$ is farther than this from $\\mu$, so neither is their mean."
     method, lines = METHODS[name], []
     bounded, converted = vector.form is BOUNDED_FORM, vector.conversion is not GLP23_FORM
     if m:

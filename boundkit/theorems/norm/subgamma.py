@@ -26,7 +26,7 @@ from .curves import Curves, curves
 from .forms import BERNSTEIN_FORM, BOUNDED_FORM, GLP23_FORM
 from .labels import require_agreement
 from .matrices import common_dimension, read_matrix
-from .methods import applicable
+from .methods import applicable, for_tail
 from .metric import in_metric
 from .vector import Vector
 
@@ -146,7 +146,10 @@ class Subgamma:
         metric: Any = None,
         digits: int = DEFAULT_DIGITS,
     ) -> Value:
-        """A bound on the probability that the mean of n copies strays farther than `radius`."""
+        """A bound on the probability that the mean of n copies strays farther than `radius`.
+
+        It inverts `radius`, but for "glp23", which gives the sharper tail that Theorem 5.1 states.
+        """
         asked = count(n), nonnegative(radius, "radius"), digit_count(digits)
         vector, _ = self._vector(metric)
         return solving.tail(vector, applicable(vector, method), *asked)
@@ -227,7 +230,8 @@ class Subgamma:
         claim = statement.claim(vector, table, self._bound, has_metric)
         if not 0 < full["delta"] < 1:
             return claim
-        level, name = exact(full["delta"], "the tail in a LaTeX statement"), table.method
+        level = exact(full["delta"], "the tail in a LaTeX statement")
+        name = for_tail(table.method) if table.unknown == "delta" else table.method
         choice = solving.choices(vector, [name], full["n"], level)[name]
         return f"{claim}\n{statement.derivation(vector, name, choice, full['n'], has_metric)}"
 

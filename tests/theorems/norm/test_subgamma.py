@@ -6,6 +6,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from mpmath import mp
+from scipy import sparse
 
 import boundkit as bk
 
@@ -59,9 +60,25 @@ def test_radius_tail_and_sample_size_round_trip_by_every_method(name):
     assert x.radius(n=n, delta=delta) == table.answer == min(table.bounds.values())
     for method in [None, *(table.bounds.keys() - {"bound"})]:
         radius = x.radius(n=n, delta=delta, method=method)
-        assert float(x.tail(n=n, radius=radius, method=method)) == pytest.approx(delta, rel=1e-6)
+        share = float(x.tail(n=n, radius=radius, method=method)) / delta
+        sharper = method == "glp23" and name != "gaussian"
+        assert share < 0.9 if sharper else share == pytest.approx(1, rel=1e-6)
         assert x.sample_size(radius=radius, delta=delta, method=method) == n
     assert x.rough_radius(n=n, delta=delta) == pytest.approx(float(table.answer), rel=1e-11)
+
+
+@pytest.mark.parametrize(("d", "c", "radius"), [(3, 0.1, 2), (3, 10, 30), (10**4, 1, 20)])
+def test_the_tail_of_glp23_is_the_one_that_the_paper_states(d, c, radius):
+    """Each entry of the paper's minimum is the least in one case."""
+    n, x = 100, bk.Subgamma(sigma=2, c=c, dim=d)
+    with mp.workdps(100):
+        scale, typical = mp.mpf(str(c)) / n, mp.sqrt(mp.mpf(2 * d) / n)
+        t = radius - typical
+        least = min(t * t * n / 2, t / scale, (2 * t * typical + t * t) / (d * scale**2))
+        found = x.compare(n=n, radius=radius, digits=30).bounds["glp23"]
+        assert 1 <= found.upper / (2 * mp.exp(-least / 16)) < 1 + mp.mpf("1e-29")
+    assert found == x.tail(n=n, radius=radius, method="glp23", digits=30)
+    assert "(tail" in x.latex(n=n, radius=radius, method="glp23")
 
 
 @pytest.mark.parametrize("radius", ["50", "0.3", "1e-9"])
@@ -96,6 +113,21 @@ def test_extreme_arguments_keep_their_digits(build, sigma, c, dim, n, delta):
     assert table.gaussian_floor < table.answer
     found = x.tail(n=n, radius=table.answer).upper
     assert abs(mp.log(found) / mp.log(mp.mpf(delta)) - 1) < 1e-5
+
+
+@pytest.mark.parametrize("container", [mp.matrix, sparse.csr_array])
+def test_another_librarys_matrix_is_read_as_a_matrix(container):
+    ones = [[1.0, 1.0], [1.0, 1.0]]
+    found, plain = (bk.Subgamma(sigma=x, c=x).radius(delta=1e-9) for x in (container(ones), ones))
+    assert found == plain
+
+
+def test_entries_that_a_double_cannot_hold_are_not_rounded_away():
+    whole = 2**62 + 1
+    table = bk.Subgamma(sigma=np.array([whole, 0]), c=0).compare(delta=0.1, digits=30)
+    assert table.trace.text() == str(whole)
+    with pytest.raises(bk.InputError, match="too small for a double"):
+        bk.Subgamma(sigma=[[Fraction(1, 10**400), 0], [0, 0]], c=0)
 
 
 def test_a_constant_vector_does_not_stray():
