@@ -32,7 +32,7 @@ REGISTRY = "__claims__"
 
 Findings = Iterable[Verdict]
 
-_EXPECTATIONS = {
+_EXPECTATIONS: dict[str, set[Status]] = {
     "holds": {Status.PROVED, Status.TESTED, Status.ARGUED},
     **{str(status): {status} for status in STATUSES if status != Status.ERROR},
 }

@@ -90,4 +90,4 @@ def _span(span: Span) -> str:
         return rf"\textbf{{{span}}}"
     if isinstance(span, Math):
         return f"${_PAST_ASCII.sub(_in_math, span.latex)}$"
-    return rf"{{\small {_escape(span.text)}}}" if isinstance(span, Aside) else _escape(span)
+    return rf"{{\small{{}}{_escape(span.text)}}}" if isinstance(span, Aside) else _escape(span)
