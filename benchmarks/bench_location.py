@@ -14,7 +14,7 @@ from mpmath import mp
 import boundkit as bk
 import estimators
 from boundkit.laws.smoothing import profile, smoothed
-from boundkit.theorems.location import order_statistic
+from boundkit.theorems.location import order_statistic, rank_levels
 from estimators.location import locate
 
 from .harness import Case, Command, Finding
@@ -36,6 +36,7 @@ def afresh(run: Callable[..., Any], *arguments: Any, **options: Any) -> Callable
         for cached in (
             profile.profile,
             smoothed._smooth,
+            rank_levels.safe_level,
             order_statistic.quantiles,
             order_statistic.order_statistic,
             locate._plan_on_line,

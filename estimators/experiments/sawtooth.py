@@ -11,20 +11,17 @@ from typing import NamedTuple
 import numpy as np
 
 from boundkit.arithmetic.floats import Seed, generator
-from boundkit.arithmetic.inputs import count
-from boundkit.errors import InputError
 from boundkit.laws.base import Law
 from boundkit.laws.convert import law
 from boundkit.laws.smoothing.fisher import fisher_information
 
 from ..location.global_mle import global_mle
 from ..location.locate import location_plan
+from .runs import Runs, table
 
 MODEL = "sawtooth(width=0.1, slope=4)"
 DELTA = 0.05
 SIZES = (100, 300, 1000, 3000, 10**4, 3 * 10**4, 10**5)
-MAX_SIZE = 10**7
-MAX_SAMPLES = 10**9
 _SAMPLES_AT_ONCE = 10**6
 _MEDIAN_OF_ABS_NORMAL = 0.6744897501960817
 
@@ -68,7 +65,7 @@ class Sawtooth:
         )
 
     def __repr__(self) -> str:
-        return "\n".join("".join(f"{x!s:>14}" for x in row) for row in [self.header, *self.rows])
+        return table(self.header, self.rows)
 
 
 def run(
@@ -79,26 +76,19 @@ def run(
     progress: Callable[[float], None] = lambda done: None,
 ) -> Sawtooth:
     """Run every estimator `runs` times at each sample size. The true location is 0."""
-    runs = count(runs, "runs", most=10**6)
-    sizes = [count(n, least=2, most=MAX_SIZE) for n in sizes]
-    if not 0 < (total := runs * sum(sizes)) <= MAX_SAMPLES:
-        raise InputError(f"the runs must draw from 1 to {MAX_SAMPLES:.0e} samples, not {total:.3g}")
-    p, rng = law(MODEL), generator(rng)
-    results, done, centre = [], 0, float(p.mean())
-    for n in sizes:
+    asked, p, rng = Runs(runs, sizes, progress), law(MODEL), generator(rng)
+    results, centre = [], float(p.mean())
+    for n in asked.sizes:
         plan, errors = location_plan(p, n=n, delta=DELTA, method="smoothed"), []
-        batch = max(_SAMPLES_AT_ONCE // n, 1)
-        for first in range(0, runs, batch):
-            x = p.sample((min(batch, runs - first), n), rng=rng)
+        for shape in asked.batches(n, _SAMPLES_AT_ONCE):
+            x = p.sample(shape, rng=rng)
             schedule = global_mle(x, model=p, delta=DELTA, rng=rng)
             # Fresh draws are in random order already.
             errors.append([plan.apply(x, rng), schedule, x.mean(axis=1) - centre])
-            done += x.size
-            progress(done / total)
         scaled = n**0.5 * np.append(
             np.median(np.abs(np.hstack(errors)), axis=1), float(plan.radius)
         )
         r = plan.tuning["r"]
         results.append(Row(n, r, float(fisher_information(p, r=r)), *scaled.tolist()))
     limit = _MEDIAN_OF_ABS_NORMAL / float(fisher_information(p, r=1e-5)) ** 0.5
-    return Sawtooth(p, runs, tuple(results), _MEDIAN_OF_ABS_NORMAL, limit)
+    return Sawtooth(p, asked.count, tuple(results), _MEDIAN_OF_ABS_NORMAL, limit)

@@ -10,20 +10,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from boundkit.arithmetic.floats import Array, Seed, generator
-from boundkit.arithmetic.inputs import count
-from boundkit.errors import InputError
 from boundkit.laws.multivariate.gaussian_mixture import GaussianMixture
 
 from ..location.multivariate.local import newton_step
 from ..location.multivariate.points import block_means
+from .runs import Runs, table
 
 DIM = 20
 SMOOTHING = 0.1
 NEWTON_STEPS = 10
 SIZES = (10, 100, 1000, 10**4, 10**5)
 ESTIMATORS = ("smoothed", "sample mean", "Newton")
-MAX_SIZE = 10**7
-MAX_SAMPLES = 10**9
 _SAMPLES_AT_ONCE = 10**4
 
 
@@ -54,11 +51,9 @@ class Section6:
 
     @property
     def rows(self) -> list[tuple[object, ...]]:
-        table = zip((*self.sizes, "limit"), *self._columns(), strict=True)
-        return [(n, *(float(f"{x:.3g}") for x in row)) for n, *row in table]
-
-    def _columns(self) -> list[list[float]]:
-        return [[*self.medians[name], self.limits[name]] for name in ESTIMATORS]
+        columns = ([*self.medians[name], self.limits[name]] for name in ESTIMATORS)
+        rows = zip((*self.sizes, "limit"), *columns, strict=True)
+        return [(n, *(float(f"{x:.3g}") for x in row)) for n, *row in rows]
 
     @property
     def note(self) -> str:
@@ -72,7 +67,7 @@ class Section6:
         )
 
     def __repr__(self) -> str:
-        return "\n".join("".join(f"{x!s:>13}" for x in row) for row in [self.header, *self.rows])
+        return table(self.header, self.rows)
 
 
 def run(
@@ -83,30 +78,25 @@ def run(
     progress: Callable[[float], None] = lambda done: None,
 ) -> Section6:
     """Run every estimator `runs` times at each sample size. The true location is 0."""
-    runs, sizes = count(runs, "runs", most=10**6), [count(n, most=MAX_SIZE) for n in sizes]
-    if not 0 < (total := runs * sum(sizes)) <= MAX_SAMPLES:
-        raise InputError(f"the runs must draw from 1 to {MAX_SAMPLES:.0e} samples, not {total:.3g}")
-    f, rng = model(), generator(rng)
+    asked, f, rng = Runs(runs, sizes, progress), model(), generator(rng)
     smoothed, plain = f.smoothed(SMOOTHING), f.smoothed(0)
-    errors, done = np.empty((len(ESTIMATORS), len(sizes), runs)), 0
-    for i, n in enumerate(sizes):
-        batch = max(_SAMPLES_AT_ONCE // n, 1)
-        for first in range(0, runs, batch):
-            x = f.sample((min(batch, runs - first), n), rng=rng)
+    scaled = []
+    for n in asked.sizes:
+        for shape in asked.batches(n, _SAMPLES_AT_ONCE):
+            x = f.sample(shape, rng=rng)
             mean = newton = block_means(x, 1)[:, 0] - f.mean()
             for _ in range(NEWTON_STEPS):
                 newton = newton_step(x, plain, newton, rng)
             estimates = [newton_step(x, smoothed, mean, rng), mean, newton]
-            errors[:, i, first : first + batch] = n**0.5 * np.linalg.norm(estimates, axis=-1)
-            done += len(x) * n
-            progress(done / total)
+            scaled.append(n**0.5 * np.linalg.norm(estimates, axis=-1))
+    errors = np.hstack(scaled).reshape(len(ESTIMATORS), len(asked.sizes), asked.count)
     limits = [
         smoothed.fisher.root_trace_inverse,
         float(np.sqrt(f.covariance().trace())),
         plain.fisher.root_trace_inverse,
     ]
     return Section6(
-        tuple(sizes),
+        asked.sizes,
         dict(zip(ESTIMATORS, errors, strict=True)),
         dict(zip(ESTIMATORS, limits, strict=True)),
     )

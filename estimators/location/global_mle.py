@@ -1,14 +1,15 @@
 """The global smoothed MLE: GLP23, Algorithm 2, and the door to Algorithm 4."""
 
 import math
+from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from boundkit.arithmetic.floats import Seed, generator, log_of, require_finite
+from boundkit.arithmetic.floats import Array, Seed, generator, log_of, require_finite
 from boundkit.arithmetic.inputs import Number, probability
-from boundkit.errors import InputError, UnmetHypothesisError
+from boundkit.errors import InputError
 from boundkit.laws.base import Law
 from boundkit.laws.convert import law
 from boundkit.laws.multivariate.base import MultivariateLaw
@@ -16,11 +17,15 @@ from boundkit.laws.smoothing.smoothed import smooth
 
 from ..mean.groups import as_result
 from .local_mle import newton_step, refuse_averaging
+from .multivariate.points import read_points
 from .order_statistic import order_statistic_estimate
 from .samples import read_line, shuffled
 
 # The constant that the paper hides in r* = c u^(-1/8) IQR.
 _SMOOTHING = 0.25
+# Even at n = 1e6, the paper's share u^(-1/10) would keep 29% of the samples from the step.
+_START = 0.2
+_FEWEST = 2
 
 
 def global_mle(
@@ -38,10 +43,12 @@ def global_mle(
 ) -> Any:
     """Estimate a start from a random share `split` of the samples, and take one step on the rest.
 
-    On the line the start is a sample quantile. With u = n/log(2/delta), the defaults are the
-    paper's: split = u^(-1/10), but at most 1/2, and r = u^(-1/8) IQR/4. `R`, `start` (the name of
-    an estimator of the mean) and `metric` are for d dimensions. For an estimate that comes with a
-    radius, use `locate`.
+    With u = n/log(2/delta), the default split is u^(-1/10)/5, but at least 2/sqrt(n) and at most
+    1/2. On the line the start is a sample quantile, and the default r is u^(-1/8) IQR/4.
+
+    In d dimensions `start` is "filter" (Theorem B.15), "geometric", "mean" or "order". By default
+    it is the more accurate of the first and the last, and r balances the step's bias against its
+    variance, in the norm of `metric`. For an estimate that comes with a radius, use `locate`.
 
     Departures: the law's own quantile is subtracted from the start, which the paper leaves out.
     The window's half width is sqrt(2) u^(-17/40); the proof fails for the printed exponent 2/5.
@@ -50,29 +57,37 @@ def global_mle(
     >>> round(global_mle(x, model="laplace(loc=5)", delta=0.05, rng=0), 1)
     2.0
     """
-    random = generator(rng)
+    random, delta = generator(rng), probability(delta)
     if isinstance(model, MultivariateLaw):
-        from .multivariate import points, two_stage
+        from .multivariate.two_stage import two_stages
 
         refuse_averaging(averaged)
-        require_finite(rows := points.read_points(x, model.dim), "x")
-        tuning = {"r": r, "R": R, "split": split, "start": start, "metric": metric}
-        rows = shuffled(rows, random, -2)
-        return two_stage.global_mle(rows, model=model, delta=delta, rng=random, **tuning)
+        rows, m = _split(read_points(x, model.dim), -2, split, delta, random)
+        tuning = {"r": r, "R": R, "start": start, "metric": metric}
+        return two_stages(rows[..., :m, :], rows[..., m:, :], model, delta, random, **tuning)
     if not (R is None and start is None and metric is None):
         raise InputError("R, start and metric are for a model in d dimensions")
-    p, samples = law(model), read_line(x)
-    require_finite(samples, "x")
-    if (n := samples.shape[-1]) < 2:
-        raise InputError("the two stages need at least 2 samples")
-    u = n / log_of(2 / probability(delta))
-    share = min(u ** (-1 / 10), 1 / 2) if split is None else probability(split, "split")
-    m = min(max(round(n * share), 1), n - 1)
+    p, (samples, m) = law(model), _split(read_line(x), -1, split, delta, random)
+    u = samples.shape[-1] / log_of(2 / delta)
     alpha = _densest_level(p, min(math.sqrt(2) * u ** (-17 / 40), 1 / 2))
     smoothed = smooth(p, _default_r(p, u) if r is None else r)
-    samples = shuffled(samples, random)
     first = order_statistic_estimate(samples[..., :m], math.ceil(alpha * m), p.quantile(alpha))
     return as_result(newton_step(samples[..., m:], smoothed, first, None if averaged else random))
+
+
+def _split(
+    x: Array, axis: int, split: Number, delta: Fraction, rng: np.random.Generator
+) -> tuple[Array, int]:
+    """The samples in a random order, and how many of them the start takes."""
+    require_finite(x, "x")
+    if (n := x.shape[axis]) < 2:
+        raise InputError("the two stages need at least 2 samples")
+    if split is None:
+        scheduled = _START * (n / log_of(2 / delta)) ** (-1 / 10)
+        share = min(max(scheduled, _FEWEST / math.sqrt(n)), 1 / 2)
+    else:
+        share = float(probability(split, "split"))
+    return shuffled(x, rng, axis), min(max(round(n * share), 1), n - 1)
 
 
 @lru_cache(maxsize=64)
@@ -86,8 +101,5 @@ def _densest_level(p: Law, q: float) -> float:
 @lru_cache(maxsize=64)
 def _default_r(p: Law, u: float) -> float:
     low, high = p.shifted(-p.frame[0]).quantile([0.25, 0.75])
-    if not high > low:
-        raise UnmetHypothesisError(
-            f"Algorithm 2 sets r from the interquartile range, which is 0 for {p.label}; give r"
-        )
-    return float(f"{_SMOOTHING * u ** (-1 / 8) * (high - low):.3g}")
+    # An atom can hold both quartiles.
+    return float(f"{_SMOOTHING * u ** (-1 / 8) * (high - low or float(p.frame[1])):.3g}")

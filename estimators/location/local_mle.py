@@ -11,6 +11,7 @@ from boundkit.laws.smoothing.smoothed import BLOCK, Smoothed, smooth
 
 from ..mean.groups import as_result
 from .multivariate import local
+from .multivariate.points import read_points
 from .samples import read_line
 
 
@@ -38,19 +39,27 @@ def local_mle(
     """
     if isinstance(model, MultivariateLaw):
         refuse_averaging(averaged)
-        return local.local_mle(x, model=model, r=r, R=R, start=start, rng=rng)
+        points = read_points(x, model.dim)
+        first = _read_start(start, (*points.shape[:-2], model.dim))
+        return local.newton_step(points, model.smoothed(r, R=R), first, generator(rng))
     if R is not None or r is None:
         raise InputError("a law on the line needs r, the standard deviation of the added noise")
-    samples, first = read_line(x), finite_array(start, "start")
-    try:
-        first = np.broadcast_to(first, samples.shape[:-1])
-    except ValueError:
-        raise InputError(
-            f"start must be one number, or one for each trial, not of shape {first.shape}"
-        ) from None
+    samples = read_line(x)
+    first = _read_start(start, samples.shape[:-1])
     return as_result(
         newton_step(samples, smooth(model, r), first, None if averaged else generator(rng))
     )
+
+
+def _read_start(start: Any, shape: tuple[int, ...]) -> Array:
+    first = finite_array(start, "start")
+    try:
+        return np.broadcast_to(first, shape)
+    except ValueError:
+        raise InputError(
+            f"start must be one location, or one for each trial: the shape {shape}, "
+            f"not {first.shape}"
+        ) from None
 
 
 def refuse_averaging(averaged: bool) -> None:

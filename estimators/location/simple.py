@@ -32,7 +32,7 @@ def order_plan(p: Law, n: int, delta: Fraction) -> Plan:
         n=n,
         delta=delta,
         method="order",
-        description=f"the {name}, {_less(best.offset)}",
+        description=f"the {name}{_less(best.offset)}",
         radius=best.radius,
         tuning={"rank": best.rank, "offset": best.offset},
         apply=partial(_order, best),
@@ -50,10 +50,10 @@ def mean_plan(p: Law, n: int, delta: Fraction) -> Plan:
         n=n,
         delta=delta,
         method="mean",
-        description=f"the sample mean, {_less(offset)}",
+        description=f"the sample mean{_less(offset)}",
         radius=widened(radius, miss),
         tuning={"offset": offset},
-        apply=partial(_mean, offset),
+        apply=partial(centred_mean, offset),
     )
 
 
@@ -66,7 +66,7 @@ def catoni_plan(p: Law, n: int, delta: Fraction) -> Plan:
         n=n,
         delta=delta,
         method="catoni",
-        description=f"Catoni's estimate of the mean, {_less(offset)}",
+        description=f"Catoni's estimate of the mean{_less(offset)}",
         radius=widened(CATONI.value(sigma=sd, n=n, delta=delta), miss),
         tuning={"offset": offset},
         apply=partial(_catoni, offset, sd, delta),
@@ -92,14 +92,15 @@ def _moments(p: Law) -> tuple[float, arb, Value]:
 
 
 def _less(offset: float) -> str:
-    return f"less {offset:.10g}" if offset >= 0 else f"plus {-offset:.10g}"
+    return f", {'less' if offset > 0 else 'plus'} {abs(offset):.10g}" if offset else ""
 
 
 def _order(best: OrderStatistic, x: Array, rng: np.random.Generator) -> Array:
     return order_statistic_estimate(x, best.rank, best.offset)
 
 
-def _mean(offset: float, x: Array, rng: np.random.Generator) -> Array:
+def centred_mean(offset: float | Array, x: Array, rng: np.random.Generator) -> Array:
+    """The mean along the last axis, less `offset`."""
     # A second pass, on residuals, keeps the digits that a sum far from 0 loses.
     first = group_means(x, 1)[..., 0]
     return np.asarray(first - offset + group_means(deviations(x, first), 1)[..., 0])

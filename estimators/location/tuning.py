@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from boundkit.arithmetic.floats import Array, log_of
-from boundkit.errors import InputError, UnmetHypothesisError
+from boundkit.errors import UnmetHypothesisError
 from boundkit.laws.base import Law
 from boundkit.laws.smoothing.smoothed import Smoothed, smooth
 from boundkit.theorems.location import chernoff
@@ -19,11 +19,12 @@ from boundkit.value import Value
 from .local_mle import newton_step
 from .order_statistic import order_statistic_estimate
 from .plan import Plan
+from .search import best_scale, short, splits
 
 # The shares of the samples, and of delta, that the start may take.
 _SPLITS = np.append(np.geomspace(1e-4, 0.3, 24), [0.4, 0.5, 0.65, 0.8])
 _SHARES = [Fraction(k, 1000) for k in (3, 15, 50, 120, 300)]
-_MOST_STRIDES = 60
+_STRIDE = 2.5
 
 
 class Form(NamedTuple):
@@ -59,23 +60,24 @@ CLOSED = Form("closed_form", _rough_closed_radii, _closed_radius)
 
 def smoothed_plan(p: Law, n: int, delta: Fraction, form: Form = CHERNOFF) -> Plan:
     """Choose r, the split, the start's rank and its share of delta, from p, n and delta alone."""
-    if n < 2:
-        raise UnmetHypothesisError("the smoothed estimator needs at least 2 samples")
-    sizes = sorted({max(int(float(f"{n * split:.2g}")), 1) for split in _SPLITS} - {n})
-    options = [(m, delta * share) for m in sizes for share in _SHARES]
-    first = np.array([float(m) for m, _ in options])
-    reach = rough_radii(p, n=first, log_delta=np.array([log_of(spent) for _, spent in options]))
+    options, first, second = splits(n, delta, _SPLITS, _SHARES)
+    reach = rough_radii([p], n=first.n, log_delta=first.log_delta)[p]
     if not np.isfinite(reach).any():
         raise UnmetHypothesisError(f"{n} samples are too few for two stages at this delta")
-    left = np.array([log_of(delta - spent) for _, spent in options])
-    rough = partial(form.rough, eps_max=reach, n=n - first, log_delta=left)
+
+    def attempt(r: float) -> tuple[Array, float]:
+        smoothed = smooth(p, r)
+        radii = form.rough(smoothed, eps_max=reach, n=second.n, log_delta=second.log_delta)
+        # The radius of a Gaussian error of variance 1/I_r grows with r.
+        return radii, r * math.sqrt(2 * log_of(2 / delta) / n / smoothed.unit_fisher)
+
     least = max(float(reach.min()) / 2, 1e-9 * float(p.frame[1]))
-    r, choice = _search(p, rough, least, log_of(2 / delta) / n)
+    _, choice, r = best_scale(attempt, least, _STRIDE)
     m, spent = options[choice]
     start = order_statistic(p, n=m, delta=spent)
     eps_max = float(start.radius)
     # The search saw only an estimate of the start's radius.
-    smoothed = smooth(p, max(r, float(f"{1.06 * eps_max / chernoff.MAX_ERROR:.2g}")))
+    smoothed = smooth(p, max(r, short(1.06 * eps_max / chernoff.MAX_ERROR)))
     return Plan(
         n=n,
         delta=delta,
@@ -91,40 +93,6 @@ def smoothed_plan(p: Law, n: int, delta: Fraction, form: Form = CHERNOFF) -> Pla
         },
         apply=partial(_two_stages, start, p, smoothed.r),
     )
-
-
-def _search(
-    p: Law, rough: Callable[[Smoothed], Array], least: float, rate: float
-) -> tuple[float, int]:
-    """The best r and the number of the best start for it. Any choice would have a valid radius."""
-    tried: dict[float, Array] = {}
-    refusals: list[InputError] = []
-
-    def floor_at(r: float) -> float:
-        """Try r. Returns the radius of a Gaussian error of variance 1/I_r, which grows with r."""
-        try:
-            smoothed = smooth(p, r := float(f"{r:.2g}"))
-            tried[r] = np.nan_to_num(rough(smoothed), nan=np.inf, posinf=np.inf)
-        except InputError as refusal:
-            refusals.append(refusal)
-            return 0
-        return r * math.sqrt(2 * rate / smoothed.unit_fisher)
-
-    def best() -> float:
-        return min(tried, key=lambda r: tried[r].min())
-
-    for stride in range(_MOST_STRIDES):
-        floor = floor_at(least * 2.5**stride)
-        if (tried and floor >= 0.995 * tried[best()].min()) or len(refusals) > 12:
-            break
-    if not tried:
-        raise refusals[-1]
-    for ratio in (1.58, 1.26):
-        middle = best()
-        floor_at(middle * ratio)
-        if best() == middle:
-            floor_at(middle / ratio)
-    return best(), int(tried[best()].argmin())
 
 
 def _two_stages(

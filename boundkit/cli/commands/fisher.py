@@ -86,7 +86,7 @@ def _matrix(found: Any, digits: int) -> Report:
         return Value.from_estimate(x, x and size * found.error, digits=digits)
 
     sizes = np.sqrt(found.matrix.diagonal())
-    least, *_, greatest = np.linalg.eigvalsh(found.matrix)[[0, -1]].tolist()
+    least, greatest = found.extremes
     root = found.root_trace_inverse
     answer = {
         "fisher_information": [

@@ -60,7 +60,7 @@ def smoothing_matrix(r: Any, R: Any, dim: int) -> Array:
     if radii.min() < 0:
         raise InputError(f"r must be at least 0, not {radii.min():.6g}")
     if ((radii > _LARGEST**0.5) | ((radii > 0) & (radii < _SMALLEST**0.5))).any():
-        raise InputError("r must be 0 or lie between 1e-75 and 1e75; change the units")
+        raise AccuracyError("r must be 0 or lie between 1e-75 and 1e75; change the units")
     return psd_matrix(radii**2, "R", dim)
 
 
@@ -72,6 +72,12 @@ def is_diagonal(matrix: Array) -> bool:
 def is_spherical(matrix: Array) -> bool:
     """Whether the matrix is a multiple of the identity."""
     return is_diagonal(matrix) and bool(np.ptp(matrix.diagonal()) == 0)
+
+
+def eigenvalues(matrix: Array) -> Array:
+    """Those of a PSD matrix. A diagonal matrix keeps its order."""
+    values = matrix.diagonal() if is_diagonal(matrix) else np.linalg.eigvalsh(matrix)
+    return values.astype(float).clip(0)
 
 
 def factor(matrix: Array) -> Array:
@@ -87,6 +93,8 @@ def factor(matrix: Array) -> Array:
 
 def whitening(matrix: Array, singular: str) -> Array:
     """A lower triangular W with W'W the inverse. A singular matrix gets the message `singular`."""
+    if is_diagonal(matrix) and matrix.diagonal().min() > 0:
+        return np.diag(matrix.diagonal() ** -0.5)
     scaled, scales = _unit_diagonal(matrix)
     try:
         lower = np.linalg.cholesky(scaled).astype(float)
@@ -94,8 +102,7 @@ def whitening(matrix: Array, singular: str) -> Array:
         raise AccuracyError(singular) from None
     if lower.diagonal().min() ** 2 < 1e-13:
         raise AccuracyError(singular)
-    inverse = np.diag(1 / lower.diagonal()) if is_diagonal(lower) else np.linalg.inv(lower)
-    return np.tril(inverse) / scales
+    return np.tril(np.linalg.inv(lower)) / scales
 
 
 def _unit_diagonal(matrix: Array) -> tuple[Array, Array]:

@@ -13,7 +13,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 
 import numpy as np
 import scipy
@@ -211,6 +211,7 @@ class _Overlap:
         return restored
 
 
+@lru_cache(maxsize=2)
 def _sobol_normals(log_size: int, dim: int) -> Array:
     """Independent scramblings of a Sobol net, as normal points. The seeds are fixed."""
     nets = [scipy.stats.qmc.Sobol(dim, rng=i).random_base2(log_size) for i in range(REPLICATES)]

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from ...arithmetic.floats import Array
+from ...arithmetic.floats import Array, nearest
 from ...errors import InputError, quoted
 from ..base import Law
-from ..continuous import Continuous
 from ..convert import law
-from ..smoothing.fisher import fisher_information
+from ..smoothing.fisher import fisher_information, normal_variance
 from ..smoothing.smoothed import SCORE_TOLERANCE, Smoothed, smooth
 from .base import MAX_DIM, MultivariateLaw, read_only
-from .matrices import is_diagonal
+from .matrices import is_diagonal, psd_matrix
 from .smoothed import FisherMatrix, SmoothedLaw
 
 
@@ -56,15 +56,16 @@ class Product(MultivariateLaw):
         for p in self.laws:
             if p.tail_index <= 2:
                 raise InputError(f"{p.label} has no finite variance")
-        variances = {p: float(p.variance()) for p in set(self.laws)}
-        return np.diag([variances[p] for p in self.laws])
+        variances = {p: p.variance() for p in set(self.laws)}
+        # A variance that underflowed to 0 would pass for that of an atom.
+        doubles = {p: max(float(v), math.ulp(0)) if v.upper else 0 for p, v in variances.items()}
+        diagonal = np.minimum([doubles[p] for p in self.laws], 1e300)
+        return psd_matrix(diagonal, "the covariance", self.dim)
 
     def variance_proxy(self) -> Array | None:
         """The variance of a Gaussian coordinate, and Hoeffding's bound for any other."""
-        proxies = [
-            float(p.variance()) if _is_normal(p) else float(p.support[1] - p.support[0]) ** 2 / 4
-            for p in self.laws
-        ]
+        exact = [normal_variance(p) or (p.support[1] - p.support[0]) ** 2 / 4 for p in self.laws]
+        proxies = [x if isinstance(x, float) else nearest(x) for x in exact]
         return np.diag(proxies) if np.isfinite(proxies).all() else None
 
     def _draw(self, size: int, rng: np.random.Generator) -> Array:
@@ -75,13 +76,10 @@ class Product(MultivariateLaw):
     def _smooth(self, R: Array) -> SmoothedProduct:
         if not is_diagonal(R):
             raise InputError(
-                "a product needs a diagonal R: any other makes the smoothed coordinates dependent"
+                "a product needs a diagonal R, as any other makes the smoothed coordinates "
+                "dependent; a CustomLaw takes any R"
             )
         return SmoothedProduct(self.laws, R)
-
-
-def _is_normal(p: Law) -> bool:
-    return isinstance(p, Continuous) and p.family.name == "norm"
 
 
 class SmoothedProduct(SmoothedLaw):

@@ -13,7 +13,7 @@ import numpy as np
 from ...arithmetic.floats import Array, finite_array
 from ...errors import InputError
 from .base import read_only
-from .matrices import factor, is_diagonal, is_spherical, whitening
+from .matrices import eigenvalues, factor, is_diagonal, is_spherical, whitening
 
 REPLICATES = 16
 _STANDARD_ERRORS = 4
@@ -47,7 +47,12 @@ class FisherMatrix:
     def inverse(self) -> Array:
         """The inverse of `matrix`."""
         W = whitening(self.matrix, _SINGULAR)
-        return read_only(W.T @ W)
+        return read_only(W * W if is_diagonal(W) else W.T @ W)
+
+    @property
+    def extremes(self) -> tuple[float, float]:
+        """The least and greatest eigenvalue. Rounding could swamp the least of `matrix` itself."""
+        return 1 / float(eigenvalues(self.inverse).max()), float(eigenvalues(self.matrix).max())
 
     @property
     def root_trace_inverse(self) -> float:

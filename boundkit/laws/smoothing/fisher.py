@@ -57,9 +57,23 @@ def normal_variance(p: Law) -> Fraction | None:
 
 
 def _unsmoothed(p: Law) -> Value:
-    """The limit of I_r as r falls to 0, by Aitken's extrapolation from four small radii."""
+    """I_0. It is convex in the density, so it is finite if that of each component is."""
     if p.atoms:
         return Value.from_estimate(math.inf, 0)
+    found = _limit(p)
+    # A jump in a light component shows only at radii far below those that were tried.
+    if len(p.components) > 1 and math.isfinite(found):
+        for part in {part.standard for _, part in p.components}:
+            if not math.isfinite(_limit(part)):
+                raise AccuracyError(
+                    f"the Fisher information of {p.label} may be infinite, as that of "
+                    f"{part.label} is; use r > 0"
+                )
+    return found
+
+
+def _limit(p: Law) -> Value:
+    """The limit of I_r as r falls to 0, by Aitken's extrapolation from four small radii."""
     gaps = [b - a for a, b in pairwise(p.breaks)]
     finest = min(gaps + [part.frame[1] for _, part in p.components])
     try:
@@ -107,14 +121,14 @@ def fisher_curve(
     for radius in radii.tolist():
         try:
             if isinstance(p, MultivariateLaw):
-                spectrum = np.linalg.eigvalsh(p.smoothed(radius).estimate_fisher(rough=True).matrix)
+                least, greatest = p.smoothed(radius).estimate_fisher(rough=True).extremes
             else:
-                spectrum = np.array([float(fisher_information(p, r=radius))])
+                least = greatest = float(fisher_information(p, r=radius))
         except InputError:
             if not rows:
                 raise
             break
-        rows.append((radius, spectrum[0], spectrum[-1]))
+        rows.append((radius, least, greatest))
         if progress:
             progress(len(rows) / len(radii))
     return FisherCurve(*np.array(rows[::-1]).T)

@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from ...arithmetic.floats import Array, log_of, nearest
-from ...errors import InputError
+from ...errors import AccuracyError
 from ..base import Law
 from ..continuous import Continuous
 from .convolution import LOG_ROOT_TWO_PI, Blur, Blurred, Crowd, Panels, blur_atoms, combine
@@ -60,9 +60,9 @@ def split(law: Law, r: Fraction, centre: Fraction) -> list[Part]:
         + [abs(part.frame[0] - centre) + part.frame[1] for _, part in law.components]
     )
     if spread > MAX_SPREAD * r:
-        raise InputError(f"r must be at least {1 / MAX_SPREAD:g} times the width of {law.label}")
+        raise AccuracyError(f"r must be at least {1 / MAX_SPREAD:g} times the width of {law.label}")
     if any(r > MAX_RATIO * part.scale for _, part in law.components):
-        raise InputError(f"r must be at most {MAX_RATIO:g} times the scale of {law.label}")
+        raise AccuracyError(f"r must be at most {MAX_RATIO:g} times the scale of {law.label}")
     parts: list[Part] = [
         _Normal(weight, (part.loc - centre) / r, part.scale / r)
         if part.family.name == "norm"

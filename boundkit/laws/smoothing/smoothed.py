@@ -42,7 +42,7 @@ def smooth(p: Any, r: Number) -> Smoothed:
 @lru_cache(maxsize=32)
 def _smooth(p: Law, r: Fraction) -> Smoothed:
     if not _LEAST_R <= r <= _MOST_R:
-        raise InputError(f"r must lie between {_LEAST_R:g} and {_MOST_R:g}; change the units")
+        raise AccuracyError(f"r must lie between {_LEAST_R:g} and {_MOST_R:g}; change the units")
     return Smoothed(p, r)
 
 

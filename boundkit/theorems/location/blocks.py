@@ -4,14 +4,12 @@ import math
 from fractions import Fraction
 
 import numpy as np
-import scipy
-from flint import arb, ctx
 
-from ...arithmetic.balls import ball, fraction
 from ...arithmetic.floats import log_of
 from ...arithmetic.inputs import Number, count, probability
-from ...errors import AccuracyError, InputError
+from ...errors import InputError
 from ...value import DEFAULT_DIGITS, Value
+from .rank_levels import rough_logit, safe_level
 
 GEOMETRIC_RATE = Fraction(7, 2)
 # The solver's answer has a subgradient of at most this norm.
@@ -52,32 +50,12 @@ def geometric_median_radius(
     n, delta = count(n), probability(delta)
     k = block_count(n, delta, groups, rate=GEOMETRIC_RATE)
     # Any number of stray blocks below k/2 is valid, so a coarse choice loses nothing but width.
-    choices = np.unique(np.linspace(0, (k - 1) // 2, 33).astype(int)).tolist()
-    log_strays = {j: _log_stray(k, j, log_of(delta)) for j in choices}
-    bad = min(choices, key=lambda j: math.log((k - j) ** 2 / (k - 2 * j)) - log_strays[j])
-    with ctx.workprec(128):
-        stray = fraction(arb(log_strays[bad] - 1e-9 * (1 - log_strays[bad])).exp())
-        if not _binomial_tail(k, bad, ball(stray)) <= ball(delta):
-            raise AccuracyError("the binomial tail of the blocks could not be verified")
+    choices = np.unique(np.linspace(0, (k - 1) // 2, 33).round())
+    logits = rough_logit(choices + 1, np.array(float(k)), np.array(log_of(delta)))
+    log_squares = np.log((k - choices) ** 2 / (k - 2 * choices)) + np.logaddexp(0, -logits)
+    bad = int(choices[log_squares.argmin()])
+    stray = safe_level(bad + 1, k, delta)
     return GEOMETRIC_MEDIAN.value(
         cov_trace=cov_trace, blocks=k, bad=bad, stray=stray, size=n // k, gap=SOLVER_GAP,
         digits=digits,
     )  # fmt: skip
-
-
-def _log_stray(k: int, bad: int, log_delta: float) -> float:
-    """log p, where P(Binomial(k, p) > bad) = delta."""
-    j = np.arange(bad + 1, k + 1)
-    log_choose = -scipy.special.betaln(j + 1, k - j + 1) - math.log(k + 1)
-
-    def excess(log_p: float) -> float:
-        terms = log_choose + j * log_p + (k - j) * math.log(-math.expm1(log_p))
-        return float(np.logaddexp.reduce(terms)) - log_delta
-
-    if excess(-1e-12) <= 0:
-        return -1e-12
-    return float(scipy.optimize.brentq(excess, log_delta - math.log(k) - 1, -1e-12))
-
-
-def _binomial_tail(k: int, bad: int, p: arb) -> arb:
-    return sum(arb.bin_uiui(k, j) * p**j * (1 - p) ** (k - j) for j in range(bad + 1, k + 1))

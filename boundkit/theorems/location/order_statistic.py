@@ -8,6 +8,7 @@ proof is in docs/proofs/location-radius.md.
 from __future__ import annotations
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -29,6 +30,9 @@ _BITS = 128
 # The shares of delta that the lower tail may take.
 _FEW_SHARES = np.array([0.5, 0, 1])
 _SHARES = np.array([50, 40, 60, 30, 70, 20, 80, 10, 90, 3, 97, 0, 100]) / 100
+# Past this many laws, all choose from one grid of ranks, whose Beta laws are then bounded once.
+_FEW_LAWS = 32
+_GRID = np.append(0.5, np.linspace(0, 1, 65))
 
 
 @dataclass(frozen=True)
@@ -74,12 +78,9 @@ class Quantiles:
         found = np.where(logit < 0, lower, upper)
         return np.where(np.abs(found) < 1e200, found, np.copysign(np.inf, logit))
 
-    def half_widths(self, ranks: Array, n: Array, log_delta: Array, shares: Array) -> Array:
-        """About the radius of each rank, for each share of delta on a new last axis."""
-        ranks, n, log_delta = (x[..., None] for x in (ranks, n, log_delta))
-        with np.errstate(divide="ignore", invalid="ignore"):
-            low = rough_logit(ranks, n, log_delta + np.log(shares))
-            high = -rough_logit(n + 1 - ranks, n, log_delta + np.log(1 - shares))
+    def half_widths(self, low: Array, high: Array) -> Array:
+        """Half the distance between the quantiles at the two ends of each `_window`."""
+        with np.errstate(invalid="ignore"):
             return np.nan_to_num((self(high) - self(low)) / 2, nan=np.inf, posinf=np.inf).clip(0)
 
     def likely_ranks(self, n: Array, log_delta: Array) -> Array:
@@ -103,22 +104,69 @@ def quantiles(p: Law) -> Quantiles:
     return Quantiles(p)
 
 
-def rough_radii(p: Law, *, n: Array, log_delta: Array) -> Array:
-    """About the radius of `order_statistic`, over arrays. It is infinite where there is none."""
-    table = quantiles(p)
+def _window(ranks: Array, n: Array, log_delta: Array, shares: Array) -> tuple[Array, Array]:
+    """About the logits between which each rank lies, for each share of delta on a new last axis."""
+    ranks, n, log_delta = (x[..., None] for x in (ranks, n, log_delta))
+    with np.errstate(divide="ignore"):
+        low = rough_logit(ranks, n, log_delta + np.log(shares))
+        return low, -rough_logit(n + 1 - ranks, n, log_delta + np.log(1 - shares))
+
+
+def _grid_ranks(n: Array) -> Array:
+    return np.asarray(np.ceil(n[..., None] * _GRID).clip(1))
+
+
+def rough_radii(laws: Collection[Law], *, n: Array, log_delta: Array) -> dict[Law, Array]:
+    """About the radii of `order_statistics`, over arrays. They are infinite where there is none."""
     n, log_delta = np.broadcast_arrays(n, log_delta)
-    ranks = table.likely_ranks(n, log_delta)
-    widths = table.half_widths(ranks, n[..., None], log_delta[..., None], _FEW_SHARES)
-    return np.asarray(widths.min(axis=(-2, -1)))
+
+    def window(ranks: Array) -> tuple[Array, Array]:
+        return _window(ranks, n[..., None], log_delta[..., None], _FEW_SHARES)
+
+    shared = window(_grid_ranks(n)) if len(laws) > _FEW_LAWS else None
+    radii = {}
+    for p in laws:
+        table = quantiles(p)
+        widths = table.half_widths(*shared or window(table.likely_ranks(n, log_delta)))
+        radii[p] = np.asarray(widths.min(axis=(-2, -1)))
+    return radii
+
+
+def order_statistics(
+    laws: Collection[Law], *, n: int, delta: Fraction
+) -> dict[Law, OrderStatistic]:
+    """`order_statistic` for each law. If they are many, the ranks come from a grid."""
+    if len(laws) <= _FEW_LAWS:
+        return {p: order_statistic(p, n=n, delta=delta) for p in laws}
+    ranks = _grid_ranks(size := np.array(float(n)))
+    window = _window(ranks, size, np.array(log_of(delta)), _FEW_SHARES)
+    best = {p: _first_best(quantiles(p).half_widths(*window)) for p in laws}
+    return {p: _enclose(p, n, delta, ranks[i], _FEW_SHARES[j]) for p, (i, j) in best.items()}
 
 
 @lru_cache(maxsize=4096)
 def order_statistic(p: Law, *, n: int, delta: Fraction) -> OrderStatistic:
     """The order statistic of n samples with the least radius, which is enclosed in balls."""
+    table, size, log_delta = quantiles(p), np.array(float(n)), np.array(log_of(delta))
+    ranks = table.likely_ranks(size, log_delta)
+    for stride in (1 / 16, 1 / 128, None):
+        i, j = _first_best(table.half_widths(*_window(ranks, size, log_delta, _SHARES)))
+        if stride:
+            steps = np.append(0, np.arange(-8, 9)) * max(1, stride * min(ranks[i], n - ranks[i]))
+            ranks = np.round(ranks[i] + steps).clip(1, n)
+    return _enclose(p, n, delta, ranks[i], _SHARES[j])
+
+
+def _first_best(widths: Array) -> tuple[int, int]:
+    """The row and column of the least width. Ties go to the median and to equal tails."""
+    row, column = np.argwhere(widths <= widths.min() * (1 + 1e-4))[0]
+    return row, column
+
+
+def _enclose(p: Law, n: int, delta: Fraction, place: float, lower_share: float) -> OrderStatistic:
     if n > MAX_N:
         raise InputError(f"n is past the limit of {MAX_N:.0e} for a location's radius")
-    table = quantiles(p)
-    rank, share = _choose(table, np.array(float(n)), np.array(log_of(delta)))
+    table, rank, share = quantiles(p), int(place), Fraction(round(100 * lower_share), 100)
     centred, (low, high) = table.law, table.law.support
     with ctx.workprec(_BITS):
         if share > 0:
@@ -134,17 +182,3 @@ def order_statistic(p: Law, *, n: int, delta: Fraction) -> OrderStatistic:
             )
         found = Value.from_ball(radius.upper(), side="upper", digits=DIGITS, certified=p.certified)
     return OrderStatistic(n, rank, offset, found)
-
-
-def _choose(table: Quantiles, n: Array, log_delta: Array) -> tuple[int, Fraction]:
-    """The rank, and the lower tail's share of delta. Ties go to the median and to equal tails."""
-    ranks = table.likely_ranks(n, log_delta)
-    for stride in (1 / 16, 1 / 128, None):
-        widths = table.half_widths(ranks, n, log_delta, _SHARES)
-        row, column = np.argwhere(widths <= widths.min() * (1 + 1e-4))[0]
-        if stride:
-            steps = np.append(0, np.arange(-8, 9)) * max(
-                1, stride * min(ranks[row], n - ranks[row])
-            )
-            ranks = np.round(ranks[row] + steps).clip(1, n)
-    return int(ranks[row]), Fraction(round(100 * _SHARES[column]), 100)

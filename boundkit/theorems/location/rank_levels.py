@@ -6,10 +6,11 @@ checked in balls.
 
 import math
 from fractions import Fraction
+from functools import lru_cache
 
 import numpy as np
 import scipy
-from flint import arb
+from flint import arb, ctx
 
 from ...arithmetic.balls import ball, fraction
 from ...arithmetic.floats import Array, log_of
@@ -57,16 +58,18 @@ def binomial_tail(k: int, n: int, p: arb) -> arb:
     return total.upper()
 
 
+@lru_cache(maxsize=256)
 def safe_level(k: int, n: int, delta: Fraction) -> Fraction:
     """A level a, nearly the highest, that surely has P(U_(k) < a) <= delta."""
     log_delta = aim = log_of(delta)
     best = None
     for attempt in range(12):
         logit = float(rough_logit(np.array(float(k)), np.array(float(n)), np.array(aim), 50))
-        level = (1 / (1 + arb(-logit).exp())).mid()
-        tail = binomial_tail(k, n, level)
-        spare = log_delta - float(tail.log())
-        if tail <= ball(delta):
+        with ctx.workprec(128):
+            level = (1 / (1 + arb(-logit).exp())).mid()
+            tail = binomial_tail(k, n, level)
+            spare, safe = log_delta - float(tail.log()), tail <= ball(delta)
+        if safe:
             best = level
             if spare < 1e-4 or attempt > 3:
                 break

@@ -12,7 +12,7 @@ import numpy as np
 
 from ...arithmetic.floats import Array
 from ...errors import AccuracyError
-from ...laws.multivariate.matrices import factor
+from ...laws.multivariate.matrices import eigenvalues, factor, is_diagonal, is_spherical
 from ...laws.multivariate.smoothed import FisherMatrix
 from ...value import Value
 from ..norm.subgamma import Subgamma
@@ -43,29 +43,38 @@ class Step:
 
     @cached_property
     def _matrices(self) -> tuple[Array, Array]:
-        """T = M^(1/2) J^-1 M^(1/2), and the scale (sqrt(5)/3) R^(-1/2) J^-1 M^(1/2)."""
+        """T = M^(1/2) J^-1 M^(1/2), and the scale (sqrt(5)/3) R^(-1/2) J^-1 M^(1/2).
+
+        If J, R and M share their eigenvectors, it gives the two spectra instead.
+        """
+        inverse, scale = self.fisher.inverse, float(SHIFTED_SCALE) / self.r
+        if (is_diagonal(inverse) and is_diagonal(self.metric)) or (
+            np.ptp(self.r) == 0 and is_spherical(self.metric)
+        ):
+            values, weights = eigenvalues(inverse), self.metric.diagonal()
+            return values * weights, scale * values * np.sqrt(weights)
         root = factor(self.metric)
-        moved = self.fisher.inverse @ root
+        moved = inverse @ root
         T = root.T @ moved
-        return (T + T.T) / 2, float(SHIFTED_SCALE) * moved / self.r[:, None]
+        return (T + T.T) / 2, scale[:, None] * moved
 
     @cached_property
     def _spectra(self) -> tuple[Array, Array]:
         T, C = self._matrices
-        return np.linalg.eigvalsh(T).clip(0), np.linalg.svdvals(C)
+        return (T, C) if T.ndim == 1 else (eigenvalues(T), np.linalg.svdvals(C))
 
     @cached_property
     def _kappa(self) -> float:
-        return max(float(np.linalg.eigvalsh(self.fisher.inverse / self.r / self.r[:, None])[-1]), 1)
+        return max(float(eigenvalues(self.fisher.inverse / self.r / self.r[:, None]).max()), 1)
 
     def radius(self, *, tau: float, n: int, delta: Fraction) -> Value:
         """The radius for n samples and a start with eps' R^-1 eps <= tau. It is not certified."""
-        slack, t_norm = self.fisher.error, self._spectra[0][-1]
+        slack, t_norm = self.fisher.error, self._spectra[0].max()
         if slack > _MOST_SLACK:
             raise AccuracyError(
                 f"the Fisher matrix is known only to {slack:.0%}, too roughly for a radius"
             )
-        top = np.linalg.eigvalsh(self.fisher.matrix * self.r * self.r[:, None])[-1]
+        top = eigenvalues(self.fisher.matrix * self.r * self.r[:, None]).max()
         bias = INEXACT_STEP_BIAS.value(
             tau=tau, t_norm=t_norm, slack=slack, reach=(tau * top) ** 0.5
         )
@@ -80,14 +89,14 @@ class Step:
     ) -> Array:
         """A quick imitation of `radius` over arrays, for choosing r and the split. No bound."""
         t, c = self._spectra
-        shape, level = t / t[-1], -np.asarray(log_delta)
+        shape, level = t / t.max(), -np.asarray(log_delta)
         tau = np.minimum(tau, 100)
-        variance = t[-1] * INFLATION.floats(tau=tau, kappa=self._kappa) / n
+        variance = t.max() * INFLATION.floats(tau=tau, kappa=self._kappa) / n
         # The Gaussian radius squared, in units of `variance`, and the tilt that attains it.
         square = shape.sum() + 2 * np.sqrt((shape**2).sum() * level) + 2 * level
         tilt = 1 - shape.sum() / square
-        theta = np.sqrt((tilt * (c**2).sum() + tilt**2 * square * c[0] ** 2) / variance) / n
-        bias = tau * np.exp(tau / 4) * np.sqrt(t[-1] / 2)
+        theta = np.sqrt((tilt * (c**2).sum() + tilt**2 * square * c.max() ** 2) / variance) / n
+        bias = tau * np.exp(tau / 4) * np.sqrt(t.max() / 2)
         radius: Array = bias + np.sqrt(variance * square) * (1 + theta / 2)
         return radius
 

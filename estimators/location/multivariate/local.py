@@ -1,37 +1,14 @@
 """The local smoothed MLE in d dimensions: GLP23, Algorithm 3."""
 
-from typing import Any
-
 import numpy as np
 
-from boundkit.arithmetic.floats import Array, Seed, finite_array, generator, require_finite
+from boundkit.arithmetic.floats import Array, require_finite
 from boundkit.errors import InputError
-from boundkit.laws.multivariate.base import MultivariateLaw
 from boundkit.laws.multivariate.smoothed import SmoothedLaw
-
-from .points import read_points
 
 # Numbers in a block. Three blocks fit in a core's cache, so x is read from memory only once.
 _BLOCK = 2**15
 _LEAST_ROWS = 256
-
-
-def local_mle(
-    x: Any, *, model: MultivariateLaw, r: Any = None, R: Any = None, start: Any, rng: Seed = None
-) -> Array:
-    """Add N(0, R) to each sample, and take one Newton step on the smoothed log likelihood.
-
-    `x` has the shape (..., n, d). The guarantees need a `start` that is independent of it. The
-    step is the same for every norm in which its error is measured.
-    """
-    points = read_points(x, model.dim)
-    shape = (*points.shape[:-2], model.dim)
-    first = finite_array(start, "start")
-    try:
-        first = np.broadcast_to(first, shape)
-    except ValueError:
-        raise InputError(f"start must have the shape {shape}, not {first.shape}") from None
-    return newton_step(points, model.smoothed(r, R=R), first, generator(rng))
 
 
 def newton_step(x: Array, law: SmoothedLaw, start: Array, rng: np.random.Generator) -> Array:

@@ -14,10 +14,12 @@ import numpy as np
 from boundkit.arithmetic.floats import Array, log_of
 from boundkit.errors import UnmetHypothesisError
 from boundkit.laws.multivariate.base import MultivariateLaw
-from boundkit.theorems.location.order_statistic import order_statistic, rough_radii
+from boundkit.theorems.location.order_statistic import order_statistics, rough_radii
 
 from ..order_statistic import order_statistic_estimate
 
+# No tuning gives the start a smaller share of delta.
+LEAST_SHARE = Fraction(1, 100)
 _SIMULATED_NUMBERS = 2**23
 _MOST_SIMULATED = 2**20
 
@@ -50,7 +52,7 @@ def order_start(model: MultivariateLaw, n: int, delta: Fraction) -> OrderStart:
         offsets = low / 2 + high / 2
         reach = np.maximum(high - offsets, offsets - low)
         return OrderStart(((n + 1) // 2,) * model.dim, offsets, reach)
-    found = {p: order_statistic(p, n=n, delta=delta / model.dim) for p in set(marginals)}
+    found = order_statistics(set(marginals), n=n, delta=delta / model.dim)
     starts = [found[p] for p in marginals]
     return OrderStart(
         tuple(start.rank for start in starts),
@@ -65,20 +67,19 @@ def rough_reach(model: MultivariateLaw, n: Array, log_delta: Array) -> Array:
     if marginals is None:
         low, high = _simulated_window(model, n, log_delta)
         return (high - low) / 2
-    each = log_delta - math.log(model.dim)
-    found = {p: rough_radii(p, n=n, log_delta=each) for p in set(marginals)}
+    found = rough_radii(set(marginals), n=n, log_delta=log_delta - math.log(model.dim))
     return np.stack([found[p] for p in marginals], axis=-1)
 
 
 def _simulated_window(model: MultivariateLaw, n: Array, log_delta: Array) -> tuple[Array, Array]:
     """Two simulated order statistics of each coordinate, between which the sample's median lies.
 
-    Hoeffding's inequality is used four times for each coordinate: on both sides of the sample's
-    median, and once for each simulated order statistic.
+    The tuning sees the simulation. So the simulation's band holds at all ranks at once, and at a
+    level that every choice of the tuning can afford.
     """
     table = _sorted_simulation(model)
     size, level = len(table) - 2, math.log(4 * model.dim) - log_delta
-    width = np.sqrt(level / (2 * n)) + 1 / n + np.sqrt(level / (2 * size))
+    width = np.sqrt(level / (2 * n)) + 1 / n + np.sqrt((level - log_of(LEAST_SHARE)) / (2 * size))
     rank = np.floor(size * (0.5 - width)).clip(0).astype(int)
     return table[rank], table[size + 1 - rank]
 

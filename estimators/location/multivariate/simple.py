@@ -16,8 +16,8 @@ from boundkit.value import Value
 
 from ..locate import location_plan
 from ..plan import Plan
+from ..simple import centred_mean
 from .order_start import OrderStart, order_start, rough_reach
-from .points import block_means
 
 
 def rough_order_radius(model: MultivariateLaw, n: int, delta: Fraction, metric: Array) -> float:
@@ -68,17 +68,28 @@ def coordinate_plan(model: MultivariateLaw, n: int, delta: Fraction, metric: Arr
 
 
 def _apply_coordinates(plans: list[Plan], x: Array, rng: np.random.Generator) -> Array:
-    # Sorted, because some estimators on the line would let rounding depend on the order.
-    columns = zip(plans, np.sort(np.moveaxis(x, -1, 0)), strict=True)
+    columns = zip(plans, np.moveaxis(_sorted_columns(x), -2, 0), strict=True)
     return np.stack([plan.estimate(column, rng=rng) for plan, column in columns], axis=-1)
+
+
+def _sorted_columns(x: Array) -> Array:
+    """Shape (..., d, n). Unsorted, the rounding of a sum would depend on the order of the rows."""
+    return np.sort(np.ascontiguousarray(x.mT))
 
 
 def _box_radius(reach: Array, metric: Array, *, certified: bool) -> Value:
     """A bound on the norm of every vector whose coordinates are within `reach` of 0."""
-    largest = reach.max(initial=np.finfo(float).tiny)
-    unit = reach / largest
-    # Nothing cancels, so the relative rounding error is below (2 d + 16) 2^-53.
-    radius = largest * math.sqrt(unit @ np.abs(metric) @ unit) * (1 + (len(unit) + 8) * 2.0**-52)
+    scales = np.sqrt(metric.diagonal())
+    seen = (scales > 0) & (reach > 0)
+    scales, metric = scales[seen], np.abs(metric[np.ix_(seen, seen)])
+    with np.errstate(over="ignore"):
+        lengths = (reach[seen] * scales).clip(np.finfo(float).tiny)
+    radius = largest = lengths.max(initial=0)
+    if 0 < largest < math.inf:
+        # The sum is at least 1 and nothing cancels, so it errs by under (2 d + 16) 2^-53 of itself.
+        unit = lengths / largest
+        square = unit @ (metric / scales / scales[:, None]) @ unit
+        radius = float(largest) * math.sqrt(square) * (1 + (len(unit) + 10) * 2.0**-52)
     return replace(Value.from_estimate(radius, 0, side="upper"), certified=certified)
 
 
@@ -90,7 +101,7 @@ def mean_plan(model: MultivariateLaw, n: int, delta: Fraction, metric: Array) ->
         raise UnmetHypothesisError(f"the sample mean has no radius: {refusal}") from None
     with np.errstate(all="ignore"):
         # Chebyshev's inequality, in logarithms because delta may lie below every double.
-        radius = np.exp((np.log(abs((metric * covariance).sum()) / n) - log_of(delta)) / 2)
+        radius = np.exp((np.log(abs((metric * covariance).sum())) - log_of(n * delta)) / 2)
     proxy = model.variance_proxy()
     if proxy is not None and radius > 0:
         bound = Subgamma(sigma=proxy, c=0).radius(n=n, delta=delta, metric=metric)
@@ -109,6 +120,4 @@ def mean_plan(model: MultivariateLaw, n: int, delta: Fraction, metric: Array) ->
 
 
 def _apply_mean(mean: Array, x: Array, rng: np.random.Generator) -> Array:
-    # A second pass, on residuals, keeps the digits that a sum far from 0 loses.
-    first = block_means(x, 1)
-    return (first - mean + block_means(x - first, 1))[..., 0, :]
+    return centred_mean(mean, _sorted_columns(x), rng)

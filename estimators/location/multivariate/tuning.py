@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from boundkit.arithmetic.floats import Array, log_of
+from boundkit.arithmetic.floats import Array
 from boundkit.errors import AccuracyError, InputError, UnmetHypothesisError, quoted
 from boundkit.laws.multivariate.base import MultivariateLaw
 from boundkit.laws.multivariate.matrices import psd_matrix
@@ -16,14 +16,15 @@ from boundkit.laws.multivariate.smoothed import SmoothedLaw
 from boundkit.theorems.location.step import Step
 
 from ..plan import Plan
+from ..search import splits
 from .local import newton_step
-from .order_start import OrderStart, order_start, rough_reach
-from .search import Choice, Starts, best_smoothing
+from .order_start import LEAST_SHARE, OrderStart, order_start, rough_reach
+from .search import best_smoothing
 from .simple import coordinate_plan, mean_plan, order_plan, rough_order_radius
 
 # The shares of the samples, and of delta, that the start may take.
-_SPLITS = [Fraction(k, 1000) for k in (1, 3, 10, 20, 40, 70, 100, 150, 200, 300, 400, 500, 650)]
-_SHARES = [Fraction(k, 100) for k in (1, 5, 20, 50)]
+_SPLITS = [0.001, 0.003, 0.01, 0.02, 0.04, 0.07, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.65]
+_SHARES = [LEAST_SHARE, Fraction(1, 20), Fraction(1, 5), Fraction(1, 2)]
 # By default, coordinates are tuned one by one only if they have this few different laws.
 _MOST_MARGINALS = 3
 
@@ -45,7 +46,7 @@ def best_plan(
     metric: Any = None,
 ) -> Plan:
     """The plan of `method`, or by default that of the method whose radius is least."""
-    if method is not None and method not in _METHODS:
+    if method not in (None, *_METHODS):
         raise InputError(
             f"in d dimensions, method must be one of {', '.join(_METHODS)}, not {quoted(method)}"
         )
@@ -89,34 +90,22 @@ def _guesses(
 ) -> Iterator[tuple[float, str]]:
     yield rough_order_radius(model, n, delta, metric), "order"
     with suppress(UnmetHypothesisError, AccuracyError):
-        yield _search(model, n, delta, metric.tobytes())[0].radius, "smoothed"
+        yield _search(model, n, delta, metric.tobytes())[0], "smoothed"
 
 
 @lru_cache(maxsize=1)
 def _search(
     model: MultivariateLaw, n: int, delta: Fraction, metric: bytes
-) -> tuple[Choice, int, Fraction]:
-    """The smoothing, and the samples and the part of delta that the start takes."""
-    if n < 2:
-        raise UnmetHypothesisError("the smoothed estimator needs at least 2 samples")
-    sizes = sorted({max(int(n * split), 1) for split in _SPLITS})
-    options = [(m, delta * share) for m in sizes for share in _SHARES]
-    starts = Starts(
-        reach=rough_reach(
-            model,
-            np.array([float(m) for m, _ in options]),
-            np.array([log_of(spent) for _, spent in options]),
-        ),
-        rest=np.array([float(n - m) for m, _ in options]),
-        log_delta=np.array([log_of(delta - spent) for _, spent in options]),
-    )
-    choice = best_smoothing(model, starts, np.frombuffer(metric).reshape(model.dim, model.dim))
-    return choice, *options[choice.start]
+) -> tuple[float, Array, int, Fraction]:
+    """About the radius, then r, and the samples and the part of delta that the start takes."""
+    options, first, second = splits(n, delta, _SPLITS, _SHARES)
+    matrix = np.frombuffer(metric).reshape(model.dim, model.dim)
+    radius, choice, r = best_smoothing(model, rough_reach(model, *first), second, matrix)
+    return radius, r, *options[choice]
 
 
 def _smoothed_plan(model: MultivariateLaw, n: int, delta: Fraction, metric: Array) -> Plan:
-    choice, m, spent = _search(model, n, delta, metric.tobytes())
-    r = choice.r
+    _, r, m, spent = _search(model, n, delta, metric.tobytes())
     start, law = order_start(model, m, spent), model.smoothed(r)
     tau = float(((start.reach / r) ** 2).sum())
     step = Step(law.fisher, r, metric, law.score_error)

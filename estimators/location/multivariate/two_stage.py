@@ -1,23 +1,25 @@
 """The global smoothed MLE in d dimensions: GLP23, Algorithm 4."""
 
+import math
 from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from boundkit.arithmetic.floats import Array, Seed, generator, log_of
-from boundkit.arithmetic.inputs import Number, probability
+from boundkit.arithmetic.floats import Array, log_of
 from boundkit.errors import InputError, quoted
 from boundkit.laws.multivariate.base import MultivariateLaw
 
 from ..geometric_median import geometric_median_of_means
+from ..search import Budgets
 from ..spectral_filter import filtered_mean
 from .local import newton_step
-from .order_start import order_start
+from .order_start import order_start, rough_reach
 from .points import block_means
-from .search import Starts, best_smoothing
+from .search import best_smoothing
 from .tuning import read_metric
 
 _MEANS: dict[str, Callable[..., Array]] = {
@@ -26,69 +28,61 @@ _MEANS: dict[str, Callable[..., Array]] = {
     "mean": lambda x, delta: block_means(x, 1)[..., 0, :],
 }
 STARTS = (*_MEANS, "order")
+# The bound on the bias is for the worst law. In simulations, the r that suits a start this many
+# standard errors off is close to the most accurate one.
+_TYPICAL = 0.2
 
 
-def global_mle(
-    x: Array,
-    *,
+def two_stages(
+    first: Array,
+    rest: Array,
     model: MultivariateLaw,
-    delta: Number,
-    r: Any = None,
-    R: Any = None,
-    split: Number = None,
-    start: str | None = None,
-    metric: Any = None,
-    rng: Seed = None,
+    delta: Fraction,
+    rng: np.random.Generator,
+    **tuning: Any,
 ) -> Array:
-    """Estimate a start from the share `split` of the samples, and take one step on the rest.
-
-    `x` is finite, shuffled and of shape (..., n, d).
-
-    `start` is "filter" (Theorem B.15), "geometric", "mean" or "order". The default is "filter" if
-    the law has a known mean and covariance, and otherwise "order". The default split is 1/gamma
-    for the largest gamma of Theorem B.16. The default r balances the step's bias against its
-    variance, in the norm of `metric`.
+    """A start from `first`, and one step on `rest`. `tuning` holds r, R, start and metric.
 
     Departure: the law's mean is subtracted from the estimated mean. The paper leaves that out.
     """
-    n, delta, matrix = x.shape[-2], probability(delta), read_metric(metric, model.dim)
+    r, R, start = tuning["r"], tuning["R"], tuning["start"]
+    m, metric = first.shape[-2], read_metric(tuning["metric"], model.dim)
     if start is None:
-        start = "filter" if _has_moments(model) else "order"
+        start = _default_start(model, m, metric)
     if start not in STARTS:
         raise InputError(f"start must be one of {', '.join(STARTS)}, not {quoted(start)}")
-    if n < 2:
-        raise InputError("the two stages need at least 2 samples")
-    gamma = max((n / (model.dim - log_of(delta))) ** (1 / 8), 2)
-    share = 1 / Fraction(gamma) if split is None else probability(split, "split")
-    m = min(max(round(n * share), 1), n - 1)
     if r is None and R is None:
-        r = _default_r(model, n, m, delta, start, matrix.tobytes())
+        r = _default_r(model, m, rest.shape[-2], delta, start, metric.tobytes())
     law = model.smoothed(r, R=R)
-    first, rest = x[..., :m, :], x[..., m:, :]
     if start == "order":
         guess = order_start(model, m, delta / 2).estimate(first)
     else:
         guess = _MEANS[start](first, delta=delta / 2) - model.mean()
-    return newton_step(rest, law, guess, generator(rng))
+    return newton_step(rest, law, guess, rng)
 
 
-def _has_moments(model: MultivariateLaw) -> bool:
-    try:
-        model.mean(), model.covariance()
-    except InputError:
-        return False
-    return True
+@lru_cache(maxsize=32)
+def _standard_errors(model: MultivariateLaw, m: int, start: str) -> Array:
+    """About the standard error of each coordinate of the start."""
+    if start == "order":
+        return rough_reach(model, np.array(float(m)), np.array(math.log(model.dim / 3)))
+    model.mean()  # refuses a law whose mean is unknown
+    return np.sqrt(model.covariance().diagonal() / m)
+
+
+def _default_start(model: MultivariateLaw, m: int, metric: Array) -> str:
+    """The paper's start, unless the law lacks moments or order statistics are more accurate."""
+    with suppress(InputError), np.errstate(invalid="ignore"):
+        order, mean = (_standard_errors(model, m, x) ** 2 for x in ("order", "filter"))
+        return "order" if metric.diagonal() @ (order - mean) < 0 else "filter"
+    return "order"
 
 
 @lru_cache(maxsize=32)
 def _default_r(
-    model: MultivariateLaw, n: int, m: int, delta: Fraction, start: str, metric: bytes
+    model: MultivariateLaw, m: int, rest: int, delta: Fraction, start: str, metric: bytes
 ) -> Array:
-    log_delta = log_of(delta / 2)
-    if start == "order":
-        reach = order_start(model, m, delta / 2).reach
-    else:
-        # The rate of Theorem B.15, shared among the coordinates.
-        reach = np.sqrt(model.covariance().diagonal() / m) * (1 + (-log_delta / model.dim) ** 0.5)
-    starts = Starts(reach[None], rest=np.array([float(n - m)]), log_delta=np.array([log_delta]))
-    return best_smoothing(model, starts, np.frombuffer(metric).reshape(model.dim, model.dim)).r
+    reach = _TYPICAL * _standard_errors(model, m, start)
+    second = Budgets(np.array([float(rest)]), np.array([log_of(delta)]))
+    matrix = np.frombuffer(metric).reshape(model.dim, model.dim)
+    return best_smoothing(model, reach[None], second, matrix)[2]

@@ -65,6 +65,16 @@ def test_the_start_is_centred_so_a_far_model_has_the_same_errors(law):
     assert np.sqrt(np.mean((near - 3) ** 2)) < 0.06
 
 
+def test_at_an_everyday_n_the_defaults_are_nearly_efficient():
+    x = bk.law("norm()").sample((1000, 1000), rng=0)
+    assert global_mle(x, model="norm()", delta=0.05, rng=0).std() < 1.15 * x.mean(axis=1).std()
+
+
+def test_the_default_r_survives_an_atom_that_holds_both_quartiles():
+    x = bk.law("bernoulli(0.1)").sample(1000, rng=0) + 3
+    assert global_mle(x, model="bernoulli(0.1)", delta=0.05, rng=0) == pytest.approx(3, abs=0.02)
+
+
 def test_algorithm_2_ignores_the_order_and_obeys_its_tuning():
     x = bk.law("laplace()").sample(1000, rng=0)
     options = {"model": "laplace()", "delta": 0.05, "rng": 0}
@@ -84,7 +94,6 @@ def test_algorithm_2_ignores_the_order_and_obeys_its_tuning():
         (global_mle, [1], {"delta": 0.1}, "at least 2"),
         (global_mle, [1, 2], {"delta": 0.1, "split": 1}, "split must"),
         (global_mle, [1, 2], {"delta": 0.1, "metric": 1}, "d dimensions"),
-        (global_mle, [1, 2], {"delta": 0.1, "model": "bernoulli(0.1)"}, "interquartile"),
     ],
 )
 def test_bad_input_is_refused(estimator, x, options, cause):

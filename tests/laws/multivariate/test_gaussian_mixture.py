@@ -174,3 +174,9 @@ def test_bad_mixtures_are_refused(weights, means, covariances, cause):
 def test_bad_smoothing_is_refused(smoothing, cause):
     with pytest.raises(InputError, match=cause):
         GaussianMixture([1], [[0, 0]], [0]).smoothed(**smoothing)
+
+
+def test_the_least_eigenvalue_survives_coordinates_in_different_units():
+    units = np.array([1, 1e-12, 1e12])
+    f = GaussianMixture([1], [[0, 0, 0]], [(np.eye(3) + 1) * units * units[:, None]])
+    assert f.smoothed(0).fisher.extremes[0] * 2e24 == pytest.approx(1)

@@ -147,3 +147,8 @@ def test_the_curve_falls_and_stays_below_its_ceiling():
     assert curve.r[0] < 0.1 < curve.r[-1]
     assert (np.diff(curve.least) < 0).all()
     assert (curve.least <= curve.r**-2.0).all()
+
+
+def test_a_jump_in_a_light_component_is_not_missed_at_r_0():
+    with pytest.raises(bk.InputError, match="may be infinite"):
+        bk.fisher_information("mix(0.999999999999*norm(), 1e-12*uniform())", r=0)

@@ -7,7 +7,11 @@ import scipy.stats
 from flint import arb, ctx
 
 import boundkit as bk
-from boundkit.theorems.location.order_statistic import order_statistic, rough_radii
+from boundkit.theorems.location.order_statistic import (
+    order_statistic,
+    order_statistics,
+    rough_radii,
+)
 from boundkit.theorems.location.rank_levels import binomial_tail, safe_level
 
 DELTA = Fraction(1, 20)
@@ -49,7 +53,7 @@ def test_the_exact_failure_probability_is_just_below_delta(frozen, n):
     rank = scipy.stats.beta(found.rank, n + 1 - found.rank)
     assert 0.0495 <= rank.cdf(low) + rank.sf(high) <= 0.05 + 1e-9
     assert found.radius.certified == p.certified
-    rough = rough_radii(p, n=np.array(float(n)), log_delta=np.array(math.log(0.05)))
+    rough = rough_radii([p], n=np.array(float(n)), log_delta=np.array(math.log(0.05)))[p]
     assert 0.8 < rough / float(found.radius) < 1.6
 
 
@@ -68,3 +72,16 @@ def test_an_atom_gives_the_location_exactly_once_it_is_sure_to_be_hit():
     p = bk.law("bernoulli(0.5)")
     assert order_statistic(p, n=5, delta=DELTA).radius <= 0  # 2^-5 < 0.05
     assert order_statistic(p, n=4, delta=DELTA).radius >= 0.5
+
+
+def test_many_laws_share_a_grid_of_ranks_and_lose_little():
+    laws = [bk.law(f"gamma(a={1 + k / 4})") for k in range(33)]
+    found = order_statistics(laws, n=1000, delta=DELTA)
+    rough = rough_radii(laws, n=np.array(1000.0), log_delta=np.array(math.log(0.05)))
+    for k in (0, 10, 32):
+        p, start = laws[k], found[laws[k]]
+        radius, rank = float(start.radius), scipy.stats.beta(start.rank, 1001 - start.rank)
+        low, high = scipy.stats.gamma.cdf(start.offset + np.array([-radius, radius]), 1 + k / 4)
+        assert 0.049 < rank.cdf(low) + rank.sf(high) <= 0.05
+        assert radius < 1.02 * float(order_statistic(p, n=1000, delta=DELTA).radius)
+        assert rough[p] == pytest.approx(radius, 0.1)

@@ -70,6 +70,15 @@ def test_a_law_without_moments_starts_from_order_statistics():
         global_mle(x, model=f, delta=0.05, start="filter")
 
 
+@pytest.mark.parametrize("text", ["norm()", "laplace()", "lognorm(s=2)"])
+def test_at_an_everyday_n_the_defaults_keep_up_with_the_coordinate_wise_median(text):
+    f = Product([text] * 4)
+    x = f.sample((100, 1000), rng=0)
+    found = np.linalg.norm(global_mle(x, model=f, delta=0.05, rng=0), axis=1)
+    medians = np.linalg.norm(np.median(x, axis=1) - f.laws[0].quantile(0.5), axis=1)
+    assert np.median(found) < 1.4 * np.median(medians)
+
+
 def test_given_constants_are_used():
     f = GaussianMixture([1], [[0, 0, 0]], [1])
     # Without smoothing, a Gaussian's estimate is the mean of the second stage's samples.
@@ -82,7 +91,7 @@ def test_bad_samples_are_named():
     f, x = mixture(), np.zeros((50, 3))
     with pytest.raises(InputError, match=r"shape \(n, 3\)"):
         local_mle(x.T, model=f, r=1, start=0)
-    with pytest.raises(InputError, match="start must have"):
+    with pytest.raises(InputError, match="start must be one"):
         local_mle(x, model=f, r=1, start=[0, 0])
     x[40, 1] = 1e200
     with pytest.raises(InputError, match="overflows"):

@@ -108,3 +108,25 @@ def test_extreme_sizes_have_a_radius(n, delta):
 def test_refusals_name_their_cause(model, options, cause):
     with pytest.raises(InputError, match=cause):
         location_radius(model, delta=0.05, **options)
+
+
+@pytest.mark.parametrize("scale", [1e-170, 1e200])
+def test_a_variance_outside_the_doubles_does_not_spoil_the_radius(scale):
+    unit, scaled = (Product([f"uniform(0, {s})", f"norm(0, {s})"]) for s in (1, scale))
+    found = location_radius(scaled, n=100, delta=0.1)
+    assert float(found) / scale == pytest.approx(
+        float(location_radius(unit, n=100, delta=0.1)), 0.01
+    )
+
+
+def test_a_metric_that_sees_only_a_tiny_coordinate_keeps_its_radius():
+    f = Product(["expon(0, 1e-200)", "cauchy()"])
+    found = location_radius(f, n=100, delta=0.1, metric=[1, 0], method="order")
+    assert float(found) / 1e-200 == pytest.approx(-np.log(0.05) / 200, 1e-3)
+
+
+def test_the_order_of_the_rows_does_not_round_the_mean():
+    f = Product(["norm()"] * 2)
+    x = f.sample(1000, rng=0)
+    found = [locate(y, model=f, delta=0.1, method="mean").estimate for y in (x, x[::-1])]
+    assert (found[0] == found[1]).all()

@@ -1,0 +1,74 @@
+"""The search for the split and for r. It only steers: whatever it returns has a valid radius."""
+
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from boundkit.arithmetic.floats import Array, log_of
+from boundkit.errors import AccuracyError, UnmetHypothesisError
+
+_MOST_STRIDES = 60
+_MOST_REFUSALS = 12
+
+
+class Budgets(NamedTuple):
+    """The samples, and the log of the failure probability, that a stage gets under each split."""
+
+    n: Array
+    log_delta: Array
+
+
+def splits(
+    n: int, delta: Fraction, of_samples: Iterable[float], of_delta: list[Fraction]
+) -> tuple[list[tuple[int, Fraction]], Budgets, Budgets]:
+    """The start's samples and delta for each pair of shares, and the budgets of the two stages."""
+    if n < 2:
+        raise UnmetHypothesisError("the smoothed estimator needs at least 2 samples")
+    sizes = sorted({max(int(short(n * share)), 1) for share in of_samples} - {n})
+    options = [(m, delta * share) for m in sizes for share in of_delta]
+    first = np.array([(float(m), log_of(spent)) for m, spent in options])
+    second = np.array([(float(n - m), log_of(delta - spent)) for m, spent in options])
+    return options, Budgets(*first.T), Budgets(*second.T)
+
+
+def short(x: float) -> float:
+    """Two digits are enough for a tuning constant."""
+    return float(f"{x:.2g}")
+
+
+def best_scale(
+    attempt: Callable[[float], tuple[Array, float]], least: float, stride: float
+) -> tuple[float, int, float]:
+    """About the least radius, the number of the split that gives it, and the scale of r.
+
+    `attempt(scale)` returns each split's radius, and a floor under those of all larger scales.
+    """
+    tried: dict[float, Array] = {}
+    refusals = []
+
+    def floor_at(scale: float) -> float:
+        try:
+            radii, floor = attempt(short(scale))
+        except AccuracyError as refusal:
+            refusals.append(refusal)
+            return 0
+        tried[short(scale)] = np.nan_to_num(radii, nan=np.inf, posinf=np.inf)
+        return floor
+
+    def best() -> float:
+        return min(tried, key=lambda scale: tried[scale].min())
+
+    for step in range(_MOST_STRIDES):
+        floor = floor_at(least * stride**step)
+        if (tried and floor >= 0.995 * tried[best()].min()) or len(refusals) > _MOST_REFUSALS:
+            break
+    if not tried:
+        raise refusals[-1]
+    for ratio in (stride**0.5, stride**0.25):
+        middle = best()
+        floor_at(middle * ratio)
+        if best() == middle:
+            floor_at(middle / ratio)
+    return float(tried[best()].min()), int(tried[best()].argmin()), best()
