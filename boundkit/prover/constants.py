@@ -16,7 +16,7 @@ from ..symbolic.parser import parse_statement
 from ..value import Side, Value
 from ..verdicts import Status
 from .algebra.display import exact_text
-from .algebra.terms import ZERO, number
+from .algebra.terms import ZERO, Term, number
 from .analysis.rationals import beside, magnitude, middle, simplest
 from .budget import OutOfTimeError, budget, remaining
 from .decide import Attempt
@@ -33,6 +33,7 @@ MAX_DIGITS = 50
 _ROUNDS = 7
 _SIMPLE_BITS = 7
 _SIZES = [fmpq(1, 16), fmpq(1, 4), fmpq(1, 2), fmpq(1), *(fmpq(2 ** (2**k)) for k in range(11))]
+_STEPS = [fmpq(1, 2**k) for k in (0, 2, 6, 20)]
 _LADDER = sorted([fmpq(0), *_SIZES, *(-size for size in _SIZES)])
 
 
@@ -110,7 +111,11 @@ class _Bracket:
     def ladder(self) -> list[fmpq]:
         """Values of all sizes within the constant's range."""
         ends = [end for end in (self.floor, self.ceiling) if end is not None]
-        rungs = {*_LADDER, *ends, *(end + step for end in ends for step in (1, -1))}
+        rungs = {
+            *_LADDER,
+            *ends,
+            *(end + side * step for end in ends for step in _STEPS for side in (1, -1)),
+        }
         rungs |= {sum(ends) / 2} if len(ends) == 2 else set()
         low, high = self.floor, self.ceiling
         inside = [t for t in rungs if (low is None or t >= low) and (high is None or t <= high)]
@@ -134,9 +139,8 @@ class _Bracket:
         if self.span.integer:
             return bool(high - low <= 1)
         size = max(abs(low), abs(high))
-        return bool(
-            high - low <= self.tolerance * size or (low * high == 0 and size < fmpq(1, 2**250))
-        )
+        nothing = fmpq(1, 2 ** (250 if high == 0 else 4000))  # 0 has no significant digits
+        return bool(high - low <= self.tolerance * size or (low * high == 0 and size < nothing))
 
     def probes(self, low: fmpq, high: fmpq) -> Iterator[fmpq]:
         """Values to try between two. A simple value is often the answer, so look just beside it."""
@@ -171,12 +175,19 @@ class _Bracket:
             low, high = max(gaps, key=lambda gap: gap[1] - gap[0])
             self.test(next(t for t in self.probes(low, high) if low < t < high))
 
+    def fails_at(self, constant: Term) -> bool:
+        """Whether the claim is certainly refuted at an exact value, which may be irrational."""
+        with suppress(EmptyDomainError):
+            attempt = Attempt(pose(self.problem.statement, {self.name: constant}))
+            return attempt.decide(self.witnesses.values(), _ROUNDS).status == Status.REFUTED
+        return True
+
     def scope(self) -> Scope:
         """How much of the range beyond the failing value is proved to fail."""
         if (fails := self.fails) is None:
             return "all"
         failing, end = number(self.safe * fails), self.span.interior.end(self.safe)
-        at_floor = end not in self.span.closed_ends or self.test(self.floor) != Status.PROVED
+        at_floor = end is None or end not in self.span.closed_ends or self.fails_at(end)
         options: list[tuple[Scope, Any]] = [("all", end)] * at_floor
         if fails > 0 and (self.floor is None or self.floor < 0):
             options.append(("same sign", ZERO))
@@ -246,7 +257,7 @@ def _result(bracket: _Bracket, scope: Scope, digits: int) -> BestConstant:
         holds_at=_fraction(safe * holds),
         fails_at=None if fails is None else _fraction(safe * fails),
         scope=scope,
-        converged=bracket.is_narrow((low + holds) / 2, holds),
+        converged=bracket.is_narrow(low if bracket.span.integer else (low + holds) / 2, holds),
         proof=evidence(holds),
         counterexample=None if fails is None else evidence(fails),
     )

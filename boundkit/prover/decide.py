@@ -13,7 +13,7 @@ from ..value import Value
 from ..verdicts import Status
 from .algebra.functions import substitute
 from .algebra.terms import Term, number
-from .analysis.balls import constant_sign, value
+from .analysis.balls import affordable_bits, constant_sign, value
 from .budget import OutOfTimeError, StuckError, budget, precision, remaining, tick
 from .decision import Decision, number_text
 from .domains import prove_empty, prove_fact
@@ -39,7 +39,8 @@ class Attempt:
         self.proofs: dict[Fact, Step] = {}
         self.counterexample: tuple[Point, Fact] | None = None
         numbers = [q for t in problem.terms for n in t.nodes for q in (n.value, *n.weights)]
-        self.bits = _BASE_BITS + 3 * max(int(q.height_bits()) for q in numbers)
+        self.bits = min(_BASE_BITS + 3 * max(int(q.height_bits()) for q in numbers), _MAX_BITS)
+        self.most_bits = min(map(affordable_bits, problem.terms))
 
     def decide(self, hints: Iterable[Point] = (), rounds: int = len(_ROUNDS)) -> Decision:
         """A verdict. The points in `hints` are tried first."""
@@ -55,24 +56,27 @@ class Attempt:
         return self._decision(Status.UNDECIDED, self._what_is_open(ran_out))
 
     def _is_proved(self) -> bool:
-        return len(self.proofs) == len(self.problem.facts) and self.examiner.inside is not None
+        return len(self.proofs) == len(self.problem.facts) and self._has_point()
+
+    def _has_point(self) -> bool:
+        return self.problem.is_box or self.examiner.inside is not None
 
     def _work(self, hints: Iterable[Point], rounds: int) -> None:
-        with precision(min(self.bits, _MAX_BITS)):
+        with precision(self.bits):
             if self._try(hints) or self._try(self.landmarks.grid(30)):
                 return
             if self.problem.ties and len(self.problem.names) > 1 and self._try(self._candidates(0)):
                 return  # tied variables make even the shallowest proof costly
         for turn, (depth, effort) in enumerate(_ROUNDS[:rounds]):
             self.search.effort, self.search.suspects = effort, []
-            with precision(min(self.bits << effort, _MAX_BITS)), suppress(RecursionError):
+            with precision(min(self.bits << effort, self.most_bits)), suppress(RecursionError):
                 share = 0.25 if effort and depth == 1 and len(self.problem.names) > 1 else 1
                 with suppress(OutOfTimeError), budget(share * remaining()):
                     self._prove(depth)
                 tick()
                 if self._is_proved() or self._try(self._candidates(turn)) or self._is_proved():
                     return
-                if self.examiner.inside is None and prove_empty(self.search, self.problem, depth):
+                if not self._has_point() and prove_empty(self.search, self.problem, depth):
                     raise EmptyDomainError(self.problem.statement)
 
     def _prove(self, depth: int) -> None:
@@ -160,6 +164,8 @@ class Attempt:
         search, target = self.search, self.search.target
         if target is None or set(target.box.names) != set(self.problem.names):
             return "on its domain"
+        if self.problem.statement.integers:  # the target is one range of them, and others wait
+            return f"on its domain; the proof stalls for {target.box}"
         hulls = [hull for (goal, _), (_, hull) in search.subdivisions.items() if goal == target]
         region = (
             f"for {hulls[-1] if hulls and hulls[-1] else target.box}"

@@ -89,6 +89,11 @@ class Box:
         """The variables."""
         return [each.name for each in self.ranges]
 
+    def fresh(self, stem: str) -> str:
+        """A name that is not in use. No user's name has a prime."""
+        name = stem + "'"
+        return self.fresh(name) if name in self.names else name
+
     def only(self, names: Iterable[str]) -> Box:
         """The ranges of some of the variables."""
         return Box(tuple(each for each in self.ranges if each.name in names))

@@ -70,6 +70,11 @@ class Problem:
         return [span.name for span in self.spans]
 
     @property
+    def is_box(self) -> bool:
+        """Whether the spans, none of which is empty, are exactly the domain."""
+        return not self.ties and not any(fact.only_if for fact in self.conditions)
+
+    @property
     def terms(self) -> list[Term]:
         """The term of each condition and fact."""
         return [fact.condition.term for fact in (*self.conditions, *self.facts)]

@@ -77,8 +77,14 @@ class _Parser:
 
     def chains(self, several: bool) -> list[Chain]:
         found = [self.chain()]
-        while several and self.take(",", "and"):
+        while several and (separator := self.take(",", "and")):
+            start = self.place
             found.append(self.chain())
+            if separator == "," and _may_share_bounds(*found[-2:]):
+                self.place = start - 1
+                self.fail(
+                    "this comma is ambiguous: give each variable its own bounds, or use 'and'"
+                )
         if self.next:
             self.expected("an operator or the end")
         return found
@@ -155,6 +161,15 @@ class _Parser:
     def close(self, closer: str) -> None:
         if not self.take(closer):
             self.expected(f"'{closer}'")
+
+
+def _may_share_bounds(first: Chain, second: Chain) -> bool:
+    """Whether two conditions read like 0 < x, y < 1, which usually bounds both on both sides."""
+    meeting = (first.sides[-1], second.sides[0])
+    if any(node.op != "name" or node.label in CONSTANTS for node in meeting):
+        return False
+    same_way = first.relations[-1][0] == second.relations[0][0]
+    return same_way and len(first.sides) == 2 and len(first.names()) == 1
 
 
 def _listed(things: Any) -> list[Any]:

@@ -18,6 +18,7 @@ _ASSUMPTIONS = {
     "nonpositive": "<=",
     "nonzero": "!=",
 }
+_KNOWN = ("integer", *_ASSUMPTIONS)
 _MAX_BITS = 6000
 _ZERO, _ONE = Node("number", label="0"), Node("number", label="1")
 
@@ -46,7 +47,10 @@ def read_assumptions(sources: list[Any]) -> tuple[list[Chain], list[str]]:
     for symbol in symbols:
         if names.count(symbol.name) > 1:
             raise InputError(f"two different SymPy symbols are both called {quoted(symbol.name)}")
-        if symbol.is_even or symbol.is_odd or symbol.is_prime or symbol.is_real is False:
+        plain = sympy.Symbol(
+            "x", **{w: True for w in _KNOWN if getattr(symbol, f"is_{w}")}, real=True
+        )
+        if not symbol.assumptions0.items() <= plain.assumptions0.items():
             raise InputError(f"{symbol.name} may be assumed real, integer or of one sign, no more")
         held = [op for word, op in _ASSUMPTIONS.items() if getattr(symbol, f"is_{word}")]
         conditions += [Chain((Node("name", label=symbol.name), _ZERO), (op,)) for op in held[:1]]

@@ -38,6 +38,7 @@ def test_the_enclosure_holds_the_closed_form(oracle, claim, where, goal, expecte
 
 def test_a_simple_constant_is_proved_exactly():
     assert best_constant("cosh(x) <= exp(c*x^2)", minimize="c").holds_at == Fraction(1, 2)
+    assert repr(best_constant("x <= c", "x < 1/5", minimize="c")) == "0.2"
     assert best_constant("x^2 + c >= 0", minimize="c").holds_at == 0
 
 
@@ -49,6 +50,14 @@ def test_an_integer_constant_is_exact():
 def test_a_constant_may_reach_the_end_of_its_range():
     best = best_constant("x <= c", "0 <= x <= 1, c >= 2", minimize="c")
     assert (best.holds_at, best.counterexample) == (2, None)
+
+
+def test_an_irrational_end_that_works_is_not_ruled_out():
+    assert not best_constant("(c-pi)*(c-5) >= 0", "c >= pi", minimize="c").certified
+
+
+def test_a_constant_is_sought_near_the_end_of_its_range():
+    assert best_constant("1/(1-c) >= 3", "c < 1", minimize="c").holds_at == Fraction(2, 3)
 
 
 def test_a_divisor_is_best_among_values_of_its_sign():

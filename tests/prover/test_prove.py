@@ -74,7 +74,9 @@ def test_a_pole_with_no_closed_form_is_not_proved():
         ("exp(x) >= 1 + x - 1e-30", (), (), "proved"),
         ("exp(x) > 1 + x", "x != 0", (), "proved"),
         ("E*I*N*lambda*gamma >= 0", "E > 0, I > 0, N > 0, lambda > 0, gamma > 0", (), "proved"),
-        ("exp(3.4585) <= 31.76", (), (), "refuted"),
+        ("log(log(log(x))) <= 3", "x > 16", (), "refuted"),
+        ("log(1+x) <= x", "1e-1000 <= x <= 2e-1000", (), "proved"),
+        ("x < 1", "0 < x < exp(-1e20)", (), "proved"),
     ],
 )
 def test_domains(claim, where, integer, status):
@@ -113,6 +115,13 @@ def test_sympy_symbols_bring_their_assumptions():
 def test_a_relation_that_sympy_has_evaluated_is_no_proof():
     with pytest.raises(InputError, match="evaluated to"):
         prove(sympy.log(1 + sympy.S(10) ** -10) > 0)
+
+
+def test_a_root_that_is_not_real_is_no_witness():
+    with pytest.raises(InputError, match="domain is empty"):
+        prove("x*y > 5", ["y^2 + pi <= 1", "x >= 0"])
+    claim = "(sin(x) + sin(sqrt(2)*x) + 2)/(y^2 + log(2)) > 0"
+    assert prove(claim, "x >= 2", timeout=0.5).status == "undecided"
 
 
 def test_a_decision_is_data():

@@ -117,6 +117,12 @@ def test_latex_keeps_two_numbers_apart():
     assert side("3*2.5^k").latex() == r"3 \cdot {2.5}^{k}"
 
 
+def test_a_comma_that_may_share_bounds_is_refused():
+    with pytest.raises(InputError, match="ambiguous"):
+        parse_statement("x*y < 1", "0 < x, y < 1")
+    assert len(parse_statement("x*y < 1", "0 < x and y < 1, 0 < y, z > 0").conditions) == 4
+
+
 def test_an_integer_must_be_a_variable():
     with pytest.raises(InputError, match="does not occur"):
         parse_statement("x < 1", integer=["k"])
@@ -136,11 +142,12 @@ def test_sympy_relations_are_read_with_their_assumptions():
         sympy.Symbol("e") > 0,
         sympy.Symbol("x") < sympy.oo,
         sympy.Symbol("x", even=True) > 0,
+        sympy.Symbol("x", rational=True) > 0,
         sympy.Symbol("x") > sympy.Symbol("x", positive=True),
         sympy.Symbol("x"),
         None,
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_sympy_input_that_would_be_misread_is_refused(relation):
     with pytest.raises(InputError):

@@ -93,13 +93,18 @@ def ball_sign(x: arb) -> int | None:
     return 1 if x > 0 else -1 if x < 0 else 0 if x.is_zero() else None
 
 
+def affordable_bits(f: Term) -> int:
+    """The highest precision at which one evaluation is still quick."""
+    special = any(node.op in ("gamma", "psi", "erfc") for node in f.nodes)
+    return _MAX_SPECIAL_BITS if special else _MAX_BITS
+
+
 def constant_sign(f: Term, strict: bool = True) -> int | None:
     """The sign of a term with no variables: 0 by exact algebra, or else by rising precision."""
     if f.op == "num":
         return 1 if f.value > 0 else -1 if f.value < 0 else 0
-    special = any(node.op in ("gamma", "psi", "erfc") for node in f.nodes)
     bits = first = ctx.prec
-    while bits <= max(first, _MAX_SPECIAL_BITS if special else _MAX_BITS):
+    while bits <= max(first, affordable_bits(f)):
         with precision(bits):
             if (sign := ball_sign(value(f, {}))) is not None:
                 return sign

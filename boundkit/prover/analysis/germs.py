@@ -6,7 +6,7 @@ derivative in the same way, and compare with the limit.
 
 from collections.abc import Callable, Iterator
 
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
 from ..algebra.calculus import derivative, envelope, recurrence
 from ..algebra.display import exact_text
@@ -303,7 +303,7 @@ class Germ:
 
     def _move_to_sign(self, g: Term, side: int) -> None:
         for edge in self._edges(_FAR_HALVINGS):
-            with precision(min(256 + 4 * edge.height_bits(), 2048)):
+            with precision(max(ctx.prec, min(256 + 4 * edge.height_bits(), 2048))):
                 if ball_sign(value(g, {self.name: arb(edge)})) == side:
                     self.edge = edge
                     return

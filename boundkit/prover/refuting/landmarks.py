@@ -7,7 +7,7 @@ from itertools import islice, product
 
 from flint import fmpq
 
-from ..algebra.functions import HALF, substitute
+from ..algebra.functions import HALF, exp, substitute
 from ..algebra.shapes import roots
 from ..algebra.terms import ONE, ZERO, Term, number, variable
 from ..analysis.balls import ball_sign, value
@@ -124,18 +124,26 @@ class Landmarks:
             for side in (1, -1):
                 found.append(number(side * huge))
                 for anchor in anchors:
-                    start = beside(anchor, side)
+                    try:
+                        start = beside(anchor, side)
+                    except StuckError:  # too vast or too minute to be a rational
+                        found.append(anchor * (1 + side * tiny))
+                        continue
                     step = side * (k if span.integer else tiny)
                     if k <= _NEAR_POWERS[-1] or not start or (k <= 400 and anchor.op == "num"):
                         found.append(number((start.floor() if span.integer else start) + step))
         return [x for x in dict.fromkeys(found) if _admits(span, x)]
 
     def scales(self, count: int, seed: int) -> Iterator[Point]:
-        """Points at distances from 1e-10000 to 1e10000 from the anchors and surfaces."""
+        """Points at distances of all sizes from the anchors and surfaces."""
         spans, names = self.problem.spans, self.problem.names
         rng = random.Random(seed)
         near = [self._ladder(span, _NEAR_POWERS) for span in spans]
-        far = [self._ladder(span, _FAR_POWERS) for span in spans]
+        towers = [exp(number(side * 10**k)) for k in (5, 9, 15) for side in (1, -1)]
+        far = [
+            self._ladder(span, _FAR_POWERS) + [x for x in towers if _admits(span, x)]
+            for span in spans
+        ]
         plain = [self.plain(span) or [ONE] for span in spans]
         for i, name in enumerate(names) if not seed else []:
             for x in near[i] + far[i]:

@@ -38,6 +38,8 @@ class Examiner:
         height = max((x.value.height_bits() for x in point.values()), default=0)
         with precision(max(ctx.prec, min(ctx.prec + 6 * height, _MAX_BITS))):
             balls = {name: value(x, {}) for name, x in point.items()}
+            if not all(map(arb.is_finite, balls.values())):  # a guessed root may not be real
+                return None
             if not all(_truth(fact, point, balls, True) for fact in self.problem.conditions):
                 return None
             self.inside = point if self.inside is None else self.inside

@@ -97,9 +97,7 @@ def _by_branches(search: Search, goal: Goal, depth: int, node: Term) -> Step | N
 
 def _by_fraction(search: Search, goal: Goal, depth: int, node: Term) -> Step | None:
     """floor(u) is u, or u - t with t in (0, 1)."""
-    t = variable(f"t'{len(goal.box.ranges)}.{goal.f.size}")
-    if t.label in goal.box.names:
-        return None
+    t = variable(goal.box.fresh("t"))
     wider = Box((*goal.box.ranges, Range(t.label, ZERO, ONE)))
     goals = [
         Goal(functions.replace(goal.f, {node: node.args[0] - part}), wider, goal.strict)

@@ -70,7 +70,7 @@ def _sides(search: Search, goal: Goal, name: str, r: Term) -> list[tuple[Step, G
             (Step("{} {} {}", name, op, r), replace(goal, box=box.changed(name, half)))
             for op, half in halves.items()
         ]
-    t, sides = variable(f"{name}'"), []
+    t, sides = variable(box.fresh(name)), []
     for end, outward in ((span.low, -1), (span.high, 1)):
         if end is not None:
             image, new = end + (r - end) * t, Range(t.label, ZERO, ONE)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ..algebra.functions import log
 from ..algebra.polynomials import expanded, factor, factored
 from ..algebra.shapes import collect, exponential_split, kernels, root_split
-from ..algebra.terms import ZERO, Term, total
+from ..algebra.terms import ONE, ZERO, Term, total
 from ..goals import Goal
 from ..steps import Step, notable
 
@@ -90,8 +90,9 @@ def by_squaring(search: Search, goal: Goal, depth: int) -> Step | None:
     roots = [(root, root_split(f, root)) for root in kernels(f)]
     pairs = [(pair[0], pair[1] * root) for root, pair in roots if pair]
     # In one variable there is no depth to stop at, so each squaring must remove a root.
-    others = list(_splits(search, goal)) if pairs and depth else []
-    for pair in [*others, *pairs[: 1 + bool(depth)]]:
+    rational = collect(f, lambda base, q: q.q == 2 and bool(base.names)).get(ONE, ZERO)
+    others = [(rational, f - rational), *_splits(search, goal)] if pairs and depth else []
+    for pair in dict.fromkeys([*others, *pairs[: 1 + bool(depth)]]):
         if opposed := _opposed(search, goal, *pair):
             p, n = opposed
             if steps := search.prove_all(

@@ -23,7 +23,7 @@ def _changes(search: Search, goal: Goal) -> Iterator[tuple[str, Term, Range, Goa
     operands = [n.args[0] for n in goal.f.nodes if n.op not in ("add", "mul") and n.args]
     operands += [base for n in goal.f.nodes if n.op == "mul" for base, q in n.pairs() if q.q != 1]
     for name in box.names:
-        span, x, new = box[name], variable(name), f"{name}'"
+        span, x, new = box[name], variable(name), box.fresh(name)
         t = variable(new)
         is_cone = span.low in (ZERO, None) and span.high in (ZERO, None)
         if log(x) in goal.f.nodes:
