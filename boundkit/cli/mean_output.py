@@ -155,7 +155,7 @@ def _remarks(found: Overview) -> list[str]:
         remarks.append(_SCOPE + _EXCEEDS * exceeds)
     if unmet := next((pair.unmet for pair in found.partners.values() if pair), ()):
         remarks.append(
-            f"Theorem 2 is proven for every p only if {' and '.join(unmet)}, which fails here. "
+            f"Theorem 2's explicit range needs {' and '.join(unmet)}, which fails here. "
             "The table checks its properties for this p."
         )
     if found.law.atoms and len(found.law.atoms) > 1 and found.terms.eps.upper == 0:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -10,6 +11,7 @@ from .. import options
 
 if TYPE_CHECKING:
     from ...theorems.mean.testing import SampleSizes
+    from ...value import Side
 
 _LAW = "A law such as 'norm(0, 1)', or a data file."
 
@@ -60,18 +62,28 @@ def command(
         print_note(line)
 
 
+def _size(n: int | None, side: Side) -> str:
+    """A sample size, rounded to its safe side if it is too long to read."""
+    from ...value import Value
+
+    if n is None:
+        return "unknown"
+    return str(n) if n < 10**21 else Value.from_fraction(Fraction(n), side=side, digits=6).text()
+
+
 def _rows(found: SampleSizes, delta: str) -> list[tuple[Any, ...]]:
     if found.indistinguishable_up_to is None:
         return [("indistinguishable", "at every n", "the two laws are the same")]
     return [
         (
             "indistinguishable up to",
-            f"n = {found.indistinguishable_up_to}",
-            f"no test has both errors at most {delta} (Fact 1 alone: {found.fact1_up_to})",
+            f"n = {_size(found.indistinguishable_up_to, 'lower')}",
+            f"no test has both errors at most {delta} "
+            f"(Fact 1 alone: {_size(found.fact1_up_to, 'lower')})",
         ),
         (
             "distinguishable from",
-            f"n = {found.distinguishable_from or 'unknown'}",
+            f"n = {_size(found.distinguishable_from, 'upper')}",
             f"the likelihood-ratio test has both errors at most {delta}"
             if found.distinguishable_from
             else "the distance cannot be told from zero",

@@ -104,6 +104,19 @@ def panel_edges(part: Continuous) -> Array:
     return np.union1d(panels.left, panels.right)
 
 
+def _density(law: Continuous, x: Array) -> Array:
+    """An uncertified density, read from its panels where it has them: its formula may be slow."""
+    found, rest = np.zeros(len(x)), np.ones(len(x), bool)
+    if isinstance(law.family, Numeric):
+        table = law.family.table
+        i = table.panels.locate(x)
+        rest = (x < table.panels.left[i]) | (x > table.panels.right[i])
+        found = table.panels.at(i, x) / float(table.moments(-math.inf, math.inf, 0, 0)[0])
+    if rest.any():
+        found[rest] = np.nan_to_num(law.pdf(x[rest]), posinf=0)
+    return found
+
+
 def _in_doubles(part: Continuous, start: Fraction, stop: Fraction, integrand: Integrand) -> arb:
     """For a density that has no balls, between two breaks. The radius is an error estimate."""
     law, g = part.standard, integrand.in_units(part.loc, part.scale, float)
@@ -116,7 +129,7 @@ def _in_doubles(part: Continuous, start: Fraction, stop: Fraction, integrand: In
     with np.errstate(all="ignore"):
         for order in ORDERS:
             x, weights = panel_nodes(edges, order)
-            density = np.nan_to_num(law.pdf(x), posinf=0)
+            density = _density(law, x)
             masses, values = weights * density, g(x, float_sqrt)
             # Mass that the nodes miss lies at a pole, where the density is largest.
             missed = (float(mass) - masses.sum()) * values[density.argmax()]

@@ -12,6 +12,7 @@ from sympy import Min, Rational
 
 from ...arithmetic.balls import ball, precisions
 from ...arithmetic.inputs import Number, count, digit_count, probability
+from ...errors import UnmetHypothesisError
 from ...laws.base import Law
 from ...laws.convert import law
 from ...laws.hellinger import distance
@@ -25,7 +26,7 @@ from ...symbolic.theorem import Theorem
 from ...value import DEFAULT_DIGITS, Value
 from ...verdicts import Verdict
 from .density_ratio import ratio_bounds
-from .error_function import error_balls, error_function
+from .error_function import error_balls, error_function, trim_mass
 from .partner import MAX_PARTNER_DIGITS, RATIO, hellinger_property, ratio_property
 from .properties import Property, judge, properties_html, properties_text, status_of
 from .separation import RATE, eps, u
@@ -90,6 +91,10 @@ def neighbourhood(
     """
     p, q, n, level = law(p), law(q), count(n), probability(delta)
     digits = affordable_digits(p, count(digits, "digits", most=MAX_PARTNER_DIGITS))
+    if trim_mass(Fraction(n, 3), level) >= 1:
+        raise UnmetHypothesisError(
+            "Definition 15 uses eps at n/3, so it needs n > 1.35 log(1/delta)"
+        )
     certified = p.certified and q.certified
     shared: dict[str, Any] = {"digits": digits, "certified": certified}
     own, other = _eps(p, Fraction(n), level, digits), _eps(q, Fraction(n, 3), level, digits)

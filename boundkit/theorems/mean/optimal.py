@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import islice
 
 import numpy as np
 from flint import arb, ctx
@@ -19,6 +20,7 @@ from ...errors import AccuracyError
 from ...laws.base import Law
 from ...laws.reweighted.integrand import Line, difference, far_bits, mean_point
 from ...laws.reweighted.law import Reweighted
+from ...laws.reweighted.sums import MANY_ATOMS
 from ...laws.reweighted.weight import (
     Hyperbolic,
     HyperbolicTail,
@@ -31,7 +33,7 @@ from ...laws.reweighted.weight import (
 from .optimal_search import Sketch, sketch
 from .testing import hellinger_budget
 
-MOST_OPTIMAL_DIGITS = 30
+_LEAST_DIGITS, _MOST_DIGITS = 6, 30
 _MOST_STEPS = 40
 _UNCERTIFIED_SLACK = Fraction(1, 10**9)
 
@@ -96,26 +98,34 @@ class Step:
 
 def optimal_partner(p: Law, n: int, delta: Fraction, digits: int) -> tuple[Reweighted, arb]:
     """The partner, and a bound on the shift of any other. The two agree to about `digits`."""
-    digits = min(digits, MOST_OPTIMAL_DIGITS)
-    signs = (1,) if p.symmetry is not None else (1, -1)
+    digits = min(max(digits, _LEAST_DIGITS), _MOST_DIGITS)
     slack = Fraction(1, 10 ** (digits + 2)) if p.certified else _UNCERTIFIED_SLACK
-    with ctx.workprec(next(precisions(digits))):
-        budget = hellinger_budget(n, delta)
-        for sign in signs if _may_be_slack(p, budget) else ():
-            step = _step(p, sign, slack * fraction(budget) if p.certified else slack)
-            q = Reweighted(p, step)
-            if q.summary().hellinger_squared <= budget and q.summary().excess >= 0:
-                return q, step.ceiling(q, budget)
+    for bits in islice(precisions(digits), 2 if p.certified and len(p.atoms) <= MANY_ATOMS else 1):
+        with ctx.workprec(bits):
+            q, ceiling = _best(p, hellinger_budget(n, delta), slack)
+            if ceiling <= abs(q.summary().mean_shift) * ball(1 + 100 * slack):
+                break
+    return q, ceiling
 
-        points = sketch(p, float(budget))
-        guesses = [_Search(p, points, budget, sign) for sign in signs]
-        best, *others = sorted(guesses, key=lambda guess: -guess.ceiling().mid())
-        best.polish(float(slack))
-        for other in others:
-            if not other.ceiling() <= best.ceiling():
-                other.polish(float(slack))
-                best = other if other.ceiling() > best.ceiling() else best
-        return best.law, guesses[0].ceiling().max(guesses[-1].ceiling())
+
+def _best(p: Law, budget: arb, slack: Fraction) -> tuple[Reweighted, arb]:
+    """Stay a share `slack` inside each limit, so that balls can show that it is met."""
+    signs = (1,) if p.symmetry is not None else (1, -1)
+    for sign in signs if _may_be_slack(p, budget) else ():
+        step = _step(p, sign, slack * fraction(budget) if p.certified else slack)
+        q = Reweighted(p, step)
+        if q.summary().hellinger_squared <= budget and q.summary().excess >= 0:
+            return q, step.ceiling(q, budget)
+
+    points = sketch(p, float(budget))
+    guesses = [_Search(p, points, budget, sign) for sign in signs]
+    best, *others = sorted(guesses, key=lambda guess: -guess.ceiling().mid())
+    best.polish(float(slack))
+    for other in others:
+        if not other.ceiling() <= best.ceiling():
+            other.polish(float(slack))
+            best = other if other.ceiling() > best.ceiling() else best
+    return best.law, guesses[0].ceiling().max(guesses[-1].ceiling())
 
 
 def _may_be_slack(p: Law, budget: arb) -> bool:

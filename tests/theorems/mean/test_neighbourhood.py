@@ -81,3 +81,5 @@ def test_the_pareto_bound_takes_the_smaller_eps_and_checks_its_range():
     )
     with pytest.raises(bk.UnmetHypothesisError, match="2/9"):
         pareto_bound("norm()", n=20, delta=0.01)
+    with pytest.raises(bk.UnmetHypothesisError, match="n/3"):
+        neighbourhood("norm()", "norm()", n=3, delta=0.01)

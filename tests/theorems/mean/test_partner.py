@@ -231,6 +231,12 @@ def test_a_huge_n_leaves_every_property_decided(method, n, delta):
     assert statuses(pair) == ["proved"] * 3
 
 
+@pytest.mark.parametrize(("law", "digits"), [("expon()", 1), ("lognorm(s=10)", 12)])
+def test_the_optimal_partner_is_optimal_to_the_digits_asked(law, digits):
+    pair = bk.partner(law, **SMALL, digits=digits)
+    assert float(pair.best_possible) <= abs(float(pair.mean_shift)) * (1 + 10.0**-digits)
+
+
 def test_when_eps_vanishes_the_blend_keeps_the_mean():
     p = "mix(0.001*atom(-1), 0.998*atom(0), 0.001*atom(1))"
     pair = bk.partner(p, **SMALL, method="repaired")
