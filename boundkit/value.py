@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import decimal
 import math
+import operator
+from collections.abc import Callable
 import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -20,6 +22,14 @@ DEFAULT_DIGITS = 15
 _MIN_BOUND_DIGITS = 3
 _FORMAT_DIGITS = 1100  # a format with its own precision may use every digit that is settled
 _DECIMAL_RANGE = 10**6  # in bits; past it a format such as .2f is ignored
+
+
+def _in_floats(operation: Callable[[Any, Any], Any]) -> tuple[Callable[..., Any], ...]:
+    """An operator and its reflection. Each gives a plain float, which claims no certificate."""
+    return (
+        lambda self, other: operation(float(self), other),
+        lambda self, other: operation(other, float(self)),
+    )
 
 
 @dataclass(frozen=True, repr=False)
@@ -149,6 +159,23 @@ class Value:
         if self.side == "lower" and nearest > point:
             return math.nextafter(nearest, -math.inf)
         return nearest
+
+    __add__, __radd__ = _in_floats(operator.add)
+    __sub__, __rsub__ = _in_floats(operator.sub)
+    __mul__, __rmul__ = _in_floats(operator.mul)
+    __truediv__, __rtruediv__ = _in_floats(operator.truediv)
+    __pow__, __rpow__ = _in_floats(operator.pow)
+
+    def __neg__(self) -> float:
+        return -float(self)
+
+    def __abs__(self) -> float:
+        return abs(float(self))
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        import numpy as np
+
+        return np.array(float(self), dtype=dtype)
 
     def _span(self) -> tuple[mpf, mpf]:
         return (self.point, self.point) if self.side else (self.lower, self.upper)

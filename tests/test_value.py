@@ -2,6 +2,7 @@ import pickle
 from decimal import Decimal
 from fractions import Fraction
 
+import numpy as np
 import pytest
 from flint import arb
 from hypothesis import given, settings
@@ -54,6 +55,12 @@ def test_a_comparison_that_the_enclosure_cannot_settle_raises():
     assert value.as_bound("upper") > 1
     with pytest.raises(AccuracyError, match="overlap"):
         _ = value < 1
+
+
+def test_arithmetic_gives_plain_floats():
+    two = Value.from_fraction(Fraction(2))
+    assert [two * two, 1 - two, two**3 / 4, -two, np.sqrt(2 * two)] == [4, -1, 2, -2, 2]
+    assert (np.arange(2) - two).dtype == float
 
 
 def test_nan_is_no_value():

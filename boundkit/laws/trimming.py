@@ -198,7 +198,8 @@ class _Trimmer:
             mu_star = direct
         variance = (second - first * first / rest) / rest
         sigma = variance.nonnegative_part().sqrt() if variance.is_finite() else variance
-        balls = ball(self.t), mean, ball(radius), keep, mu_star, sigma, shift, abs(shift)
+        bias = abs(shift).nonnegative_part() if shift.is_finite() else shift
+        balls = ball(self.t), mean, ball(radius), keep, mu_star, sigma, shift, bias
         return Trimming(*balls, kept, boundary)
 
     def _rim(self, radius: arb, gone: Sequence[range]) -> _Rim:

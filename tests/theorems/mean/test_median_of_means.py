@@ -73,6 +73,11 @@ def test_the_exact_tail_is_within_delta(mass, n, delta):
     assert exact_tail(mass, n, group_count(n, delta), radius * (1 + 1e-12)) <= delta
 
 
+def test_a_bias_that_cannot_be_told_from_zero_is_accepted():
+    radius = bk.prop14_radius("irwinhall(n=3)", n=1000, delta=0.01)
+    assert float(radius) == pytest.approx(1.5 * math.sqrt(4.5 * math.log(100) / 1000), rel=0.01)
+
+
 def test_a_third_of_the_radius_fails_the_same_check():
     radius = float(bk.median_of_means_radius("bernoulli(p=0.3)", n=2000, delta=0.01))
     assert exact_tail(0.3, 2000, 21, radius / 3) > 0.01
