@@ -179,6 +179,7 @@ def _location(
                 f"the model has {dim} dimensions, but {values.shape[1]} columns of {file} were "
                 "read; pick them with --column, once for each"
             )
+    method = method and method.lower().replace("-", "_")
     found: Location = locate(values, model=noise.law, delta=delta, method=method, rng=seed)
     answer = {
         "estimate": np.asarray(found.estimate).tolist(),
@@ -191,4 +192,4 @@ def _location(
         "assumed": f"independent samples of the location plus noise from {noise.name}",
         "tuning": dict(found.tuning),
     }
-    return answer, [*notes, *noise.notes]
+    return answer, [*notes, *noise.notes, *found.notes]
