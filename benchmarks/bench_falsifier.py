@@ -14,7 +14,6 @@ from scipy import special, stats
 import boundkit as bk
 import estimators
 from boundkit.falsifier.cases import cases as case_space
-from boundkit.falsifier.cases import draw
 from boundkit.laws.finite import finite
 from boundkit.theorems.mean.error_function import error_terms
 
@@ -99,7 +98,7 @@ def cases(scale):
         return
     yield Case(
         "strategies, 100 laws of finite variance",
-        lambda: [case.law.make() for case in draw(case_space(None, None, 1, 0.1), 100, 0)],
+        lambda: [case.law.make() for case in case_space(None, None, 1, 0.1).draw(0, 100, 0)],
     )
     yield Case(
         "assert_survives, Chebyshev's inequality",

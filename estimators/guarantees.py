@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from fractions import Fraction
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -60,6 +60,11 @@ def catoni_knowing_sd(x: Array, delta: float, model: Law) -> Any:
 def _sd(p: Any) -> Value:
     if not isinstance(p, Law) or p.tail_index <= 2:
         raise UnmetHypothesisError("this guarantee needs a law on the line with a finite variance")
+    return _known_sd(p)
+
+
+@lru_cache(maxsize=8)  # an estimator asks for it on every batch
+def _known_sd(p: Law) -> Value:
     return p.std().as_bound("upper")
 
 

@@ -26,7 +26,7 @@ class Budget:
     progress: Progress | None = None
     spent: int = 0
     # The wall clock, because workers on other machines compare theirs with the deadline.
-    start: float = field(default_factory=time.time)
+    start: float = field(default_factory=lambda: time.time())
 
     @classmethod
     def read(cls, trials: Number, timeout: Number, progress: Progress | None = None) -> Budget:

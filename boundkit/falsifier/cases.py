@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 import random
-import tempfile
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property
 from typing import Any
+from unittest import mock
 
 import hypothesis
-from hypothesis import configuration
 from hypothesis import strategies as st
 from hypothesis.errors import Flaky, NoSuchExample, Unsatisfiable
+from hypothesis.internal.conjecture.providers import HypothesisProvider
 
 from .. import strategies
 from ..arithmetic.inputs import Number, count, probability
 from ..errors import InputError, quoted
-from ..strategies.recipes import Knob, Recipe, recipes_of, shape, strategy
+from ..strategies.recipes import Knob, Recipe, recipes_of, shape
+
+MAX_EXAMPLES = 10**6
+
+Recipes = st.SearchStrategy[Recipe] | list[Recipe]
 
 _SETTINGS: dict[str, Any] = {
     "database": None,
@@ -60,10 +63,11 @@ def _fixed(value: Any) -> Recipe:
 
 @dataclass(frozen=True)
 class Case:
-    """The recipes of a law and of a pair (n, delta)."""
+    """The recipes of a law and of a pair (n, delta). What is not None in `fixed` overrides it."""
 
     law: Recipe
     size: Recipe
+    fixed: tuple[Any, Any]
 
     @property
     def knobs(self) -> tuple[Knob, ...]:
@@ -78,18 +82,50 @@ class Case:
         return Case(
             replace(self.law, values=tuple(values[:split])),
             replace(self.size, values=tuple(values[split:])),
+            self.fixed,
         )
 
     def pair(self) -> tuple[int, float]:
         pair = self.size.make()
         if not isinstance(pair, tuple | list) or len(pair) != 2:
             raise InputError(f"sizes must give pairs (n, delta), not {quoted(pair)}")
-        if (delta := float(probability(pair[1]))) < 1e-300:
-            raise InputError(f"a search needs delta >= 1e-300, not {quoted(pair[1])}")
-        return count(pair[0]), delta
+        n, delta = (self.fixed[i] or pair[i] for i in range(2))
+        if (rounded := float(probability(delta))) < 1e-300:
+            raise InputError(f"a search needs delta >= 1e-300, not {quoted(delta)}")
+        return count(n), rounded
 
 
-def _recipes(given: Any, name: str) -> st.SearchStrategy[Recipe]:
+@dataclass(frozen=True)
+class Space:
+    """The cases of a search. If laws and sizes are both lists, it goes through all the pairs."""
+
+    laws: Recipes
+    sizes: Recipes
+    fixed: tuple[Any, Any]
+
+    @cached_property
+    def strategy(self) -> st.SearchStrategy[Case]:
+        both = (st.sampled_from(x) if isinstance(x, list) else x for x in (self.laws, self.sizes))
+        return st.builds(Case, *both, st.just(self.fixed))
+
+    @cached_property
+    def listed(self) -> list[Case]:
+        if not (isinstance(self.laws, list) and isinstance(self.sizes, list)):
+            return []
+        if len(self.laws) * len(self.sizes) > MAX_EXAMPLES:
+            raise InputError(f"the lists of laws and sizes make more than {MAX_EXAMPLES:,} cases")
+        return [Case(law, size, self.fixed) for law in self.laws for size in self.sizes]
+
+    def draw(self, start: int, examples: int, seed: int) -> list[Case]:
+        """The listed cases from `start`, or else those that `simplest` tries with this seed."""
+        if self.listed:
+            return self.listed[start : start + examples]
+        drawn: list[Case] = []
+        simplest(self.strategy, drawn.append, examples, seed)
+        return list(dict.fromkeys(drawn))
+
+
+def _recipes(given: Any, name: str) -> Recipes:
     if isinstance(given, st.SearchStrategy):
         known = recipes_of(given)
         return given.map(_fixed) if known is None else known
@@ -97,60 +133,45 @@ def _recipes(given: Any, name: str) -> st.SearchStrategy[Recipe]:
         given = [given]
     if not given:
         raise InputError(f"{name} is empty")
-    return _recipes(strategy(*(shape(_Constant(value)) for value in given)), name)
+    return list(dict.fromkeys(map(_fixed, given)))
 
 
-def cases(laws: Any, sizes: Any, n: Number, delta: Number) -> st.SearchStrategy[Case]:
+def cases(laws: Any, sizes: Any, n: Number, delta: Number) -> Space:
     """Read the arguments `laws` and `sizes`. Giving `n` or `delta` fixes that one."""
     if callable(laws) and not hasattr(laws, "rvs"):
         raise InputError("laws must be a strategy, such as finite_variance() with its parentheses")
     if isinstance(sizes, tuple) and not any(isinstance(x, tuple | list) for x in sizes):
         sizes = [sizes]
+    fixed = (None if n is None else count(n), None if delta is None else probability(delta))
+    if None not in fixed:
+        sizes = [fixed]
     pairs = _recipes(strategies.sizes() if sizes is None else sizes, "sizes")
-    if n is not None and delta is not None:
-        pairs = st.just(_fixed((count(n), probability(delta))))
-    elif n is not None or delta is not None:
-        fixed = (None if n is None else count(n), None if delta is None else probability(delta))
-        pairs = pairs.map(partial(_overridden, fixed))
     laws = _recipes(strategies.finite_variance() if laws is None else laws, "laws")
-    return st.builds(Case, laws, pairs)
+    return Space(laws, pairs, fixed)
 
 
-@dataclass(frozen=True)
-class _Override:
-    build: Callable[..., Any]
-    fixed: tuple[Any, Any]
+def _without_constants() -> Any:
+    """A context in which Hypothesis does not mix constants into what it draws.
 
-    def __call__(self, **parameters: Any) -> tuple[Any, ...]:
-        pairs = zip(self.build(**parameters), self.fixed, strict=False)
-        return tuple(drawn if given is None else given for drawn, given in pairs)
+    It takes them from whatever modules are loaded, so that a seed would not fix the examples, and
+    it caches them in the working directory. No setting turns that off.
+    """
 
+    def none(*_: Any, **__: Any) -> None:
+        return None
 
-def _overridden(fixed: tuple[Any, Any], size: Recipe) -> Recipe:
-    return replace(size, shape=replace(size.shape, build=_Override(size.shape.build, fixed)))
-
-
-@contextmanager
-def _scratch_storage() -> Iterator[None]:
-    """Keep Hypothesis from leaving its caches in the working directory."""
-    before = getattr(configuration, "__hypothesis_home_directory", None)
-    with tempfile.TemporaryDirectory() as scratch:
-        configuration.set_hypothesis_home_dir(scratch)
-        try:
-            yield
-        finally:
-            configuration.set_hypothesis_home_dir(before)
+    return mock.patch.object(HypothesisProvider, "_maybe_draw_constant", none, create=True)
 
 
 def simplest(
-    space: st.SearchStrategy[Case], condition: Callable[[Case], bool], examples: int, seed: int
+    space: st.SearchStrategy[Case], condition: Callable[[Case], Any], examples: int, seed: int
 ) -> Case | None:
     """Let Hypothesis draw cases until one meets the condition, and shrink that one."""
 
     def find() -> Case | None:
         settings = hypothesis.settings(max_examples=examples, **_SETTINGS)
         try:
-            with _scratch_storage():
+            with _without_constants():
                 shuffler = random.Random(seed)
                 return hypothesis.find(space, condition, settings=settings, random=shuffler)
         except (NoSuchExample, Flaky):
@@ -165,10 +186,3 @@ def simplest(
     # Hypothesis refuses to nest, but keeps its state per thread.
     with ThreadPoolExecutor(1) as thread:
         return thread.submit(find).result()
-
-
-def draw(space: st.SearchStrategy[Case], examples: int, seed: int) -> list[Case]:
-    """The distinct cases that `simplest` tries with this seed, in order."""
-    drawn: list[Case] = []
-    simplest(space, lambda case: bool(drawn.append(case)), examples, seed)  # type: ignore[func-returns-value]
-    return list(dict.fromkeys(drawn))

@@ -61,8 +61,8 @@ def check_tail(
         Declares that `error` ignores the order of the draws, which allows exact sums.
     groups, centre, statistic
         Declare that error = |median of the groups' statistics - centre|, with draw i in group
-        i mod `groups`. The defaults are the law's mean and the group's mean. With a `statistic`,
-        `symmetric` is about that.
+        i mod `groups` or with the groups of `numpy.array_split`. The defaults are the law's mean
+        and the group's mean. With a `statistic`, `symmetric` is about that.
     method
         "auto", or one of "exact", "simulation", "splitting" and "importance".
     stop_early
@@ -72,7 +72,7 @@ def check_tail(
 
     >>> def heads(x): return x.sum(axis=1)
     >>> verdict = check_tail(
-    ...     heads, "bernoulli(p=0.5)", n=40, radius=38, delta=1e-11, symmetric=True
+    ...     heads, "bernoulli(p=0.5)", n=40, radius=38, delta=1e-11, symmetric=True, trials=1
     ... )
     >>> verdict.status, verdict.probability.text(4)
     ('rejected', '3.729e-11')

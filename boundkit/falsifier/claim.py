@@ -122,6 +122,10 @@ class ErrorOf:
     def takes(self) -> frozenset[str]:
         return keywords_of(self.estimator, "the estimator")
 
+    @property
+    def random(self) -> bool:
+        return "rng" in self.takes
+
     def __call__(self, samples: Array, rng: np.random.Generator | None = None) -> Array:
         offered = {"delta": self.delta, "model": self.model, "rng": rng}
         given = {name: x for name, x in offered.items() if name in self.takes and x is not None}

@@ -80,13 +80,14 @@ class Outcomes:
     def misses(self, radius: float, rng: np.random.Generator) -> tuple[Mask, Mask]:
         """The rows that surely, and that possibly, exceed the radius.
 
-        They differ where rounding, which does depend on the order, decides a tie.
+        They differ where rounding, which also depends on the order, decides a tie.
         """
-        surely, possibly = self.errors > radius, self.errors > radius
+        clear = radius + self.experiment.rounding(radius)
+        surely, possibly = self.errors > clear, self.errors > radius
         tied = np.flatnonzero(np.abs(self.errors - radius) <= self._rounding(radius))
         for _ in range(4 * _SHUFFLES if len(tied) else 0):
             again = _evaluate(self.experiment, self.atoms, self.counts[tied], rng, shuffle=True)
-            surely[tied] &= again > radius
+            surely[tied] &= again > clear
             possibly[tied] |= again > radius
         return surely, possibly
 
@@ -118,7 +119,7 @@ def outcomes(
     deadline: float = math.inf,
 ) -> Outcomes | None:
     """Evaluate the statistic on every count that matters, or return None if there are too many."""
-    if experiment.source.atoms is None:
+    if experiment.source.atoms is None or experiment.random:
         return None
     atoms, masses = experiment.source.atoms
     most = min(values / experiment.values, _MAX_COUNTS / len(masses))

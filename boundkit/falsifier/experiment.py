@@ -86,6 +86,18 @@ class Experiment:
     def takes_rng(self) -> bool:
         return "rng" in keywords_of(self.error, self.role)
 
+    @property
+    def random(self) -> bool:
+        """Whether the user's function asks for randomness. `ErrorOf` speaks for its estimator."""
+        return bool(getattr(self.error, "random", self.takes_rng))
+
+    def rounding(self, radius: float) -> float:
+        """How far an error may pass the radius by rounding alone, as 0.8 - 0.5 passes 0.3."""
+        atoms = self.source.atoms
+        cancelled = 1e-14 * float(np.abs(atoms[0]).max()) if atoms else 0
+        # The cap is for an error in other units than the draws.
+        return 1e-12 * abs(radius) + min(cancelled, 1e-6 * abs(radius))
+
     def draw(self, trials: int, rng: np.random.Generator) -> Array:
         return self.source.draw((trials, self.n), rng)
 

@@ -19,6 +19,7 @@ from . import evidence, exact
 from .medians import Median
 
 _DIGITS = 3
+_TIED = "Some errors equal the radius up to rounding; a slightly larger radius settles it."
 
 
 @dataclass(frozen=True)
@@ -64,8 +65,7 @@ def summed(
     if finding.status != Status.UNDECIDED:
         return finding
     if (possibly & ~surely).any():
-        reason = "Some errors equal the radius up to rounding; a slightly larger radius settles it."
-        return replace(finding, reason=reason)
+        return replace(finding, reason=_TIED)
     # Balls cannot show that a tail equals delta. The rows left out can only add to it.
     met = found.rational_mass(~surely)
     if met is not None and 1 - met <= delta:
@@ -102,36 +102,60 @@ def _goal(estimate: float, delta: Fraction) -> str:
 
 @dataclass
 class Misses:
-    """The running count of plain simulation."""
+    """The running count of plain simulation. `ties` pass the radius by no more than rounding."""
 
     delta: Fraction
     level: float
     misses: int = 0
+    ties: int = 0
     trials: int = 0
 
-    def add(self, misses: int, trials: int) -> None:
-        self.misses, self.trials = self.misses + int(misses), self.trials + trials
+    def add(self, tally: Any, trials: int) -> None:
+        if trials:
+            surely, possibly = map(int, tally)
+            self.misses, self.ties = self.misses + surely, self.ties + possibly - surely
+            self.trials += trials
+
+    def _shows(self, misses: int, *, above: bool) -> bool:
+        if (misses > self.delta * self.trials) != above:
+            return False
+        log_odds = log_of(self.delta) - log_of(1 - self.delta)
+        found = evidence.count_evidence(misses, self.trials, log_odds, above=above)
+        return found >= -math.log(self.level)
 
     def status(self) -> Status:
-        log_odds = log_of(self.delta) - log_of(1 - self.delta)
-        above = self.misses > self.delta * self.trials
-        found = evidence.count_evidence(self.misses, self.trials, log_odds, above=above)
-        if found < -math.log(self.level):
-            return Status.UNDECIDED
-        return Status.REJECTED if above else Status.CONFIRMED
+        if self._shows(self.misses, above=True):
+            return Status.REJECTED
+        confirmed = self._shows(self.misses + self.ties, above=False)
+        return Status.CONFIRMED if confirmed else Status.UNDECIDED
+
+    def _tied(self) -> bool:
+        """Whether the ties are shown to decide the claim, so that more trials cannot."""
+        fails = self._shows(self.misses + self.ties, above=True)
+        return fails and self._shows(self.misses, above=False)
+
+    def settled(self) -> bool:
+        return self.status() != Status.UNDECIDED or self._tied()
+
+    def limits(self) -> tuple[float, float]:
+        lower, upper = evidence.count_limits(self.misses, self.trials, self.level)
+        if self.ties:
+            _, upper = evidence.count_limits(self.misses + self.ties, self.trials, self.level)
+        return lower, upper
 
     def finding(self) -> Finding:
         trials = max(self.trials, 1)
         p = self.misses / trials
-        return _estimated(
+        finding = _estimated(
             self.status(),
             p,
             math.sqrt(p * (1 - p) / trials),
-            evidence.count_limits(self.misses, self.trials, self.level),
+            self.limits(),
             "simulation",
             evidence.trials_to_settle(p, log_of(self.delta), self.level),
             _goal(p, self.delta),
         )
+        return replace(finding, needed=None, reason=_TIED) if self._tied() else finding
 
 
 @dataclass
@@ -154,6 +178,9 @@ class GroupMisses:
     def status(self, times: int = 1) -> Status:
         """The status now, or after `times` as many trials with the same rates."""
         return _status(*self._limits(times), self.delta)
+
+    def settled(self) -> bool:
+        return self.status() != Status.UNDECIDED
 
     def finding(self) -> Finding:
         status, estimate = self.status(), self.median.estimate(self.tallies, self.trials)
@@ -200,7 +227,7 @@ class Runs:
     def finding(self, plain: Misses) -> Finding:
         """The upper limit is that of plain simulation, as these estimates give none."""
         (mean, spread), log_delta = self.mean(), log_of(self.delta)
-        lower, upper = evidence.count_limits(plain.misses, plain.trials, self.level)
+        lower, upper = plain.limits()
         lower = max(lower, evidence.estimate_limit(self.estimates, self.level))
         if mean > self.delta:
             runs = evidence.runs_to_reject(self.estimates, log_delta, self.level)

@@ -6,13 +6,12 @@ import itertools
 import time
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from ..errors import InputError, quoted
 from ..strategies.recipes import Shape
 from ..verdicts import Status
 from .budget import Budget, stream
-from .cases import Case, draw, simplest
+from .cases import Case, Space, simplest
 from .claim import Claim
 from .counterexample import Coverage, Example, SearchVerdict
 from .inquiry import Inquiry
@@ -37,7 +36,7 @@ class Hunt:
     """The state of a search. Its budget counts drawn examples."""
 
     claim: Claim
-    space: Any
+    space: Space
     level: float
     seed: int
     budget: Budget
@@ -75,11 +74,11 @@ class Hunt:
             examples, seed = int(min(_ROUND, self.budget.left)), self._seed(_DRAW, index)
             if examples < 1 or not self._may_look():
                 break
-            known, drawn = len(self.looks), draw(self.space, examples, seed)
-            spent, seen = self.budget.spent, None
+            known, spent, seen = len(self.looks), self.budget.spent, None
+            drawn = self.space.draw(spent, examples, seed)
             while seen is None and self._may_look():  # an acquitted suspect does not end the round
                 seen = self._look(drawn, counted=True)
-                if self._convict(drawn, (examples, seed)):
+                if self._convict(drawn, None if self.space.listed else (examples, seed)):
                     return
             self.budget.spent = spent + examples
             if start := self._start():
@@ -90,7 +89,7 @@ class Hunt:
                 self.optimised += len(self.looks) - before
                 if self._convict(tried):
                     return
-            if len(self.looks) == known:  # a finite list of cases has run out
+            if len(self.looks) == known:  # the cases have run out
                 break
         if (ranked := self._ranked()) and ranked[0].case not in self.tested:
             self._accuse(ranked[0])
@@ -137,7 +136,7 @@ class Hunt:
             seen = self.looks.get(case)
             return bool(seen and seen.suspect and seen.ratio >= min(_CLEAR, look.ratio))
 
-        shrunk = (origin and simplest(self.space, fails, *origin)) or look.case
+        shrunk = (origin and simplest(self.space.strategy, fails, *origin)) or look.case
         allowed = len(self.looks) + _SHRINK_LOOKS
         for case in dict.fromkeys([tidy(shrunk, fails), shrunk]):
             if case == look.case or (case not in self.tested and self._test(self.looks[case])):
@@ -199,6 +198,8 @@ class Hunt:
                 )
         elif not ranked:
             reason = "The time ran out before any case was seen."
+        elif len(self.looks) < len(self.space.listed):
+            reason = "The time ran out before all the listed cases were seen."
         elif doubtful:
             reason = "That case seems to break the claim; more trials or time would settle it."
         else:

@@ -6,7 +6,7 @@ import itertools
 import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -45,8 +45,16 @@ class Question:
     symmetric: bool = False
     median: Median | None = None
 
-    def count_misses(self, samples: Array, rng: np.random.Generator) -> int:
-        return int(np.count_nonzero(self.experiment.errors(samples, rng) > self.radius))
+    @cached_property
+    def clear(self) -> float:
+        """Only errors above this count towards a rejection. Those just below may be ties."""
+        return self.radius + self.experiment.rounding(self.radius)
+
+    def count_misses(self, samples: Array, rng: np.random.Generator) -> Any:
+        """The errors that surely, and that possibly, exceed the radius."""
+        errors = self.experiment.errors(samples, rng)
+        missed = errors[errors > self.radius]
+        return np.array([np.count_nonzero(missed > self.clear), len(missed)])
 
 
 class Inquiry:
@@ -91,7 +99,7 @@ class Inquiry:
             if self.computed is None and self.method == "exact":
                 raise InputError(
                     "an exact sum needs symmetric=True or groups=, a law with only a few atoms, "
-                    "and the time to list their counts"
+                    "a function without a parameter rng, and the time to list the atoms' counts"
                 )
             # Simulation can only add something where an even number of groups leaves a gap.
             if self.computed and (self.method == "exact" or not median or self._decided()):
@@ -159,7 +167,7 @@ class Inquiry:
             for tally, done, whole in results:
                 counts.add(tally, done)
                 self.budget.spend(done)
-                if not whole or (self.stop_early and counts.status() != Status.UNDECIDED):
+                if not whole or (self.stop_early and counts.settled()):
                     break
 
     def _simulate(self, key: int, trials: float, workers: Workers) -> None:
@@ -177,7 +185,7 @@ class Inquiry:
         self, trials: float, deadline: float, *, only: str | None = None, brief: bool = False
     ) -> bool:
         """Use a rare-event method. Returns whether it shed any light."""
-        radius, delta = self.question.radius, float(self.delta)
+        radius, delta = self.question.clear, float(self.delta)
         if delta < rare.MIN_DELTA:
             if only:
                 raise InputError(f"rare-event methods need delta >= {rare.MIN_DELTA}")
@@ -234,10 +242,12 @@ class Inquiry:
         return [*found, replace(plain, reason=plain.reason and self.remark + plain.reason)]
 
     def _decided(self) -> bool:
-        tests = (self.plain, self.groups if self.groups and self.groups.trials else None, self.runs)
-        statuses = [test.status() for test in tests if test]
-        statuses += [self.computed.status] if self.computed else []
-        return any(status != Status.UNDECIDED for status in statuses)
+        return bool(
+            self.plain.settled()
+            or (self.groups and self.groups.trials and self.groups.settled())
+            or (self.runs and self.runs.status() == Status.REJECTED)
+            or (self.computed and self.computed.status != Status.UNDECIDED)
+        )
 
     def _done(self) -> bool:
         return self.budget.left < 1 or (self.stop_early and self._decided())

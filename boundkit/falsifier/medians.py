@@ -39,8 +39,9 @@ def group_mean(samples: Array) -> Array:
 class Median:
     """The declaration that error = |median of the groups' statistics - centre|.
 
-    Draw i belongs to group i mod `groups`. With an even number of groups the median may be
-    anything between the middle two, so the tail is only enclosed.
+    Draw i belongs to group i mod `groups`, or the groups are consecutive with the longer ones
+    first; the tail is the same. With an even number of groups the median may be anything between
+    the middle two, so the tail is only enclosed.
     """
 
     experiment: Experiment
@@ -57,35 +58,45 @@ class Median:
         sizes = [(size + 1, longer), (size, self.groups - longer)]
         return [(replace(one, n=n), number) for n, number in sizes if number]
 
-    def deviations(self, samples: Array, rng: np.random.Generator) -> list[Array]:
+    def deviations(
+        self, samples: Array, rng: np.random.Generator, *, blocks: bool = False
+    ) -> list[Array]:
         """The statistics less the centre, of shape (trials, groups of that size), for each size."""
-        found, first = [], 0
+        found, first, start = [], 0, 0
         for group, number in self.parts:
-            draws = first + np.arange(number)[:, None] + self.groups * np.arange(group.n)
+            if blocks:
+                draws = start + np.arange(number * group.n)
+            else:
+                draws = first + np.arange(number)[:, None] + self.groups * np.arange(group.n)
             statistics = group.errors(samples[:, draws].reshape(-1, group.n), rng)
             found.append(statistics.reshape(-1, number) - self.centre)
-            first += number
+            first, start = first + number, start + number * group.n
         return found
 
     def check(self, rng: np.random.Generator) -> None:
         """Spot-check the declaration against the error function."""
-        if self.parts[0][0].takes_rng:
-            raise InputError("the statistic of a group must take its randomness from the draws")
+        if self.experiment.random or self.parts[0][0].random:
+            raise InputError("a declared median must take its randomness from the draws, not rng")
         samples = self.experiment.draw(min(32, 2 * self.experiment.batch), rng)
-        ordered = np.sort(np.concatenate(self.deviations(samples, rng), axis=1), axis=1)
-        low, high = ordered[:, (self.groups - 1) // 2], ordered[:, self.groups // 2]
-        most, least = np.maximum(-low, high), np.maximum(np.maximum(low, -high), 0)
-        rounding = 1e-9 * (most + abs(self.centre) + np.abs(samples).mean(axis=1))
-        errors = self.experiment.errors(samples, rng)
-        if ((errors > most + rounding) | (errors < least - rounding)).any():
-            raise InputError(
-                f"the error is not the distance from {self.centre:.6g} to the median of "
-                f"{self.groups} groups, with draw i in group i mod {self.groups}, as was declared"
-            )
+        if atoms := self.experiment.source.atoms:
+            # Typical samples lack the rare atoms, and on a constant sample any estimator fits.
+            samples[::2] = rng.choice(atoms[0], samples[::2].shape)
+        errors = self.experiment.errors(samples.copy(), rng)
+        for blocks in (False, True):
+            ordered = np.sort(np.hstack(self.deviations(samples, rng, blocks=blocks)), axis=1)
+            low, high = ordered[:, (self.groups - 1) // 2], ordered[:, self.groups // 2]
+            most, least = np.maximum(-low, high), np.maximum(np.maximum(low, -high), 0)
+            rounding = 1e-9 * most + 1e-12 * (abs(self.centre) + np.abs(samples).mean(axis=1))
+            if not ((errors > most + rounding) | (errors < least - rounding)).any():
+                return
+        raise InputError(
+            f"the error is not the distance from {self.centre:.6g} to the median of "
+            f"{self.groups} groups, interleaved or consecutive, as was declared"
+        )
 
     def _radii(self, radius: float) -> tuple[float, float]:
         """Radii for the lower and upper limit: the error function may round a tie differently."""
-        rounding = 1e-14 * (abs(radius) + abs(self.centre))
+        rounding = self.experiment.rounding(radius) + 1e-14 * abs(self.centre)
         return radius + rounding, radius - rounding
 
     def tally(self, radius: float, samples: Array, rng: np.random.Generator) -> NDArray[np.int64]:
@@ -154,9 +165,8 @@ class Median:
             return sum(_at_least(needed, numbers, side) for side in zip(*chances, strict=True))
 
         surely, possibly = self.groups // 2 + 1, (self.groups + 1) // 2
-        return either_side(lower, surely).lower().max(0), either_side(upper, possibly).upper().min(
-            1
-        )
+        low, high = either_side(lower, surely).lower(), either_side(upper, possibly).upper()
+        return low.max(0).min(1), high.min(1)  # below a radius of 0, the two sides overlap
 
 
 def _binomial(n: int, p: arb) -> list[arb]:

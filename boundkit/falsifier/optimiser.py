@@ -22,6 +22,7 @@ def push(start: Look, look: Callable[[list[Case]], list[Look] | None], looks: in
     """
     best, tried = start, list[Case]()
     free = [i for i, knob in enumerate(start.case.knobs) if knob.low < knob.high]
+    free = free[: max(looks // 2, 1)]  # the first poll takes two looks for each
 
     def poll(moves: list[tuple[int, float]]) -> list[Look] | None:
         nonlocal best

@@ -9,7 +9,7 @@ from ..arithmetic.floats import Seed
 from ..arithmetic.inputs import Number, count
 from ..errors import InputError
 from .budget import Budget, Progress, root_seed
-from .cases import cases
+from .cases import MAX_EXAMPLES, cases
 from .check import DEFAULT_LEVEL, read_level
 from .claim import Claim
 from .counterexample import SearchVerdict
@@ -18,7 +18,6 @@ from .workers import hire
 
 DEFAULT_EXAMPLES = 200
 DEFAULT_SECONDS = 60
-MAX_EXAMPLES = 10**6
 
 
 def falsify(
@@ -54,7 +53,8 @@ def falsify(
         Fix one or both, instead of drawing them.
     examples, timeout
         How many cases Hypothesis draws, and a limit in seconds. With neither, they are 200 and
-        60. With `examples` alone, the verdict depends only on the arguments.
+        60. With `examples` alone, the verdict depends only on the arguments. If laws and sizes are
+        both lists, every pair is tried, whatever `examples` is.
     trials
         The budget for testing one suspect.
 
@@ -76,6 +76,7 @@ def falsify(
         examples, timeout = DEFAULT_EXAMPLES, DEFAULT_SECONDS
     if examples is not None:
         examples = count(examples, "examples", most=MAX_EXAMPLES)
+    examples = len(space.listed) or examples  # a listed case must not go untried
     if trials is not None:
         trials = count(trials, "trials", most=10**18)
     level, seed = read_level(level), root_seed(rng)

@@ -129,8 +129,15 @@ def _univariate(p: Law) -> Latent:
     parts = [partial(_continuous, part) for _, part in p.components]
     if p.atoms:
         weights.append(float(p.atoms.total))
-        parts.append(partial(_discrete, p.atoms.points, _cuts(p.atoms.masses)))
+        order = _atom_order(p.atoms.masses)
+        parts.append(partial(_discrete, p.atoms.points[order], _cuts(p.atoms.masses[order])))
     return _mixed(weights, parts, 1)
+
+
+def _atom_order(masses: Array) -> Any:
+    """Left to right, unless that hides a rare atom between common ones: then the rarest last."""
+    flanks = np.minimum(np.maximum.accumulate(masses), np.maximum.accumulate(masses[::-1])[::-1])
+    return np.argsort(-masses, kind="stable") if (masses < 1e-4 * flanks).any() else slice(None)
 
 
 def _cuts(masses: Array) -> Array:

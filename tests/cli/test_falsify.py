@@ -41,13 +41,15 @@ def test_a_shipped_guarantee_survives_and_a_fraction_of_it_does_not(cli):
     run = cli("falsify", "hoeffding", "--examples", 3, "--trials", 1e4, "--json")
     assert (run.status, run.json["status"], run.json["counterexample"]) == (0, "survived", None)
     assert run.json["closest"]["law"]
-    run = cli("falsify", "catoni", "--factor", 0.3, "--law", "norm()", "-n", 50, "--delta", 0.01)
+    case = ["--law", "norm()", "-n", 50, "--delta", 0.01, "--examples", 1]
+    run = cli("falsify", "catoni", "--factor", 0.3, *case)
     assert run.status == 1
     assert "from estimators.guarantees import" in run.out
 
 
 def test_a_users_claim_is_rejected_and_plotted(cli, file, tmp_path):
-    run = cli("falsify", f"{file}:wishful", "--json", "--plot", tmp_path / "tail.png")
+    plot = ["--plot", tmp_path / "tail.png"]
+    run = cli("falsify", f"{file}:wishful", "--examples", 1, "--json", *plot)
     assert (run.status, run.json["status"]) == (1, "rejected")
     found = run.json["counterexample"]
     assert float(found["lower"]) >= float(found["delta"])
@@ -56,7 +58,7 @@ def test_a_users_claim_is_rejected_and_plotted(cli, file, tmp_path):
 
 
 def test_ctrl_c_reports_what_is_known(cli, file):
-    run = cli("falsify", f"{file}:stopped", "--json")
+    run = cli("falsify", f"{file}:stopped", "--examples", 50, "--json")
     assert (run.status, run.json["status"], run.json["interrupted"]) == (3, "undecided", True)
     assert run.json["coverage"]["cases"] > 0
 
@@ -70,7 +72,7 @@ def test_ctrl_c_reports_what_is_known(cli, file):
         (["absent.py:claim"], "no Python file"),
         (["median"], "no guarantee"),
         (["catoni", "-n", "1e30"], "limit"),
-        (["catoni", "-n", "1", "--examples", "5"], "applies to none"),
+        (["catoni", "-n", "1"], "applies to none"),
         (["catoni", "--delta", "1e-1000"], "delta >= 1e-300"),
         (["catoni", "--factor", "0"], "factor must be positive"),
         (["catoni", "--plot", "tail.doc"], "must end in"),
@@ -78,4 +80,5 @@ def test_ctrl_c_reports_what_is_known(cli, file):
     ],
 )
 def test_bad_input_gets_one_line(cli, file, arguments, message):
-    assert message in cli("falsify", *(each.format(file) for each in arguments)).refusal
+    arguments = [each.format(file) for each in arguments]
+    assert message in cli("falsify", *arguments, "--examples", 5).refusal

@@ -7,7 +7,7 @@ from scipy import stats
 
 import boundkit as bk
 
-CLAIM = {"n": 4, "radius": 0.98, "delta": 0.05}  # the tail is 0.049996
+CLAIM = {"n": 4, "radius": 0.98, "delta": 0.05, "trials": 10**6}  # the tail is 0.049996
 
 
 def error(x):
@@ -59,14 +59,17 @@ def test_memory_does_not_grow_with_the_trials():
     assert peak < 10**7
 
 
-def test_a_slow_function_is_stopped_by_the_timeout():
+def test_a_slow_function_is_stopped_by_the_timeout(monkeypatch):
+    clock = [time.time()]
+    monkeypatch.setattr(time, "time", lambda: clock[0])
+
     def slow(x):
-        time.sleep(0.001 * len(x))
+        clock[0] += len(x)
         return error(x)
 
-    verdict = check(slow, timeout=0.2)
+    verdict = check(slow, timeout=2000, trials=None)
     assert verdict.status == "undecided"
-    assert verdict.trials < 1000
+    assert 1000 < verdict.trials < 5000
 
 
 def test_ctrl_c_carries_what_is_known():

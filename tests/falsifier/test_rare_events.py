@@ -46,6 +46,13 @@ def test_an_estimate_never_confirms_and_says_what_would():
 CASES = {
     "heavy tail": (largest, "pareto(b=2.5)", 20, 1e4, -math.expm1(20 * math.log1p(-1e-10))),
     "rare atom": (largest, "mix(0.999999999999*norm(), 1e-12*atom(1e6))", 30, 1e3, 3e-11),
+    "rare atom between common ones": (
+        lambda x: total(x == 0),
+        "mix(0.5*atom(-1), 1e-12*atom(0), 0.499999999999*atom(1))",
+        10,
+        0.5,
+        1e-11,
+    ),
     "lattice": (total, "bernoulli(p=0.3)", 40, 31, stats.binom.sf(31, 40, 0.3)),
     "one draw": (total, "laplace()", 1, 40, math.exp(-40) / 2),
     "left tail": (lambda x: -total(x), "uniform()", 3, -1e-4, 1e-12 / 6),

@@ -1,13 +1,18 @@
 import math
+import sys
+import time
+import types
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from hypothesis.configuration import set_hypothesis_home_dir
 from scipy import special
 
 import boundkit as bk
 import estimators
+from boundkit.falsifier.cases import simplest
 from boundkit.theorems.mean.error_function import error_terms
 
 
@@ -16,7 +21,7 @@ def sample_mean(x, delta):
 
 
 def subgaussian(law, n, delta):
-    return float(law.std()) * math.sqrt(2 * math.log(2 / delta) / n)
+    return law.std() * math.sqrt(2 * math.log(2 / delta) / n)
 
 
 def chebyshev(law, n, delta):
@@ -63,7 +68,7 @@ def test_the_known_witness_breaks_theorem_5_1_without_c():
     p = "mix(0.001*atom(-13), 0.998*atom(0), 0.001*atom(13))"
     radius = 1 + 4 * math.sqrt(math.log(2e3))
     verdict = bk.check_tail(
-        lambda x: abs(x[:, 0]), p, n=1, radius=radius, delta=1e-3, symmetric=True
+        lambda x: abs(x[:, 0]), p, n=1, radius=radius, delta=1e-3, symmetric=True, trials=1
     )
     assert (verdict.status, verdict.estimate) == ("rejected", "0.002")
 
@@ -105,8 +110,33 @@ def test_the_optimiser_finds_a_failure_that_drawing_misses():
 
 def test_rounding_alone_is_no_counterexample():
     laws = ["atom(0.1)", "atom(1e9)", "atom(-1/3)"]
-    verdict = bk.falsify(sample_mean, lambda law, n, delta: 0, laws=laws, n=999, delta=0.1)
+    options = {"laws": laws, "n": 999, "delta": 0.1, "examples": 3}
+    verdict = bk.falsify(sample_mean, lambda law, n, delta: 0, **options)
     assert (verdict.status, verdict.coverage.cases) == ("survived", 3)
+
+
+def test_every_listed_case_is_tried():
+    laws = [f"mix(0.5*atom({k}), 0.5*atom({k + 2}))" for k in range(40)]
+    options = {"laws": laws, "sizes": [(1, 0.1), (1, 0.2)], "symmetric": True, "examples": 5}
+    assert bk.falsify(sample_mean, lambda law, n, delta: 1, **options).coverage.cases == 80
+
+    def wrong_once(law, n, delta):
+        return 0.5 if (float(law.mean()), delta) == (40, 0.2) else 1
+
+    assert bk.falsify(sample_mean, wrong_once, **options).status == "rejected"
+
+
+def test_a_list_that_the_clock_cuts_short_does_not_survive(monkeypatch):
+    clock = [time.time()]
+    monkeypatch.setattr(time, "time", lambda: clock[0])
+
+    def slow(law, n, delta):
+        clock[0] += 10
+        return 1
+
+    laws = [f"atom({k})" for k in range(20)]
+    verdict = bk.falsify(sample_mean, slow, laws=laws, n=1, delta=0.1, timeout=100)
+    assert (verdict.status, verdict.coverage.cases) == ("undecided", 8)
 
 
 def test_the_level_covers_a_search_in_which_every_case_is_tight():
@@ -119,14 +149,27 @@ def test_the_level_covers_a_search_in_which_every_case_is_tight():
     assert statuses.count("rejected") <= 6
 
 
-def test_a_search_is_fixed_by_its_seed_and_leaves_no_files(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_a_search_is_fixed_by_its_seed():
     first, second = (
         bk.falsify(sample_mean, chebyshev, rng=5, examples=4, trials=1000) for _ in range(2)
     )
     assert first == second
-    bk.falsify(sample_mean, chebyshev, laws=st.integers().map("atom({})".format), examples=30, n=1)
-    assert not list(tmp_path.iterdir())
+
+
+def test_draws_ignore_the_loaded_modules_and_leave_no_files(tmp_path, monkeypatch, request):
+    before, after = [], []
+    simplest(st.integers(0, 10**6), before.append, 300, seed=0)
+    # Left to itself, Hypothesis would draw a new module's constants, and cache them.
+    source = tmp_path / "constants.py"
+    source.write_text(f"NUMBERS = {list(range(500_000, 500_200))}")
+    module = types.ModuleType("constants")
+    module.__file__ = str(source)
+    monkeypatch.setitem(sys.modules, "constants", module)
+    request.addfinalizer(lambda: set_hypothesis_home_dir(None))
+    set_hypothesis_home_dir(tmp_path / "home")
+    simplest(st.integers(0, 10**6), after.append, 300, seed=0)
+    assert after == before
+    assert list(tmp_path.iterdir()) == [source]
 
 
 def test_a_foreign_strategy_and_another_truth_work():
@@ -142,13 +185,18 @@ def test_a_foreign_strategy_and_another_truth_work():
 
 
 def test_a_search_that_saw_nothing_does_not_survive():
-    assert bk.falsify(sample_mean, chebyshev, timeout=1e-9).status == "undecided"
+    assert bk.falsify(sample_mean, chebyshev, timeout=1e-300).status == "undecided"
     with pytest.raises(bk.InputError, match="applies to none"):
         bk.falsify(estimators.median_of_means, bk.prop14_radius, n=3, examples=5)
 
 
+def test_sizes_must_be_pairs():
+    with pytest.raises(bk.InputError, match="pairs"):
+        bk.falsify(sample_mean, chebyshev, sizes=[10, 20], delta=0.1, examples=1)
+
+
 def test_a_suspect_left_unconfirmed_does_not_survive():
-    options = {"laws": "norm()", "n": 1, "delta": 0.05, "trials": 10}
+    options = {"laws": "norm()", "n": 1, "delta": 0.05, "trials": 10, "examples": 1}
     assert bk.falsify(sample_mean, lambda law, n, delta: 1, **options).status == "undecided"
 
 
@@ -165,7 +213,7 @@ def test_a_suspect_left_unconfirmed_does_not_survive():
 )
 def test_faulty_functions_give_errors(estimator, radius, message):
     with pytest.raises(bk.InputError, match=message):
-        bk.falsify(estimator, radius)
+        bk.falsify(estimator, radius, examples=5)
 
 
 def error(x):
@@ -182,8 +230,9 @@ def test_assert_tail_bound_works_inside_given(size):
 
 
 @settings(max_examples=1)
-@given(st.integers(1, 30))
-def test_assert_survives_works_inside_given(n):
+@given(bk.strategies.sizes(max_n=30))
+def test_assert_survives_works_inside_given(size):
+    n, _ = size
     options = {"laws": bk.strategies.discrete(), "n": n, "symmetric": True, "examples": 15}
     bk.testing.assert_survives(sample_mean, chebyshev, **options)
     with pytest.raises(AssertionError, match="To reproduce"):

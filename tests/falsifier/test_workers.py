@@ -70,7 +70,7 @@ def test_a_dask_cluster_gives_the_same_verdict_even_if_a_worker_dies():
         whole = {**SIMULATED, "stop_early": False}
         assert check(whole, scheduler=client, progress=end_a_worker) == check(whole)
         assert ended[0] < 0.5
-        assert victim not in client.run(os.getpid).values()
+        assert victim not in client.run(os.getpid, on_error="ignore").values()
 
 
 def test_workers_and_a_scheduler_exclude_each_other():

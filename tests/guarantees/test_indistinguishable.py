@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import boundkit as bk
 from boundkit.theorems.mean.testing import FACT_1
@@ -31,14 +30,13 @@ def errs_too_often(p, q, n, floor):
 
 
 @pytest.mark.parametrize("method", ["optimal", "repaired"])
-@settings(max_examples=settings().max_examples // 6)
-@given(
-    p=st.sampled_from(["norm()", "lognorm(s=1)", "pareto(b=1.5)"]).map(bk.law)
-    | st.sampled_from(["bernoulli(p=0.3)", "bernoulli(p=0.01)"]).map(bk.law),
-    size=bk.strategies.sizes(min_n=30, max_n=60, min_delta=0.02, max_delta=0.05),
+@pytest.mark.parametrize(
+    "text", ["norm()", "lognorm(s=1)", "pareto(b=1.5)", "bernoulli(p=0.3)", "bernoulli(p=0.01)"]
 )
-def test_a_law_and_its_partner_cannot_be_told_apart(method, p, size):
-    n, delta = size
+@settings(max_examples=settings().max_examples // 12)
+@given(size=bk.strategies.sizes(min_n=30, max_n=60, min_delta=0.02, max_delta=0.05))
+def test_a_law_and_its_partner_cannot_be_told_apart(method, text, size):
+    p, (n, delta) = bk.law(text), size
     pair = bk.partner(p, n=n, delta=delta, method=method)
     floor = float(FACT_1(hellinger_squared=pair.hellinger_squared.upper, n=n))
     assert floor >= delta * (1 - 1e-9)

@@ -5,7 +5,6 @@ from functools import partial
 import numpy as np
 import pytest
 from hypothesis import Phase, find, given, settings
-from hypothesis import strategies as st
 from mpmath import mp
 
 import boundkit as bk
@@ -17,7 +16,7 @@ def simplest(strategy, condition=lambda value: True, phases=(Phase.generate, Pha
     return find(strategy, condition, settings=options, random=random.Random(0))
 
 
-@given(strategies.finite_variance() | strategies.discrete())
+@given(strategies.either(strategies.finite_variance(), strategies.discrete()))
 def test_the_variance_is_finite_and_the_text_reads_back(p):
     assert 0 < p.std() < math.inf
     assert bk.law(str(p)) == p
@@ -70,14 +69,13 @@ def log_mgf(p, v):
     return t * t / 2 if p.family.name == "norm" else -t - mp.log1p(-t)
 
 
-@settings(max_examples=60)
-@given(strategies.subgamma_vectors(max_dim=3), st.sampled_from([-1, -0.3, 0.01, 0.5, 1]))
-def test_vectors_are_subgamma_and_their_sigma_is_nearly_the_least(vector, share):
+@given(strategies.subgamma_vectors(max_dim=3))
+def test_vectors_are_subgamma_and_their_sigma_is_nearly_the_least(vector):
     with mp.workdps(50):
         for p, sigma, c in zip(vector.law.marginals(), vector.sigma, vector.c, strict=True):
             sigma, edge = mp.mpf(str(sigma)), 1 / mp.mpf(str(c or 1))
-            v = share * edge
-            assert log_mgf(p, v) <= sigma * v * v / 2 * (1 + mp.mpf("1e-30"))
+            for v in (share * edge for share in (-1, -0.3, 0.01, 0.5, 1)):
+                assert log_mgf(p, v) <= sigma * v * v / 2 * (1 + mp.mpf("1e-30"))
             if p.atoms and p.atoms.masses.min() < 1e-7:
                 assert log_mgf(p, edge) > 0.97 * sigma * edge * edge / 2
 
