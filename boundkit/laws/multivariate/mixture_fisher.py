@@ -121,7 +121,6 @@ class _Overlap:
 
     def __init__(self, parts: Components, m: int, wider: np.ndarray) -> None:
         W, dim = parts.whiteners[m], parts.means.shape[1]
-        self.back = math.sqrt(parts.weights[m]) * W.T
         relative = parts.whiteners[wider] @ (parts.covariances[m] @ W.T)
         gaps = parts.whiteners[wider] @ (parts.means[wider] - parts.means[m])[..., None]
         B = np.eye(dim) - relative.transpose(0, 2, 1) @ relative
@@ -133,6 +132,8 @@ class _Overlap:
             _, sizes, directions = np.linalg.svd(b, full_matrices=False)
             self.basis = directions[sizes > 1e-13 * max(sizes[0], 1)].T
         self.B, self.b = self.basis.T @ B @ self.basis, b @ self.basis
+        self.own = parts.weights[m] * parts.precisions[m]
+        self.mapped = math.sqrt(parts.weights[m]) * W.T @ self.basis
         self.span = self.basis.shape[1]
         self.rest = dim - self.span if np.abs(self.beta).max() > 1e-13 else 0
         self.axes = self.span + bool(self.rest)
@@ -206,8 +207,7 @@ class _Overlap:
         """Back to the mixture's coordinates, with m's weight."""
         across = reduced[-1, -1]
         along = reduced[:-1, :-1] - across * np.eye(self.span)
-        mapped = self.back @ self.basis
-        restored: Array = across * self.back @ self.back.T + mapped @ along @ mapped.T
+        restored: Array = across * self.own + self.mapped @ along @ self.mapped.T
         return restored
 
 

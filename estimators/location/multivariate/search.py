@@ -12,6 +12,7 @@ from boundkit.theorems.location.step import Step
 from ..search import Budgets, best_scale
 
 _STRIDE = 4.0
+_MANY = 50
 
 
 def best_smoothing(
@@ -53,11 +54,12 @@ def best_smoothing(
 def _shape(lengths: Array) -> Array:
     """The ratios of the lengths to their median, rounded to powers of 4.
 
-    Similar coordinates then share a radius, which keeps spherical components spherical.
+    Similar coordinates then share a radius, which keeps spherical components spherical. That
+    saves so much in many dimensions that there the ratios are rounded towards 1.
     """
     if not lengths.any():
         return np.ones_like(lengths)
     logs = np.log2(lengths.clip(lengths[lengths > 0].min()))
-    powers = np.round((logs - np.sort(logs)[len(logs) // 2]) / 2)
-    shape: Array = 4.0**powers
+    powers = (logs - np.sort(logs)[len(logs) // 2]) / 2
+    shape: Array = 4.0 ** (np.trunc(powers) if len(logs) > _MANY else np.round(powers))
     return shape
