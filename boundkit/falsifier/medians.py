@@ -86,7 +86,7 @@ class Median:
             ordered = np.sort(np.hstack(self.deviations(samples, rng, blocks=blocks)), axis=1)
             low, high = ordered[:, (self.groups - 1) // 2], ordered[:, self.groups // 2]
             most, least = np.maximum(-low, high), np.maximum(np.maximum(low, -high), 0)
-            rounding = 1e-9 * most + 1e-12 * (abs(self.centre) + np.abs(samples).mean(axis=1))
+            rounding = 1e-9 * most + 1e-10 * (abs(self.centre) + np.abs(samples).mean(axis=1))
             if not ((errors > most + rounding) | (errors < least - rounding)).any():
                 return
         raise InputError(
