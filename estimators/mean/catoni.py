@@ -1,11 +1,13 @@
 """Catoni's M-estimator (2012, arXiv:1009.2048), with the widest influence function."""
 
+from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from boundkit.arithmetic.floats import Array
-from boundkit.arithmetic.inputs import Number, positive
+from boundkit.arithmetic.inputs import Number, positive, probability
 from boundkit.errors import AccuracyError, InputError
 from boundkit.theorems.mean.catoni import CATONI_SCALE
 
@@ -28,7 +30,7 @@ def catoni(x: Any, *, delta: Number, sd: Number) -> Any:
     """
     samples = read_samples(x)
     n = samples.shape[-1]
-    scale = float(CATONI_SCALE.value(sigma=positive(sd, "sd"), n=n, delta=delta))  # 1/alpha
+    scale = _scale(positive(sd, "sd"), n, probability(delta))
     start = middle(group_means(samples, min(n, _START_GROUPS)))
     u = deviations(samples, start).reshape(-1, n)
     with np.errstate(all="ignore"):
@@ -37,6 +39,12 @@ def catoni(x: Any, *, delta: Number, sd: Number) -> Any:
         if not (np.isfinite(high - low).all() and np.isfinite(scale)):
             raise InputError("sd and the spread of x differ by more than the range of a double")
     return as_result(start + scale * _root(u, low, high).reshape(start.shape))
+
+
+@lru_cache(maxsize=64)  # simulations call the estimator many times with one design
+def _scale(sd: Fraction, n: int, delta: Fraction) -> float:
+    """1/alpha."""
+    return float(CATONI_SCALE.value(sigma=sd, n=n, delta=delta))
 
 
 def _root(u: Array, low: Array, high: Array) -> Array:
