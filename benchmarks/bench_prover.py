@@ -107,6 +107,7 @@ def findings():
         ("further", 10, 0.85),
         ("harder", 3, 0),
         ("later", 3, 0),
+        ("fresh", 3, 0.85),
     ):
         times, right, wrong = [], 0, 0
         for line in (LISTS / f"{name}.jsonl").read_text().splitlines():

@@ -111,11 +111,8 @@ class _Bracket:
     def ladder(self) -> list[fmpq]:
         """Values of all sizes within the constant's range."""
         ends = [end for end in (self.floor, self.ceiling) if end is not None]
-        rungs = {
-            *_LADDER,
-            *ends,
-            *(end + side * step for end in ends for step in _STEPS for side in (1, -1)),
-        }
+        rungs = {*_LADDER, *ends}
+        rungs |= {end + side * step for end in ends for step in _STEPS for side in (1, -1)}
         rungs |= {sum(ends) / 2} if len(ends) == 2 else set()
         low, high = self.floor, self.ceiling
         inside = [t for t in rungs if (low is None or t >= low) and (high is None or t <= high)]
@@ -199,14 +196,19 @@ class _Bracket:
                 return scope
         return "local"
 
+    def stops_at_zero(self) -> bool:
+        """Whether the claim means nothing at 0. The other sign of a divisor is another question."""
+        self.test(fmpq(0))  # outside the constant's range, the domain is empty
+        return (decision := self.results[fmpq(0)]) is None or decision.undefined
+
     def solve(self) -> Scope:
         with suppress(OutOfTimeError):
             with suppress(OutOfTimeError), budget(0.9 * remaining()):
                 self.surround()
                 self.narrow()
-            while self.holds is not None and (scope := self.scope()) == "local":
-                fails = self.fails
-                beyond = [t for t in self.ladder() if t < fails and t * fails >= 0]
+            while self.holds is not None and (scope := self.scope()) != "all":
+                fails, stops = self.fails, self.stops_at_zero()
+                beyond = [t for t in self.ladder() if t < fails and (t * fails > 0 or not stops)]
                 lower = next((t for t in reversed(beyond) if self.test(t) == Status.PROVED), None)
                 if lower is None:
                     return scope
@@ -231,7 +233,10 @@ def _result(bracket: _Bracket, scope: Scope, digits: int) -> BestConstant:
     if (low := bracket.floor if fails is None else fails) is None:
         best = "least" if safe > 0 else "greatest"
         size = Value.from_fraction(_fraction(safe * holds), digits=3)
-        raise AccuracyError(f"no {best} {name} was found: the claim still holds at {name} = {size}")
+        raise AccuracyError(
+            f"no {best} {name} was found: the claim still holds at {name} = {size}; "
+            f"if {name} has a range, such as {name} > 0, give it as a condition"
+        )
     if bracket.span.integer and holds - low == 1 and fails is not None:
         low = holds
     end = bracket.span.interior.end(safe)

@@ -18,7 +18,18 @@ from .analysis.intervals import Interval, enclose
 from .budget import StuckError, tick
 from .goals import Box, Goal, Range
 from .steps import Step, notable
-from .tactics import cases, coefficients, cuts, factors, line, monotone, relax, renaming, subdivide
+from .tactics import (
+    angles,
+    cases,
+    coefficients,
+    cuts,
+    factors,
+    line,
+    monotone,
+    relax,
+    renaming,
+    subdivide,
+)
 
 Tactic = Callable[["Search", Goal, int], Step | None]
 
@@ -29,6 +40,7 @@ _ONE_VARIABLE: tuple[Tactic, ...] = (
     renaming.by_period,
     relax.by_recurrence,
     line.along_line,
+    angles.by_angles,
     factors.by_squaring,
     factors.by_parts,
 )
@@ -54,6 +66,7 @@ _DEEP: tuple[Tactic, ...] = (
     factors.by_factors,
     factors.by_squaring,
     relax.by_tangents,
+    angles.by_angles,
     renaming.by_period,
     cuts.at_special_places,
     subdivide.by_subdivision,
@@ -184,6 +197,8 @@ class Search:
             return cases.under_conditions(self, goal, depth)
         if not goal.f.names:
             return None
+        if step := factors.by_outer_root(self, goal, depth):
+            return step
         steps: list[Step] = []
         try:
             g = self.smooth(goal.f, goal.box, depth - 1, steps)

@@ -33,6 +33,7 @@ _SPELLINGS = {
 }
 _ALIASES = {"ln": "log", "arctan": "atan", "lgamma": "loggamma", "ceiling": "ceil"}
 _RELATIONS = ("<=", "<", ">=", ">", "==", "!=")
+_INFINITIES = ("inf", "oo", "infinity")
 _CLOSERS = {"(": ")", "[": "]", "|": "|"}
 
 
@@ -172,6 +173,17 @@ def _may_share_bounds(first: Chain, second: Chain) -> bool:
     return same_way and len(first.sides) == 2 and len(first.names()) == 1
 
 
+def _finite(chain: Chain) -> list[Chain]:
+    """A condition without its infinite ends, as in 0 < x < inf. Nothing of it may be left."""
+    sides, relations = list(chain.sides), list(chain.relations)
+    for end, above in ((0, ">"), (-1, "<")):
+        if relations and relations[end][0] in "<>":
+            sign = "" if relations[end][0] == above else "-"
+            if sides[end].text() in [sign + word for word in _INFINITIES]:
+                del sides[end], relations[end]
+    return [Chain(tuple(sides), tuple(relations))] if relations else []
+
+
 def _listed(things: Any) -> list[Any]:
     if things is None:
         return []
@@ -206,8 +218,11 @@ def parse_statement(claim: Any, where: Any = (), integer: Any = ()) -> Statement
         assumed, whole = read_assumptions(symbolic)
         chains += [chain for chain in assumed if chain not in chains[1:]]
         integers += whole
-    statement = Statement(chains[0], tuple(chains[1:]), tuple(dict.fromkeys(integers)))
+    conditions = tuple(finite for chain in chains[1:] for finite in _finite(chain))
+    statement = Statement(chains[0], conditions, tuple(dict.fromkeys(integers)))
     variables = statement.variables
+    if set(variables) & set(_INFINITIES):
+        raise InputError("infinity may only be the outer end of a condition, as in 0 < x < inf")
     if len(variables) > MAX_VARIABLES:
         raise InputError(f"there are more variables than the limit of {MAX_VARIABLES}")
     for name in integers:

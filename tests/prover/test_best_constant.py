@@ -65,6 +65,13 @@ def test_a_divisor_is_best_among_values_of_its_sign():
     assert (best.holds_at, best.scope) == (3, "same sign")
 
 
+def test_a_better_constant_of_the_other_sign_is_found():
+    best = best_constant("(c+3)*(c+1/3)*(c-2) >= 0", minimize="c")
+    assert (best.holds_at, best.scope) == (-3, "all")
+    with pytest.raises(AccuracyError, match="c > 0"):
+        best_constant("c^2 >= 2", minimize="c")
+
+
 def test_a_threshold_with_better_values_beyond_it_is_not_certified():
     best = best_constant("(c - 0.9)*(c - 0.7)*(c - 0.6999) >= 0", minimize="c")
     assert (best.holds_at, best.scope, best.certified) == (Fraction(9, 10), "local", False)

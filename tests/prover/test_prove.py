@@ -73,6 +73,7 @@ def test_a_pole_with_no_closed_form_is_not_proved():
         ("cosh(x)^2 - sinh(x)^2 == 1", (), (), "proved"),
         ("exp(x) >= 1 + x - 1e-30", (), (), "proved"),
         ("exp(x) > 1 + x", "x != 0", (), "proved"),
+        ("|p-q| <= sqrt((p*log(p/q) + (1-p)*log((1-p)/(1-q)))/2)", "0<p<1, 0<q<1", (), "proved"),
         ("E*I*N*lambda*gamma >= 0", "E > 0, I > 0, N > 0, lambda > 0, gamma > 0", (), "proved"),
         ("log(log(log(x))) <= 3", "x > 16", (), "refuted"),
         ("log(1+x) <= x", "1e-1000 <= x <= 2e-1000", (), "proved"),

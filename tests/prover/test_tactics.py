@@ -19,9 +19,16 @@ from boundkit.prover.budget import StuckError
 from boundkit.prover.goals import Box, Goal
 from boundkit.prover.problem import pose
 from boundkit.prover.search import Search
+from boundkit.prover.tactics.angles import by_angles
 from boundkit.prover.tactics.coefficients import by_coefficients, by_discriminant, by_ordering
 from boundkit.prover.tactics.cuts import at_special_places
-from boundkit.prover.tactics.factors import by_factors, by_logarithms, by_parts, by_squaring
+from boundkit.prover.tactics.factors import (
+    by_factors,
+    by_logarithms,
+    by_outer_root,
+    by_parts,
+    by_squaring,
+)
 from boundkit.prover.tactics.line import along_line
 from boundkit.prover.tactics.monotone import by_concavity, by_monotonicity, by_turning_point
 from boundkit.prover.tactics.relax import by_recurrence, by_tangents
@@ -62,6 +69,21 @@ CASES = {
         by_squaring,
         f"x + y >= sqrt(x^2 + y^2) on {CONE}",
         "x + y >= sqrt(x^2 + y^2) on x < 0, y < 0",
+    ),
+    "the side above the root is negative": (
+        by_outer_root,
+        f"sqrt(log(1 + (x-y)^2)) <= abs(x - y) on {UNIT}",
+        f"sqrt(log(1 + (x-y)^2)) <= x - y on {UNIT}",
+    ),
+    "the root vanishes with the other side": (
+        by_outer_root,
+        "sqrt(2*(exp(x*y) - 1 - x*y)) >= x*y on x > 0",
+        "sqrt(2*(exp(x*y) - 1 - x*y)) > x*y on x > 0",
+    ),
+    "the angles subtract": (
+        by_angles,
+        "cos(x - 2*y) >= cos(x)*cos(2*y) + sin(x)*sin(2*y)",
+        "cos(x + 2*y) >= cos(x)*cos(2*y) + sin(x)*sin(2*y)",
     ),
     "a logarithm is taken of a negative": (
         by_logarithms,

@@ -152,3 +152,11 @@ def test_sympy_relations_are_read_with_their_assumptions():
 def test_sympy_input_that_would_be_misread_is_refused(relation):
     with pytest.raises(InputError):
         parse_statement(relation)
+
+
+def test_infinity_ends_a_range_and_is_no_variable():
+    statement = parse_statement("x > y", ["0 < x < inf", "oo > y >= -oo", "-inf < y <= 1"])
+    assert statement.domain_text() == "real x, y with 0 < x, y <= 1"
+    for claim, where in (("x < inf", None), ("x > 0", "x > inf"), ("x > 0", "x < 2*oo")):
+        with pytest.raises(InputError, match="infinity"):
+            parse_statement(claim, where)

@@ -141,7 +141,8 @@ def _print_constant(best: BestConstant, explain: bool) -> None:
 
     is_least = best.side == "upper"
     beyond = f"{'smaller' if is_least else 'greater'} {best.name}"
-    headline = f"{'least' if is_least else 'greatest'} {best.name}: {best}"
+    sign = ("positive " if is_least else "negative ") * (best.scope == "same sign")
+    headline = f"{'least' if is_least else 'greatest'} {sign}{best.name}: {best}"
     _print_statement(f"{headline}, in [{', '.join(_ends(best))}]", best.proof)
     print_note(f"Proved: {best.proof.reason}")
     if best.counterexample is None:

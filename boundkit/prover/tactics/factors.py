@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ..algebra.functions import log
+from ..algebra.functions import HALF, log
 from ..algebra.polynomials import expanded, factor, factored
 from ..algebra.shapes import collect, exponential_split, kernels, root_split
 from ..algebra.terms import ONE, ZERO, Term, total
-from ..goals import Goal
+from ..goals import NONNEGATIVE, Condition, Goal
 from ..steps import Step, notable
 
 if TYPE_CHECKING:
@@ -93,12 +94,34 @@ def by_squaring(search: Search, goal: Goal, depth: int) -> Step | None:
     rational = collect(f, lambda base, q: q.q == 2 and bool(base.names)).get(ONE, ZERO)
     others = [(rational, f - rational), *_splits(search, goal)] if pairs and depth else []
     for pair in dict.fromkeys([*others, *pairs[: 1 + bool(depth)]]):
-        if opposed := _opposed(search, goal, *pair):
-            p, n = opposed
-            if steps := search.prove_all(
-                [goal.about(p, False), goal.about(p**2 - n**2)], depth - 1
-            ):
-                return Step("{}: compare the squares of {} and {}.", goal, p, n, after=steps)
+        if step := _compare_squares(search, goal, pair, depth - 1):
+            return step
+    return None
+
+
+def by_outer_root(search: Search, goal: Goal, depth: int) -> Step | None:
+    """Square away the root of a divergence. Its radicand touches 0, so f need not be smooth."""
+    for root in kernels(goal.f):
+        if len(root.names) > 1 and root.weights == (HALF,) and not _is_rational(root.args[0]):
+            pair = root_split(goal.f, root)
+            return pair and _compare_squares(search, goal, (pair[0], pair[1] * root), depth)
+    return None
+
+
+def _is_rational(f: Term) -> bool:
+    return not any(kernels(node) for node in f.nodes)
+
+
+def _compare_squares(
+    search: Search, goal: Goal, pair: tuple[Term, Term], depth: int
+) -> Step | None:
+    if opposed := _opposed(search, goal, *pair):
+        p, n = opposed
+        squares = goal.about(p**2 - n**2)
+        if search.trend(n, goal.box) is None and not search.is_plausible(squares):
+            squares = replace(squares, given=(Condition(n, NONNEGATIVE),))  # elsewhere p >= 0 > n
+        if steps := search.prove_all([goal.about(p, False), squares], depth):
+            return Step("{}: compare the squares of {} and {}.", goal, p, n, after=steps)
     return None
 
 
