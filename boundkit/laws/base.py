@@ -33,6 +33,11 @@ _LABEL_WIDTH = 100
 _MOST_WIDTHS = 10**30
 
 
+def difference(x: Point, y: Point) -> Point:
+    """x - y, exactly if both are exact."""
+    return ball(x) - ball(y) if isinstance(x, arb) or isinstance(y, arb) else x - y
+
+
 class Law(ABC):
     """A probability law on the real line: atoms, plus a continuous part that has a density.
 
@@ -66,6 +71,12 @@ class Law(ABC):
     @abstractmethod
     def frame(self) -> tuple[Fraction, Fraction]:
         """A point in the bulk and a positive length of about its width, to start searches."""
+
+    @property
+    def far_bits(self) -> int:
+        """The bits of precision that a location far from 0 uses up."""
+        middle, width = self.frame
+        return math.floor(abs(middle) / width).bit_length()
 
     @property
     def atoms(self) -> Atoms:
@@ -237,6 +248,10 @@ class Law(ABC):
             return ball(self.exact_mean)
         middle = self.frame[0]
         return ball(middle) + self._whole_moments(middle, 1)[1]
+
+    def mean_point(self) -> Fraction | arb:
+        """The mean: exact if it is known to be rational, and otherwise a ball."""
+        return self.ball_mean() if (mean := self.exact_mean) is None else mean
 
     def _whole_moments(self, centre: Fraction, order: int) -> list[arb]:
         moments = self.ball_moments(centre=centre, order=order)

@@ -26,6 +26,7 @@ from .reweighted.integrand import real_sqrt
 from .reweighted.law import Reweighted
 from .reweighted.sums import affordable_digits
 
+UNSEEN_MASS = 1e-140
 _MOST_QUADRATURE_BITS = 700
 
 
@@ -130,7 +131,14 @@ def _of_atoms(p: Law, q: Law) -> Distance:
         alone += sum(atom_mass(q, j) for x, j in theirs.items() if x not in mine)
     apart = sum(k * _of_masses(ball(x), ball(y), ball(x - y)) for k, x, y in pairs)
     affinity = sum((k * real_sqrt(ball(x * y)) for k, x, y in pairs), arb(0))
-    return Distance(ball(alone) / 2 + apart, affinity, ctx.prec)
+    # What two tables leave out may overlap, by about the root of its mass.
+    unseen = arb(10 * math.sqrt(UNSEEN_MASS) * (is_cut_short(p) or is_cut_short(q))).union(0)
+    return Distance(ball(alone) / 2 + apart - unseen, affinity + unseen, ctx.prec)
+
+
+def is_cut_short(p: Law) -> bool:
+    """Whether a law's atoms may go on, with less than `UNSEEN_MASS` each, past its table."""
+    return bool(p.atoms.error and p.atoms.masses[[0, -1]].min() < UNSEEN_MASS)
 
 
 def atom_mass(p: Law, i: int) -> arb:

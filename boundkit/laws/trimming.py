@@ -21,7 +21,7 @@ from ..arithmetic.inputs import Number, digit_count, probability
 from ..arithmetic.roots import positive_root
 from ..errors import AccuracyError
 from ..value import DEFAULT_DIGITS, Value
-from .base import Law
+from .base import Law, difference
 from .convert import law as as_law
 
 Result = TypeVar("Result")
@@ -129,10 +129,8 @@ def trim_balls(law: Law, mass: Fraction | arb, *, bits: int | None = None) -> Tr
     Raises AccuracyError if this precision cannot tell which atoms go.
     """
     law.require_mean()
-    bits, (middle, width) = bits or ctx.prec, law.frame
-    far = math.floor(abs(middle) / width).bit_length()
-    # A far location would otherwise use up the precision.
-    with ctx.workprec(ctx.prec + _GUARD_BITS + far):
+    bits = bits or ctx.prec
+    with ctx.workprec(ctx.prec + _GUARD_BITS + law.far_bits):
         return _Trimmer(law, mass).run(bits)
 
 
@@ -160,10 +158,10 @@ class _Trimmer:
 
     def __init__(self, law: Law, mass: Fraction | arb) -> None:
         self.law, self.t, self.count = law, mass, len(law.atoms)
-        self.mean = law.ball_mean() if law.exact_mean is None else law.exact_mean
+        self.mean = law.mean_point()
 
     def run(self, bits: int) -> Trimming:
-        law, mean, rest = self.law, ball(self.mean), ball(_sum(1, -self.t))
+        law, mean, rest = self.law, ball(self.mean), ball(difference(1, self.t))
         kept, boundary = self._split_atoms()
         gone = [range(kept.start), range(kept.stop, self.count)]
         on_edge = [range(i, i + 1) for i in boundary]
@@ -232,12 +230,12 @@ class _Trimmer:
 
     def _surplus(self, gone: Sequence[range], window: tuple[Any, Any]) -> arb:
         """By how much some atoms, and the density outside a window, outweigh t."""
-        return ball(_sum(self._atoms(gone, 0, 0)[0], -self.t)) + self._tails(window, 0, 0)[0]
+        return ball(difference(self._atoms(gone, 0, 0)[0], self.t)) + self._tails(window, 0, 0)[0]
 
     def _window(self, i: int) -> tuple[Any, tuple[Any, Any]]:
         """The distance of an atom from the mean, and the window that reaches just that far."""
         x = self.law.atoms.point(i)
-        offset, mirror = _sum(x, -self.mean), _sum(2 * self.mean, -x)
+        offset, mirror = difference(x, self.mean), difference(2 * self.mean, x)
         if offset >= 0 or offset <= 0:
             return abs(offset), (mirror, x) if offset >= 0 else (x, mirror)
         return abs(offset), (ball(x).union(mirror),) * 2
@@ -264,7 +262,9 @@ class _Trimmer:
             raise self._tie()
         nearest = [i for i in (left, right) if 0 <= i < self.count]
         if len(nearest) == 2:
-            lean = _sum(self.law.atoms.point(left) + self.law.atoms.point(right), -2 * self.mean)
+            lean = difference(
+                self.law.atoms.point(left) + self.law.atoms.point(right), 2 * self.mean
+            )
             nearest = [left] if lean > 0 else [right] if lean < 0 else nearest
         if not nearest:
             return kept, ()
@@ -279,7 +279,7 @@ class _Trimmer:
 
     def _radius(self, gone: Sequence[range], bits: int) -> arb:
         """The radius, when no atom lies on it."""
-        share = ball(_sum(self.t, -self._atoms(gone, 0, 0)[0]))
+        share = ball(difference(self.t, self._atoms(gone, 0, 0)[0]))
 
         low, high = self.law.support
         bounded, even = -math.inf < low and high < math.inf, self.law.symmetry is not None
@@ -302,7 +302,3 @@ class _Trimmer:
             f"cannot tell which atoms of {self.law.label} are trimmed: two of them lie equally far "
             "from the mean, or the trimmed mass ends at one, to within the accuracy of the law"
         )
-
-
-def _sum(x: Any, y: Any) -> Any:
-    return ball(x) + ball(y) if isinstance(x, arb) or isinstance(y, arb) else x + y

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _POINTS = 801
 _MOST_STEMS = 60
+_PEAK = 30
 _STYLES = ({"color": "C0"}, {"color": "C3", "linestyle": "--"})
 _PARTNERS = {"repaired": ("C2", ":"), "sharp": ("C1", "-."), "optimal": ("C3", "--")}
 
@@ -107,7 +108,9 @@ def _draw_laws(axes: Any, laws: Sequence[tuple[Law, str]], window: tuple[float, 
     x, kinds = np.linspace(*window, _POINTS), set()
     for (p, label), style, marker in zip(laws, _STYLES, "ox", strict=False):
         if p.has_density:
-            axes.plot(x, p.pdf(x), label=label, **style)
+            axes.plot(x, density := p.pdf(x), label=label, **style)
+            if density.max() > _PEAK * np.median(density) > density.max() / _PEAK**4:
+                axes.set_yscale("log")  # a pole or a long tail would flatten the rest
             kinds.add("density")
         if not p.atoms:
             continue

@@ -142,3 +142,9 @@ def test_sixty_digits():
     with mp.workdps(70):
         truth = 1 - mp.quad(lambda x: mp.sqrt(mp.npdf(x) * mp.exp(-x)), np.linspace(0, 30, 7))
         assert abs(bk.hellinger_squared("norm()", "expon()", digits=60).point - truth) < 1e-60
+
+
+def test_tables_that_do_not_meet_are_not_taken_for_disjoint_laws():
+    sizes = bk.sample_sizes("poisson(mu=1)", "poisson(mu=3000)", delta="1e-1000")
+    log_bc = -((math.sqrt(3000) - 1) ** 2) / 2
+    assert sizes.distinguishable_from * log_bc <= -1000 * math.log(10)

@@ -12,13 +12,14 @@ from ...arithmetic.floats import Array, nearest
 from ...arithmetic.integrals import Edge, integral
 from ...arithmetic.panels import panel_nodes
 from ...errors import AccuracyError
-from ..base import Point
+from ..base import Point, difference
 from ..continuous import Continuous
 from ..families.numeric import Numeric
-from .integrand import Integrand, difference, float_sqrt, real_sqrt
+from .integrand import Integrand, float_sqrt, real_sqrt
 
 _GROWTH = 4
 _MOST_SHELLS = 3000
+_LEAST_MASS = arb((1, -20_000))  # a lighter tail is only bounded: Arb can take minutes over one
 _SPARE_BITS = 10
 _DOUBLE_BITS = 43
 _HALVINGS = 2.0 ** -np.arange(1, 31)
@@ -77,11 +78,12 @@ def density_integral(
     g = integrand.in_units(part.loc, part.scale)
     low, high = max(low, least), min(high, most)
     start = Fraction(min(max(middle, low), high))
+    floor = negligible.max(integrand.bound * _LEAST_MASS)
     fronts, step = {-1: start, 1: start}, width
     for _ in range(_MOST_SHELLS):
         for way, front in list(fronts.items()):
             left = rough(front, high) if way > 0 else rough(low, front)
-            allowed = negligible.max(tolerance * total.abs_lower())
+            allowed = floor.max(tolerance * total.abs_lower())
             if not left.rad() > allowed:
                 total += left
                 del fronts[way]

@@ -12,15 +12,10 @@ import numpy as np
 from flint import arb
 
 from ...arithmetic.balls import ball
-from ..base import Law, Point
+from ..base import Point, difference
 
 # A function of y, written once for real balls, complex balls and arrays. It takes its square root.
 Function = Callable[[Any, Callable[[Any], Any]], Any]
-
-
-def difference(x: Point, y: Point) -> Point:
-    """x - y, exactly if both are exact."""
-    return ball(x) - ball(y) if isinstance(x, arb) or isinstance(y, arb) else x - y
 
 
 def real_sqrt(x: arb) -> arb:
@@ -74,14 +69,3 @@ class Integrand:
             return math.prod(f(level + slope * z, sqrt) for level, slope, f in terms)
 
         return product
-
-
-def mean_point(p: Law) -> Point:
-    """The mean of p: exact if it is known to be rational, and otherwise a ball."""
-    return p.ball_mean() if p.exact_mean is None else p.exact_mean
-
-
-def far_bits(p: Law) -> int:
-    """The bits of precision that a location far from 0 uses up."""
-    middle, width = p.frame
-    return math.floor(abs(middle) / width).bit_length()

@@ -15,9 +15,9 @@ from flint import arb, ctx
 from ...arithmetic.balls import ball
 from ...arithmetic.floats import Array
 from ..atoms import Atoms, recentred
-from ..base import Law, Point
+from ..base import Law, Point, difference
 from .expectation import Reweighting, atom_sum, continuous_integral
-from .integrand import Function, Integrand, Line, difference, far_bits, mean_point, real_sqrt
+from .integrand import Function, Integrand, Line, real_sqrt
 from .weight import Hyperbolic, Piece, Shape, Weight
 
 _BLOCK = 512
@@ -209,8 +209,8 @@ class Reweighted(Reweighting):
 
 def _summarise(p: Law, rule: Rule) -> Summary:
     bits = ctx.prec
-    with ctx.workprec(bits + far_bits(p)):
-        weight, mean = rule.weight(p), mean_point(p)
+    with ctx.workprec(bits + p.far_bits):
+        weight, mean = rule.weight(p), p.mean_point()
         measured = [(piece, _moments(p, piece, mean)) for piece in weight.pieces]
         totals = [arb(0)] * 3
         # The heaviest piece comes first, and sets the error that the others may make.

@@ -15,8 +15,8 @@ from flint import arb, ctx
 from ...arithmetic.balls import ball, fraction, precisions
 from ...arithmetic.roots import positive_root
 from ...errors import AccuracyError, UnmetHypothesisError
-from ...laws.base import Law, Point
-from ...laws.reweighted.integrand import Line, difference, far_bits, mean_point, real_sqrt
+from ...laws.base import Law, Point, difference
+from ...laws.reweighted.integrand import Line, real_sqrt
 from ...laws.reweighted.weight import Linear, Piece, Weight, capped_largest, flat, monotone_pieces
 from ...laws.trimming import Trimming
 from ...value import DEFAULT_DIGITS
@@ -76,7 +76,7 @@ class Tilt:
         return f"the {self.method} partner"
 
     def weight(self, p: Law) -> Weight:
-        mean, reach = mean_point(p), self.reach(p)
+        mean, reach = p.mean_point(), self.reach(p)
         shape = Linear(Line(arb(0), self.sign / ball(reach), mean))
         cuts = difference(mean, reach), difference(mean, -reach)
         pieces = monotone_pieces(p, cuts, (flat(-self.sign), shape, flat(self.sign)))
@@ -92,7 +92,7 @@ class Tilt:
         u = -ball(self.delta).log() / self.n
         if self.method == "sharp":
             return _sharp_reach(p, cut, 2 * hellinger_budget(self.n, self.delta), u)
-        mean, goal = mean_point(p), ball(CONSTANTS[self.method]) * cut.sigma_star * u.sqrt()
+        mean, goal = p.mean_point(), ball(CONSTANTS[self.method]) * cut.sigma_star * u.sqrt()
         if goal >= sum(overshoots(p, mean, 0)):
             raise UnmetHypothesisError(
                 "Definition 4's equation for a has no root here; it has one if "
@@ -110,9 +110,9 @@ def heavier_tilt(p: Law, method: str, n: int, delta: Fraction) -> Tilt:
     """The tilt whose mass is at least 1. On a tie its sign is +."""
     rule = Tilt(method, n, delta)
     for bits in precisions(DEFAULT_DIGITS) if p.symmetry is None else ():
-        with ctx.workprec(bits + far_bits(p)):
+        with ctx.workprec(bits + p.far_bits):
             try:
-                left, right = overshoots(p, mean_point(p), rule.reach(p))
+                left, right = overshoots(p, p.mean_point(), rule.reach(p))
             except AccuracyError:
                 continue
         if left >= right or right > left:
@@ -149,7 +149,7 @@ def _clipped(p: Law, mean: Point, reach: Point) -> _Clipped:
 
 def _sharp_reach(p: Law, cut: Trimming, h: arb, u: arb) -> Point:
     """The least reach >= r with phi V + W <= h. See docs/proofs/partner.md, section 5."""
-    mean, radius = mean_point(p), cut.radius
+    mean, radius = p.mean_point(), cut.radius
     kept = (1 - cut.mass) * (cut.sigma_star * cut.sigma_star + cut.bias * cut.bias)
     if not (u <= ball(_SHARP_RATE) or u > ball(_SHARP_RATE)):
         raise AccuracyError("log(1/delta)/n is too close to 0.1")

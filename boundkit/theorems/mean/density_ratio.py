@@ -13,7 +13,7 @@ from flint import arb
 from ...arithmetic.balls import ball
 from ...laws.base import Law
 from ...laws.continuous import Continuous
-from ...laws.hellinger import atom_mass, numbered_atoms
+from ...laws.hellinger import UNSEEN_MASS, atom_mass, is_cut_short, numbered_atoms
 from ...laws.hellinger_integrals import named_parts
 from ...laws.reweighted.law import Reweighted
 
@@ -28,7 +28,7 @@ def ratio_bounds(p: Law, q: Law) -> tuple[arb, arb]:
     """A value that dq/dp reaches or approaches, and one that it never exceeds (perhaps inf)."""
     if p == q:
         return arb(1), arb(1)
-    reached = ceiling = _on_atoms(p, q)
+    reached, ceiling = _on_atoms(p, q)
     if q.has_density and not p.has_density:
         return arb.pos_inf(), arb.pos_inf()
     if q.has_density:
@@ -44,21 +44,26 @@ def _larger(x: arb, y: arb) -> arb:
     return x if x >= y else y if y >= x else x.max(y)
 
 
-def _on_atoms(p: Law, q: Law) -> arb:
+def _on_atoms(p: Law, q: Law) -> tuple[arb, arb]:
     mine, theirs = numbered_atoms(p.atoms, q.atoms)
+    if is_cut_short(q):
+        theirs = {x: j for x, j in theirs.items() if q.atoms.masses[j] >= UNSEEN_MASS}
     if any(x not in mine and atom_mass(q, j) > 0 for x, j in theirs.items()):
-        return arb.pos_inf()
+        return arb.pos_inf(), arb.pos_inf()
     pairs = [(mine[x], j) for x, j in theirs.items() if x in mine]
     if p.exact_masses and q.exact_masses and p.certified and q.certified:
         a, b = p.atoms.counts.tolist(), q.atoms.counts.tolist()
-        ratios = (Fraction(y, x) for x, y in {(a[i], b[j]) for i, j in pairs})
-        return ball(max(ratios, default=0) * q.atoms.grain / p.atoms.grain)
-    largest = arb(0)
-    for i, j in pairs:
-        if not (mass := atom_mass(q, j)).is_zero():
-            under = atom_mass(p, i)
-            largest = _larger(largest, arb.pos_inf() if under.is_zero() else mass / under)
-    return largest
+        exact = (Fraction(y, x) for x, y in {(a[i], b[j]) for i, j in pairs})
+        return (ball(max(exact, default=0) * q.atoms.grain / p.atoms.grain),) * 2
+    masses = ((atom_mass(p, i), atom_mass(q, j)) for i, j in pairs)
+    ratios = [arb.pos_inf() if x.is_zero() else y / x for x, y in masses if not y.is_zero()]
+    largest = reduce(_larger, ratios, arb(0))
+    # A ratio that still rises where the table was cut may rise without limit.
+    rising = is_cut_short(q) and any(
+        q.atoms.masses[end] < UNSEEN_MASS and not all(ratios[end] <= x for x in inner)
+        for end, inner in ((0, ratios[1:2]), (-1, ratios[-2:-1]))
+    )
+    return largest, arb.pos_inf() if rising else largest
 
 
 def _dominated(p: Law, q: Law) -> tuple[arb, bool]:

@@ -13,10 +13,9 @@ from sympy import Min, Rational
 from ...arithmetic.balls import ball, precisions
 from ...arithmetic.inputs import Number, count, digit_count, probability
 from ...errors import UnmetHypothesisError
-from ...laws.base import Law
+from ...laws.base import Law, difference
 from ...laws.convert import law
 from ...laws.hellinger import distance
-from ...laws.reweighted.integrand import difference, far_bits, mean_point
 from ...laws.reweighted.law import Reweighted
 from ...laws.reweighted.sums import affordable_digits
 from ...laws.trimming import settle
@@ -99,7 +98,7 @@ def neighbourhood(
     shared: dict[str, Any] = {"digits": digits, "certified": certified}
     own, other = _eps(p, Fraction(n), level, digits), _eps(q, Fraction(n, 3), level, digits)
     apart = distance(p, q, digits)
-    with ctx.workprec(apart.bits + far_bits(p)):
+    with ctx.workprec(apart.bits + p.far_bits):
         properties = {
             "error": judge("eps_{n/3}(q) <= 100 eps", other, 100 * own, **shared),
             "hellinger": hellinger_property(apart.hellinger_squared, n, level, **shared),
@@ -122,7 +121,7 @@ def _eps(p: Law, n: Fraction, level: Fraction, digits: int) -> arb:
 def _mean_shift(p: Law, q: Law) -> arb:
     if isinstance(q, Reweighted) and q.base == p:
         return q.summary().mean_shift
-    return arb(0) if p == q else ball(difference(mean_point(q), mean_point(p)))
+    return arb(0) if p == q else ball(difference(q.mean_point(), p.mean_point()))
 
 
 def _ratio(p: Law, q: Law, digits: int) -> Property:

@@ -17,8 +17,8 @@ from flint import arb, ctx
 from ...arithmetic.balls import ball, fraction, precisions
 from ...arithmetic.bisection import least_passing
 from ...errors import AccuracyError
-from ...laws.base import Law
-from ...laws.reweighted.integrand import Line, difference, far_bits, mean_point
+from ...laws.base import Law, difference
+from ...laws.reweighted.integrand import Line
 from ...laws.reweighted.law import Reweighted
 from ...laws.reweighted.sums import MANY_ATOMS
 from ...laws.reweighted.weight import (
@@ -30,11 +30,13 @@ from ...laws.reweighted.weight import (
     flat,
     monotone_pieces,
 )
+from .constructions import overshoots
 from .optimal_search import Sketch, sketch
 from .testing import hellinger_budget
 
 _LEAST_DIGITS, _MOST_DIGITS = 6, 30
 _MOST_STEPS = 40
+_STEP_LOSS = Fraction(1, 10**4)
 _UNCERTIFIED_SLACK = Fraction(1, 10**9)
 
 
@@ -67,9 +69,10 @@ class Curve:
 
 @dataclass(frozen=True)
 class Step:
-    """w = 2 on one side of `cut`, 0 on the other, and `share` on it."""
+    """w = 2 on one side of `cut`, `floor` on the other, and `share` on it."""
 
     cut: Fraction
+    floor: Fraction
     share: Fraction
     sign: int
     bits: int  # enough to see that the mass is at least 1
@@ -79,21 +82,17 @@ class Step:
 
     def weight(self, p: Law) -> Weight:
         start, stop = (p.atoms.rank(self.cut, inclusive=x)[0] for x in (False, True))
-        pieces = (
-            Piece(flat(-self.sign), range(start), (-math.inf, self.cut)),
-            Piece(flat(ball(self.share - 1)), range(start, stop)),
-            Piece(flat(self.sign), range(stop, len(p.atoms)), (self.cut, math.inf)),
-        )
         with ctx.workprec(max(ctx.prec, self.bits)):
-            below, on, above = _sides(p, self.cut)
-            excess = self.sign * (above - below) + ball(self.share - 1) * on
+            rises = [ball(x - 1) for x in (self.floor, self.share, 2)][:: self.sign]
+            below, _, above = masses = _sides(p, self.cut)
+            excess = sum(rise * mass for rise, mass in zip(rises, masses, strict=True))
+        pieces = (
+            Piece(flat(rises[0]), range(start), (-math.inf, self.cut)),
+            Piece(flat(rises[1]), range(start, stop)),
+            Piece(flat(rises[2]), range(stop, len(p.atoms)), (self.cut, math.inf)),
+        )
         doubled = not (above if self.sign > 0 else below).is_zero()
         return Weight(pieces, arb(2) if doubled else ball(self.share), excess=excess, capped=True)
-
-    def ceiling(self, q: Reweighted, budget: arb) -> arb:
-        """E|X - cut|, which bounds how far any q with dq/dp <= 2 moves the mean."""
-        found, offset = q.summary(), _offset(q.base, self.cut)
-        return self.sign * (found.mean_shift / found.scale + offset * found.excess)
 
 
 def optimal_partner(p: Law, n: int, delta: Fraction, digits: int) -> tuple[Reweighted, arb]:
@@ -111,12 +110,36 @@ def optimal_partner(p: Law, n: int, delta: Fraction, digits: int) -> tuple[Rewei
 def _best(p: Law, budget: arb, slack: Fraction) -> tuple[Reweighted, arb]:
     """Stay a share `slack` inside each limit, so that balls can show that it is met."""
     signs = (1,) if p.symmetry is not None else (1, -1)
-    for sign in signs if _may_be_slack(p, budget) else ():
-        step = _step(p, sign, slack * fraction(budget) if p.certified else slack)
-        q = Reweighted(p, step)
-        if q.summary().hellinger_squared <= budget and q.summary().excess >= 0:
-            return q, step.ceiling(q, budget)
+    spare = slack * fraction(budget) if p.certified else slack
+    if _may_be_slack(p, budget) and (found := _stepped(p, budget, signs, spare, Fraction(1, 2))):
+        return found
+    try:
+        return _curved(p, budget, signs, slack)
+    except AccuracyError:
+        # Beside a strong pole the curve is too steep to find, and a step is all but as good.
+        affinity = 1 - budget
+        doubled = budget * (1 + affinity) / (3 - arb(8).sqrt() * affinity)
+        doubled = min(fraction(doubled) * (1 - _STEP_LOSS), Fraction(1, 2))
+        if found := _stepped(p, budget, signs, spare, doubled):
+            return found
+        raise
 
+
+def _stepped(
+    p: Law, budget: arb, signs: tuple[int, ...], spare: Fraction, doubled: Fraction
+) -> tuple[Reweighted, arb] | None:
+    """A step that is a partner and nearly attains E|X - cut|, which bounds every shift."""
+    for sign in signs:
+        step = _step(p, sign, spare, doubled)
+        q, ceiling = Reweighted(p, step), sum(overshoots(p, step.cut, 0))
+        found = q.summary()
+        close = ceiling <= abs(found.mean_shift) * ball(1 + _STEP_LOSS)
+        if close and found.hellinger_squared <= budget and found.excess >= 0:
+            return q, ceiling
+    return None
+
+
+def _curved(p: Law, budget: arb, signs: tuple[int, ...], slack: Fraction) -> tuple[Reweighted, arb]:
     points = sketch(p, float(budget))
     guesses = [_Search(p, points, budget, sign) for sign in signs]
     best, *others = sorted(guesses, key=lambda guess: -guess.ceiling().mid())
@@ -134,16 +157,16 @@ def _may_be_slack(p: Law, budget: arb) -> bool:
     return bool((1 - float(budget)) ** 2 <= 0.5 + heaviest + 1e-9)
 
 
-def _step(p: Law, sign: int, spare: Fraction) -> Step:
-    """The step at the median, with a mass of 1 + 2 spare so that dq/dp <= 2 is certain."""
-    bits = ctx.prec + math.ceil(1 / spare).bit_length() + far_bits(p)
-    level = Fraction(1, 2) - sign * spare
+def _step(p: Law, sign: int, spare: Fraction, doubled: Fraction) -> Step:
+    """The step that doubles a given mass. Its total is just over 1, so dq/dp <= 2 is certain."""
+    bits = ctx.prec + math.ceil(1 / spare).bit_length() + p.far_bits
+    level, floor = doubled + spare, (1 - 2 * doubled) / (1 - doubled)
     with ctx.workprec(bits):
-        cut = _quantile(p, level)
-        below, on, above = _sides(p, cut)
-        missing = ball(1 + 2 * spare) - 2 * (above if sign > 0 else below)
+        cut = _quantile(p, 1 - level if sign > 0 else level)
+        light, on, heavy = _sides(p, cut)[::sign]
+        missing = ball(1 + 2 * spare) - 2 * heavy - ball(floor) * light
         share = fraction(missing / on) if on > 0 else Fraction(1)
-    return Step(cut, min(max(share, Fraction(0)), Fraction(2)), sign, bits)
+    return Step(cut, floor, min(max(share, floor), Fraction(2)), sign, bits)
 
 
 def _quantile(p: Law, level: Fraction) -> Fraction:
@@ -163,8 +186,8 @@ def _sides(p: Law, cut: Fraction) -> tuple[arb, arb, arb]:
 
 def _offset(p: Law, x: Fraction) -> arb:
     """The mean less x."""
-    with ctx.workprec(ctx.prec + far_bits(p)):
-        return ball(difference(mean_point(p), x))
+    with ctx.workprec(ctx.prec + p.far_bits):
+        return ball(difference(p.mean_point(), x))
 
 
 class _Search:
@@ -176,8 +199,10 @@ class _Search:
         # Both equations and both unknowns are scaled to be of size 1.
         scales = np.array([[1, 1 / self.size], [1 / self.size, 1 / self.size**2]])
         with np.errstate(all="ignore"):
-            self.jacobian = points.jacobian(level, slope) * scales
-        self.curve = Curve(Fraction(level), Fraction(slope) / points.unit, p.frame[0])
+            pivot, jacobian = points.jacobian(level, slope)
+            self.jacobian = jacobian * scales
+        height, centre = Fraction(level) + Fraction(slope) * pivot, p.frame[0] + points.unit * pivot
+        self.curve = Curve(height, Fraction(slope) / points.unit, centre)
         self.law = Reweighted(p, self.curve)
 
     def ceiling(self) -> arb:

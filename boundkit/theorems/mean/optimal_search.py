@@ -60,11 +60,17 @@ class Sketch:
             slope = sign * float(positive_root(spent, guess, bits=_BITS))
             return self._balanced(slope, size), slope
 
-    def jacobian(self, level: float, slope: float) -> Array:
-        """The derivatives of the mass and of H^2, by the level and by the log of the slope."""
-        s, rise = self._s(level, slope), slope * self.z
-        change = np.where(level + rise < _CAP, self.masses * (1 + s) ** 2, 0)
-        return np.array([[(change * x).sum(), (change * x) @ rise] for x in (2 + 2 * s, s)])
+    def jacobian(self, level: float, slope: float) -> tuple[Fraction, Array]:
+        """A pivot, and the derivatives of the mass and of H^2 by the level and by the log slope.
+
+        The line turns about the pivot, which lies where w responds, so that the two stay distinct.
+        """
+        s = self._s(level, slope)
+        change = np.where(level + slope * self.z < _CAP, self.masses * (1 + s) ** 2, 0)
+        pivot = float(np.nan_to_num(change @ self.z / change.sum()))
+        rise = slope * (self.z - pivot)
+        rows = [[(change * x).sum(), (change * x) @ rise] for x in (2 + 2 * s, s)]
+        return Fraction(pivot), np.array(rows)
 
 
 def sketch(p: Law, budget: float) -> Sketch:

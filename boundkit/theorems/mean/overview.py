@@ -53,7 +53,7 @@ class Overview:
         bounds = [(x.lower_bound.lower, x) for x in self.partners.values() if x and x.lower_bound]
         optimal = self.partners["optimal"]
         if optimal and optimal.lower_bound:
-            reach = optimal.lower_bound.lower * (1 + 1e-9)
+            reach = optimal.lower_bound.lower * (1 + 1e-6)
             bounds = [pair for pair in bounds if pair[1] is optimal or pair[0] > reach]
         return max(bounds, key=lambda pair: pair[0])[1] if bounds else None
 

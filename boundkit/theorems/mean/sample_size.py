@@ -18,7 +18,7 @@ from ...arithmetic.inputs import MAX_COUNT, Number, positive, probability
 from ...errors import AccuracyError, InputError, UnmetHypothesisError
 from ...laws.base import Law
 from ...laws.convert import law
-from ...laws.reweighted.integrand import far_bits, real_sqrt
+from ...laws.reweighted.integrand import real_sqrt
 from ...laws.trimming import Trimming, settle
 from .constructions import overshoots
 from .error_function import error_balls, trim_mass
@@ -45,7 +45,7 @@ def error_sample_size(p: Any, *, error: Number, delta: Number) -> int:
     def at(n: int) -> tuple[Trimming, arb]:
         return settle(p, lambda: error_balls(p, n, level), lambda found: found[1:], _DIGITS)
 
-    with ctx.workprec(128 + far_bits(p)):
+    with ctx.workprec(128 + p.far_bits):
         limit, least = ball(target), int(trim_mass(1, level).upper().floor().unique_fmpz()) + 1
         top = least
         while not _bound_from(p, at(top)[0]) <= limit:

@@ -83,3 +83,9 @@ def test_the_pareto_bound_takes_the_smaller_eps_and_checks_its_range():
         pareto_bound("norm()", n=20, delta=0.01)
     with pytest.raises(bk.UnmetHypothesisError, match="n/3"):
         neighbourhood("norm()", "norm()", n=3, delta=0.01)
+
+
+@pytest.mark.parametrize(("mu", "status"), [(3.001, "undecided"), (2.999, "tested")])
+def test_a_ratio_that_rises_past_the_table_of_atoms_does_not_pass(mu, status):
+    found = neighbourhood("poisson(mu=3)", f"poisson(mu={mu})", **SIZE)
+    assert found.properties["ratio"].status == status  # the ratio is a multiple of (mu/3)^k

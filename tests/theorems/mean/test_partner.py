@@ -279,3 +279,18 @@ def test_refusals_name_their_cause(law, arguments, cause):
 
 def test_a_notebook_table_is_escaped():
     assert "dq/dp &lt;= 2" in bk.partner("uniform()", **SMALL)._repr_html_()
+
+
+@pytest.mark.parametrize(("p", "n"), [("gamma(a=0.01)", 100), ("lognorm(s=12)", 20)])
+def test_the_optimal_partner_is_found_when_most_of_the_mass_is_crowded_together(p, n):
+    pair = bk.partner(p, n=n, delta=0.01, digits=6)
+    assert all(each.status == "proved" for each in pair.properties.values())
+    # Doubling the tail of a positive law can at most double its mean.
+    for shift in (pair.mean_shift, pair.best_possible):
+        assert float(shift) == pytest.approx(float(bk.law(p).mean()), rel=1e-5)
+
+
+def test_a_far_atom_does_not_stall_the_trimming_of_a_partner():
+    q = bk.partner("mix(0.999999*norm(), 0.000001*atom(1e12))", **SMALL, digits=6).law
+    # The atom's mass is doubled, and all of it is trimmed.
+    assert float(bk.error_function(q, **SMALL, digits=4)) == pytest.approx(2e6, rel=1e-3)
