@@ -5,8 +5,8 @@ from __future__ import annotations
 import decimal
 import math
 import operator
-from collections.abc import Callable
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Literal
