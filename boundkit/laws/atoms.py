@@ -275,7 +275,8 @@ class Atoms:
         def by_block(terms: NDArray[Any], place: int) -> Any:
             return np.add.reduceat(terms, cuts).astype(object) << place
 
-        counted = [self.counts * limb for limb in limbs]
+        # Most data has no repeats, and a million products of Python integers are worth skipping.
+        counted = limbs if self._running[-1] == len(self) else [self.counts * x for x in limbs]
         first = sum(by_block(terms, width * i) for i, terms in enumerate(counted))
         second = sum(
             by_block(counted[i] * limbs[j], width * (i + j) + (i != j))

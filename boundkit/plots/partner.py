@@ -105,12 +105,13 @@ def _grid(p: Law, window: tuple[float, float]) -> Array:
 
 def _draw_laws(axes: Any, laws: Sequence[tuple[Law, str]], window: tuple[float, float]) -> None:
     """Densities as curves, few atoms as stems, and many atoms as a histogram."""
-    x, kinds = np.linspace(*window, _POINTS), set()
+    x, kinds, floors = np.linspace(*window, _POINTS), set(), []
     for (p, label), style, marker in zip(laws, _STYLES, "ox", strict=False):
         if p.has_density:
             axes.plot(x, density := p.pdf(x), label=label, **style)
-            if density.max() > _PEAK * np.median(density) > density.max() / _PEAK**4:
-                axes.set_yscale("log")  # a pole or a long tail would flatten the rest
+            peak, typical = density.max(), np.median(density)
+            if peak > _PEAK * typical > peak / _PEAK**4:
+                floors.append(typical / _PEAK)
             kinds.add("density")
         if not p.atoms:
             continue
@@ -127,6 +128,9 @@ def _draw_laws(axes: Any, laws: Sequence[tuple[Law, str]], window: tuple[float, 
             axes.stairs(heights / np.diff(edges), edges, **style, **named)
             kinds.add("density")
     axes.set(xlabel="x", ylabel=", or ".join(sorted(kinds)))
-    if not any(p.has_density for p, _ in laws):
+    if floors:  # a pole or a long tail would flatten the rest
+        axes.set_yscale("log")
+        axes.set_ylim(min(floors), 3 * max(axes.dataLim.y1, *floors))
+    elif not any(p.has_density for p, _ in laws):
         axes.set_yscale("log")
     axes.legend()

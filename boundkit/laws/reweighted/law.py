@@ -14,6 +14,7 @@ from flint import arb, ctx
 
 from ...arithmetic.balls import ball
 from ...arithmetic.floats import Array
+from ...errors import AccuracyError
 from ..atoms import Atoms, recentred
 from ..base import Law, Point, difference
 from .expectation import Reweighting, atom_sum, continuous_integral
@@ -22,6 +23,7 @@ from .weight import Hyperbolic, Piece, Shape, Weight
 
 _BLOCK = 512
 _DOUBLE_BITS = 64
+_MOST_BLUR = 1e-3  # the mass that may fall on the wrong side of a jump
 _MOST_AT_ONCE = 2**16  # draws, so that they stay in cache
 
 
@@ -180,8 +182,7 @@ class Reweighted(Reweighting):
             scale, weight = self.normalised()
             for piece in weight.pieces:
                 if piece.span is not None:
-                    low, high = (float(ball(difference(end, self.frame[0]))) for end in piece.span)
-                    inside = (low <= z) & (z <= high)
+                    inside = (_past(x, piece.span[0]) >= 0) & (_past(x, piece.span[1]) <= 0)
                     ratios[inside] = self._floats(piece.shape, z[inside])
         return float(scale) * ratios
 
@@ -192,11 +193,23 @@ class Reweighted(Reweighting):
         level, slope = map(float, shape.line.in_units(self.frame[0], Fraction(1)))
         return np.asarray(np.maximum(shape.ratio(level + slope * z), 0))
 
-    def _draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
+    @cached_property
+    def _envelope(self) -> float:
+        """The largest ratio, for rejection sampling. That must see on which side of a jump x is."""
         with ctx.workprec(_DOUBLE_BITS):
             scale, weight = self.normalised()
-            largest = float(scale * weight.largest)
-        kept, missing = [np.zeros(0)], math.prod(size)
+            spans = [piece.span for piece in weight.pieces if piece.span]
+            for _, cut in spans[:-1] if all(x.shape.is_flat for x in weight.pieces) else ():
+                blur = ball(cut) + arb(0, math.ulp(float(ball(cut))))
+                if self.base.continuous_moments(blur.lower(), blur.upper(), 0, 0)[0] > _MOST_BLUR:
+                    raise AccuracyError(
+                        f"{self.label} cannot be sampled in doubles: its weight jumps where they "
+                        "are too coarse for the density"
+                    )
+            return float(scale * weight.largest)
+
+    def _draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
+        kept, missing, largest = [np.zeros(0)], math.prod(size), self._envelope
         while missing > 0:
             x = self.base.sample(min(int(1.05 * largest * missing) + 16, _MOST_AT_ONCE), rng=rng)
             kept.append(x[largest * rng.random(x.size) < self.ratio(x)][:missing])
@@ -205,6 +218,14 @@ class Reweighted(Reweighting):
 
     def _log_pdf(self, x: Array) -> Array:
         return np.asarray(self.base.log_pdf(x) + np.log(self._density_ratio(x)))
+
+
+def _past(x: Array, end: Point) -> Array:
+    """x - end, with the right sign however near to the end x lies."""
+    anchor = float(ball(end))
+    if math.isinf(anchor):
+        return np.full(x.shape, -anchor)
+    return x - anchor - float(ball(difference(end, Fraction(anchor))))
 
 
 def _summarise(p: Law, rule: Rule) -> Summary:

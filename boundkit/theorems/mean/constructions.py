@@ -117,7 +117,8 @@ def heavier_tilt(p: Law, method: str, n: int, delta: Fraction) -> Tilt:
                 continue
         if left >= right or right > left:
             return Tilt(method, n, delta, 1 if left >= right else -1, is_heavier=True)
-        if not p.certified:  # the two masses differ by less than doubles can show
+        # A tail may be too light to enclose away from zero, or for doubles to show.
+        if right.is_zero() or (left.is_zero() and p.support[1] == math.inf) or not p.certified:
             return Tilt(method, n, delta, -1 if left.is_zero() else 1, is_heavier=True)
         if bits > 4 * n.bit_length() + 300:
             break

@@ -294,3 +294,16 @@ def test_a_far_atom_does_not_stall_the_trimming_of_a_partner():
     q = bk.partner("mix(0.999999*norm(), 0.000001*atom(1e12))", **SMALL, digits=6).law
     # The atom's mass is doubled, and all of it is trimmed.
     assert float(bk.error_function(q, **SMALL, digits=4)) == pytest.approx(2e6, rel=1e-3)
+
+
+def test_a_jump_beside_a_pole_is_sampled_rightly_or_refused():
+    step = bk.partner("lognorm(s=12)", n=20, delta=0.01, digits=6).law
+    assert np.mean(step.sample(20_000, rng=0) > 1e9) == pytest.approx(step.sf(1e9), abs=0.01)
+    blend = bk.partner("gamma(a=0.02)", n=12, delta=0.02, method="repaired", digits=4).law
+    with pytest.raises(bk.InputError, match="cannot be sampled"):
+        blend.sample(10)
+
+
+def test_a_tilt_knows_that_a_very_light_tail_outweighs_none():
+    pair = bk.partner("weibull_min(c=20)", n=10**12, delta=0.01, method="repaired", digits=4)
+    assert (pair.sign, pair.properties["ratio"].status) == (-1, "proved")
