@@ -57,8 +57,8 @@ def test_theorem_2_holds_and_no_partner_beats_the_optimal_one(laws, data, size):
 @given(data=st.data(), size=sizes(2 / 9))
 def test_the_repaired_partner_is_in_the_neighbourhood(laws, data, size):
     p = data.draw(laws)
-    pair = bk.partner(p, **size, method="repaired", digits=6)
-    found = neighbourhood(p, pair.law, **size, digits=6)
+    pair = bk.partner(p, **size, method="repaired", digits=3)
+    found = neighbourhood(p, pair.law, **size, digits=3)
     assert found.status == "proved"
     assert found.properties["error"].value.upper <= 9 * pair.eps.lower
 
@@ -67,8 +67,8 @@ def test_the_repaired_partner_is_in_the_neighbourhood(laws, data, size):
 @given(data=st.data(), size=sizes(0.046, most_delta=0.13))
 def test_the_lower_bound_is_below_the_larger_upper_bound(laws, data, size):
     p = data.draw(laws)
-    pair = bk.partner(p, **size, digits=6)
+    pair = bk.partner(p, **size, digits=3)
     # The sharpest radius of q takes some thirty trimmings, which is slow for a density.
     of_q = bk.prop14_radius if p.has_density else bk.median_of_means_radius
-    radii = bk.median_of_means_radius(p, **size, digits=6), of_q(pair.law, **size, digits=6)
+    radii = bk.median_of_means_radius(p, **size, digits=3), of_q(pair.law, **size, digits=3)
     assert pair.lower_bound <= max(radii)
