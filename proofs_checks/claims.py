@@ -5,7 +5,7 @@ import inspect
 import sys
 import time
 import traceback
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -102,9 +102,7 @@ class Claim:
         try:
             # What a check prints must not mix with a report on standard output.
             with contextlib.redirect_stdout(sys.stderr):
-                result = self.check()
-                several = isinstance(result, Iterable) and not isinstance(result, str)
-                for verdict in result if several else [result]:
+                for verdict in _verdicts(self.check()):
                     findings.append(_finding(verdict))
             if not findings:
                 raise TypeError("the check gave no verdict")
@@ -125,6 +123,14 @@ class Claim:
                 lines += [f"    {name} = {x}" for name, x in finding.witness.items()]
             raise AssertionError("\n".join(lines))
         return row
+
+
+def _verdicts(result: Any) -> Iterator[Any]:
+    """All that a check gave, with what it returns after its last yield."""
+    if isinstance(result, str) or not isinstance(result, Iterable):
+        yield result
+    elif (returned := (yield from result)) is not None:  # type: ignore[func-returns-value]
+        yield from _verdicts(returned)
 
 
 def _finding(verdict: Any) -> Finding:

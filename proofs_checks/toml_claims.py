@@ -1,8 +1,9 @@
 """Claims from a TOML file. Its text is parsed, and never executed."""
 
 import difflib
+import re
 import tomllib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
@@ -20,14 +21,22 @@ MAX_BYTES = 5_000_000
 _LONGEST = Fraction(10**6)
 
 _PROSE = ("item", "part", "says", "note", "expect", "survives")
-_CHECK = ("formula", "where", "integer", "minimize", "maximize", "printed", "timeout")
+_CHECK = ("formula", "where", "integer", "minimize", "maximize", "printed", "supplied", "timeout")
+_SPELLINGS = {
+    "claims": "claim",
+    "integers": "integer",
+    "minimise": "minimize",
+    "maximise": "maximize",
+}
+# In "double quotes", TOML would silently read \tau as a tab and "au".
+_TEX = re.compile(r"\\(?=[btfr][a-z]|n(?:u|e|eq|abla|ot|otin|orm)(?![a-zA-Z]))")
 
 
 def read_claims(file: Path) -> tuple[str, list[Claim]]:
     """The paper's name and its claims. Every formula is parsed before any is checked."""
     document = _document(file)
     try:
-        _refuse_unknown(document, ("paper", "claim"))
+        document = _with_known_keys(document, ("paper", "claim"))
         paper = _text(document, "paper") or file.stem
         tables = document.get("claim", [])
         if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
@@ -48,8 +57,10 @@ def _document(file: Path) -> dict[str, Any]:
     try:
         if file.stat().st_size > MAX_BYTES:
             raise InputError(f"it is larger than the limit of {MAX_BYTES:,} bytes")
+        text = file.read_text(encoding="utf-8-sig")
+        tomllib.loads(_TEX.sub(r"\\?", text))  # Fails where TeX would be taken for an escape.
         # Decimals stay text, so that 1.6 is exactly 8/5.
-        return tomllib.loads(file.read_text(encoding="utf-8-sig"), parse_float=str)
+        return tomllib.loads(text, parse_float=lambda digits: digits.replace("_", ""))
     except OSError as error:
         raise InputError(f"cannot read {file.name}: {error.strerror}") from None
     except UnicodeDecodeError:
@@ -57,13 +68,20 @@ def _document(file: Path) -> dict[str, Any]:
     except RecursionError:
         raise InputError(f"{file.name} is nested too deeply") from None
     except ValueError as error:
-        hint = "; write a backslash inside 'single quotes'" if "\\" in str(error) else ""
+        hint = ""
+        if "\\" in str(error):
+            hint = "; write a backslash inside 'single quotes'"
+        elif re.match("Invalid value|Expected newline", str(error)):
+            hint = '; text and fractions need straight quotes, as in printed = "3/4"'
         raise InputError(f"cannot read {file.name} as TOML: {error}{hint}") from None
 
 
 def _claim(table: Mapping[str, Any], number: int) -> Claim:
-    _refuse_unknown(table, (*_PROSE, *_CHECK, "argued"))
+    if "paper" in table:
+        raise InputError("paper goes at the top of the file, above the first [[claim]]")
+    table = _with_known_keys(table, (*_PROSE, *_CHECK, "argued"))
     prose = {key: _text(table, key) for key in _PROSE if key in table}
+    prose |= {key: prose[key].lower() for key in ("part", "expect") if key in prose}
     defaults = {"item": f"Claim {number}", "part": "statement", "says": ""}
     return Claim(Heading(paper="", **defaults | prose), _check(table))
 
@@ -87,18 +105,25 @@ def _check(table: Mapping[str, Any]) -> Callable[[], Any]:
         return partial(inequality, formula, where, integer=integer, timeout=timeout)
     printed = _text(table, "printed") or None
     read_constant(statement, printed, goal.get("minimize"), goal.get("maximize"))
-    return partial(
-        constant, formula, where, printed=printed, integer=integer, timeout=timeout, **goal
-    )
+    if not isinstance(supplied := table.get("supplied", False), bool):
+        raise InputError(f"supplied must be true or false, not {quoted(supplied)}")
+    goal |= {"printed": printed, "supplied": supplied}
+    return partial(constant, formula, where, integer=integer, timeout=timeout, **goal)
 
 
-def _refuse_unknown(table: Mapping[str, Any], known: Iterable[str]) -> None:
-    known = list(known)
-    for key in table:
-        if key not in known:
-            close = difflib.get_close_matches(key.lower(), known, n=1)
+def _with_known_keys(table: Mapping[str, Any], known: Sequence[str]) -> dict[str, Any]:
+    """The table with each key in its usual spelling and case."""
+    found = {}
+    for key, value in table.items():
+        name = _SPELLINGS.get(key.lower(), key.lower())
+        if name in found:
+            raise InputError(f"{name} is given in two spellings; keep one")
+        if name not in known:
+            close = difflib.get_close_matches(name, known, n=1)
             hint = f"did you mean {close[0]}?" if close else f"the keys are {', '.join(known)}"
             raise InputError(f"unknown key {quoted(key)}; {hint}")
+        found[name] = value
+    return found
 
 
 def _text(table: Mapping[str, Any], key: str) -> str:
@@ -109,5 +134,8 @@ def _text(table: Mapping[str, Any], key: str) -> str:
 
 
 def _texts(table: Mapping[str, Any], key: str) -> list[str]:
+    """A list of texts, or one text with an entry on each line."""
     value = table.get(key, [])
+    if isinstance(value, str):
+        value = [line.strip().removesuffix(",") for line in value.splitlines() if line.strip()]
     return [_text({key: each}, key) for each in (value if isinstance(value, list) else [value])]

@@ -1,5 +1,6 @@
 """Checks by the prover, which hold on a whole domain, and the claims that no check reaches."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -96,10 +97,17 @@ def read_constant(
     name = str(minimize or maximize)
     if name not in statement.variables:
         raise InputError(f"the formula has no constant called {quoted(name)}")
-    value = parse_statement(f"{printed} == 0")
+    refusal = InputError(f"printed must be a number such as 1.6 or sqrt(2), not {quoted(printed)}")
+    try:
+        value = parse_statement(f"{printed} == 0")
+    except InputError:
+        raise refusal from None
     if value.variables or len(value.claim.sides) > 2:
-        raise InputError(f"printed must be a number such as 1.6 or sqrt(2), not {quoted(printed)}")
-    return name, value.claim.sides[0]
+        raise refusal
+    number = value.claim.sides[0]
+    if name in statement.integers and not re.fullmatch(r"-?\d+", number.text()):
+        raise InputError(f"{name} is an integer, so write its printed value as one")
+    return name, number
 
 
 def argued(reason: str) -> Finding:

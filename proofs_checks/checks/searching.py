@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from numbers import Real
 from typing import Any
 
 from flint import arb, ctx
@@ -32,8 +33,8 @@ _FAILED = (Status.REFUTED, Status.REJECTED)
 class Family:
     """Instances that `build` makes from named parameters. Claims that share a family share them.
 
-    A parameter is a pair (low, high), a list of choices or a Hypothesis strategy. A pair of
-    integers gives integers, and a positive range is covered evenly in the logarithm. `draws`
+    A parameter is a pair (low, high), a list of choices, a Hypothesis strategy or one value. A pair
+    of integers gives integers, and a positive range is covered evenly in the logarithm. `draws`
     instances are drawn, and each search takes up to `steps` more. `build` may raise
     UnmetHypothesisError to pass over an instance.
     """
@@ -41,10 +42,16 @@ class Family:
     def __init__(
         self, build: Callable[..., Any], /, *, draws: int = 60, steps: int = 40, **parameters: Any
     ) -> None:
-        self.build, self.parameters = build, parameters
+        self.build = build
+        self.parameters = {
+            k: [x] if isinstance(x, str | Real) else x for k, x in parameters.items()
+        }
         self.draws = count(draws, "draws", most=MAX_INSTANCES)
         self.steps = count(steps, "steps", least=0, most=MAX_INSTANCES)
         ranges = {name: x for name, x in parameters.items() if isinstance(x, tuple)}
+        for name, span in ranges.items():
+            if span == (0, 1) and all(isinstance(end, int) for end in span):
+                raise InputError(f"write {name}=(0.0, 1.0) for reals, or [0, 1] for two integers")
         self.knobs = {name: Knob.read(name, span) for name, span in ranges.items()}
 
     def at(self, point: dict[str, Any]) -> Instance:

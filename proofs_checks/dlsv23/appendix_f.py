@@ -30,13 +30,25 @@ _T = Fraction(1, 1000)
 
 @claim("Lemma 30")
 def shift_in_case_1() -> Findings:
-    """In Case 1 the shift B/4 is at most r/4 and at most ε/4."""
+    """In Case 1 the mean moves by at most r/4 and at most ε/4."""
+    yield search("shift <= min(r, eps)/4", PRINTED, CASE_1)
+
+
+@step("Lemma 30")
+def bound_on_shift_in_case_1() -> Findings:
+    """A shift of B/4 is that small, given B ≤ r."""
     yield inequality("B/4 <= min(r/4, (B + S)/4)", ["0 <= B <= r", "S >= 0"])
 
 
 @claim("Lemma 31")
 def shift_in_case_2() -> Findings:
-    """In Case 2 the shift bσ* √u/8 is at most ε and r/4, whenever t < 1. Here r = 1."""
+    """In Case 2 the mean moves by at most r/4 and at most ε."""
+    yield search("shift <= min(r/4, eps)", PRINTED, CASE_2)
+
+
+@step("Lemma 31")
+def bound_on_shift_in_case_2() -> Findings:
+    """A shift of bσ* √u/8 is that small whenever t < 1, given σ* ≤ r. Here r = 1."""
     yield inequality(
         "b*sigma*sqrt(u)/8 <= min(1/4, sigma*sqrt(4.5*u))",
         ["1/2 <= b <= 1", "0 <= sigma <= 1", "0 < u <= 20/9"],

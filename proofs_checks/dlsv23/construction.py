@@ -54,7 +54,13 @@ def construction() -> Findings:
 
 @claim("Lemma 5")
 def ratio_in_case_1() -> Findings:
-    """In Case 1, dq/dp ≤ 2. The left side bounds it for every p; small means u ≤ 16/9."""
+    """In Case 1, dq/dp ≤ 2; small means u ≤ 16/9."""
+    yield search("ratio <= 2", REPAIRED_WIDE, CASE_1)
+
+
+@step("Lemma 5")
+def bound_on_ratio_in_case_1() -> Findings:
+    """The bound of Definition 4 on dq/dp is at most 2 exactly when u ≤ 16/9."""
     yield constant(
         "(1 - 3*0.45*u/4)/(1 - 0.45*u) <= 2",
         ["0 < u <= c", "c <= 2"],
@@ -66,13 +72,25 @@ def ratio_in_case_1() -> Findings:
 
 @claim("Lemma 6")
 def ratio_in_case_2() -> Findings:
-    """In Case 2, dq/dp lies between 0 and 2, for every u. Here y is ±a(x − μ)."""
+    """In Case 2, dq/dp ≤ 2."""
+    yield search("ratio <= 2", PRINTED, CASE_2)
+
+
+@step("Lemma 6")
+def bound_on_ratio_in_case_2() -> Findings:
+    """The tilted density lies between 0 and 2, for every u. Here y is ±a(x − μ)."""
     yield inequality("0 <= b*(1 + min(1, max(-1, y))) <= 2", ["1/2 <= b <= 1"])
 
 
 @claim("Lemma 7")
 def hellinger_in_case_1() -> Findings:
-    """In Case 1, p and q are indistinguishable; small means u ≤ 16/9 and δ ≤ 0.24.
+    """In Case 1, p and q are indistinguishable; small means u ≤ 16/9 and δ ≤ 0.24."""
+    yield search(INDISTINGUISHABLE, REPAIRED_WIDE, CASE_1)
+
+
+@step("Lemma 7")
+def bound_on_hellinger_in_case_1() -> Findings:
+    """The affinity of Definition 4 is large enough on that whole range.
 
     The logarithm's argument is at most 1 − H² for every p, and t = 0.45 u is at most 0.8.
     """
@@ -137,14 +155,14 @@ def wider_range_of_case_2() -> Findings:
 
 @claim("Lemma 9")
 def shift_in_case_1() -> Findings:
-    """In Case 1 the mean moves by B/4, which is at least ε/8, for every u."""
-    yield constant("B/4 >= c*(B + S)", ["0 <= S <= B"], maximize="c", printed="1/8")
-
-
-@claim("Lemma 9")
-def shift_in_case_1_on_laws() -> Findings:
-    """The library's q moves the mean that far."""
+    """In Case 1 the mean moves by at least ε/8."""
     yield search("shift >= c*eps", PRINTED, CASE_1, maximize="c", printed="1/8")
+
+
+@step("Lemma 9")
+def bound_on_shift_in_case_1() -> Findings:
+    """A shift of B/4 is at least ε/8, for every u."""
+    yield constant("B/4 >= c*(B + S)", ["0 <= S <= B"], maximize="c", printed="1/8")
 
 
 @erratum("Lemma 10", survives=_MAIN_SURVIVES)
@@ -179,7 +197,7 @@ def last_step() -> Findings:
 
 @repair("Lemma 10")
 def exact_ratio() -> Findings:
-    """A tilt c gives shift/ε ≥ c/(2√4.5 (1 + c²u)). So take c = 1/7, or keep 1/8 and claim 1/34."""
+    """Our floor c/(2√4.5 (1 + c²u)) on shift/ε reaches 1/32 with c = 1/7, and 1/34 with 1/8."""
     yield inequality("(1/7)/(2*sqrt(4.5)*(1 + u/49)) >= 1/32", ["0 < u <= 16/9"])
     yield constant(
         "(1/8)/(2*sqrt(4.5)*(1 + u/64)) >= 1/c",

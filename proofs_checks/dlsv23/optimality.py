@@ -129,7 +129,7 @@ def singletons() -> Findings:
     )
 
 
-@claim("Appendix A.3")
+@step("Appendix A.3")
 def absurd_bound() -> Findings:
     """The example's laws exist for n = 1000 and δ = 0.01.
 

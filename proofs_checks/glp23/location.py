@@ -73,7 +73,7 @@ def exponents() -> Findings:
 
 @repair("Theorem 1.1")
 def wider_exponent() -> Findings:
-    """With 17/40, conditions 1 to 3 hold, and the sample quantile still falls in its window."""
+    """With 17/40, the exponents meet conditions 1 to 3, and that of the quantile's window."""
     yield inequality("1/4 <= 17/40 - 1/10")
     yield inequality("1/4 + 1/2 <= 2*17/40 - 1/10")
     yield inequality("2/10 <= 1")
@@ -234,7 +234,10 @@ def premise() -> Findings:
 
 @repair("Lemma B.13")
 def through_bernstein() -> Findings:
-    """Bernstein's form (V, c) is (V/(1 − θ), c/θ)-subgamma, which gives an explicit radius."""
+    """Bernstein's form (V, c) is (V/(1 − θ), c/θ)-subgamma. Here x = c|t|.
+
+    The radius that follows from this and X4 is tested under Algorithm 3.
+    """
     yield inequality("1/(1 - x) <= 1/(1 - theta)", ["0 <= x <= theta", "theta < 1"])
 
 
@@ -260,7 +263,11 @@ def small_kappa() -> Findings:
 
 @repair("Lemma B.14")
 def with_three_kappa() -> Findings:
-    """Ask for τγ² log 3κ ≤ 1. The factor of X4 is then at most exp(√2/γ)."""
+    """Ask for τγ² log 3κ ≤ 1. The factor of X4, at most exp(√2/γ), is then 1 + O(1/γ).
+
+    Passing through Bernstein's form also needs n/L of the order γ⁴κ, where the lemma has 4γ²κ.
+    The sample size of Theorem B.16 gives both.
+    """
     yield inequality("exp(sqrt(2)/gamma) <= 1 + 3.2/gamma", ["gamma >= 1"])
 
 

@@ -151,7 +151,9 @@ class Shifted:
         lambda x: x.mean((x.s_shifted @ x.g) ** 2),
     )
     drift = quantity(
-        rf"|\mathbb{{E}}\,{_SHIFTED}^2 - i|", "how far it moves", lambda x: abs(x.second - x.i)
+        rf"|\mathbb{{E}}\,{_SHIFTED}^2 - i|",
+        "how far the shift moves the second moment of S",
+        lambda x: abs(x.second - x.i),
     )
     shifted_cumulant = quantity(
         r"K_\varepsilon(t)",

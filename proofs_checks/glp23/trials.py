@@ -144,7 +144,7 @@ class SpaceRuns(Runs):
     )
     step_deviation = quantity(
         r"\mathrm{dev}_3",
-        "the same about the mean of the runs",
+        "as step_error, but about the mean of the runs",
         lambda x: x.error(x.steps - x.steps.mean(axis=0) + LOCATION, x.metric),
     )
     metric_error = quantity(

@@ -54,7 +54,7 @@ TITLE = "Audit ledger"
 _BEST_DIGITS = 5
 
 _MEANINGS = {
-    Status.PROVED: "by the prover, exact algebra or balls, on the whole domain shown",
+    Status.PROVED: "its formulas hold on the whole domain shown, by prover, algebra or balls",
     Status.TESTED: "holds on every instance that was tried, which is no proof",
     Status.ARGUED: "a definition, a cited result or pure logic; no check applies",
     Status.UNDECIDED: "neither proved nor refuted within the time allowed",

@@ -74,6 +74,29 @@ def test_a_decimal_in_toml_is_exact(cli, file):
     assert 0.09999 < float(best["lower"]) <= 0.1 <= float(best["upper"]) < 0.10001
 
 
+def test_keys_are_read_as_people_type_them(cli, file):
+    text = """[[Claims]]
+        Formula = "k <= c"
+        Where = "k >= 0, k <= 2.5"
+        Integers = "k"
+        Minimise = "c"
+        Printed = 1_000.5
+        Supplied = true
+        Expect = "Proved"
+        Says = "\\\\tau"
+        Note = '\\tau'
+    """
+    [row] = cli("audit", file(text), "--json").json["claims"]
+    found = row["findings"][0]["constant"]
+    assert (row["status"], row["says"], row["note"]) == ("proved", r"\tau", r"\tau")
+    assert (found["printed"], found["supplied"]) == ("1000.5", True)
+
+
+def test_each_line_of_where_is_a_condition(cli, file):
+    text = "[[claim]]\nformula = 'x*y >= 0'\nwhere = '''\nx > 0\n-y < 0\n'''"
+    assert statuses(cli("audit", file(text), "--json")) == [("Claim 1", "proved")]
+
+
 def test_a_file_saved_on_windows_reads_the_same(cli, file):
     assert cli("audit", file(TRUE.replace("\n", "\r\n"), "DRAFT.TOML", "utf-8-sig")).status == 0
 
@@ -91,7 +114,13 @@ def test_a_long_ledger_is_a_table_with_its_failures_explained(cli, file):
         ("", "holds no claims"),
         ("[[claim]\n", "as TOML"),
         ("[claim]\nformula = '1 < 2'", "double brackets"),
-        ("[[claims]]\nformula = '1 < 2'", "did you mean claim?"),
+        ("[[clam]]\nformula = '1 < 2'", "did you mean claim?"),
+        (TRUE + "Item = 'Lemma 2'", "two spellings"),
+        (TRUE + "paper = 'Draft'", "top of the file"),
+        (TRUE + "printed = 3/4", "need straight quotes"),
+        (TRUE + r'says = "for \nu > 0"', "single quotes"),
+        ('[[claim]]\nformula = "\\tau >= 0"', "single quotes"),
+        (TRUE + "integer = 'x'\nminimize = 'x'\nprinted = 0.5", "x is an integer"),
         (TRUE + "wher = 'x > 0'", "did you mean where?"),
         (TRUE + "expect = 'true'", "expect must be one of"),
         (TRUE + "where = [[1]]", "must be text"),

@@ -151,6 +151,20 @@ def test_a_row_is_as_weak_as_its_weakest_finding():
     assert run(lambda: [tested, evaluation("2 < 1", {})]).status == "refuted"
 
 
+def test_a_verdict_returned_after_a_yield_counts():
+    def check():
+        yield evaluation("1 < 2", {})
+        return evaluation("2 < 1", {})
+
+    assert run(check).status == "refuted"
+
+
+def test_a_parameter_may_be_one_value_but_not_an_ambiguous_unit_range():
+    assert search("a <= 2", Family(dict, a=3)).status == "refuted"
+    with pytest.raises(bk.InputError, match="for reals"):
+        Family(dict, a=(0, 1))
+
+
 @pytest.mark.parametrize("result", [True, None, [], "proved", 1.0])
 def test_a_status_cannot_be_typed_in(result):
     assert run(lambda: result, expect="proved").status == "error"
