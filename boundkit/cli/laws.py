@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import InputError
+from ..laws.atoms import Atoms
 from ..laws.base import Law
-from ..laws.finite import empirical
+from ..laws.decimals import as_multiples
+from ..laws.finite import Finite, empirical
 from ..laws.text import parse
 from .reading import names_a_file, read_column
 
@@ -27,7 +29,9 @@ def read_law(text: str, column: str | None = None, decimal: str | None = None) -
     data = read_column(Path(text), column, decimal)
     if len(data.values) == 0:
         raise InputError(f"{text} holds no numbers")
-    texts = data.texts()
-    law = empirical(data.values if texts is None else texts)
+    if (texts := data.texts()) is None:
+        law = empirical(data.values)
+    else:
+        law = Finite(Atoms.from_integers(*as_multiples(texts, data.values)))
     where = f"column {data.name} of {Path(text).name}" if data.name else Path(text).name
     return ReadLaw(law, f"the {len(data.values)} values in {where}", tuple(data.notes))
