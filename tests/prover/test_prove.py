@@ -181,3 +181,7 @@ def test_monstrous_claims_keep_to_the_budget(claim):
 def test_a_bad_timeout_is_refused(timeout):
     with pytest.raises(InputError, match="timeout"):
         prove("1 < 2", timeout=timeout)
+
+
+def test_each_line_of_a_condition_is_a_condition():
+    assert prove("x*y >= 0", "x > 0\n-y < 0\n").status == "proved"
