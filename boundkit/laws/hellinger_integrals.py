@@ -27,6 +27,7 @@ Root = Callable[[acb, bool], acb]
 
 _GROWTH = 4
 _APART = 100  # widths, past which two densities may share too little to be worth integrating
+_FARTHEST = 10**301
 _MOST_EDGES = 20_000
 _LEVELS = 1 / (1 + np.exp(np.arange(0, 100, 0.5)))
 _HALVINGS = 2.0 ** -np.arange(400)
@@ -61,6 +62,10 @@ def affinity_in_balls(p: Law, q: Law) -> arb:
     parts = named_parts(p) + named_parts(q)
     middles, widths = zip(*(part.frame for part in parts), strict=True)
     extent = max(middles) - min(middles) + max(widths)
+    if extent > _FARTHEST * min(widths):
+        raise InputError(
+            "these densities differ in place or width by over 1e300 times the narrowest"
+        )
     ladder: set[Fraction] = set()
     for middle, width in zip(middles, widths, strict=True):
         while width <= _GROWTH * extent and len(ladder) <= _MOST_EDGES:

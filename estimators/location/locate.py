@@ -129,6 +129,7 @@ def location_plan(
 
 @lru_cache(maxsize=128)
 def _plan_on_line(p: Law, n: int, delta: Fraction, method: str | None) -> Plan:
+    p.sample(1, rng=0)  # refuses, by name, a law that doubles cannot hold
     if method is None and normal_variance(p) is not None:
         method = "mean"  # no estimator that moves with the data does better
     plans: list[Plan] = []
