@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from html import escape
 from typing import Any
 
 import numpy as np
 
 from boundkit.arithmetic.floats import Array, Seed, generator, real_array, require_finite
 from boundkit.arithmetic.inputs import decimal_text
+from boundkit.display import table_html, table_text
 from boundkit.errors import InputError
 from boundkit.value import Value
 
@@ -72,8 +72,7 @@ class Location:
         ]
 
     def __repr__(self) -> str:
-        return "\n".join(f"{name:10}{text}" for name, text in self._rows())
+        return table_text(self._rows())
 
     def _repr_html_(self) -> str:
-        rows = (f"<tr><th>{name}</th><td>{escape(text)}</td></tr>" for name, text in self._rows())
-        return f"<table>{''.join(rows)}</table>"
+        return table_html(self._rows())

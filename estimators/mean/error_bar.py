@@ -13,6 +13,7 @@ from mpmath import mp
 
 from boundkit.arithmetic.floats import Array, Seed, finite_array, generator
 from boundkit.arithmetic.inputs import Number, decimal_text, digit_count, positive, probability
+from boundkit.display import table_html, table_text
 from boundkit.errors import InputError, UnmetHypothesisError, quoted
 from boundkit.theorems.classical import CHEBYSHEV
 from boundkit.theorems.mean.catoni import CATONI
@@ -40,7 +41,7 @@ class Candidate:
     radius: Value | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class ErrorBar:
     """The chosen estimate, and every estimator's in `candidates`.
 
@@ -57,6 +58,16 @@ class ErrorBar:
     plug_in_radius: float | None
     candidates: dict[str, Candidate]
     rounding: float
+
+    def _rows(self) -> list[tuple[str, object]]:
+        radius = "none proven" if self.radius is None else self.radius
+        return [("estimate", self.estimate), ("radius", radius), ("method", self.method)]
+
+    def __repr__(self) -> str:
+        return table_text(self._rows())
+
+    def _repr_html_(self) -> str:
+        return table_html(self._rows())
 
 
 def estimate_mean(

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from html import escape
 
 from flint import arb
 
+from ...display import table_html
 from ...value import Value
 from ...verdicts import Status, Verdict
 
@@ -75,10 +75,5 @@ def properties_text(title: str, properties: Mapping[str, Property]) -> str:
 
 def properties_html(title: str, properties: Mapping[str, Property]) -> str:
     """The same as a table, for a notebook."""
-    rows = [("property", "value", "limit", "margin", "status")]
-    rows += [
-        (x.statement, f"{x.value}", f"{x.limit}", f"{x.margin}", x.status)
-        for x in properties.values()
-    ]
-    body = "".join(f"<tr>{''.join(f'<td>{escape(x)}</td>' for x in row)}</tr>" for row in rows)
-    return f"<table><caption>{escape(title)}</caption>{body}</table>"
+    rows = [(x.statement, x.value, x.limit, x.margin, x.status) for x in properties.values()]
+    return table_html(rows, header=("property", "value", "limit", "margin", "status"), title=title)

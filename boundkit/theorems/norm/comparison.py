@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from html import escape
 from typing import Any
 
 from mpmath import mp
 
 from ...arithmetic.inputs import MAX_LENGTH, decimal_text
+from ...display import table_html, table_text
 from ...value import Value
 
 DESCRIPTIONS = {
@@ -97,15 +97,8 @@ class Comparison:
         return f"{float(ratio):.2f}" if 0.1 <= ratio < 1000 else f"{float(ratio):.2g}"
 
     def __repr__(self) -> str:
-        rows = [self.header, *self.rows()]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
-        return "\n".join([*lines, *self.notes])
+        return table_text([self.header, *self.rows()], self.notes)
 
     def _repr_html_(self) -> str:
-        def line(cells: tuple[str, ...], tag: str) -> str:
-            return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in cells)}</tr>"
-
-        body = "".join(line(row, "td") for row in self.rows())
-        notes = "".join(f"<p>{escape(x)}</p>" for x in (f"Assumes {self.hypothesis}.", *self.notes))
-        return f"<table>{line(self.header, 'th')}{body}</table>{notes}"
+        notes = (f"Assumes {self.hypothesis}.", *self.notes)
+        return table_html(self.rows(), notes, header=self.header)
