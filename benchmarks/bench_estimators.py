@@ -57,7 +57,7 @@ def cases(scale: int) -> Iterator[Case]:
         lambda: estimators.lee_valiant(x, delta=DELTA),
         "`optimal-mean-estimator`",
         lambda: optimal_mean_estimator(x),
-        speedup=10,
+        speedup=10 if scale == 1 else 2,
     )
     yield Case(
         f"`catoni`, {n:.0e} samples",

@@ -120,12 +120,17 @@ def chi_square_cases():
 
 def theorem_case(size):
     n = np.arange(1.0, size + 1)
-    level = math.log(2 / 0.05)
+
+    def peer():
+        from concentration_lib import bernstein_bound
+
+        return bernstein_bound(n, delta=0.05, sigma=1, upper_bound=1, lower_bound=-1, side="both")
+
     return Case(
         f"Theorem.floats (Bernstein), {size:,} values of n",
         lambda: BERNSTEIN.floats(sigma=1, b=2, n=n, delta=0.05),
-        "the formula in NumPy, unchecked",
-        lambda: np.sqrt(2 * level / n) + 2 * level / (3 * n),
+        "concentration-lib, which checks no hypothesis",
+        peer,
     )
 
 

@@ -57,6 +57,7 @@ def walk(expr: sympy.Expr, values: Mapping[str, Any], arithmetic: Arithmetic) ->
         return Fraction(_EXACT[name](*arguments))
     numbers = [_inexact(argument, arithmetic) for argument in arguments]
     if expr.is_Add or expr.is_Mul:
+        numbers.sort(key=lambda x: getattr(x, "ndim", 0))  # scalars first: fewer passes over arrays
         return reduce(operator.add if expr.is_Add else operator.mul, numbers)
     if name == "factorial":
         return arithmetic.gamma(numbers[0] + 1)

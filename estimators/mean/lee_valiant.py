@@ -5,12 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from boundkit.arithmetic.floats import log_of
+from boundkit.arithmetic.floats import Array, log_of
 from boundkit.arithmetic.inputs import Number, probability
 
 from .groups import as_result, deviations, group_means, middle, read_samples
 
 _SAFE_EXPONENT = 300  # below it, a sum of cubes neither overflows nor underflows
+_BLOCK = 2**16
+_LEAST_BLOCKS = 4
 
 
 def lee_valiant(x: Any, *, delta: Number) -> Any:
@@ -26,31 +28,60 @@ def lee_valiant(x: Any, *, delta: Number) -> Any:
     n, log_inverse = samples.shape[-1], -log_of(probability(delta))
     rows = samples.reshape(-1, n)
     kappa = middle(group_means(samples, min(n, max(1, math.ceil(log_inverse))))).reshape(-1)
-    z = deviations(rows, kappa)
+    budget = log_inverse / 3
+    if n < _BLOCK * _LEAST_BLOCKS:
+        corrections = _correction(deviations(rows, kappa), np.zeros(3), budget, n)
+    else:
+        parts = (_fold(row, centre, budget) for row, centre in zip(rows, kappa, strict=True))
+        corrections = np.concatenate([_correction(z[None], sums, budget, n) for z, sums in parts])
+    return as_result((kappa + corrections).reshape(samples.shape[:-1]))
 
-    # Solve sum min(alpha z^2, 1) = log(1/delta)/3. A clipped sample counts 1 there and has weight
-    # 0, so zero it and solve again. Alpha only grows, so no sample ever comes back.
-    budget = np.full(len(z), log_inverse / 3)
+
+def _fold(x: Array, kappa: Array, budget: float) -> tuple[Array, Array]:
+    """The z = x - kappa that might be clipped, and the sums of z, z^2 and z^3 over all others.
+
+    One pass, a block at a time, so that nothing leaves the cache.
+    """
+    blocks = [x[start : start + _BLOCK] for start in range(0, len(x), _BLOCK)]
+    sums, (first, second, ones) = np.empty((len(blocks), 3)), np.ones((3, _BLOCK))
+    with np.errstate(all="ignore"):
+        for row, block in zip(sums, blocks, strict=True):
+            size = len(block)
+            z = np.subtract(block, kappa, out=first[:size])
+            row[:] = z @ ones[:size], z @ z, z @ np.square(z, out=second[:size])
+        # At most `budget` blocks hold a clipped sample, so the others give a floor for 1/alpha.
+        floor = np.sort(sums[:, 1])[: max(len(blocks) - math.floor(budget), 0)].sum() / budget
+    safe = (sums[:, 1] <= floor) & (2.0**-_SAFE_EXPONENT < floor < 2.0**_SAFE_EXPONENT)
+    doubtful = [block for block, folded in zip(blocks, safe, strict=True) if not folded]
+    return deviations(np.concatenate([[kappa], *doubtful]), kappa), sums[safe].sum(axis=0)
+
+
+def _correction(z: Array, sums: Array, budget: float, n: int) -> Array:
+    """For each row, the sum of z (1 - min(alpha z^2, 1))/n, where sum min(alpha z^2, 1) = budget.
+
+    `sums` come from `_fold`. A clipped sample counts 1 in the equation and has weight 0, so we zero
+    it and solve again. Alpha only grows, so no sample ever comes back.
+    """
+    left = np.full(len(z), budget)
     while True:
         reach = np.maximum(z.max(axis=-1), -z.min(axis=-1))
-        exponent = np.frexp(reach)[1]
+        exponent = np.frexp(np.maximum(reach, math.sqrt(sums[1])))[1]
         if (np.abs(exponent) > _SAFE_EXPONENT).any():
             # Squares of a copy, because samples that are tiny beside an outlier are needed later.
             unit = np.ldexp(1.0, exponent - 1)
             scaled = z / unit[:, None]
         else:
             unit, scaled = np.ones(len(z)), z
-        squares = np.vecdot(scaled, scaled)
-        alpha = np.divide(budget, squares, out=np.zeros(len(z)), where=squares > 0)
+        squares = np.vecdot(scaled, scaled) + sums[1] / unit / unit
+        alpha = np.divide(left, squares, out=np.zeros(len(z)), where=squares > 0)
         with np.errstate(divide="ignore", over="ignore"):
             limit = unit / np.sqrt(alpha)
         if (reach <= limit).all():
             break
         clipped = (z > limit[:, None]) | (z < -limit[:, None])
-        row, column = np.divmod(np.flatnonzero(clipped), n)
+        row, column = np.divmod(np.flatnonzero(clipped), z.shape[1])
         z[row, column] = 0
-        budget = np.maximum(budget - np.bincount(row, minlength=len(z)), 0)
-
-    cubes = np.einsum("ij,ij,ij->i", scaled, scaled, scaled)
-    correction = (scaled.sum(axis=-1) - alpha * cubes) / n * unit
-    return as_result((kappa + correction).reshape(samples.shape[:-1]))
+        left = np.maximum(left - np.bincount(row, minlength=len(z)), 0)
+    cubes = np.einsum("ij,ij,ij->i", scaled, scaled, scaled) + sums[2] / unit / unit / unit
+    correction: Array = (scaled.sum(axis=-1) + sums[0] / unit - alpha * cubes) / n * unit
+    return correction

@@ -102,6 +102,16 @@ def test_lee_valiant_matches_a_direct_solution(seed, delta, outlier):
     assert estimators.lee_valiant(x, delta=delta) == pytest.approx(expected, rel=1e-10)
 
 
+@pytest.mark.parametrize("delta", [0.5, 1e-4, 1e-9, 1e-40])
+@pytest.mark.parametrize(("scale", "outlier"), [(1, 1), (1, 1e200), (1e-200, 1), (1e250, 1e9)])
+def test_lee_valiant_is_the_same_when_it_works_in_blocks(monkeypatch, delta, scale, outlier):
+    x = heavy(9, (2, 5000)) * scale
+    x[1, 77] *= outlier
+    whole = estimators.lee_valiant(x, delta=delta)
+    monkeypatch.setattr("estimators.mean.lee_valiant._BLOCK", 128)
+    assert estimators.lee_valiant(x, delta=delta) == pytest.approx(whole, rel=1e-12, abs=0)
+
+
 def test_lee_valiant_keeps_its_start_if_too_few_samples_differ():
     assert estimators.lee_valiant([2.0] * 99 + [1e6], delta=1e-6) == 2
 
