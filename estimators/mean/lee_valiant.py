@@ -37,7 +37,7 @@ def lee_valiant(x: Any, *, delta: Number) -> Any:
     return as_result((kappa + corrections).reshape(samples.shape[:-1]))
 
 
-def _fold(x: Array, kappa: Array, budget: float) -> tuple[Array, Array]:
+def _fold(x: Array, kappa: Any, budget: float) -> tuple[Array, Array]:
     """The z = x - kappa that might be clipped, and the sums of z, z^2 and z^3 over all others.
 
     One pass, a block at a time, so that nothing leaves the cache.
