@@ -11,7 +11,7 @@ from typing import Any
 
 from boundkit.arithmetic.inputs import positive
 from boundkit.errors import InputError, quoted
-from boundkit.symbolic.parser import parse_statement
+from boundkit.symbolic.parser import parse_statement, split_lines
 
 from .checks.proofs import TIMEOUT, argued, constant, inequality, read_constant
 from .claims import Claim, Heading
@@ -134,8 +134,9 @@ def _text(table: Mapping[str, Any], key: str) -> str:
 
 
 def _texts(table: Mapping[str, Any], key: str) -> list[str]:
-    """A list of texts, or one text with an entry on each line."""
+    """One text or a list of them, with an entry on each line."""
     value = table.get(key, [])
     if isinstance(value, str):
-        value = [line.strip().removesuffix(",") for line in value.splitlines() if line.strip()]
-    return [_text({key: each}, key) for each in (value if isinstance(value, list) else [value])]
+        value = [value + "\n"]  # so that an empty text gives no entry
+    given = value if isinstance(value, list) else [value]
+    return [_text({key: line}, key) for each in given for line in split_lines(each)]

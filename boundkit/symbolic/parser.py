@@ -184,7 +184,7 @@ def _finite(chain: Chain) -> list[Chain]:
     return [Chain(tuple(sides), tuple(relations))] if relations else []
 
 
-def _lines(condition: Any) -> list[Any]:
+def split_lines(condition: Any) -> list[Any]:
     """One condition to a line, or `x > 0` above `-y < 0` would read as `x > 0 - y < 0`."""
     if not isinstance(condition, str) or "\n" not in condition:
         return [condition]
@@ -207,7 +207,7 @@ def parse_statement(claim: Any, where: Any = (), integer: Any = ()) -> Statement
     >>> parse_statement("2**k ≥ k²", ["k >= 4"], ["k"])
     2^k >= k^2 for all integer k with k >= 4
     """
-    sources = [claim, *(line for given in _listed(where) for line in _lines(given))]
+    sources = [claim, *(line for given in _listed(where) for line in split_lines(given))]
     integers = [name.strip() for names in _listed(integer) for name in str(names).split(",")]
     chains: list[Chain] = []
     for source in sources:

@@ -245,3 +245,9 @@ def test_a_users_text_stays_text_in_latex(report, tmp_path):
         pytest.skip("pdflatex is not installed")
     command = ["pdflatex", "-halt-on-error", "report.tex"]
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, timeout=120)
+
+
+def test_lines_inside_a_listed_condition_stay_apart(cli, tmp_path):
+    path = tmp_path / "lines.toml"
+    path.write_text('[[claim]]\nitem = "L"\nformula = "x*y >= 0"\nwhere = ["x > 0\\n-y < 0"]\n')
+    assert cli("audit", path, "--json").json["claims"][0]["status"] == "proved"
