@@ -39,6 +39,16 @@ def power(x: arb, y: arb | int) -> arb:
     return reach.union(-reach if whole % 2 else 0)
 
 
+def not_negative(x: arb) -> arb:
+    """Cut a ball at zero, when its true value is known not to be negative."""
+    return x.nonnegative_part() if x.is_finite() else x
+
+
+def real_sqrt(x: arb) -> arb:
+    """The square root of such a ball."""
+    return not_negative(x).sqrt() if x.is_finite() else x
+
+
 def precisions(digits: int) -> Iterator[int]:
     """The working precisions to try in turn, in bits, for a result of `digits` digits."""
     first = int(3.33 * digits) + _GUARD_BITS

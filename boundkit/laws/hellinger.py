@@ -13,7 +13,7 @@ from typing import Any
 
 from flint import arb, ctx
 
-from ..arithmetic.balls import ball, is_accurate, precisions
+from ..arithmetic.balls import ball, is_accurate, precisions, real_sqrt
 from ..arithmetic.inputs import digit_count
 from ..errors import AccuracyError
 from ..value import DEFAULT_DIGITS, Value
@@ -22,7 +22,6 @@ from .base import Law
 from .convert import law
 from .hellinger_forms import log_affinity
 from .hellinger_integrals import affinity_in_balls, distance_in_doubles
-from .reweighted.integrand import real_sqrt
 from .reweighted.law import Reweighted
 from .reweighted.sums import affordable_digits
 

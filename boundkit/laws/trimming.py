@@ -15,7 +15,15 @@ from typing import Any, TypeVar
 
 from flint import arb, ctx
 
-from ..arithmetic.balls import ball, fraction, is_accurate, power, precisions
+from ..arithmetic.balls import (
+    ball,
+    fraction,
+    is_accurate,
+    not_negative,
+    power,
+    precisions,
+    real_sqrt,
+)
 from ..arithmetic.bisection import least_passing
 from ..arithmetic.inputs import Number, digit_count, probability
 from ..arithmetic.roots import positive_root
@@ -195,8 +203,8 @@ class _Trimmer:
         if (direct := ball(centre) + first / rest).rad() < mu_star.rad():
             mu_star = direct
         variance = (second - first * first / rest) / rest
-        sigma = variance.nonnegative_part().sqrt() if variance.is_finite() else variance
-        bias = abs(shift).nonnegative_part() if shift.is_finite() else shift
+        sigma = real_sqrt(variance)
+        bias = not_negative(abs(shift))
         balls = ball(self.t), mean, ball(radius), keep, mu_star, sigma, shift, bias
         return Trimming(*balls, kept, boundary)
 

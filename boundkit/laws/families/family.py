@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 import numpy as np
 from flint import acb, arb
 
-from ...arithmetic.balls import ball, fraction
+from ...arithmetic.balls import ball, fraction, not_negative
 from ...arithmetic.floats import Array
 from ...errors import InputError
 from ..atoms import recentred
@@ -147,7 +147,7 @@ class HalfLine(Family):
             found = self._side(k, lower, tail=True) - self._side(k, upper, tail=True)
         else:
             found = self._side(k, upper, tail=False) - self._side(k, lower, tail=False)
-        return found.nonnegative_part() if found.is_finite() else found
+        return not_negative(found)
 
     def _side(self, k: int, x: Point, *, tail: bool) -> arb:
         if surely_ordered(x, self.start):

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from flint import acb, arb, ctx
 
-from ...arithmetic.balls import ball, fraction
+from ...arithmetic.balls import ball, fraction, real_sqrt
 from ...arithmetic.floats import Array, nearest
 from ...arithmetic.integrals import Edge, integral
 from ...arithmetic.panels import panel_nodes
@@ -15,7 +15,7 @@ from ...errors import AccuracyError
 from ..base import Point, difference
 from ..continuous import Continuous
 from ..families.numeric import Numeric
-from .integrand import Integrand, float_sqrt, real_sqrt
+from .integrand import Integrand, float_sqrt
 
 _GROWTH = 4
 _MOST_SHELLS = 3000

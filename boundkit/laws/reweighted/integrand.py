@@ -18,11 +18,6 @@ from ..base import Point, difference
 Function = Callable[[Any, Callable[[Any], Any]], Any]
 
 
-def real_sqrt(x: arb) -> arb:
-    """The square root of a ball whose true value is known not to be negative."""
-    return x.nonnegative_part().sqrt() if x.is_finite() else x
-
-
 def float_sqrt(x: Any) -> Any:
     """The same for doubles."""
     return np.sqrt(np.maximum(x, 0))

@@ -12,13 +12,13 @@ from typing import Any, Protocol
 import numpy as np
 from flint import arb, ctx
 
-from ...arithmetic.balls import ball
+from ...arithmetic.balls import ball, real_sqrt
 from ...arithmetic.floats import Array
 from ...errors import AccuracyError
 from ..atoms import Atoms, recentred
 from ..base import Law, Point, difference
 from .expectation import Reweighting, atom_sum, continuous_integral
-from .integrand import Function, Integrand, Line, real_sqrt
+from .integrand import Function, Integrand, Line
 from .weight import Hyperbolic, Piece, Shape, Weight
 
 _BLOCK = 512

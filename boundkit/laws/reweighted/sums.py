@@ -7,12 +7,12 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from flint import arb, ctx
 
-from ...arithmetic.balls import ball
+from ...arithmetic.balls import ball, real_sqrt
 from ...arithmetic.floats import Array
 from ...value import DEFAULT_DIGITS
 from ..atoms import Atoms
 from ..base import Law
-from .integrand import Function, Integrand, Line, float_sqrt, real_sqrt
+from .integrand import Function, Integrand, Line, float_sqrt
 
 MANY_ATOMS = 2000
 _DOUBLE_DIGITS = 12

@@ -15,9 +15,10 @@ from typing import Any
 
 from flint import arb
 
+from ...arithmetic.balls import real_sqrt
 from ...errors import AccuracyError
 from ..base import Law, Point
-from .integrand import Function, Line, real_sqrt
+from .integrand import Function, Line
 
 # Over one piece: E[function(line(x))], for a function of size at most 1.
 Expect = Callable[[Function], arb]

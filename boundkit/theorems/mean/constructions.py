@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 from flint import arb, ctx
 
-from ...arithmetic.balls import ball, fraction, precisions
+from ...arithmetic.balls import ball, fraction, not_negative, precisions, real_sqrt
 from ...arithmetic.roots import positive_root
 from ...errors import AccuracyError, UnmetHypothesisError
 from ...laws.base import Law, Point, difference
-from ...laws.reweighted.integrand import Line, real_sqrt
+from ...laws.reweighted.integrand import Line
 from ...laws.reweighted.weight import Linear, Piece, Weight, capped_largest, flat, monotone_pieces
 from ...laws.trimming import Trimming
 from ...value import DEFAULT_DIGITS
@@ -83,7 +83,7 @@ class Tilt:
         left, right = overshoots(p, mean, reach)
         # E y, from the clipped tails alone: summed directly, it would cancel to nothing.
         excess = arb(0) if p.symmetry is not None else self.sign * (left - right) / ball(reach)
-        excess = excess.nonnegative_part() if self.is_heavier and excess.is_finite() else excess
+        excess = not_negative(excess) if self.is_heavier else excess
         return Weight(pieces, capped_largest(p, shape, 1), excess=excess, capped=True)
 
     def reach(self, p: Law) -> Point:

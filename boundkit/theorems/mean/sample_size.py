@@ -12,13 +12,12 @@ from typing import Any
 
 from flint import arb, ctx
 
-from ...arithmetic.balls import ball
+from ...arithmetic.balls import ball, real_sqrt
 from ...arithmetic.floats import log_of
 from ...arithmetic.inputs import MAX_COUNT, Number, positive, probability
 from ...errors import AccuracyError, InputError, UnmetHypothesisError
 from ...laws.base import Law
 from ...laws.convert import law
-from ...laws.reweighted.integrand import real_sqrt
 from ...laws.trimming import Trimming, settle
 from .constructions import overshoots
 from .error_function import error_balls, trim_mass
