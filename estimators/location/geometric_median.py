@@ -9,13 +9,14 @@ from boundkit.arithmetic.inputs import Number
 from boundkit.errors import AccuracyError
 from boundkit.theorems.location.blocks import GEOMETRIC_RATE, SOLVER_GAP, block_count
 
+from ..frames import as_result
 from .multivariate.points import block_means, read_points, standardised
 
 _TOLERANCE = 1e-10
 _MOST_STEPS = 2000
 
 
-def geometric_median_of_means(x: Any, *, delta: Number = None, groups: Number = None) -> Array:
+def geometric_median_of_means(x: Any, *, delta: Number = None, groups: Number = None) -> Any:
     """The point with the least total distance to the block means. `x` has the shape (..., n, d).
 
     Unless `groups` is given, there are 3.5 log(1/delta) blocks, rounded up, and at most n.
@@ -28,7 +29,7 @@ def geometric_median_of_means(x: Any, *, delta: Number = None, groups: Number = 
     *batch, n, d = points.shape
     k = block_count(n, delta, groups, rate=GEOMETRIC_RATE)
     z, centre, scale = standardised(block_means(points, k).reshape(-1, k, d))
-    return (centre + scale * _geometric_median(z)).reshape(*batch, d)
+    return as_result((centre + scale * _geometric_median(z)).reshape(*batch, d), x)
 
 
 def _geometric_median(points: Array) -> Array:

@@ -15,11 +15,12 @@ from boundkit.laws.convert import law
 from boundkit.laws.multivariate.base import MultivariateLaw
 from boundkit.laws.smoothing.smoothed import smooth
 
-from ..mean.groups import as_result
+from ..frames import aligned, as_result
+from ..seeds import shuffled
 from .local_mle import newton_step, refuse_averaging
 from .multivariate.points import read_points
 from .order_statistic import order_statistic_estimate
-from .samples import read_line, shuffled
+from .samples import read_line
 
 # The constant that the paper hides in r* = c u^(-1/8) IQR.
 _SMOOTHING = 0.25
@@ -63,8 +64,12 @@ def global_mle(
 
         refuse_averaging(averaged)
         rows, m = _split(read_points(x, model.dim), -2, split, delta, random)
-        tuning = {"r": r, "R": R, "start": start, "metric": metric}
-        return two_stages(rows[..., :m, :], rows[..., m:, :], model, delta, random, **tuning)
+        tuning = {"r": r, "R": R, "metric": metric}
+        tuning = {name: aligned(value, x, name) for name, value in tuning.items()}
+        found = two_stages(
+            rows[..., :m, :], rows[..., m:, :], model, delta, random, start=start, **tuning
+        )
+        return as_result(found, x)
     if not (R is None and start is None and metric is None):
         raise InputError("R, start and metric are for a model in d dimensions")
     p, (samples, m) = law(model), _split(read_line(x), -1, split, delta, random)
@@ -72,7 +77,8 @@ def global_mle(
     alpha = _densest_level(p, min(math.sqrt(2) * u ** (-17 / 40), 1 / 2))
     smoothed = smooth(p, _default_r(p, u) if r is None else r)
     first = order_statistic_estimate(samples[..., :m], math.ceil(alpha * m), p.quantile(alpha))
-    return as_result(newton_step(samples[..., m:], smoothed, first, None if averaged else random))
+    found = newton_step(samples[..., m:], smoothed, first, None if averaged else random)
+    return as_result(found, x)
 
 
 def _split(

@@ -9,7 +9,7 @@ from boundkit.errors import InputError
 from boundkit.laws.multivariate.base import MultivariateLaw
 from boundkit.laws.smoothing.smoothed import BLOCK, Smoothed, smooth
 
-from ..mean.groups import as_result
+from ..frames import aligned, as_result
 from .multivariate import local
 from .multivariate.points import read_points
 from .samples import read_line
@@ -37,17 +37,19 @@ def local_mle(
     >>> round(local_mle([1.0, 2.0, 6.0], model="norm()", r=0.5, start=0, averaged=True), 9)
     3.0
     """
+    start = aligned(start, x, "start")
     if isinstance(model, MultivariateLaw):
         refuse_averaging(averaged)
         points = read_points(x, model.dim)
         first = _read_start(start, (*points.shape[:-2], model.dim))
-        return local.newton_step(points, model.smoothed(r, R=R), first, generator(rng))
+        smoothed = model.smoothed(aligned(r, x, "r"), R=aligned(R, x, "R"))
+        return as_result(local.newton_step(points, smoothed, first, generator(rng)), x)
     if R is not None or r is None:
         raise InputError("a law on the line needs r, the standard deviation of the added noise")
     samples = read_line(x)
     first = _read_start(start, samples.shape[:-1])
     return as_result(
-        newton_step(samples, smooth(model, r), first, None if averaged else generator(rng))
+        newton_step(samples, smooth(model, r), first, None if averaged else generator(rng)), x
     )
 
 

@@ -1,7 +1,7 @@
 """A location with a proven radius: the estimator is chosen from the model, n and delta alone."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache, partial
@@ -19,8 +19,10 @@ from boundkit.laws.smoothing.fisher import normal_variance
 from boundkit.theorems.location.order_statistic import MAX_N
 from boundkit.value import Value
 
-from ..mean.groups import as_result
-from .fit import fits
+from ..frames import aligned, as_result, is_frame
+from ..mean.groups import coarseness
+from ..seeds import seed_note, seeded
+from .fit import require_fit
 from .multivariate.points import read_points
 from .plan import Location, Plan
 from .samples import read_line
@@ -37,7 +39,6 @@ _PLANNERS: dict[str, Callable[[Law, int, Fraction], Plan]] = {
 # The closed form bounds the same estimator as "smoothed" does, less tightly.
 _RIVALS = ("order", "mean", "catoni", "smoothed")
 _ROUNDING = 1e-7  # the share of every radius that is set aside for rounding in doubles
-_FALSE_ALARM = 1e-6
 
 
 def locate(
@@ -51,9 +52,10 @@ def locate(
 ) -> Location:
     """Estimate the location of samples that are that location plus independent draws from `model`.
 
-    `x` has the shape (..., n), or (..., n, d) for a model in d dimensions, and its order does not
-    matter. The radius is that of `location_radius`, plus rounding if the data lie so far from 0
-    that doubles are coarse there.
+    `x` has the shape (..., n), or (..., n, d) for a model in d dimensions, and may come in any
+    order. Data that contradict the model are refused. The radius is that of `location_radius`, plus
+    rounding if ties show that the data were rounded, or if floats are coarse where they lie. For a
+    method that shuffles the samples or adds noise, the probability includes the seed.
 
     >>> x = law("expon()").sample(1000, rng=1) + 7
     >>> found = locate(x, model="expon()", delta=0.05)
@@ -61,32 +63,65 @@ def locate(
     (1, '0.0015', True)
     """
     if isinstance(model, MultivariateLaw):
-        samples, laws = read_points(x, model.dim), model.marginals() or ()
+        samples = read_points(x, model.dim)
         n = samples.shape[-2]
     else:
-        samples, laws = read_line(x), (model := law(model),)
-        require_finite(samples, "x")
-        samples, n = np.sort(samples), samples.shape[-1]
+        samples, model = read_line(x), law(model)
+        n = samples.shape[-1]
+    require_finite(samples, "x")
+    metric, (random, seed) = aligned(metric, x, "metric"), seeded(rng)
     plan = location_plan(model, n=n, delta=delta, method=method, metric=metric)
-    estimate = as_result(plan.estimate(samples, rng=rng))
+    steps = require_fit(samples, model, coarseness(x), list(x.columns) if is_frame(x) else None)
+    recording = _length(steps / 2, plan, metric)
+    if plan.splits and 2 * recording > float(plan.radius):
+        if method not in (None, "auto"):
+            raise UnmetHypothesisError(
+                f"the data are rounded to steps of {steps.max():.3g}, which is too coarse for the "
+                f"method {method}; use the method order, or record more digits"
+            )
+        plan = location_plan(model, n=n, delta=delta, method="order", metric=metric)
+    estimate = plan.estimate(samples, rng=random)
     if not np.isfinite(estimate).all():
         raise InputError("the estimate lies outside the range of a double")
-    places = [float(p.frame[0]) for p in set(laws)] + [plan.tuning.get("offset", 0)]
-    places += plan.tuning.get("offsets", ())
-    rounding = 2 * float(np.spacing(np.abs(estimate).max(initial=0) + np.abs(places).max()))
-    if plan.dim is not None:
-        from .multivariate.tuning import read_metric
-
-        rounding *= math.sqrt(np.abs(read_metric(metric, plan.dim)).sum())
-    radius = plan.radius
+    radius, notes = plan.radius, [seed_note(seed)] if plan.splits else []
+    rounding = recording + _length(coarseness(x) * _spacings(estimate, model, plan), plan, metric)
     if rounding > _ROUNDING / 2 * float(radius):
         radius = widened(radius, rounding)
-    notes: tuple[str, ...] = ()
-    if metric is None and samples.ndim == (1 if plan.dim is None else 2):
-        notes = _misfit(samples.reshape(n, -1), laws, np.ravel(estimate), float(radius))
+    if recording > float(radius) / 1000:
+        notes.append(
+            f"Ties show that the data are rounded, to steps of {steps.max():.3g}. "
+            f"The radius includes {recording:.3g} for that."
+        )
     return Location(
-        estimate, radius, plan.method, plan.description, n, plan.delta, plan.tuning, notes
+        estimate=as_result(estimate, x),
+        radius=radius,
+        method=plan.method,
+        description=plan.description,
+        n=n,
+        delta=plan.delta,
+        tuning=plan.tuning,
+        notes=tuple(notes),
+        seed=seed if plan.splits else None,
     )
+
+
+def _spacings(estimate: Array, model: Law | MultivariateLaw, plan: Plan) -> Array:
+    """How far the rounding of doubles can move each coordinate of the estimate."""
+    laws = (model,) if isinstance(model, Law) else model.marginals() or ()
+    places = [float(p.frame[0]) for p in set(laws)] + [plan.tuning.get("offset", 0)]
+    places += plan.tuning.get("offsets", ())
+    spacing = np.spacing(np.abs(estimate).max(initial=0) + np.abs(places).max())
+    return np.full(plan.dim or 1, 2 * spacing)
+
+
+def _length(reach: Array, plan: Plan, metric: Any) -> float:
+    """A bound on the size of an error whose coordinates are within `reach` of 0."""
+    if plan.dim is None:
+        return float(reach[0])
+    from .multivariate.simple import box_radius
+    from .multivariate.tuning import read_metric
+
+    return float(box_radius(reach, read_metric(metric, plan.dim), certified=False))
 
 
 def location_radius(
@@ -144,15 +179,3 @@ def _plan_on_line(p: Law, n: int, delta: Fraction, method: str | None) -> Plan:
     if not plans:
         raise refusals[0]
     return min(plans, key=lambda plan: plan.radius.upper)
-
-
-def _misfit(columns: Array, laws: Sequence[Law], estimate: Array, radius: float) -> tuple[str, ...]:
-    """A note on the first column that rules out every location within the radius."""
-    for j, p in enumerate(laws):
-        if not fits(columns[:, j], p, estimate[j], radius, false_alarm=_FALSE_ALARM / len(laws)):
-            subject = "The data do" if len(laws) == 1 else f"Column {j + 1} does"
-            return (
-                f"{subject} not look like {p.label} at any location within the radius. Unless the "
-                "model is right, the radius does not hold.",
-            )
-    return ()

@@ -15,14 +15,16 @@ from boundkit.display import table_html, table_text
 from boundkit.errors import InputError
 from boundkit.value import Value
 
-from .samples import shuffled
+from ..frames import as_result, is_frame
+from ..mean.groups import read_samples
+from ..seeds import shuffled
 
 
 @dataclass(frozen=True, eq=False)
 class Plan:
     """On n samples, `estimate` is within `radius` of the location with probability 1 - delta.
 
-    A plan whose `tuning` has "start_samples" splits its samples, so `apply` gets them shuffled.
+    A plan that `splits` its samples gets them shuffled in `apply`. No other plan is randomised.
     """
 
     n: int
@@ -33,24 +35,26 @@ class Plan:
     tuning: Mapping[str, Any]
     apply: Callable[[Array, np.random.Generator], Array] = field(repr=False)
     dim: int | None = None  # None on the line
+    splits: bool = False
 
     def estimate(self, x: Any, *, rng: Seed = None) -> Any:
         """Run on a batch of trials, of shape (..., n) on the line and (..., n, d) otherwise."""
-        samples, random = real_array(x, "x"), generator(rng)
+        samples = read_samples(x) if is_frame(x) and self.dim is None else real_array(x, "x")
+        random = generator(rng)
         shape = (self.n,) if self.dim is None else (self.n, self.dim)
         if samples.shape[-len(shape) :] != shape:
             raise InputError(f"this plan is for samples of shape {shape}, not {samples.shape}")
         require_finite(samples, "x")
-        if "start_samples" in self.tuning:
+        if self.splits:
             samples = shuffled(samples, random, -len(shape))
-        return self.apply(samples, random)[()]
+        return as_result(self.apply(samples, random), x)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Location:
     """`estimate` is within `radius` of the location with probability at least 1 - delta."""
 
-    estimate: Any  # a float, or an array for d dimensions or a batch of trials
+    estimate: Any  # a float; an array for d dimensions or a batch; a Series for a data frame
     radius: Value
     method: str
     description: str
@@ -58,11 +62,13 @@ class Location:
     delta: Fraction
     tuning: Mapping[str, Any]
     notes: tuple[str, ...] = ()
+    seed: int | None = None  # repeats the run as `rng`; None if none was used, or for a generator
 
     def _rows(self) -> list[tuple[str, str]]:
         basis = "certified" if self.radius.certified else "not certified"
+        labelled = hasattr(self.estimate, "to_dict")
         return [
-            ("estimate", str(self.estimate)),
+            ("estimate", str(self.estimate.to_dict() if labelled else self.estimate)),
             (
                 "radius",
                 f"{self.radius} (n = {self.n}, delta = {decimal_text(self.delta)}; {basis})",

@@ -9,6 +9,7 @@ from boundkit.arithmetic.floats import Array
 from boundkit.arithmetic.inputs import Number
 from boundkit.theorems.location.blocks import block_count
 
+from ..frames import as_result
 from .multivariate.points import block_means, read_points, standardised
 
 _RATE = Fraction(10)
@@ -17,7 +18,7 @@ _RATE = Fraction(10)
 _WILD = 0.1 - 1e-9
 
 
-def filtered_mean(x: Any, *, delta: Number = None, groups: Number = None) -> Array:
+def filtered_mean(x: Any, *, delta: Number = None, groups: Number = None) -> Any:
     """A mean with the sub-Gaussian rate of GLP23, Theorem B.15. `x` has the shape (..., n, d).
 
     The error is of the order sqrt(Tr Sigma / n) + sqrt(|Sigma| log(1/delta) / n). The analysis
@@ -35,8 +36,7 @@ def filtered_mean(x: Any, *, delta: Number = None, groups: Number = None) -> Arr
     z, centre, scale = standardised(block_means(points, k).reshape(-1, k, d))
     weights = _filter(z)
     mean = (weights[:, None] @ z)[:, 0] / weights.sum(axis=1, keepdims=True)
-    estimate: Array = centre + scale * mean
-    return estimate.reshape(*batch, d)
+    return as_result((centre + scale * mean).reshape(*batch, d), x)
 
 
 def _filter(points: Array) -> Array:

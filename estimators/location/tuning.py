@@ -92,6 +92,7 @@ def smoothed_plan(p: Law, n: int, delta: Fraction, form: Form = CHERNOFF) -> Pla
             "start_radius": start.radius,
         },
         apply=partial(_two_stages, start, p, smoothed.r),
+        splits=True,
     )
 
 

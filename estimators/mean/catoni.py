@@ -11,7 +11,8 @@ from boundkit.arithmetic.inputs import Number, positive, probability
 from boundkit.errors import AccuracyError, InputError
 from boundkit.theorems.mean.catoni import CATONI_SCALE
 
-from .groups import as_result, deviations, group_means, middle, read_samples
+from ..frames import as_result
+from .groups import deviations, group_means, middle, read_samples
 
 _START_GROUPS = 9
 _MOST_STEPS = 2200  # enough to bisect the whole range of doubles
@@ -38,7 +39,7 @@ def catoni(x: Any, *, delta: Number, sd: Number) -> Any:
         low, high = u.min(axis=-1), u.max(axis=-1)
         if not (np.isfinite(high - low).all() and np.isfinite(scale)):
             raise InputError("sd and the spread of x differ by more than the range of a double")
-    return as_result(start + scale * _root(u, low, high).reshape(start.shape))
+    return as_result(start + scale * _root(u, low, high).reshape(start.shape), x)
 
 
 @lru_cache(maxsize=64)  # simulations call the estimator many times with one design

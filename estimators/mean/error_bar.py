@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from mpmath import mp
 
-from boundkit.arithmetic.floats import Array, Seed, finite_array, generator
+from boundkit.arithmetic.floats import Array, Seed, require_finite
 from boundkit.arithmetic.inputs import Number, decimal_text, digit_count, positive, probability
 from boundkit.display import table_html, table_text
 from boundkit.errors import InputError, UnmetHypothesisError, quoted
@@ -20,16 +20,17 @@ from boundkit.theorems.mean.catoni import CATONI
 from boundkit.theorems.mean.median_of_means import variance_radius
 from boundkit.value import DEFAULT_DIGITS, Value
 
+from ..frames import is_frame
+from ..seeds import seed_note, seeded, shuffled
 from .catoni import catoni
-from .groups import deviations, group_means
+from .groups import coarseness, deviations, group_means, read_samples
 from .lee_valiant import lee_valiant
 from .median_of_means import median_of_means
+from .spread import require_sd
 from .trimmed_mean import trimmed_mean
 
 METHODS = ("catoni", "median_of_means", "sample_mean", "lee_valiant", "trimmed_mean")
-
-# By Markov's inequality, a true sd gives so large a sample sd with probability at most 1e-6.
-_ABSURD_RATIO = 1000
+_SPLITTING = ("median_of_means", "lee_valiant")
 _NEGLIGIBLE = 1e-9  # of the radius
 
 
@@ -47,7 +48,8 @@ class ErrorBar:
 
     `radius` is None unless it is proven. `plug_in_radius` is what Catoni's radius would be if the
     sample's standard deviation were the true one: a guide, and no guarantee. `rounding` is the part
-    of each radius that covers the coarseness of doubles far from 0.
+    of each radius that covers the coarseness of floats far from 0. Passing `seed` as `rng`
+    repeats the run, and it is None if `rng` was a generator.
     """
 
     estimate: float
@@ -58,10 +60,17 @@ class ErrorBar:
     plug_in_radius: float | None
     candidates: dict[str, Candidate]
     rounding: float
+    seed: int | None
+    notes: tuple[str, ...]
 
     def _rows(self) -> list[tuple[str, object]]:
         radius = "none proven" if self.radius is None else self.radius
-        return [("estimate", self.estimate), ("radius", radius), ("method", self.method)]
+        return [
+            ("estimate", self.estimate),
+            ("radius", radius),
+            ("method", self.method),
+            *(("note", note) for note in self.notes),
+        ]
 
     def __repr__(self) -> str:
         return table_text(self._rows())
@@ -76,52 +85,51 @@ def estimate_mean(
     delta: Number,
     sd: Number = None,
     method: str | None = None,
-    rng: Seed = 0,
+    rng: Seed = None,
     digits: int = DEFAULT_DIGITS,
 ) -> ErrorBar:
-    """Estimate the mean of one data set, whose order does not matter.
+    """Estimate the mean of one data set, which may come in any order.
 
     A radius is proven only if `sd` bounds the true standard deviation. The method is then chosen
-    from n and delta alone. Without `sd` it is Lee-Valiant.
+    from n and delta alone. Without `sd` it is Lee-Valiant. Data that contradict `sd` are refused.
+    Estimators that form groups get the samples shuffled, so their probability includes the seed.
 
     >>> bar = estimate_mean(range(101), delta=0.05, sd=30, digits=3)
     >>> bar.method, round(bar.estimate, 6), bar.radius
     ('catoni', 50.0, 8.43)
     """
-    samples, delta = finite_array(x, "x"), probability(delta)
-    if samples.ndim != 1 or not samples.size:
-        raise InputError(f"x must be one non-empty data set, but has shape {samples.shape}")
+    samples, delta = read_samples(x), probability(delta)
+    if samples.ndim != 1:
+        found = f"{len(samples)} columns" if is_frame(x) else f"the shape {samples.shape}"
+        raise InputError(f"x must be one data set, but has {found}; pass one column of it")
+    require_finite(samples, "x")
     if method not in (None, *METHODS):
         raise InputError(f"method must be one of {', '.join(METHODS)}, not {quoted(method)}")
     ordered, n = np.sort(samples), samples.size
     centre = ordered[n // 2]  # so that rounding inside an estimator is relative to the spread
-    samples = generator(rng).permutation(deviations(ordered, centre))
-    mean = group_means(samples, 1)[0]
-    sample_sd = _sample_sd(deviations(samples, mean))
+    random, seed = seeded(rng)
+    mixed, centred = shuffled(deviations(samples, centre), random), deviations(ordered, centre)
+    mean = group_means(centred, 1)[0]
+    sample_sd = _sample_sd(deviations(centred, mean))
     radii: dict[str, Value] = {}
     rounding = 0.0
     if sd is not None:
         sd = positive(sd, "sd")
-        if sample_sd is not None and sample_sd > _ABSURD_RATIO * sd:
-            raise UnmetHypothesisError(
-                f"the data contradict sd = {decimal_text(sd, 6)}: "
-                f"their own standard deviation is {sample_sd:.6g}"
-            )
+        require_sd(ordered, sample_sd or 0, sd)
         radii = _radii(sd, n, delta, digit_count(digits))
         # The data are rounded when they are read, and an estimate when it is shifted and printed.
-        if (coarseness := 4 * math.ulp(centre)) > _NEGLIGIBLE * min(
-            x.upper for x in radii.values()
-        ):
-            rounding = coarseness
+        spacing = (3 + coarseness(x)) * math.ulp(centre)
+        if spacing > _NEGLIGIBLE * min(radius.upper for radius in radii.values()):
+            rounding = spacing
             radii = {name: _widened(radius, rounding) for name, radius in radii.items()}
     if method == "catoni" and method not in radii:
         raise UnmetHypothesisError("Catoni's estimator needs sd, and n above 2 log(2/delta)")
     estimators: dict[str, Callable[[], float]] = {
-        "catoni": lambda: catoni(samples, delta=delta, sd=sd),
-        "median_of_means": lambda: median_of_means(samples, delta=delta),
+        "catoni": lambda: catoni(centred, delta=delta, sd=sd),
+        "median_of_means": lambda: median_of_means(mixed, delta=delta),
         "sample_mean": lambda: float(mean),
-        "lee_valiant": lambda: lee_valiant(samples, delta=delta),
-        "trimmed_mean": lambda: trimmed_mean(samples, delta=delta),
+        "lee_valiant": lambda: lee_valiant(mixed, delta=delta),
+        "trimmed_mean": lambda: trimmed_mean(centred, delta=delta),
     }
     candidates = {
         name: Candidate(float(centre + estimate()), radii.get(name))
@@ -133,8 +141,28 @@ def estimate_mean(
     if sd is None and sample_sd and not CATONI.unmet(sigma=1, n=n, delta=delta):
         plug_in = sample_sd * float(CATONI.value(sigma=1, n=n, delta=delta))
     chosen = candidates[method]
+    notes = [seed_note(seed)] if method in _SPLITTING and chosen.radius is not None else []
+    if sd is not None and (sample_sd or 0) > sd:
+        notes.append(
+            f"The sample's standard deviation exceeds {decimal_text(sd, 6)}, though not by enough "
+            "to rule that bound out. The radius holds only if the true one does not."
+        )
+    if rounding and chosen.radius is not None and chosen.radius < 1000 * rounding:
+        notes.append(
+            f"The radius includes {rounding:.4g} for the rounding of such large numbers. "
+            "Subtract a constant from the data to avoid that."
+        )
     return ErrorBar(
-        chosen.estimate, chosen.radius, method, n, sample_sd, plug_in, candidates, rounding
+        estimate=chosen.estimate,
+        radius=chosen.radius,
+        method=method,
+        n=n,
+        sample_sd=sample_sd,
+        plug_in_radius=plug_in,
+        candidates=candidates,
+        rounding=rounding,
+        seed=seed,
+        notes=tuple(notes),
     )
 
 

@@ -7,12 +7,20 @@ import numpy as np
 from boundkit.arithmetic.floats import Array, real_array, require_finite
 from boundkit.errors import InputError
 
+from ..frames import is_frame
+
 _HEADROOM = 2.0**64
 
 
 def read_samples(x: Any) -> Array:
-    """Doubles with the samples on the last axis. `group_means` checks that they are finite."""
+    """Doubles with the samples on the last axis. `group_means` checks that they are finite.
+
+    The samples of a data frame are its rows, so each of its columns is a data set.
+    """
     samples = real_array(x, "x")
+    if is_frame(x):
+        require_finite(samples, "x")  # while an entry still has its row and column
+        samples = samples[:, 0] if samples.shape[1] == 1 else samples.T
     if samples.ndim == 0 or samples.shape[-1] == 0:
         raise InputError(
             f"x needs at least one sample on its last axis, but has shape {samples.shape}"
@@ -20,9 +28,11 @@ def read_samples(x: Any) -> Array:
     return samples
 
 
-def as_result(estimates: Any) -> Any:
-    """A float for one data set, and an array for a batch."""
-    return float(estimates) if np.ndim(estimates) == 0 else estimates
+def coarseness(x: Any) -> float:
+    """The spacing of the floats that x came in, over that of doubles: 2^29 for float32."""
+    types = list(getattr(x, "dtypes", ())) if is_frame(x) else [getattr(x, "dtype", None)]
+    sizes = {getattr(each, "itemsize", 8) for each in types if getattr(each, "kind", "") == "f"}
+    return 2.0 ** (52 - np.finfo(f"f{min({8, *sizes})}").nmant)
 
 
 def group_means(x: Array, groups: int) -> Array:

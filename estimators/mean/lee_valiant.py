@@ -8,7 +8,8 @@ import numpy as np
 from boundkit.arithmetic.floats import Array, log_of
 from boundkit.arithmetic.inputs import Number, probability
 
-from .groups import as_result, deviations, group_means, middle, read_samples
+from ..frames import as_result
+from .groups import deviations, group_means, middle, read_samples
 
 _SAFE_EXPONENT = 300  # below it, a sum of cubes neither overflows nor underflows
 _BLOCK = 2**16
@@ -34,7 +35,7 @@ def lee_valiant(x: Any, *, delta: Number) -> Any:
     else:
         parts = (_fold(row, centre, budget) for row, centre in zip(rows, kappa, strict=True))
         corrections = np.concatenate([_correction(z[None], sums, budget, n) for z, sums in parts])
-    return as_result((kappa + corrections).reshape(samples.shape[:-1]))
+    return as_result((kappa + corrections).reshape(samples.shape[:-1]), x)
 
 
 def _fold(x: Array, kappa: Any, budget: float) -> tuple[Array, Array]:

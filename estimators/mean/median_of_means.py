@@ -6,7 +6,8 @@ from boundkit.arithmetic.floats import require_finite
 from boundkit.arithmetic.inputs import Number
 from boundkit.theorems.mean.group_count import group_count
 
-from .groups import as_result, group_means, middle, read_samples
+from ..frames import as_result
+from .groups import group_means, middle, read_samples
 
 
 def median_of_means(
@@ -27,4 +28,4 @@ def median_of_means(
     if discard_surplus:
         require_finite(samples, "x")
         samples = samples[..., : n - n % k]
-    return as_result(middle(group_means(samples, k)))
+    return as_result(middle(group_means(samples, k)), x)

@@ -9,7 +9,8 @@ from boundkit.arithmetic.floats import log_of, require_finite
 from boundkit.arithmetic.inputs import Number, nonnegative, probability
 from boundkit.errors import InputError, quoted
 
-from .groups import as_result, group_means, read_samples
+from ..frames import as_result
+from .groups import group_means, read_samples
 
 
 def trimmed_mean(x: Any, *, delta: Number = None, fraction: Number = None) -> Any:
@@ -37,4 +38,4 @@ def trimmed_mean(x: Any, *, delta: Number = None, fraction: Number = None) -> An
     # Two passes, because NumPy vectorises a partition only at a single index.
     kept = np.partition(samples, cut)[..., cut:]
     kept.partition(n - 2 * cut - 1)
-    return as_result(group_means(kept[..., : n - 2 * cut], 1)[..., 0])
+    return as_result(group_means(kept[..., : n - 2 * cut], 1)[..., 0], x)

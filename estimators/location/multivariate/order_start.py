@@ -77,7 +77,7 @@ def _simulated_window(model: MultivariateLaw, n: Array, log_delta: Array) -> tup
     The tuning sees the simulation. So the simulation's band holds at all ranks at once, and at a
     level that every choice of the tuning can afford.
     """
-    table = _sorted_simulation(model)
+    table = sorted_simulation(model)
     size, level = len(table) - 2, math.log(4 * model.dim) - log_delta
     width = np.sqrt(level / (2 * n)) + 1 / n + np.sqrt((level - log_of(LEAST_SHARE)) / (2 * size))
     rank = np.floor(size * (0.5 - width)).clip(0).astype(int)
@@ -85,7 +85,7 @@ def _simulated_window(model: MultivariateLaw, n: Array, log_delta: Array) -> tup
 
 
 @lru_cache(maxsize=1)
-def _sorted_simulation(model: MultivariateLaw) -> Array:
+def sorted_simulation(model: MultivariateLaw) -> Array:
     """Row i holds each coordinate's i-th smallest value. The first and last rows are infinite."""
     size = min(_SIMULATED_NUMBERS // model.dim, _MOST_SIMULATED)
     # A seed that no one would use for the data, of which the simulation must be independent.

@@ -23,7 +23,7 @@ from .order_start import OrderStart, order_start, rough_reach
 def rough_order_radius(model: MultivariateLaw, n: int, delta: Fraction, metric: Array) -> float:
     """About the radius of `order_plan`, or 0 if that cannot be told without computing it."""
     reach = rough_reach(model, np.array(float(n)), np.array(log_of(delta)))
-    return float(_box_radius(reach, metric, certified=False)) if np.isfinite(reach).all() else 0
+    return float(box_radius(reach, metric, certified=False)) if np.isfinite(reach).all() else 0
 
 
 def order_plan(model: MultivariateLaw, n: int, delta: Fraction, metric: Array) -> Plan:
@@ -34,7 +34,7 @@ def order_plan(model: MultivariateLaw, n: int, delta: Fraction, metric: Array) -
         delta=delta,
         method="order",
         description="an order statistic of each coordinate, less the law's quantile",
-        radius=_box_radius(start.reach, metric, certified=model.certified),
+        radius=box_radius(start.reach, metric, certified=model.certified),
         tuning={"ranks": start.ranks, "offsets": tuple(start.offsets.tolist())},
         apply=partial(_apply_order, start),
     )
@@ -58,26 +58,27 @@ def coordinate_plan(model: MultivariateLaw, n: int, delta: Fraction, metric: Arr
         delta=delta,
         method="coordinates",
         description="each coordinate by the best estimator for its own law",
-        radius=_box_radius(reach, metric, certified=certified),
+        radius=box_radius(reach, metric, certified=certified),
         tuning={
             "methods": tuple(plan.method for plan in plans),
             "offsets": tuple(plan.tuning.get("offset", 0.0) for plan in plans),
         },
         apply=partial(_apply_coordinates, plans),
+        splits=any(plan.splits for plan in plans),
     )
 
 
 def _apply_coordinates(plans: list[Plan], x: Array, rng: np.random.Generator) -> Array:
-    columns = zip(plans, np.moveaxis(_sorted_columns(x), -2, 0), strict=True)
-    return np.stack([plan.estimate(column, rng=rng) for plan, column in columns], axis=-1)
+    columns = zip(plans, np.moveaxis(_columns(x), -2, 0), strict=True)
+    return np.stack([plan.apply(column, rng) for plan, column in columns], axis=-1)
 
 
-def _sorted_columns(x: Array) -> Array:
-    """Shape (..., d, n). Unsorted, the rounding of a sum would depend on the order of the rows."""
-    return np.sort(np.ascontiguousarray(x.mT))
+def _columns(x: Array) -> Array:
+    """Shape (..., d, n), and contiguous, so that NumPy sums each column in pairs."""
+    return np.ascontiguousarray(x.mT)
 
 
-def _box_radius(reach: Array, metric: Array, *, certified: bool) -> Value:
+def box_radius(reach: Array, metric: Array, *, certified: bool) -> Value:
     """A bound on the norm of every vector whose coordinates are within `reach` of 0."""
     scales = np.sqrt(metric.diagonal())
     seen = (scales > 0) & (reach > 0)
@@ -120,4 +121,4 @@ def mean_plan(model: MultivariateLaw, n: int, delta: Fraction, metric: Array) ->
 
 
 def _apply_mean(mean: Array, x: Array, rng: np.random.Generator) -> Array:
-    return centred_mean(mean, _sorted_columns(x), rng)
+    return centred_mean(mean, _columns(x), rng)

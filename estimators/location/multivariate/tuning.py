@@ -121,6 +121,7 @@ def _smoothed_plan(model: MultivariateLaw, n: int, delta: Fraction, metric: Arra
             "start_delta": spent,
         },
         apply=partial(_apply_smoothed, start, m, law),
+        splits=True,
     )
 
 

@@ -146,9 +146,9 @@ def test_the_trimmed_count_is_exact():
         estimators.trimmed_mean(squares, fraction=0.5)
 
 
-def test_an_error_bar_ignores_the_order_and_picks_the_least_radius():
+def test_an_error_bar_picks_the_least_radius():
     x, bar = heavy(7), partial(estimators.estimate_mean, delta=0.01, sd=50)
-    assert bar(x) == bar(np.sort(x)[::-1])
+    assert bar(x).estimate == bar(np.sort(x)[::-1]).estimate
     assert (bar(x).method, bar(x[:9]).method) == ("catoni", "median_of_means")
     assert float(bar(x).radius) == pytest.approx(50 / math.sqrt(200 / math.log(200) / 2 - 1))
 

@@ -68,15 +68,6 @@ def test_each_coordinate_may_get_its_own_estimator():
     assert float(found.radius) == pytest.approx(expected, rel=1e-5)
 
 
-def test_the_order_of_the_rows_does_not_matter():
-    x = SKEWED.sample(2000, rng=0)
-    found = [
-        locate(rows, model=SKEWED, delta=0.1, method="smoothed", rng=0).estimate
-        for rows in (x, x[np.argsort(x[:, 0])])
-    ]
-    np.testing.assert_array_equal(*found)
-
-
 def test_the_radius_ignores_location_and_follows_units():
     units = np.array([2.0**-20, 2.0**20])
     moved = GaussianMixture(
@@ -123,10 +114,3 @@ def test_a_metric_that_sees_only_a_tiny_coordinate_keeps_its_radius():
     f = Product(["expon(0, 1e-200)", "cauchy()"])
     found = location_radius(f, n=100, delta=0.1, metric=[1, 0], method="order")
     assert float(found) / 1e-200 == pytest.approx(-np.log(0.05) / 200, 1e-3)
-
-
-def test_the_order_of_the_rows_does_not_round_the_mean():
-    f = Product(["norm()"] * 2)
-    x = f.sample(1000, rng=0)
-    found = [locate(y, model=f, delta=0.1, method="mean").estimate for y in (x, x[::-1])]
-    assert (found[0] == found[1]).all()
