@@ -1,5 +1,6 @@
 """Where order statistics lie, whatever the law. See docs/proofs/contradiction.md."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ _MARGIN = 0.99  # of the level; the rest covers the rounding of quantiles
 _STEPS = 32
 
 
+@lru_cache(maxsize=16)
 def band(n: int, false_alarm: float) -> tuple[Any, Array]:
     """Rising ranks r, counted from 1, and a level a for each. The ranks are symmetric about n/2.
 

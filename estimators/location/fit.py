@@ -1,11 +1,11 @@
 """Whether data could come from a model at any location. See docs/proofs/contradiction.md."""
 
+import math
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
-import scipy
 
 from boundkit.arithmetic.floats import Array
 from boundkit.errors import UnmetHypothesisError
@@ -16,6 +16,11 @@ from ..band import FALSE_ALARM, band
 from .multivariate.order_start import sorted_simulation
 
 _QUANTILE_ERROR = 1e-9  # relative
+_DIRECTIONS = 4
+_SIMULATED_NUMBERS = 2**20
+_MOST_SIMULATED = 2**15
+# In widths. A singular model has directions of no width, where rounding shows before any tie does.
+_UNSEEN_ROUNDING = 0.002
 
 
 def require_fit(
@@ -25,27 +30,75 @@ def require_fit(
     laws = (model,) if isinstance(model, Law) else model.marginals()
     points = samples[..., None] if isinstance(model, Law) else samples
     n, d = points.shape[-2:]
+    trials, (steps, spacings) = math.prod(points.shape[:-2]), np.zeros((2, d))
+    level = FALSE_ALARM / max(trials, 1) / (d if d == 1 else d + _DIRECTIONS)
+    with np.errstate(over="ignore", invalid="ignore"):
+        for j, ordered in enumerate(_sorted_columns(points)):
+            p = laws[j] if laws else None
+            if p is None:
+                ranks, low, high = _simulated_window(sorted_simulation(model)[:, j], n, level)
+            else:
+                ranks, low, high = _window(p, n, level)
+            least, most, steps[j] = _before_rounding(ordered, ranks, p, coarseness)
+            spacings[j] = np.spacing(np.abs(ordered[:, [0, -1]]).max(initial=0))
+            if (misfits := _misfits(least - high, most - low)).size:
+                trial = misfits[0]
+                place = j if d > 1 else trial
+                where = f" in column {names[place] if names else place + 1}" * bool(names or d > 1)
+                where += f" of trial {trial}" * (trials > 1 and not names)
+                raise _contradiction(f"the data{where}", p or model, "scale and tails")
+        if d > 1:
+            directions, table = _directions(model)
+            blurs = (steps / 2 + (d + coarseness) * spacings) @ np.abs(
+                directions
+            ) + _UNSEEN_ROUNDING
+            for j, ordered in enumerate(_sorted_columns(points @ directions)):
+                ranks, low, high = _simulated_window(table[:, j], n, level)
+                values = ordered[:, ranks - 1]
+                if _misfits(values - blurs[j] - high, values + blurs[j] - low).size:
+                    raise _contradiction("the columns, taken together,", model, "correlations")
+    return steps
+
+
+def _sorted_columns(points: Array) -> Array:
+    """From the shape (..., n, d) to (d, trials, n)."""
+    n, d = points.shape[-2:]
     columns = np.moveaxis(points, -1, 0).copy().reshape(d, -1, n)
     columns.sort()
-    trials, steps = columns.shape[1], np.zeros(d)
-    level = FALSE_ALARM / max(d * trials, 1)
-    for j, ordered in enumerate(columns):
-        p = laws[j] if laws else None
-        ranks, low, high = _window(p, n, level) if p else _simulated_window(model, j, n, level)
-        with np.errstate(over="ignore", invalid="ignore"):
-            least, most, steps[j] = _before_rounding(ordered, ranks, p, coarseness)
-            # Each rank confines the location to an interval, and some point must lie in them all.
-            misfits = np.flatnonzero((least - high).max(axis=1) > (most - low).min(axis=1))
-        if misfits.size:
-            place = j if d > 1 else misfits[0]
-            where = f" in column {names[place] if names else place + 1}" if names or d > 1 else ""
-            where += f" of trial {misfits[0]}" if trials > 1 and not names else ""
-            raise UnmetHypothesisError(
-                f"the data{where} contradict the model {(p or model).label} at every location, by "
-                f"a test of their quantiles at level {FALSE_ALARM:g}; check the model's scale and "
-                "tails, or estimate a mean with no model"
-            )
-    return steps
+    return columns
+
+
+def _misfits(lower: Array, upper: Array) -> Any:
+    """Each rank confines the location to an interval. The trials where no point lies in all."""
+    return np.flatnonzero(lower.max(axis=1) > upper.min(axis=1))
+
+
+def _contradiction(subject: str, model: Law | MultivariateLaw, suspect: str) -> Exception:
+    return UnmetHypothesisError(
+        f"{subject} contradict the model {model.label} at every location, by a test of their "
+        f"quantiles at level {FALSE_ALARM:g}; check the model's {suspect}, or estimate a mean "
+        "with no model"
+    )
+
+
+@lru_cache(maxsize=8)
+def _directions(model: MultivariateLaw) -> tuple[Array, Array]:
+    """Directions that show dependence, as columns, and a table like `sorted_simulation` for them.
+
+    In units of each coordinate's width, they are the sum, the alternating sum, and the directions
+    in which the model is narrowest and widest. Each has the absolute sum 1.
+    """
+    d, seed = model.dim, np.random.SeedSequence(1, spawn_key=(2**31,))
+    size = min(_SIMULATED_NUMBERS // d, _MOST_SIMULATED)
+    pilot, draws = model.sample((2, size), rng=seed)
+    low, high = np.quantile(pilot, [0.05, 0.95], axis=0)
+    widths = np.where(high > low, high - low, 1)
+    z = (pilot.clip(low, high) - low) / widths
+    axes = np.linalg.eigh(np.cov(z.T))[1]
+    directions = np.column_stack([np.ones(d), (-1) ** np.arange(d), axes[:, 0], axes[:, -1]])
+    directions /= np.abs(directions).sum(axis=0) * widths[:, None]
+    table = np.sort(draws @ directions, axis=0)
+    return directions, np.pad(table, [(1, 1), (0, 0)], constant_values=(-np.inf, np.inf))
 
 
 @lru_cache(maxsize=2048)
@@ -57,12 +110,12 @@ def _window(p: Law, n: int, false_alarm: float) -> tuple[Any, Array, Array]:
     return ranks, low - _QUANTILE_ERROR * np.abs(low), high + _QUANTILE_ERROR * np.abs(high)
 
 
-def _simulated_window(model: Any, j: int, n: int, false_alarm: float) -> tuple[Any, Array, Array]:
-    """The same for a coordinate whose law is unknown. Half the level pays for the simulation."""
+def _simulated_window(table: Array, n: int, false_alarm: float) -> tuple[Any, Array, Array]:
+    """The same from sorted draws between two infinities. Half the level pays for their luck."""
     ranks, levels = band(n, false_alarm / 2)
-    table = sorted_simulation(model)[:, j]
     size = len(table) - 2
-    rows = scipy.stats.binom.ppf(false_alarm / (4 * len(ranks)), size, levels).astype(int)
+    expected, log_level = size * levels, math.log(4 * len(ranks) / false_alarm)
+    rows = (expected - np.sqrt(2 * expected * log_level)).clip(0).astype(int)  # Chernoff's bound
     return ranks, table[rows], table[size + 1 - rows[::-1]]
 
 
@@ -84,6 +137,11 @@ def _before_rounding(
         row = ordered[trial]
         distinct = row[np.append(True, ~tied[trial])]
         if len(distinct) == 1:
+            if p and blur[trial, 0] < _QUANTILE_ERROR * float(p.frame[1]):
+                raise UnmetHypothesisError(
+                    f"the data contradict the model {p.label}, since all are equal to {row[0]:g}; "
+                    "check the model, or record more digits"
+                )
             continue
         gaps = np.pad(np.diff(distinct), 1, mode="edge")
         places = np.searchsorted(distinct, values[trial])

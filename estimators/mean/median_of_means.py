@@ -2,12 +2,15 @@
 
 from typing import Any
 
+import numpy as np
+
 from boundkit.arithmetic.floats import require_finite
 from boundkit.arithmetic.inputs import Number
 from boundkit.theorems.mean.group_count import group_count
 
-from ..frames import as_result
+from ..frames import as_result, is_frame
 from .groups import group_means, middle, read_samples
+from .pattern import require_no_pattern
 
 
 def median_of_means(
@@ -17,7 +20,8 @@ def median_of_means(
 
     Departure: the paper's 4.5 log(1/delta) groups of equal size rarely exist. Unless `groups` is
     given, we take the next odd count, at most n. Sizes differ by at most one, or are equal if
-    `discard_surplus` leaves out the last n mod `groups` samples.
+    `discard_surplus` leaves out the last n mod `groups` samples. Sample i is in group i mod
+    `groups`, and a data set whose order has a pattern in step with that is refused.
 
     >>> median_of_means([1, 2, 3, 4, 5, 6, 7, 8, 1e9], groups=3)
     5.0
@@ -28,4 +32,7 @@ def median_of_means(
     if discard_surplus:
         require_finite(samples, "x")
         samples = samples[..., : n - n % k]
-    return as_result(middle(group_means(samples, k)), x)
+    means = group_means(samples, k)
+    if samples.ndim == 1 or is_frame(x):
+        require_no_pattern(np.atleast_2d(samples).T, np.atleast_2d(means).T)
+    return as_result(middle(means), x)

@@ -8,6 +8,7 @@ from boundkit.arithmetic.floats import Array, real_array, require_finite
 from boundkit.errors import InputError
 
 from ...mean.groups import group_means
+from ...mean.pattern import require_no_pattern
 
 
 def read_points(x: Any, dim: int | None = None) -> Array:
@@ -29,7 +30,10 @@ def block_means(x: Array, groups: int) -> Array:
     except InputError:
         require_finite(x, "x")  # names the entry by its row and column
         raise
-    return means.reshape(*batch, groups, d)
+    means = means.reshape(*batch, groups, d)
+    if not batch:
+        require_no_pattern(x, means)
+    return means
 
 
 def standardised(points: Array) -> tuple[Array, Array, Array]:
