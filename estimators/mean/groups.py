@@ -19,6 +19,8 @@ def read_samples(x: Any) -> Array:
     """
     samples = real_array(x, "x")
     if is_frame(x):
+        if not samples.size:
+            raise InputError(f"x needs a row and a column, but has the shape {samples.shape}")
         require_finite(samples, "x")  # while an entry still has its row and column
         samples = samples[:, 0] if samples.shape[1] == 1 else samples.T
     if samples.ndim == 0 or samples.shape[-1] == 0:

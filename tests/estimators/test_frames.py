@@ -52,6 +52,12 @@ def test_a_frame_with_one_row_is_one_sample_of_each_column():
     assert BY_COLUMN["locate"](FRAME[:1]).to_dict() == FRAME.iloc[0].to_dict()
 
 
+@pytest.mark.parametrize("x", [FRAME[:0], FRAME[[]]])
+def test_an_empty_frame_is_refused(x):
+    with pytest.raises(bk.InputError, match="a row and a column"):
+        BY_COLUMN["median_of_means"](x)
+
+
 def test_an_error_bar_takes_one_column():
     bar = partial(estimators.estimate_mean, delta=0.05, sd=1, rng=0)
     assert bar(FRAME[["c"]]) == bar(FRAME["c"]) == bar(FRAME["c"].to_numpy())
