@@ -42,16 +42,12 @@ def require_fit(
             least, most, steps[j] = _before_rounding(ordered, ranks, p, coarseness)
             spacings[j] = np.spacing(np.abs(ordered[:, [0, -1]]).max(initial=0))
             if (misfits := _misfits(least - high, most - low)).size:
-                trial = misfits[0]
-                place = j if d > 1 else trial
-                where = f" in column {names[place] if names else place + 1}" * bool(names or d > 1)
-                where += f" of trial {trial}" * (trials > 1 and not names)
+                where = _place(j, d, misfits[0], trials, names)
                 raise _contradiction(f"the data{where}", p or model, "scale and tails")
         if d > 1:
             directions, table = _directions(model)
-            blurs = (steps / 2 + (d + coarseness) * spacings) @ np.abs(
-                directions
-            ) + _UNSEEN_ROUNDING
+            reach = steps / 2 + (d + coarseness) * spacings
+            blurs = reach @ np.abs(directions) + _UNSEEN_ROUNDING
             for j, ordered in enumerate(_sorted_columns(points @ directions)):
                 ranks, low, high = _simulated_window(table[:, j], n, level)
                 values = ordered[:, ranks - 1]
@@ -71,6 +67,14 @@ def _sorted_columns(points: Array) -> Array:
 def _misfits(lower: Array, upper: Array) -> Any:
     """Each rank confines the location to an interval. The trials where no point lies in all."""
     return np.flatnonzero(lower.max(axis=1) > upper.min(axis=1))
+
+
+def _place(j: int, d: int, trial: int, trials: int, names: Sequence[Any] | None) -> str:
+    """Which data misfit. For a law on the line, the columns of a data frame are its trials."""
+    if names:
+        return f" in column {names[j if d > 1 else trial]}"
+    column = f" in column {j + 1}" if d > 1 else ""
+    return f"{column} of trial {trial}" if trials > 1 else column
 
 
 def _contradiction(subject: str, model: Law | MultivariateLaw, suspect: str) -> Exception:

@@ -68,7 +68,7 @@ def test_a_fixed_seed_keeps_the_level_of_the_smoothed_estimator():
         locate(x, model=SPIKED, delta=0.05, method="smoothed", rng=0)
         for x in bk.law(SPIKED).sample((1000, 2050), rng=1)
     ]
-    # A rate of 10.8%, which sorting before the shuffle gives, passes with probability 2e-10.
+    # A rate of 10.8%, which sorting before the shuffle gives, passes with probability below 1e-9.
     assert sum(abs(run.estimate) > run.radius for run in runs) <= 0.05 * len(runs)
 
 
