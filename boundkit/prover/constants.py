@@ -18,7 +18,7 @@ from ..verdicts import Status
 from .algebra.display import exact_text
 from .algebra.terms import ZERO, Term, number
 from .analysis.rationals import beside, magnitude, middle, simplest
-from .budget import OutOfTimeError, budget, remaining
+from .budget import OutOfTimeError, StuckError, budget, remaining
 from .decide import Attempt
 from .decision import Decision
 from .exclusion import rules_out
@@ -26,6 +26,7 @@ from .goals import Range
 from .problem import EmptyDomainError, Problem, pose
 from .prove import DEFAULT_TIMEOUT, working
 from .refuting.points import Point
+from .search import Search
 
 Scope = Literal["all", "same sign", "local"]
 DEFAULT_DIGITS = 8
@@ -42,7 +43,7 @@ class BestConstant(Value):
     """The claim is proved at `holds_at`, which is the safe end, and refuted at `fails_at`.
 
     `scope` says which values beyond `fails_at` are proved to fail too: "all", those of the "same
-    sign", or for "local" no others, in which case the value is not `certified`. If the claim holds
+    sign", or for "local" no others. Only with "all" is the value `certified`. If the claim holds
     up to the end of the constant's own range, `fails_at` and `counterexample` are None.
     """
 
@@ -80,6 +81,7 @@ class _Bracket:
         self.floor, self.ceiling = (None if end is None else safe * end for end in ends)
         self.results: dict[fmpq, Decision | None] = {}
         self.witnesses: dict[fmpq, Point] = {}
+        self.search = Search()  # for ruling values out
 
     def tested(self, status: Status) -> list[fmpq]:
         return [t for t, d in self.results.items() if d is not None and d.status == status]
@@ -95,12 +97,12 @@ class _Bracket:
         return max(below, default=None)
 
     def test(self, t: fmpq) -> Status | None:
-        """The status at one value; None if the domain is then empty."""
+        """The status at one value; None if the domain is then empty, or a limit is passed."""
         if t not in self.results:
             if remaining() <= 0:
                 raise OutOfTimeError
             self.results[t] = None
-            with suppress(EmptyDomainError, OutOfTimeError), budget(remaining() / 2.5 + 0.01):
+            with suppress(InputError, StuckError, OutOfTimeError), budget(remaining() / 2.5 + 0.01):
                 attempt = Attempt(pose(self.problem.statement, {self.name: number(self.safe * t)}))
                 self.results[t] = attempt.decide(list(self.witnesses.values())[-1:], _ROUNDS)
                 if attempt.counterexample:
@@ -109,11 +111,14 @@ class _Bracket:
         return None if decision is None else decision.status
 
     def ladder(self) -> list[fmpq]:
-        """Values of all sizes within the constant's range."""
+        """Values of all sizes within the constant's range, and those that resisted exclusion."""
         ends = [end for end in (self.floor, self.ceiling) if end is not None]
         rungs = {*_LADDER, *ends}
         rungs |= {end + side * step for end in ends for step in _STEPS for side in (1, -1)}
         rungs |= {sum(ends) / 2} if len(ends) == 2 else set()
+        suspects = [x for name, x in self.search.suspects if name == self.name and x.op == "num"]
+        rungs |= {self.safe * x.value for x in suspects}
+        rungs |= {fmpq(t.round()) for t in rungs if self.span.integer}
         low, high = self.floor, self.ceiling
         inside = [t for t in rungs if (low is None or t >= low) and (high is None or t <= high)]
         return sorted(t for t in inside if t.q == 1 or not self.span.integer)
@@ -174,10 +179,11 @@ class _Bracket:
 
     def fails_at(self, constant: Term) -> bool:
         """Whether the claim is certainly refuted at an exact value, which may be irrational."""
-        with suppress(EmptyDomainError):
+        try:
             attempt = Attempt(pose(self.problem.statement, {self.name: constant}))
             return attempt.decide(self.witnesses.values(), _ROUNDS).status == Status.REFUTED
-        return True
+        except (InputError, StuckError) as error:
+            return isinstance(error, EmptyDomainError)
 
     def scope(self) -> Scope:
         """How much of the range beyond the failing value is proved to fail."""
@@ -191,7 +197,7 @@ class _Bracket:
         for scope, far in options:
             values = Range(self.name, *(far, failing)[:: self.safe])
             if far is failing or rules_out(
-                self.problem, self.witnesses[fails], failing, values, self.safe
+                self.search, self.problem, self.witnesses[fails], failing, values, self.safe
             ):
                 return scope
         return "local"
@@ -255,7 +261,7 @@ def _result(bracket: _Bracket, scope: Scope, digits: int) -> BestConstant:
     return BestConstant(
         lower.lower,
         upper.upper,
-        scope != "local",
+        scope == "all",
         side,
         digits,
         name=name,

@@ -10,9 +10,14 @@ from .goals import NONNEGATIVE, NONZERO, POSITIVE, VANISHING, Box, Condition, Go
 from .problem import Problem
 from .refuting.points import Point
 from .search import Search
+from .translate import Fact
 
 _DEPTH = 2
 _OPPOSITE = {POSITIVE: NONNEGATIVE, NONNEGATIVE: POSITIVE, NONZERO: VANISHING, VANISHING: NONZERO}
+
+
+def _negated(condition: Condition) -> Condition:
+    return Condition(-condition.term, _OPPOSITE[condition.signs])
 
 
 def _families(problem: Problem, witness: Point, distance: Term) -> Iterator[Point]:
@@ -24,12 +29,14 @@ def _families(problem: Problem, witness: Point, distance: Term) -> Iterator[Poin
             yield {**witness, **{name: witness[name] * (1 + distance) ** power for name in moved}}
 
 
-def rules_out(problem: Problem, witness: Point, failing: Term, values: Range, safe: int) -> bool:
+def rules_out(
+    search: Search, problem: Problem, witness: Point, failing: Term, values: Range, safe: int
+) -> bool:
     """Whether the claim is proved to fail for each value of the constant in an open range.
 
     `problem` has the constant as a variable, and `witness` refutes its value `failing`.
     """
-    search, name = Search(), values.name
+    name = values.name
     given = tuple(tie for tie in problem.ties if tie.term.names == {name})
 
     def holds(condition: Condition, point: Point) -> bool:
@@ -39,12 +46,17 @@ def rules_out(problem: Problem, witness: Point, failing: Term, values: Range, sa
         goal = Goal(f, Box((values,)), 0 not in condition.signs, given)
         return search.prove(goal, _DEPTH) is not None
 
+    def is_met(fact: Fact, point: Point) -> bool:
+        ways = [*map(_negated, fact.only_if), fact.condition]
+        # Where a condition on the constant alone fails, the constant is outside its range.
+        is_own = all(way.term.names <= {name} for way in ways)
+        return is_own or any(holds(way, point) for way in ways)
+
     # Where a fact of the claim is undefined, the claim fails anyway.
-    needed = [f.condition for f in problem.conditions if f.condition.term.names - {name}]
-    facts = [fact.condition for fact in reversed(problem.facts) if not fact.only_if]
-    failures = [Condition(-fact.term, _OPPOSITE[fact.signs]) for fact in facts]
+    failures = [_negated(fact.condition) for fact in reversed(problem.facts) if not fact.only_if]
     for point in _families(problem, witness, (failing - variable(name)) * safe):
         with suppress(StuckError):
-            if all(holds(c, point) for c in needed) and any(holds(c, point) for c in failures):
+            is_inside = all(is_met(fact, point) for fact in problem.conditions)
+            if is_inside and any(holds(c, point) for c in failures):
                 return True
     return False

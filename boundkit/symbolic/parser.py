@@ -174,14 +174,20 @@ def _may_share_bounds(first: Chain, second: Chain) -> bool:
 
 
 def _finite(chain: Chain) -> list[Chain]:
-    """A condition without its infinite ends, as in 0 < x < inf. Nothing of it may be left."""
+    """A condition without its infinite ends, as in 0 < x < inf. Nothing of it may be left.
+
+    A formula is finite only where it is defined, so log(x) < inf becomes log(x) == log(x).
+    """
     sides, relations = list(chain.sides), list(chain.relations)
     for end, above in ((0, ">"), (-1, "<")):
         if relations and relations[end][0] in "<>":
             sign = "" if relations[end][0] == above else "-"
             if sides[end].text() in [sign + word for word in _INFINITIES]:
                 del sides[end], relations[end]
-    return [Chain(tuple(sides), tuple(relations))] if relations else []
+    if relations:
+        return [Chain(tuple(sides), tuple(relations))]
+    [side] = sides
+    return [Chain((side, side), ("==",))] if side.args or side.label in _INFINITIES else []
 
 
 def split_lines(condition: Any) -> list[Any]:

@@ -50,3 +50,10 @@ def test_a_best_constant_is_rounded_outwards(cli):
 )
 def test_bad_input_gets_one_line(cli, arguments, cause):
     assert cause in cli("prove", *arguments).refusal
+
+
+def test_a_constant_that_is_not_shown_to_be_the_best_is_undecided(cli):
+    arguments = ("prove", "x >= x^2/c", "--where", "0 <= x <= 3", "--minimize", "c")
+    run = cli(*arguments)
+    assert (run.status, run.out.startswith("least positive c: 3")) == (3, True)
+    assert cli(*arguments, "--where", "c > 0").status == 0

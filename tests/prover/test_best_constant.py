@@ -1,5 +1,7 @@
 """Best constants enclose their closed forms, between a proof and a counterexample."""
 
+import math
+import random
 from fractions import Fraction
 
 import pytest
@@ -62,7 +64,8 @@ def test_a_constant_is_sought_near_the_end_of_its_range():
 
 def test_a_divisor_is_best_among_values_of_its_sign():
     best = best_constant("x >= x^2/c", "0 <= x <= 3", minimize="c")
-    assert (best.holds_at, best.scope) == (3, "same sign")
+    assert (best.holds_at, best.scope, best.certified) == (3, "same sign", False)
+    assert best_constant("x >= x^2/c", "0 <= x <= 3, c > 0", minimize="c").certified
 
 
 def test_a_better_constant_of_the_other_sign_is_found():
@@ -72,9 +75,55 @@ def test_a_better_constant_of_the_other_sign_is_found():
         best_constant("c^2 >= 2", minimize="c")
 
 
-def test_a_threshold_with_better_values_beyond_it_is_not_certified():
-    best = best_constant("(c - 0.9)*(c - 0.7)*(c - 0.6999) >= 0", minimize="c")
-    assert (best.holds_at, best.scope, best.certified) == (Fraction(9, 10), "local", False)
+@pytest.mark.parametrize(
+    ("claim", "least"),
+    [
+        ("x^2 + (c-5)*(c+3)*(c+5/2) >= 0", "-3"),
+        ("(c - 0.9)*(c - 0.7)*(c - 0.6999) >= 0", "0.6999"),
+    ],
+)
+def test_a_short_stretch_of_better_values_is_found(claim, least):
+    best = best_constant(claim, minimize="c")
+    assert best.fails_at < Fraction(least) <= best.holds_at
+    assert (best.certified, best.converged) == (True, True)
+
+
+def test_a_threshold_with_a_better_value_beyond_it_is_not_certified():
+    best = best_constant("(c - 5)*(c^2 - 2)^2 >= 0", "c > 0", minimize="c")
+    assert (best.holds_at, best.scope, best.certified) == (5, "local", False)
+
+
+def test_a_witness_that_leaves_the_domain_rules_nothing_out():
+    # Both claims hold at c = -1, where the power leaves only 0 in the domain.
+    assert not best_constant(
+        "x*(1-c) <= 0", ["0 <= x < 1", "c^x >= 0"], minimize="c", timeout=3
+    ).certified
+    with pytest.raises(AccuracyError, match="no least c"):
+        best_constant("n*(1-c) <= 0", ["0 <= n <= 1", "c^(n/2) >= 0"], minimize="c", integer="n")
+
+
+def test_a_value_that_the_search_chose_is_not_blamed_on_the_user():
+    with pytest.raises(AccuracyError, match="no greatest c"):
+        best_constant("x^c <= x", ["0 < x <= 1"], maximize="c")
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_certified_constant_is_the_best_that_brute_force_finds(seed):
+    rng = random.Random(seed)
+    roots = [Fraction(rng.randint(-40, 40), 4) for _ in range(rng.randint(2, 5))]
+    roots += rng.sample(roots, rng.randint(0, 1))  # a double root can hold alone
+    goal, pick = rng.choice([("minimize", min), ("maximize", max)])
+    sign, is_integer = rng.choice([1, -1]), rng.random() < 0.3
+    grid = [Fraction(k, 4) for k in range(-48, 49, 4 if is_integer else 1)]
+    feasible = [c for c in grid if sign * math.prod(c - root for root in roots) >= 0]
+    claim = f"x^2 + {sign}*{'*'.join(f'(c - {root})' for root in roots)} >= 0"
+    try:
+        best = best_constant(claim, "-12 <= c <= 12", integer=["c"] * is_integer, **{goal: "c"})
+    except AccuracyError:
+        assert len(feasible) < len(grid) / 4
+        return
+    assert sign * math.prod(best.holds_at - root for root in roots) >= 0
+    assert not best.certified or best.lower <= float(pick(feasible)) <= best.upper
 
 
 @pytest.mark.parametrize(("claim", "why"), [("x <= c", "no value"), ("c*0 <= x^2", "no least")])

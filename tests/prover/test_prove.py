@@ -185,3 +185,17 @@ def test_a_bad_timeout_is_refused(timeout):
 
 def test_each_line_of_a_condition_is_a_condition():
     assert prove("x*y >= 0", "x > 0\n-y < 0\n").status == "proved"
+
+
+@pytest.mark.parametrize(
+    ("claim", "where", "status"),
+    [
+        ("x > 0", "log(x) < inf", "proved"),
+        ("x >= 0", "-inf < sqrt(x) < inf", "proved"),
+        ("x^2 > 0", "1/x > -inf", "proved"),
+        ("x > 1", "log(x) < inf", "refuted"),
+        ("x > 0", "x < inf", "refuted"),
+    ],
+)
+def test_a_formula_is_finite_only_where_it_is_defined(claim, where, status):
+    assert prove(claim, [where]).status == status

@@ -67,7 +67,7 @@ def command(
         print_json(_constant_record(best, explain))
     else:
         _print_constant(best, explain)
-    return exit_status(Status.PROVED if best.converged else Status.UNDECIDED)
+    return exit_status(Status.PROVED if best.converged and best.certified else Status.UNDECIDED)
 
 
 def _record(decision: Decision, explain: bool) -> dict[str, Any]:
@@ -142,7 +142,8 @@ def _print_constant(best: BestConstant, explain: bool) -> None:
     is_least = best.side == "upper"
     beyond = f"{'smaller' if is_least else 'greater'} {best.name}"
     sign = ("positive " if is_least else "negative ") * (best.scope == "same sign")
-    headline = f"{'least' if is_least else 'greatest'} {sign}{best.name}: {best}"
+    found = " that was found" * (best.scope == "local")
+    headline = f"{'least' if is_least else 'greatest'} {sign}{best.name}{found}: {best}"
     _print_statement(f"{headline}, in [{', '.join(_ends(best))}]", best.proof)
     print_note(f"Proved: {best.proof.reason}")
     if best.counterexample is None:
@@ -151,7 +152,8 @@ def _print_constant(best: BestConstant, explain: bool) -> None:
         print_note(f"Refuted: {best.counterexample.reason}")
         scopes = {
             "all": f"Every {beyond} is proved to fail too.",
-            "same sign": f"Every {beyond} of the same sign is proved to fail too.",
+            "same sign": f"Every {beyond} of the same sign is proved to fail too. Not certified: "
+            f"to leave out the other sign, add --where '{best.name} {'>' if is_least else '<'} 0'.",
             "local": f"Not certified: some {beyond} might work again.",
         }
         print_note(scopes[best.scope])
