@@ -8,10 +8,11 @@ import sympy
 
 from ..errors import InputError, quoted
 from .parser_tree import CONSTANTS, MAX_DEPTH, MAX_LENGTH, UNARY, VARIADIC, Chain, Node
-from .symbols import hold
+from .symbols import assumes_only, hold, symbols_of
 
 _RENAMED = {"Abs": "abs", "Min": "min", "Max": "max", "ceiling": "ceil"}
 _ASSUMPTIONS = {
+    "zero": "==",
     "positive": ">",
     "negative": "<",
     "nonnegative": ">=",
@@ -35,33 +36,27 @@ def read_relations(source: Any, *, several: bool) -> list[Chain]:
     parts = source.args if isinstance(source, sympy.And) and several else [source]
     if not all(isinstance(part, sympy.core.relational.Relational) for part in parts):
         raise InputError(f"expected text or a SymPy relation, not {quoted(source)}")
-    reader = _Reader()
+    reader = Reader()
     return [Chain((reader.read(p.lhs), reader.read(p.rhs)), (p.rel_op,)) for p in parts]
 
 
 def read_assumptions(sources: list[Any]) -> tuple[list[Chain], list[str]]:
     """The conditions that the symbols carry, and the names of the integers among them."""
-    symbols = sorted({s for source in sources for s in source.free_symbols}, key=lambda s: s.name)
-    names = [symbol.name for symbol in symbols]
+    symbols = symbols_of(sources).values()
     conditions = []
     for symbol in symbols:
-        if names.count(symbol.name) > 1:
-            raise InputError(f"two different SymPy symbols are both called {quoted(symbol.name)}")
-        plain = sympy.Symbol(
-            "x", **{w: True for w in _KNOWN if getattr(symbol, f"is_{w}")}, real=True
-        )
-        if not symbol.assumptions0.items() <= plain.assumptions0.items():
+        if not assumes_only(symbol, _KNOWN):
             raise InputError(f"{symbol.name} may be assumed real, integer or of one sign, no more")
         held = [op for word, op in _ASSUMPTIONS.items() if getattr(symbol, f"is_{word}")]
         conditions += [Chain((Node("name", label=symbol.name), _ZERO), (op,)) for op in held[:1]]
     return conditions, [symbol.name for symbol in symbols if symbol.is_integer]
 
 
-def _times(factors: list[Node]) -> Node:
+def times(factors: list[Node]) -> Node:
     return reduce(lambda a, b: Node("*", (a, b)), factors) if factors else _ONE
 
 
-def _rational(x: Fraction) -> Node:
+def rational(x: Fraction) -> Node:
     if max(x.numerator.bit_length(), x.denominator.bit_length()) > _MAX_BITS:
         raise InputError(f"a number has more than the limit of {_MAX_BITS} bits; use text: 1e-5000")
     node = Node("number", label=str(abs(x.numerator)))
@@ -70,7 +65,9 @@ def _rational(x: Fraction) -> Node:
     return Node("neg", (node,)) if x < 0 else node
 
 
-class _Reader:
+class Reader:
+    """Reads an expression as it stands, and refuses what the prover does not know."""
+
     def __init__(self) -> None:
         self.count = 0
 
@@ -85,9 +82,9 @@ class _Reader:
         if expr in (sympy.E, sympy.pi):
             return Node("name", label="e" if expr == sympy.E else "pi")
         if expr.is_Rational:
-            return _rational(Fraction(expr.p, expr.q))
+            return rational(Fraction(expr.p, expr.q))
         if expr.is_Float:
-            return _rational(_decimal(expr))
+            return rational(_decimal(expr))
         if expr.is_Mul:
             return self.product(expr, depth + len(expr.args))
         args = tuple(self.read(arg, depth + 1) for arg in expr.args)
@@ -109,14 +106,14 @@ class _Reader:
         for factor in expr.args:
             if factor.is_Rational:
                 negative ^= factor.p < 0
-                above += [_rational(Fraction(abs(factor.p)))] * (abs(factor.p) != 1)
-                below += [_rational(Fraction(factor.q))] * (factor.q != 1)
+                above += [rational(Fraction(abs(factor.p)))] * (abs(factor.p) != 1)
+                below += [rational(Fraction(factor.q))] * (factor.q != 1)
             elif factor.is_Pow and factor.exp.is_Rational and factor.exp.p < 0:
                 upright = sympy.Pow(factor.base, -factor.exp, evaluate=False)
                 below.append(self.read(factor.base if factor.exp == -1 else upright, depth))
             else:
                 above.append(self.read(factor, depth))
-        node = Node("/", (_times(above), _times(below))) if below else _times(above)
+        node = Node("/", (times(above), times(below))) if below else times(above)
         return Node("neg", (node,)) if negative else node
 
 

@@ -1,5 +1,6 @@
 """Expressions as plain text and as LaTeX."""
 
+import re
 from fractions import Fraction
 from typing import Any
 
@@ -10,6 +11,8 @@ from sympy.printing.str import StrPrinter
 
 from ..arithmetic.inputs import decimal_text
 from .symbols import hold
+
+_LIGATURE = re.compile(r"([-,'`<>])(?=\1)|[!?](?=`)")
 
 
 def _as_decimal(expr: sympy.Expr) -> str | None:
@@ -66,7 +69,12 @@ def latex(expr: sympy.Basic) -> str:
 
 def escape_latex(prose: str) -> str:
     """Prose for LaTeX's text mode, in which no character is a command."""
-    return "".join(_escaped(letter) for letter in prose)
+    return without_ligatures("".join(_escaped(letter) for letter in prose))
+
+
+def without_ligatures(source: str) -> str:
+    """Part the pairs that TeX would join into another sign, such as -- into a dash."""
+    return _LIGATURE.sub(r"\g<0>{}", source)
 
 
 def _escaped(letter: str) -> str:

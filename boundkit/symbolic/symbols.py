@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 import sympy
 from sympy.printing.precedence import precedence
+
+from ..errors import InputError, quoted
 
 
 class Quantity(sympy.Symbol):  # type: ignore[misc]
@@ -71,6 +74,22 @@ def decimal(text: str) -> sympy.Expr:
 def root(inner: Any) -> sympy.Expr:
     """A square root that stays over its whole argument."""
     return sympy.sqrt(hold(inner))
+
+
+def symbols_of(parts: Iterable[sympy.Basic]) -> dict[str, sympy.Symbol]:
+    """The free symbols in order of their names, which must tell them apart."""
+    found: dict[str, sympy.Symbol] = {}
+    for symbol in set().union(*(part.free_symbols for part in parts)):
+        if found.setdefault(symbol.name, symbol) != symbol:
+            raise InputError(f"two different SymPy symbols are both called {quoted(symbol.name)}")
+    return dict(sorted(found.items()))
+
+
+def assumes_only(symbol: sympy.Symbol, words: Iterable[str]) -> bool:
+    """Whether all that SymPy assumes of a symbol follows from "real" and some of these words."""
+    held = {word: True for word in words if getattr(symbol, f"is_{word}")}
+    plain = sympy.Symbol("x", real=True, **held)
+    return bool(symbol.assumptions0.items() <= plain.assumptions0.items())
 
 
 n = Quantity("n", "n", "the number of independent samples", positive=True, integer=True)

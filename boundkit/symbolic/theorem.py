@@ -22,7 +22,7 @@ from ..arithmetic.table import Arithmetic
 from ..errors import AccuracyError, InputError, UnmetHypothesisError
 from ..sources import Source
 from ..value import DEFAULT_DIGITS, Side, Value
-from . import printing, solving, symbols, wording
+from . import conditions, printing, solving, symbols, wording
 from .evaluate import evaluate, holds, walk
 
 Form = Literal["radius", "tail", "upper", "lower", "equal"]
@@ -72,7 +72,9 @@ class Theorem:
     def __post_init__(self) -> None:
         if self.form not in _SIDES:
             raise InputError(f"form must be one of {', '.join(_SIDES)}, not {self.form!r}")
-        if not isinstance(self.assumes, Sequence) or not all(map(_is_condition, self.assumes)):
+        if not isinstance(self.assumes, Sequence) or not all(
+            map(conditions.is_condition, self.assumes)
+        ):
             raise InputError(f"{self.name}: assumes must be a list of SymPy inequalities")
         for part in self._parts:
             if not isinstance(part, sympy.Basic):
@@ -82,6 +84,8 @@ class Theorem:
                     f"{self.name}: write the constant {float(floats.pop())} exactly, as in "
                     'sympy.Rational("0.45")'
                 )
+        for symbol in symbols.symbols_of([*self._parts, *self.where]).values():
+            conditions.require_checkable(symbol)
 
     @property
     def _parts(self) -> list[Any]:
@@ -90,8 +94,7 @@ class Theorem:
     @cached_property
     def parameters(self) -> dict[str, sympy.Symbol]:
         """The symbols that an evaluation needs, by keyword."""
-        free = set().union(*(part.free_symbols for part in self._parts)) - set(self.where)
-        return {symbol.name: symbol for symbol in sorted(free, key=lambda symbol: symbol.name)}
+        return {k: x for k, x in symbols.symbols_of(self._parts).items() if x not in self.where}
 
     @cached_property
     def expression(self) -> sympy.Expr:
@@ -166,7 +169,7 @@ class Theorem:
         are monotone in the unknown.
         """
         target = {"radius": "radius", "tail": "delta"}.get(self.form)
-        if target is None or target in self.parameters:
+        if target is None or target in [*self.parameters, *map(str, self.where)]:
             raise InputError(f"{self.name} does not tie a radius to a failure probability")
         if unknown in values:
             raise InputError(f"{unknown} is the unknown, so it cannot be given as well")
@@ -207,13 +210,12 @@ class Theorem:
             condition
             for symbol, x in swap.items()
             if symbol.name not in numbers
-            for condition in _ranges(symbol, x)
-            if condition is not sympy.true
+            for condition in conditions.inherited(symbol, x)
         ]
         result = replace(
             self,
             bound=self.bound.xreplace(swap),
-            assumes=[*ranges, *(condition.xreplace(swap) for condition in open_conditions)],
+            assumes=[*ranges, *(conditions.swapped(c, swap) for c in open_conditions)],
             where={short: meaning.xreplace(swap) for short, meaning in self.where.items()},
             fixed={**self.fixed, **{symbol.name: x for symbol, x in swap.items()}},
         )
@@ -242,10 +244,9 @@ class Theorem:
 
     @cached_property
     def hypotheses(self) -> list[Any]:
-        """The range of each symbol, and then `assumes`."""
-        # The names stand without their assumptions, or SymPy would settle the ranges.
-        ranges = (_ranges(x, sympy.Symbol(name, real=True)) for name, x in self.parameters.items())
-        return [*chain(*ranges), *self.assumes]
+        """The range of each parameter, then `assumes`, then the range of each abbreviation."""
+        first, last = (map(conditions.ranges, x) for x in (self.parameters.values(), self.where))
+        return [*chain(*first), *self.assumes, *chain(*last)]
 
     def _check_names(self, values: Mapping[str, Any], *, complete: bool = True) -> None:
         takes = f"it takes {', '.join(self.parameters) or 'nothing'}"
@@ -303,28 +304,6 @@ class Theorem:
             f"{self.name} ({self.source}) needs {wording.condition_text(self, condition)}, "
             f"which does not hold at {at}"
         )
-
-
-def _ranges(symbol: sympy.Symbol, x: sympy.Expr) -> list[Any]:
-    """The conditions under which x meets the assumptions of a symbol."""
-    ranges = []
-    if symbol.is_positive or symbol.name == "delta":
-        ranges += [x > 0, x < 1] if symbol.name == "delta" else [x > 0]
-    elif symbol.is_nonnegative:
-        ranges.append(x >= 0)
-    if symbol.is_nonpositive:
-        ranges.append(x < 0 if symbol.is_negative else x <= 0)
-    if symbol.is_integer:
-        whole = x / 2 if symbol.is_even else (x + 1) / 2 if symbol.is_odd else x
-        if not whole.is_integer:
-            ranges.append(sympy.Eq(sympy.floor(whole), whole, evaluate=False))
-    return ranges
-
-
-def _is_condition(x: Any) -> bool:
-    if isinstance(x, sympy.And | sympy.Or):
-        return all(map(_is_condition, x.args))
-    return isinstance(x, sympy.Rel) or x is sympy.true or x is sympy.false
 
 
 def _all_certified(values: Mapping[str, Any]) -> bool:

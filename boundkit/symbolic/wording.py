@@ -46,7 +46,8 @@ def _claim(theorem: Theorem, forms: dict[str, str], show: Callable[[Any], str]) 
 
 def condition_text(theorem: Theorem, condition: Any) -> str:
     """One hypothesis, with the abbreviations that it uses spelled out after it."""
-    if isinstance(condition, sympy.Eq) and condition.lhs == sympy.floor(condition.rhs):
+    is_equation = isinstance(condition, sympy.Eq)
+    if is_equation and condition.lhs == sympy.floor(condition.rhs, evaluate=False):
         return f"{text(condition.rhs)} to be a whole number"
     used = [short for short in theorem.where if short in condition.free_symbols]
     spelled = ", ".join(f"{short} = {text(theorem.where[short])}" for short in used)

@@ -157,6 +157,16 @@ def test_sympy_input_that_would_be_misread_is_refused(relation):
 def test_infinity_ends_a_range_and_is_no_variable():
     statement = parse_statement("x > y", ["0 < x < inf", "oo > y >= -oo", "-inf < y <= 1"])
     assert statement.domain_text() == "real x, y with 0 < x, y <= 1"
-    for claim, where in (("x < inf", None), ("x > 0", "x > inf"), ("x > 0", "x < 2*oo")):
+    for claim, where in (
+        ("x < inf", None),
+        ("x > 0", "x > inf"),
+        ("x > 0", "x < 2*oo"),
+        ("x > 0", "inf < inf"),
+    ):
         with pytest.raises(InputError, match="infinity"):
             parse_statement(claim, where)
+
+
+def test_a_symbol_that_is_assumed_zero_is_zero():
+    zero = sympy.Symbol("x", zero=True)
+    assert parse_statement(sympy.Le(zero, 1, evaluate=False)).conditions[0].text() == "x == 0"

@@ -136,3 +136,42 @@ def test_solving_finds_a_narrow_window_between_hypotheses():
     assert float(rule.solve("delta", n=1000, radius=0.1)) == pytest.approx(0.1, rel=1e-14)
     with pytest.raises(bk.UnmetHypothesisError, match="for no n"):
         rule.solve("n", delta=0.1, radius=0.09)
+
+
+PLAIN, POSITIVE = sympy.Symbol("L"), sympy.Symbol("L", positive=True)
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        {"bound": PLAIN + POSITIVE},
+        {"bound": PLAIN, "where": {POSITIVE: 2 * n}},
+        {"bound": POSITIVE, "assumes": [PLAIN > 1]},
+    ],
+)
+def test_two_symbols_of_one_name_are_refused(parts):
+    with pytest.raises(bk.InputError, match="both called 'L'"):
+        bk.Theorem("twins", source="", **parts)
+
+
+def test_a_substitution_cannot_bring_a_second_symbol_of_one_name():
+    with pytest.raises(bk.InputError, match="both called 'n'"):
+        RADIUS.substitute(sigma=sympy.Symbol("n"))
+
+
+def test_every_assumption_by_which_sympy_simplifies_is_checked_or_refused():
+    # SymPy turns each of these hypotheses into True.
+    x, p = sympy.Symbol("x", nonzero=True), sympy.Symbol("p", prime=True)
+    with pytest.raises(bk.UnmetHypothesisError):
+        bk.Theorem("t", source="", bound=x, assumes=[sympy.Ne(x, 0)])(x=0)
+    with pytest.raises(bk.InputError, match="no more"):
+        bk.Theorem("t", source="", bound=p, assumes=[p > 1])
+    short = bk.Theorem("t", source="", bound=abs(POSITIVE), where={POSITIVE: sympy.log(x)})
+    assert short(x=2) > 0
+    with pytest.raises(bk.UnmetHypothesisError, match="L > 0"):
+        short(x="1/2")
+
+
+def test_an_inherited_range_is_verified_and_not_taken_from_sympy():
+    s = sympy.Symbol("s", real=True)
+    assert "provided s^2 >= 0" in RADIUS.substitute(sigma=s**2).text()
