@@ -1,64 +1,136 @@
-"""Identities, which may hold derivatives, integrals and sums, by SymPy's exact algebra."""
+"""Identities of SymPy expressions. The prover decides them, and SymPy can only test them."""
 
+import math
+import random
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
-from itertools import product
+from itertools import islice
 from typing import Any
 
 import sympy
-from flint import ctx
 
-from boundkit.arithmetic.balls import BALLS
-from boundkit.errors import InputError
+from boundkit.errors import InputError, quoted
+from boundkit.prover.problem import EmptyDomainError
 from boundkit.symbolic import printing
-from boundkit.symbolic.evaluate import evaluate
+from boundkit.symbolic.parser import parse_statement
+from boundkit.symbolic.parser_sympy import read_assumptions
+from boundkit.symbolic.parser_tree import Statement
+from boundkit.symbolic.symbols import symbols_of
 from boundkit.verdicts import Status
 
-from ..finding import Finding, Formula
+from ..finding import Finding
+from .formulas import Typed
+from .instances import evaluation
+from .proofs import inequality
+from .rewriting import Rewriter
 
-_TRIED = [Fraction(x) for x in ("1/3", "2", "5/7", "-1/2", "3")]
-_MOST_POINTS = 200
+Point = dict[str, Fraction]
+
+_TRIED = [Fraction(x) for x in ("0", "1", "2", "1/3", "-1/2", "3", "5/7", "-1", "-2", "4", "7")]
+_MOST_POINTS = 24
+_MOST_DRAWS = 2000
+_LEAST_BITS = 40
+_NEGLIGIBLE = 1e-50
+_ALREADY_EQUAL = (
+    "SymPy made the two sides the same as it built them, which is no proof. "
+    "Give the formula as text to inequality."
+)
 
 
-def identity(left: Any, right: Any) -> Finding:
-    """Decide whether two SymPy expressions agree wherever both are defined.
+def identity(left: Any, right: Any, where: Any = (), *, timeout: float = 10) -> Finding:
+    """Decide whether two SymPy expressions are defined and equal for all real values.
 
-    It is proved if their difference simplifies to 0, and refuted by balls at a rational point.
+    The symbols' assumptions and the conditions in `where` narrow the domain. What the prover cannot
+    settle, such as an integral, is tried at some points, and is at best tested.
 
     >>> x = sympy.Symbol("x", positive=True)
     >>> identity(sympy.Derivative(x * sympy.log(x), x), sympy.log(x) + 1).status
     'proved'
     """
+    sides = [_expression(left), _expression(right)]
+    symbols = symbols_of(sides)
+    domain = parse_statement("0 == 0", where)
+    with suppress(InputError):  # Assumptions that the prover lacks still choose the points.
+        assumed, whole = read_assumptions(sides)
+        conditions = tuple(dict.fromkeys([*assumed, *domain.conditions]))
+        domain = Statement(domain.claim, conditions, tuple(sorted({*whole, *domain.integers})))
+    shown = Typed(domain).formula({})
+    formula = replace(
+        shown,
+        text=" == ".join(map(printing.text, sides)),
+        latex=" = ".join(map(printing.latex, sides)),
+    )
+    if sides[0] == sides[1]:
+        return Finding(Status.UNDECIDED, formula, _ALREADY_EQUAL)
     try:
-        sides = [sympy.sympify(side, strict=True) for side in (left, right)]
+        read_assumptions(sides)
+        found = _by_prover(sides, domain, {}, timeout)
+    except EmptyDomainError:
+        raise
+    except InputError as error:
+        found = Finding(Status.UNDECIDED, evidence=f"No proof: {error}.")
+    if found.status == Status.UNDECIDED:
+        symbols = {name: sympy.Symbol(name) for name in domain.variables} | symbols
+        found = _at_points(sides, domain, symbols, found.evidence, timeout)
+    return replace(found, formula=formula)
+
+
+def _expression(side: Any) -> Any:
+    try:
+        expr = sympy.sympify(side, strict=True)
     except sympy.SympifyError:
         raise InputError("identity takes SymPy expressions; give text to inequality") from None
-    if any(side.atoms(sympy.Float) for side in sides):
+    if not isinstance(expr, sympy.Expr) or expr.is_Matrix:
+        raise InputError(f"each side of an identity must be one number, not {quoted(side)}")
+    if expr.atoms(sympy.Float):
         raise InputError('write the constants of an identity exactly, as in Rational("0.45")')
-    formula = Formula(
-        " == ".join(map(printing.text, sides)), " = ".join(map(printing.latex, sides))
-    )
-    gap = sympy.simplify((sides[0] - sides[1]).doit())
-    if gap == 0:
-        return Finding(Status.PROVED, formula)
-    if (point := _nonzero_at(gap)) is not None:
-        witness = {name: str(x) for name, x in point.items()}
-        return Finding(Status.REFUTED, formula, "The two sides differ.", witness)
-    return Finding(Status.UNDECIDED, formula, "The difference does not simplify to 0.")
+    return expr
 
 
-def _nonzero_at(gap: Any) -> dict[str, Fraction] | None:
-    symbols = sorted(gap.free_symbols, key=str)
-    choices = [[x for x in _TRIED if _admits(symbol, x)] for symbol in symbols]
-    for values, _ in zip(product(*choices), range(_MOST_POINTS), strict=False):
-        point = dict(zip(map(str, symbols), values, strict=True))
-        try:
-            with ctx.workprec(256):
-                value = evaluate(gap, point, BALLS)
-        except (InputError, KeyError):  # Something that balls cannot evaluate, such as an integral.
-            return None
-        if value.is_finite() and (value > 0 or value < 0):
-            return point
-    return None
+def _by_prover(sides: list[Any], domain: Statement, point: Point, timeout: float) -> Finding:
+    def decide(claim: str) -> Finding:
+        where = [chain.text() for chain in domain.conditions]
+        names = parse_statement(claim, where).variables
+        integers = [name for name in domain.integers if name in names]
+        return inequality(claim, where, integer=integers, timeout=timeout)
+
+    rewriter = Rewriter(point, lambda claim: decide(claim).status == Status.PROVED)
+    return decide(" == ".join(rewriter.read(side).text() for side in sides))
+
+
+def _at_points(
+    sides: list[Any], domain: Statement, symbols: Mapping[str, Any], why: str, timeout: float
+) -> Finding:
+    findings = []
+    for point in _points(domain, symbols):
+        found = Finding(Status.UNDECIDED)
+        with suppress(InputError):
+            found = _by_prover(sides, Statement(domain.claim), point, timeout / _MOST_POINTS)
+        if found.status == Status.UNDECIDED:
+            found = _in_floats(sides, {symbols[name]: x for name, x in point.items()})
+        if found.status in (Status.REFUTED, Status.REJECTED):
+            witness = {name: str(x) for name, x in point.items()}
+            return replace(found, witness=witness, instances=1)
+        findings.append(found)
+    if not findings or any(found.status == Status.UNDECIDED for found in findings):
+        return Finding(Status.UNDECIDED, evidence=f"{why} Nor could it be tested throughout.")
+    margin = min(found.margin or 0.0 for found in findings)
+    return Finding(Status.TESTED, evidence=why, instances=len(findings), margin=margin)
+
+
+def _points(domain: Statement, symbols: Mapping[str, Any]) -> list[Point]:
+    """Simple points of the domain, the simplest first."""
+    choices = [[x for x in _TRIED if _admits(symbol, x)] for symbol in symbols.values()]
+    if not all(choices):
+        return []
+    rng = random.Random(0)
+    rows = [*zip(*choices, strict=False)]
+    rows += [tuple(map(rng.choice, choices)) for _ in range(_MOST_DRAWS)]
+    points = (dict(zip(symbols, row, strict=True)) for row in dict.fromkeys(rows))
+    inside = (point for point in points if Typed(domain).comparisons(point.__getitem__))
+    return list(islice(inside, _MOST_POINTS))
 
 
 def _admits(symbol: Any, x: Fraction) -> bool:
@@ -66,3 +138,24 @@ def _admits(symbol: Any, x: Fraction) -> bool:
     return all(
         getattr(number, f"is_{fact}") == holds for fact, holds in symbol.assumptions0.items()
     )
+
+
+def _in_floats(sides: list[Any], point: Mapping[Any, Fraction]) -> Finding:
+    """SymPy's numbers carry no certificate, so they go on as floats."""
+    try:
+        values = [side.subs(point).doit(integrals=False) for side in sides]
+        left, right = (_accurate(value) for value in values)
+    except Exception:  # SymPy fails in many ways, and none says anything about the claim.
+        return Finding(Status.UNDECIDED)
+    found = evaluation("left == right", {"left": left, "right": right})
+    return replace(
+        found, evidence=f"In floating point, the sides are {left:.10g} and {right:.10g}."
+    )
+
+
+def _accurate(constant: Any) -> float:
+    """A float, or nan. SymPy records the bits it reached; with none, it only bounds the size."""
+    value = sympy.nan if constant.has(sympy.Derivative) else constant.evalf()
+    if value.is_Float and value._prec < _LEAST_BITS:
+        return 0.0 if abs(value) < _NEGLIGIBLE else math.nan
+    return float(value)

@@ -71,6 +71,9 @@ class Typed:
         return Formula(claim.text(), _latex(claim, tex), ", ".join(where), r",\; ".join(latex))
 
     def comparisons(self, value: Lookup) -> list[Comparison] | None:
+        whole = (value(name) for name in self.statement.integers)
+        if not all(x.is_integer() if isinstance(x, arb) else x.denominator == 1 for x in whole):
+            return None
         for chain in self.statement.conditions:
             if not all(surely(*comparison) for comparison in _compared(chain, value)):
                 return None
@@ -164,7 +167,7 @@ def evaluate(node: Node, value: Lookup) -> Number:
 
 
 _OTHERS: dict[str, Callable[..., arb]] = {
-    "^": power,
+    "^": lambda x, y: power(x, y) if x.is_finite() else arb.nan(),  # Arb makes nan^0 into 1
     "log2": lambda x: x.log_base(2),
     "log10": lambda x: x.log_base(10),
     "factorial": lambda x: (x + 1).gamma(),

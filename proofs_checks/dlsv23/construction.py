@@ -257,7 +257,8 @@ def concavity() -> Findings:
     weight, beta = symbols("lambda beta", positive=True)
     inside = (1 - weight * beta) * (1 - beta)
     second = Derivative(sqrt(weight) * beta + sqrt(inside), beta, 2)
-    yield identity(second, -((weight - 1) ** 2) / (4 * inside ** Rational(3, 2)))
+    printed = -((weight - 1) ** 2) / (4 * inside ** Rational(3, 2))
+    yield identity(second, printed, ["lambda <= 1", "beta < 1"])
     yield constant(
         "sqrt(lambda) >= exp(lambda - 1)",
         ["c <= lambda <= 1", "c > 0"],

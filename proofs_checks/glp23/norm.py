@@ -3,7 +3,7 @@
 from fractions import Fraction
 from typing import Any
 
-from sympy import Integral, Rational, exp, oo, pi, sqrt, symbols
+from sympy import exp, pi, sqrt, symbols
 
 from boundkit.theorems.norm.glp23 import EQUATION_1, THEOREM_1_3, THEOREM_5_1, THEOREM_5_1_TAIL
 
@@ -52,10 +52,13 @@ def radius() -> Findings:
 
 @step("Theorem 5.1")
 def gaussian_average() -> Findings:
-    """Averaging exp(λxv) over a Gaussian v gives the exponential of a square."""
+    """Averaging exp(λxv) over a Gaussian v gives the exponential of a square.
+
+    With y = λx, the integrand is exp(y²/2) times a normal density, whose integral is 1.
+    """
     y, v = symbols("y v", real=True)
-    average = Integral(exp(y * v) * exp(-(v**2) / 2) / sqrt(2 * pi), (v, -oo, oo))
-    yield identity(average, exp(Rational(1, 2) * y**2))
+    density, shifted = (exp(-(u**2) / 2) / sqrt(2 * pi) for u in (v, v - y))
+    yield identity(exp(y * v) * density, exp(y**2 / 2) * shifted)
 
 
 @step("Theorem 5.1")

@@ -6,7 +6,7 @@ Where the paper hides a constant, a row supplies one, which our score lemmas jus
 from typing import Any
 
 from flint import arb
-from sympy import Derivative, Integral, exp, log, oo, pi, sqrt, symbols
+from sympy import Derivative, exp, log, pi, sqrt, symbols
 
 from boundkit.laws.multivariate.gaussian_mixture import GaussianMixture
 from boundkit.theorems.location.score import RATIO_VARIANCE, VARIANCE_SHIFT
@@ -118,11 +118,11 @@ def score_inversion() -> Findings:
 def decaying_ratio() -> Findings:
     """If α²τ ≲ 1, then E ζ² ≲ τ(α² + 1) exp(−Ω(α²)).
 
-    At a point mass, E ζ² = exp(τ) − 1 whatever α is. The witness allows generous constants, and
-    since y exp(−y) tends to 0, no constants will do.
+    At a point mass, E ζ² = exp(τ) − 1 whatever α is: integrate the identity over x. The witness
+    allows generous constants, and since y exp(−y) tends to 0, no constants will do.
     """
-    density = exp(-(x**2) / 2) / sqrt(2 * pi)
-    yield identity(Integral(exp(2 * eps * x - eps**2) * density, (x, -oo, oo)), exp(eps**2))
+    density, shifted = (exp(-(u**2) / 2) / sqrt(2 * pi) for u in (x, x - 2 * eps))
+    yield identity(exp(2 * eps * x - eps**2) * density, exp(eps**2) * shifted)
     yield counterexample(
         "exp(tau) - 1 <= C*tau*(alpha^2 + 1)*exp(-c*alpha^2)",
         {"tau": "1e-8", "alpha": 10**4, "C": 10**6, "c": "1e-6"},
@@ -140,11 +140,13 @@ def plain_ratio() -> Findings:
 def stable_variance() -> Findings:
     """For τ ≤ 1/4, a shift moves the second moment of the score by a share O(√(τ log κ)).
 
-    At a point mass κ = 1, so the bound is 0 for any constant, yet the moment moves by τ. Writing
-    log(eκ) is not enough either: in the second witness the left side grows exponentially in D.
+    At a point mass κ = 1, so the bound is 0 for any constant, yet the moment moves by τ: integrate
+    the identity over x. Writing log(eκ) is not enough either: in the second witness the left side
+    grows exponentially in D.
     """
     density = exp(-(x**2) / 2) / sqrt(2 * pi)
-    yield identity(Integral((x + eps) ** 2 * density, (x, -oo, oo)), 1 + eps**2)
+    slope = Derivative((x + 2 * eps) * density, x)
+    yield identity((x + eps) ** 2 * density, (1 + eps**2) * density - slope)
     yield counterexample("tau <= C*sqrt(tau*log(kappa))", {"tau": "1/4", "kappa": 1, "C": 10**6})
     yield counterexample("growth - 1 <= 10^6*sqrt(tau*(1 + log_kappa))", Hidden())
 

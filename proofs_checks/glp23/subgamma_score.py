@@ -1,7 +1,10 @@
 """Moments of the score and its subgamma property: Lemma B.7 to Corollary B.12."""
 
-from sympy import Matrix, Rational, diag
+from fractions import Fraction
 
+import numpy as np
+
+from boundkit.arithmetic.balls import ball
 from boundkit.theorems.location.score import SCORE_MGF, SHIFTED_MGF, SHIFTED_MOMENT
 
 from .. import (
@@ -77,9 +80,10 @@ def transposed_scale() -> Findings:
     That matrix is C transposed, and Corollary B.12 has the same slip. The witness is Gaussian, with
     I_R⁻¹ = [[4, −3], [−3, 4]], R = Id, M = diag(1, 0) and v = (3, 4)/5.
     """
-    inverse, root_M, v = Matrix([[4, -3], [-3, 4]]), diag(1, 0), Matrix([3, 4]) * Rational(1, 5)
-    variance = v.dot(root_M * inverse * root_M * v)
-    at = {"W_moment": 3 * variance**2, "scale": (root_M * inverse * v).norm(), "vTv": variance}
+    inverse, root_M = np.array([[4, -3], [-3, 4]]), np.diag([1, 0])
+    v = np.array([Fraction(3, 5), Fraction(4, 5)])
+    variance, image = v @ root_M @ inverse @ root_M @ v, root_M @ inverse @ v
+    at = {"W_moment": 3 * variance**2, "scale": ball(image @ image).sqrt(), "vTv": variance}
     yield counterexample("W_moment <= (1.6*scale)^(k - 2)*k^(k/2)*vTv", {**at, "k": 4})
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from sympy import Integral, exp, oo, pi, sqrt, symbols
+from sympy import Derivative, exp, pi, sqrt, symbols
 
 import estimators
 from boundkit import strategies
@@ -27,11 +27,16 @@ def likelihood_ratio() -> Findings:
 
 @step("X1")
 def point_mass() -> Findings:
-    """The two Gaussian integrals that remain after Jensen's inequality. Here τ = s²."""
+    """The two Gaussian integrals that remain after Jensen's inequality. Here τ = s².
+
+    Their integrands are exp(τ) and τ times a normal density, apart from the derivative of one. A
+    density has the integral 1, and its derivative has 0.
+    """
     z, s = symbols("z s", real=True)
-    ratio, density = exp(s * z - s**2 / 2), exp(-(z**2) / 2) / sqrt(2 * pi)
-    yield identity(Integral(ratio**2 * density, (z, -oo, oo)), exp(s**2))
-    yield identity(Integral(s * z * ratio * density, (z, -oo, oo)), s**2)
+    density, once, twice = (exp(-((z - k * s) ** 2) / 2) / sqrt(2 * pi) for k in range(3))
+    ratio = exp(s * z - s**2 / 2)
+    yield identity(ratio**2 * density, exp(s**2) * twice)
+    yield identity(s * z * ratio * density, s**2 * once - s * Derivative(once, z))
 
 
 @claim("X2")

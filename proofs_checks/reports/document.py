@@ -178,6 +178,8 @@ def _evidence(finding: Finding, stable: bool) -> str:
 def _best(constant: Constant) -> str:
     if (best := constant.allowed) is None:
         return ""
+    if not best.certified:
+        return f"{best.text(_BEST_DIGITS)} or beyond (not certified)"
     if best.correct_digits <= _BEST_DIGITS and not best.lower <= 0 <= best.upper < 1e-30:
         return f"between {best.as_bound('lower').text(6)} and {best.as_bound('upper').text(6)}"
     # The midpoint prints alike wherever the search stopped. JSON has both ends.

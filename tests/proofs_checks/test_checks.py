@@ -21,6 +21,7 @@ from proofs_checks import (
     quantity,
     search,
 )
+from proofs_checks.reports import document
 
 x = sympy.Symbol("x", positive=True)
 
@@ -74,6 +75,7 @@ def test_an_identity_takes_neither_text_nor_floats(sides):
         ("x == 1", "1.000000000001", "refuted"),
         ("1/x <= 1", 0, "undecided"),
         ("log(x) <= 1", -1, "undecided"),
+        ("log(x)^0 == 1", -1, "undecided"),
         ("x <= 1", math.nan, "undecided"),
         ("0 <= x <= 1 <= 2*x", "1/4", "refuted"),
     ],
@@ -89,6 +91,9 @@ def test_a_counterexample_that_holds_is_only_tested():
 def test_a_witness_outside_the_hypotheses_refutes_nothing():
     with pytest.raises(bk.InputError, match="conditions"):
         counterexample("x <= 1", {"x": 2}, ["x < 0"])
+    k = sympy.Symbol("k", integer=True)
+    with pytest.raises(bk.InputError, match="conditions"):
+        counterexample(k**2 >= k, {"k": "1/2"})
 
 
 def test_the_optimiser_finds_a_dip_that_the_draws_miss():
@@ -185,3 +190,12 @@ def test_verify_fails_with_the_evidence():
     with pytest.raises(AssertionError, match=r"(?s)Lemma 1.*refuted.*x\^2 >= x.*x = "):
         wrong.verify()
     assert claim("Lemma 1", expect="refuted")(wrong.check).verify().status == "refuted"
+
+
+def test_a_report_says_when_a_best_constant_is_not_certified():
+    def shown(*where):
+        row = run(lambda: constant("x >= x^2/c", ["0 <= x <= 3", *where], minimize="c", printed=4))
+        return " ".join(map(document.plain, document.details(row)))
+
+    assert "best 3 or beyond (not certified)." in shown()
+    assert "best 3." in shown("c > 0")
