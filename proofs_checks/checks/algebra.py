@@ -50,6 +50,7 @@ def identity(left: Any, right: Any, where: Any = (), *, timeout: float = 10) -> 
     'proved'
     """
     sides = [_expression(left), _expression(right)]
+    symbols_of(x for side in sides for x in side.atoms(sympy.Symbol))  # also the indices of sums
     symbols = symbols_of(sides)
     domain = parse_statement("0 == 0", where)
     with suppress(InputError):  # Assumptions that the prover lacks still choose the points.

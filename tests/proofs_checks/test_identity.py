@@ -97,7 +97,15 @@ def test_conditions_narrow_the_domain_and_are_shown():
         identity(x, 2 * x, "x < 0")
 
 
-@pytest.mark.parametrize("sides", [(x, sympy.Symbol("x")), (sympy.eye(2), 1), (x > 1, 1)])
+@pytest.mark.parametrize(
+    "sides",
+    [
+        (x, sympy.Symbol("x")),
+        (Sum(k * sympy.Symbol("k"), (k, 1, 2)), 5),
+        (sympy.eye(2), 1),
+        (x > 1, 1),
+    ],
+)
 def test_clashing_symbols_and_sides_that_are_no_numbers_are_refused(sides):
     with pytest.raises(InputError):
         identity(*sides)
