@@ -1,9 +1,11 @@
 """Certified integrals, also up to an infinite or a singular end."""
 
 import math
+import signal
 from collections.abc import Callable, Collection, Sequence
 from fractions import Fraction
 from itertools import pairwise
+from threading import current_thread, main_thread
 from typing import Any
 
 from flint import acb, arb, ctx
@@ -57,7 +59,7 @@ def integral(
 
     def over(g: Callable[[acb, bool], acb], a: arb, b: arb) -> arb:
         allowed = floor.max(tolerance * total.abs_lower()).mid()
-        return acb.integral(g, a, b, rel_tol=tolerance, abs_tol=allowed).real
+        return _quadrature(g, a, b, rel_tol=tolerance, abs_tol=allowed)
 
     total = arb(0)
     for a, b in plain:
@@ -65,20 +67,48 @@ def integral(
     for origin, start, way in walks:
         reach = start - origin
         g = _in_log2(_near(f, start + reach / 2 * way), ball(origin), ball(reach), way)
-        done = 0
+        done, rest = 0, arb.nan()
         for doubling in range(_MOST_DOUBLINGS + 1):
             total += over(g, arb(done), arb(2**doubling))
             done = 2**doubling
             end = origin if way < 0 else math.copysign(math.inf, 1 if reach > 0 else -1)
             stop = origin + reach * Fraction(2) ** (way * done)
-            rest = rough(*sorted((stop, end))) if rough else arb.nan()
+            before, rest = rest, rough(*sorted((stop, end))) if rough else arb.nan()
+            # An accurate rest that has ceased to narrow is down to its own rounding.
+            stalled = 2 * rest.rad() > before.rad() and 2 * rest.rel_accuracy_bits() > ctx.prec
             # Past the working precision, points near an origin other than 0 are all the same.
             blurred = ball(origin).overlaps(ball(origin) + ball(reach) * arb((1, -2 * done)))
             negligible = rest.rad() <= (tolerance * total.abs_lower()).max(total.rad())
-            if negligible or (way < 0 and blurred) or not total.is_finite():
+            if negligible or stalled or (way < 0 and blurred) or not total.is_finite():
                 break
         total += rest
     return total
+
+
+def _quadrature(g: Callable[[acb, bool], acb], a: arb, b: arb, **tolerances: arb) -> arb:
+    """`acb.integral`, which would lose an exception or a Ctrl-C and carry on with a stale value."""
+    raised: list[BaseException] = []
+
+    def guarded(z: acb, analytic: bool) -> acb:
+        try:
+            return acb(0) if raised else g(z, analytic)
+        except BaseException as error:
+            raised.append(error)
+            return acb(0)
+
+    # A signal may also land just outside the `try`, so Ctrl-C is only noted for the while.
+    usual = signal.default_int_handler
+    deferred = current_thread() is main_thread() and signal.getsignal(signal.SIGINT) is usual
+    if deferred:
+        signal.signal(signal.SIGINT, lambda *_: raised.append(KeyboardInterrupt()))
+    try:
+        found = acb.integral(guarded, a, b, **tolerances)
+    finally:
+        if deferred:
+            signal.signal(signal.SIGINT, usual)
+    if raised:
+        raise raised[0]
+    return found.real
 
 
 def _plan(

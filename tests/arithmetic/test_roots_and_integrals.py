@@ -1,4 +1,5 @@
 import math
+import signal
 from fractions import Fraction
 
 import numpy as np
@@ -99,3 +100,29 @@ def test_a_step_that_lands_just_short_of_the_root_does_not_end_in_bisection():
 
     assert pins(positive_root(rising, arb(0.25)), root)
     assert len(calls) < 10
+
+
+@pytest.mark.parametrize("call", [6, 9, 30])
+@pytest.mark.parametrize(
+    ("fail", "error"),
+    [
+        (lambda: signal.raise_signal(signal.SIGINT), KeyboardInterrupt),
+        (lambda: 1 / 0, ZeroDivisionError),
+    ],
+)
+def test_ctrl_c_or_an_error_in_the_integrand_ends_an_integral_at_once(call, fail, error):
+    calls = []
+
+    def f(z, analytic, near):
+        calls.append(z)
+        if len(calls) == call:
+            fail()
+        return (z * z * z).sin()
+
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(error):
+            integral(f, [Fraction(0), Fraction(10)])
+    finally:
+        assert signal.signal(signal.SIGINT, before) is signal.default_int_handler
+    assert len(calls) == call
