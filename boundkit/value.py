@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import decimal
 import math
+import numbers
 import operator
 import re
 from collections.abc import Callable
@@ -183,10 +184,10 @@ class Value:
     def _order(self, other: Any) -> int:
         """The sign of self - other."""
         if not isinstance(other, Value):
-            exact = Fraction(repr(float(other))) if _is_finite_float(other) else other
+            exact = _rational(other)
             other = (
-                Value.from_fraction(Fraction(exact), digits=2 * self.digits + 100)
-                if isinstance(exact, int | Fraction)
+                Value.from_fraction(exact, digits=2 * self.digits + 100)
+                if exact is not None
                 else Value.from_estimate(mp.convert(other), 0)
             )
         (low, high), (other_low, other_high) = self._span(), other._span()
@@ -209,8 +210,18 @@ class Value:
         return self._order(other) >= 0
 
 
-def _is_finite_float(x: object) -> bool:
-    return isinstance(x, float) and math.isfinite(x)
+def is_numpy_float(x: object) -> bool:
+    """Whether x is one of NumPy's floats, of any width. It is told without importing NumPy."""
+    return isinstance(x, numbers.Real) and hasattr(x, "dtype") and x.dtype.kind == "f"
+
+
+def _rational(x: Any) -> Fraction | None:
+    """What `inputs.exact` makes of a finite Python or NumPy number."""
+    if isinstance(x, numbers.Rational):
+        return Fraction(int(x.numerator), int(x.denominator))
+    if (is_numpy_float(x) or isinstance(x, float | decimal.Decimal)) and math.isfinite(x):
+        return Fraction(*x.as_integer_ratio()) if is_numpy_float(x) else Fraction(str(x))
+    return None
 
 
 def _raw(exact: arb) -> Any:

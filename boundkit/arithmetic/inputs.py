@@ -1,5 +1,6 @@
 """Numbers as users give them, turned into exact rationals at the public boundary."""
 
+import math
 import numbers
 import re
 from decimal import Decimal
@@ -7,7 +8,7 @@ from fractions import Fraction
 from typing import Any, TypeAlias
 
 from ..errors import InputError, quoted
-from ..value import Value
+from ..value import Value, is_numpy_float
 
 # Text, a Python or NumPy number, a Decimal, an mpmath number, a SymPy rational or a Value.
 Number: TypeAlias = Any
@@ -21,7 +22,9 @@ _DECIMAL = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE](?P<exponent>[+-]?\d+))?"
 
 
 def exact(x: Number, name: str) -> Fraction:
-    """Read a finite number. A float stands for the decimal that it prints as.
+    """Read a finite number. A Python float is the decimal that it prints as.
+
+    A NumPy float is the binary number that it holds, as it is inside its array.
 
     >>> exact(0.45, "x"), exact("1/3", "x"), exact("2e3", "x")
     (Fraction(9, 20), Fraction(1, 3), Fraction(2000, 1))
@@ -32,6 +35,8 @@ def exact(x: Number, name: str) -> Fraction:
         return Fraction(int(x.numerator), int(x.denominator))
     if hasattr(x, "_mpf_") and hasattr(x, "man_exp"):
         return _from_mpmath(x, name)
+    if is_numpy_float(x) and math.isfinite(x):
+        return Fraction(*x.as_integer_ratio())
     if isinstance(x, str | Decimal | numbers.Real):
         return _from_text(str(x), name)
     raise InputError(f"{name} must be a number, not {quoted(x)}")

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import difflib
 import math
-import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -23,8 +23,9 @@ from .density import from_density
 from .families.family import ZERO
 from .families.numeric import Numeric
 from .families.table import Table
-from .finite import finite
+from .finite import finite, shares
 from .lattice import lattice
+from .mixture import mixture
 from .names import CERTIFIED_NAMES, PLACEMENT, bind, named
 from .writing import call_text
 
@@ -52,9 +53,9 @@ _MARKS = np.arange(1, 16) / 16
 
 
 def _quietly(name: str, method: Callable[..., Any], *arguments: Any) -> Any:
-    """Call SciPy. Its results are checked afterwards, so its warnings add nothing."""
+    """Call SciPy. Its results are checked afterwards, so overflows and the like are no news."""
     try:
-        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+        with np.errstate(all="ignore"):
             return method(*arguments)
     except (ArithmeticError, ValueError, RuntimeError, TypeError, MemoryError) as error:
         raise AccuracyError(f"SciPy cannot evaluate {name}: {quoted(error)}") from None
@@ -167,7 +168,7 @@ def _plain(x: Fraction) -> int | float:
     return x.numerator if x.denominator == 1 and abs(x) < 2**53 else float(nearest(x))
 
 
-def _quietly_lattice(frozen: Any, name: str, shapes: Mapping[str, Fraction]) -> Law:
+def _quietly_lattice(frozen: Any, name: str, shapes: Mapping[str, Fraction] | None = None) -> Law:
     def call(method: str, *arguments: Any) -> Any:
         return _quietly(name, getattr(frozen, method), *arguments)
 
@@ -193,17 +194,18 @@ def from_scipy(frozen: Any) -> Law:
     if type(generator) is type(vars(stats).get(name)):
         return named(name, positional, keywords)
     if hasattr(generator, "xk"):
-        masses = [exact(p, "a mass") for p in generator.pk]
-        total, [loc] = sum(masses), bind(name, [], {"loc": ZERO}, positional, keywords).values()
-        return finite(generator.xk, [p / total for p in masses]).shifted(loc)
+        [loc] = bind(name, [], {"loc": ZERO}, positional, keywords).values()
+        return finite(generator.xk, generator.pk).shifted(loc)
     if isinstance(generator, stats.rv_discrete):
-        return _quietly_lattice(frozen, name, {})
+        return _quietly_lattice(frozen, name)
     # Of a user's own subclass, only the density is sure to exist and to be quick.
     *values, loc, scale = bind(
         name, _shape_names(generator), PLACEMENT, positional, keywords
     ).values()
     standard = generator(*map(_plain, values))
-    law = from_density(standard.pdf, support=standard.support(), name=type(generator).__name__)
+    bins = generator._hbins if isinstance(generator, stats.rv_histogram) else ()
+    title = type(generator).__name__
+    law = from_density(standard.pdf, support=standard.support(), breaks=bins, name=title)
     return law.scaled(scale).shifted(loc)
 
 
@@ -225,7 +227,12 @@ def _from_new_kind(variable: Any) -> Law:
     if isinstance(variable, stats.Uniform):
         a, b = (_parameter(x, "uniform") for x in support)
         return named("uniform", [a, b - a], {})
-    median = _quietly(name, variable.icdf, 0.5)
+    if isinstance(variable, stats.Mixture):
+        parts = map(_from_new_kind, variable.components)
+        return mixture(zip(shares(variable.weights, "a weight"), parts, strict=True))
     if any(kind.__name__ == "DiscreteDistribution" for kind in type(variable).__mro__):
-        return _quietly_lattice(variable, name, {})
-    return from_density(variable.pdf, support=support, breaks=[median], name=name)
+        return _quietly_lattice(variable, name)
+    # Of a law that is truncated far out, SciPy finds the median only from the nearer tail.
+    medians = (_quietly(name, inverse, 0.5) for inverse in (variable.icdf, variable.iccdf))
+    breaks = islice((x for x in medians if support[0] < x < support[1]), 1)
+    return from_density(variable.pdf, support=support, breaks=breaks, name=name)

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 from ..arithmetic.balls import ball, enclose, fraction
 from ..arithmetic.bisection import least_passing
 from ..arithmetic.floats import Array, Seed, generator, real_array
-from ..arithmetic.inputs import Number, count, digit_count, exact, positive
+from ..arithmetic.inputs import Number, count, digit_count, exact, positive, probability
 from ..arithmetic.roots import least_double, positive_root
 from ..errors import AccuracyError, InputError, quoted
 from ..value import DEFAULT_DIGITS, Value
@@ -36,6 +36,19 @@ _MOST_WIDTHS = 10**30
 def difference(x: Point, y: Point) -> Point:
     """x - y, exactly if both are exact."""
     return ball(x) - ball(y) if isinstance(x, arb) or isinstance(y, arb) else x - y
+
+
+def _point(x: Any, name: str) -> Point:
+    """Read a user's number, ball or infinity."""
+    if isinstance(x, Fraction | arb):
+        return x
+    infinite = isinstance(x, float | np.floating) and math.isinf(x)
+    return float(x) if infinite else exact(x, name)
+
+
+def _level(level: Number) -> Fraction | arb:
+    """Read the level of a quantile, which may be a ball."""
+    return level if isinstance(level, arb) else probability(level, "the level of a quantile")
 
 
 class Law(ABC):
@@ -165,6 +178,9 @@ class Law(ABC):
 
         `closed` says whether an atom at each end counts. One inside a ball may or may not.
         """
+        lower, upper = _point(lower, "lower"), _point(upper, "upper")
+        centre = centre if isinstance(centre, arb) else exact(centre, "centre")
+        order = count(order, "the order of a moment", least=0, most=2)
         totals = self.continuous_moments(lower, upper, centre, order)
         if not self.atoms:
             return totals
@@ -194,7 +210,7 @@ class Law(ABC):
 
     def ball_quantile(self, level: Fraction | arb) -> arb:
         """The least x with P(X <= x) >= level, for 0 < level < 1."""
-        if ball(level) > 0.5:
+        if ball(level := _level(level)) > 0.5:
             return self.ball_upper_quantile(1 - level)
 
         def rising(x: Fraction, with_atom: bool = True) -> arb:
@@ -205,7 +221,7 @@ class Law(ABC):
 
     def ball_upper_quantile(self, level: Fraction | arb) -> arb:
         """The least x with P(X > x) <= level, for 0 < level < 1."""
-        if ball(level) > 0.5:
+        if ball(level := _level(level)) > 0.5:
             return self.ball_quantile(1 - level)
 
         def rising(x: Fraction, with_atom: bool = True) -> arb:
@@ -305,10 +321,10 @@ class Law(ABC):
         """The logarithm of the density of the continuous part."""
 
     def _cdf(self, x: Array) -> Array:
-        return _pointwise(self.ball_cdf, x)
+        return pointwise(self.ball_cdf, x)
 
     def _sf(self, x: Array) -> Array:
-        return _pointwise(self.ball_sf, x)
+        return pointwise(self.ball_sf, x)
 
     def _quantile(self, level: Array) -> Array:
         """Called for 0 < level <= 1/2 only."""
@@ -323,7 +339,7 @@ class Law(ABC):
         sides = size if isinstance(size, tuple | list) else (size,)
         shape = tuple(count(side, "size", least=0) for side in sides)
         count(math.prod(shape), "size", least=0, most=MAX_SAMPLE)
-        with np.errstate(over="ignore", divide="ignore"):
+        with np.errstate(over="ignore", under="ignore", divide="ignore"):
             return self._draw(shape, generator(rng))
 
     def log_pdf(self, x: ArrayLike) -> Any:
@@ -370,6 +386,7 @@ def _over(function: Callable[[Array], Array], x: ArrayLike) -> Any:
         return function(array.ravel()).reshape(array.shape)[()]
 
 
-def _pointwise(probability: Callable[[Point], arb], x: Array) -> Array:
+def pointwise(function: Callable[[Any], arb], x: Array) -> Array:
+    """A function in balls, at each of some doubles."""
     with ctx.workprec(96):
-        return np.array([float(probability(arb(y) if math.isfinite(y) else y)) for y in x.tolist()])
+        return np.array([y if math.isnan(y) else float(function(y)) for y in x], float)

@@ -30,6 +30,8 @@ class Density(Numeric):
     normalize: bool
     title: str
 
+    least_doubt = 1e-12  # here, mass that is missing may be a peak that the scan did not find
+
     @property
     def name(self) -> str:  # type: ignore[override]
         # Closed forms are chosen by name, so this must differ from every family's.
@@ -115,7 +117,7 @@ class Density(Numeric):
 
     def _wrong_mass(self, mass: float) -> InputError:
         return InputError(
-            f"{self.name} integrates to {mass:.12g}, not to 1. Check its support=; if it has a "
+            f"{self.name} integrates to {mass:.15g}, not to 1. Check its support=; if it has a "
             "narrow peak, give a point of the peak in breaks=; if it lacks its constant, pass "
             "normalize=True"
         )

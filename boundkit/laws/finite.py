@@ -16,7 +16,7 @@ from flint import arb
 from ..arithmetic.balls import ball
 from ..arithmetic.bisection import least_passing
 from ..arithmetic.floats import Array, finite_array
-from ..arithmetic.inputs import Number, exact, nonnegative
+from ..arithmetic.inputs import Number, exact, nonnegative, probability
 from ..errors import InputError
 from .atoms import Atoms
 from .base import Law, Point
@@ -105,12 +105,12 @@ class Finite(Law):
     def ball_quantile(self, level: Fraction | arb) -> arb:
         if isinstance(level, arb) or not self.exact_masses:
             return super().ball_quantile(level)
-        return ball(self.exact_quantile(level))
+        return ball(self.exact_quantile(probability(level, "the level of a quantile")))
 
     def ball_upper_quantile(self, level: Fraction | arb) -> arb:
         if isinstance(level, arb) or not self.exact_masses:
             return super().ball_upper_quantile(level)
-        return self.ball_quantile(1 - level)
+        return self.ball_quantile(1 - probability(level, "the level of a quantile"))
 
     def _draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
         if len(self.table) > _FEW and (data := self.table.repeated) is not None:
@@ -159,25 +159,43 @@ def require_unit_mass(total: Fraction, what: str) -> None:
 
 
 def finite(points: Iterable[Number], masses: Iterable[Number]) -> Finite:
-    """The law with these masses at these points. A float stands for the decimal it prints as.
+    """The law with these masses at these points, each read by `exact`.
 
     >>> finite([0, 2.5], ["1/3", "2/3"])
     mix(1/3*atom(0), 2/3*atom(2.5))
     """
-    xs, ps = [exact(x, "a point") for x in points], [nonnegative(p, "a mass") for p in masses]
+    xs = [exact(x, "a point") for x in _entries(points)]
+    ps = shares(masses, "a mass")
     if len(xs) != len(ps):
         raise InputError(f"there are {len(xs)} points but {len(ps)} masses")
     return Finite(Atoms.from_pairs(zip(xs, ps, strict=True)))
 
 
+def shares(weights: Iterable[Number], name: str) -> list[Fraction]:
+    """Read weights. A float array is made to add up to 1, if only rounding keeps it from that."""
+    entries = _entries(weights)
+    found = [nonnegative(x, name) for x in entries]
+    if isinstance(entries, np.ndarray) and entries.dtype.kind == "f":
+        total = sum(found, Fraction(0))
+        if abs(total - 1) <= math.log2(4 * len(found) + 16) * float(np.finfo(entries.dtype).eps):
+            return [x / total for x in found]
+    return found
+
+
+def _entries(x: Any) -> Any:
+    """Iterating over a column of pandas would turn its entries into Python's floats."""
+    return np.asanyarray(x) if hasattr(x, "__array__") else x
+
+
 def empirical(data: Any) -> Finite:
-    """The empirical law of a list of numbers: exact doubles, integers, Fractions or decimal text.
+    """The empirical law of an array or a list. Each entry means what it does to `exact`.
 
     >>> empirical(["0.1", "0.10", "7"])
     mix(2/3*atom(0.1), 1/3*atom(7))
     """
-    if isinstance(data, np.ndarray) and data.dtype.kind in "UO" and data.ndim == 1:
-        data = data.tolist()
+    data = _entries(data)
+    if isinstance(data, np.ndarray) and data.dtype.char in "UOg" and data.ndim == 1:
+        data = data.tolist()  # text, objects and long doubles: a double might not hold them
     kinds = set(map(type, data)) if isinstance(data, list | tuple) else set()
     if kinds == {str}:
         return Finite(Atoms.from_integers(*as_multiples(data)))
@@ -190,6 +208,12 @@ def empirical(data: Any) -> Finite:
         raise InputError(
             f"the data must be one non-empty column of numbers, not of shape {doubles.shape}"
         )
+    if kinds and kinds <= {float, int}:
+        return empirical(list(map(repr, data)))
+    if kinds and kinds <= {list, tuple}:
+        return empirical([x for row in data for x in row])
+    if len(kinds) > 1 or kinds == {np.longdouble}:
+        return empirical([exact(int(x) if isinstance(x, bool) else x, "an entry") for x in data])
     original = np.asarray(data).ravel()
     if original.dtype.kind in "iu":
         return Finite(Atoms.from_integers(original))

@@ -25,6 +25,7 @@ from .writing import call_text, number_text
 MAX_ATOMS = 1 << 20
 _HEAVY_ATOMS = 1 << 17
 _LEAST_MASS = 1e-150
+_MIDPOINT_ERROR = 1e-9  # of the integral that stands for the sum over a power tail
 
 
 @dataclass(frozen=True, repr=False)
@@ -116,14 +117,17 @@ class Lattice(Finite):
         return np.where(level < rest, self._beyond(level), inside) if self.tail else inside
 
 
-def lattice(call: Callable[..., Any], name: str, shapes: Mapping[str, Fraction]) -> Lattice:
-    """Tabulate a law. `call(method, ...)` calls that method of SciPy's frozen law."""
+def lattice(call: Callable[..., Any], name: str, shapes: Mapping[str, Fraction] | None) -> Lattice:
+    """Tabulate a law. `call(method, ...)` calls that method of SciPy's frozen law.
+
+    `shapes` is None unless it is one of SciPy's named laws, whose tails hide no second peak.
+    """
     low, high = map(float, call("support"))
     hint = float(call("mean"))
     start = (
         round(hint) if low <= hint <= high and abs(hint) < 2**52 else int(max(low, min(high, 0)))
     )
-    first, last = (_reach(call, start, limit) for limit in (low, high))
+    first, last = (_reach(call, start, limit, every=shapes is None) for limit in (low, high))
     heavy = last - first >= MAX_ATOMS and math.isfinite(low) and math.isinf(high)
     if heavy:
         first, last = int(low), int(low) + _HEAVY_ATOMS - 1
@@ -132,20 +136,26 @@ def lattice(call: Callable[..., Any], name: str, shapes: Mapping[str, Fraction])
         raise too_wide
     points = np.arange(first, last + 1)
     masses = np.asarray(call("pmf", points), float)
-    tail, rest = _tail(points, masses) if heavy and masses[-1] > 0 else None, 0.0
+    tail, rest, doubt = _tail(points, masses) if heavy and masses[-1] > 0 else None, 0.0, 0.0
     if heavy:
         if tail is None:
             raise too_wide
         with ctx.workprec(64):
-            rest = float(tail.moments(-math.inf, math.inf, 0, 0)[0])
+            beyond = tail.moments(-math.inf, math.inf, 0, 0)[0]
+        rest, doubt = float(beyond), float(beyond.rad()) + _MIDPOINT_ERROR * float(beyond)
     # SciPy's masses are differences of log-factorials, which round like k log k.
     miss = abs(masses.sum() + rest - 1)
     size = abs(start) + np.sum(masses * np.abs(points - start))
-    error = float(1e-13 + 4 * miss + 2e-15 * size * math.log(size + 2))
-    if not error < 1e-5:
-        raise AccuracyError(f"SciPy's masses for {name} add up to {masses.sum() + rest:.12g}")
+    rounding = 1e-13 + 2e-15 * size * math.log(size + 2)
+    error = float(rounding + 4 * miss)
+    if not error < 1e-5 or (shapes is None and miss > rounding + doubt):
+        raise AccuracyError(
+            f"the masses of {name} from {first} to {'infinity' if heavy else last} add up to "
+            f"{masses.sum() + rest:.15g}, not to 1; if it has parts far apart, state them with "
+            "mix(...) or rv_discrete(values=...)"
+        )
     table = _exactly(points[masses > 0], masses[masses > 0], 1 - Fraction(rest), error)
-    found = Lattice(table, name, tuple(shapes.items()), None, tail)
+    found = Lattice(table, name, tuple((shapes or {}).items()), None, tail)
     # Atoms tie in distance if twice the mean is whole, which only SciPy's formula can tell.
     if math.isfinite(hint) and abs(2 * hint - round(2 * hint)) <= 8 * math.ulp(hint):
         mean = Fraction(round(2 * hint), 2)
@@ -154,12 +164,16 @@ def lattice(call: Callable[..., Any], name: str, shapes: Mapping[str, Fraction])
     return found
 
 
-def _reach(call: Callable[..., Any], start: int, limit: float) -> int:
-    """A point towards the limit of the support, past which the masses no longer matter."""
+def _reach(call: Callable[..., Any], start: int, limit: float, *, every: bool) -> int:
+    """A point towards the limit of the support, past which the masses no longer matter.
+
+    It is judged from a hundred points, or from `every` one within reach of a table.
+    """
     if abs(limit - start) <= 4096:
         return int(limit)
-    steps = np.geomspace(16, MAX_ATOMS, 100).clip(0, abs(limit - start)).astype(int)
-    points = start + steps * (1 if limit > start else -1)
+    most = min(MAX_ATOMS, abs(limit - start))
+    steps = np.arange(16, most + 1) if every else np.geomspace(16, MAX_ATOMS, 100).clip(0, most)
+    points = start + steps.astype(int) * (1 if limit > start else -1)
     matters = np.flatnonzero(~(call("pmf", points) < _LEAST_MASS))
     return int(points[min(matters[-1] + 1, len(points) - 1) if len(matters) else 0])
 

@@ -33,6 +33,7 @@ from .base import Law, difference
 from .convert import law as as_law
 
 Result = TypeVar("Result")
+_FAR = 1000
 _GUARD_BITS = 10
 _FLOAT_BITS = 24
 
@@ -292,18 +293,31 @@ class _Trimmer:
         low, high = self.law.support
         bounded, even = -math.inf < low and high < math.inf, self.law.symmetry is not None
 
-        def rising(r: arb) -> arb:
-            reach = r if isinstance(self.mean, arb) else fraction(r)
+        def spare(left: Any, right: Any) -> arb:
+            """Rises with the window, and is 0 when the density outside it makes up the share."""
             if even:
-                tails = 2 * self.law.continuous_moments(self.mean + reach, math.inf, 0, 0)[0]
+                tails = 2 * self.law.continuous_moments(right, math.inf, 0, 0)[0]
             else:
-                tails = self._tails((self.mean - reach, self.mean + reach), 0, 0)[0]
+                tails = self._tails((left, right), 0, 0)[0]
             if tails > 0 and share > 0:
                 # Whichever is nearer to linear, so that secant steps converge.
                 return share - tails if bounded else (share / tails).log()
             return arb.pos_inf() if tails <= share else -tails if share <= 0 else arb.nan()
 
-        return positive_root(rising, ball(self.law.frame[1]), bits=bits)
+        def rising(r: arb) -> arb:
+            reach = r if isinstance(self.mean, arb) else fraction(r)
+            return spare(self.mean - reach, self.mean + reach)
+
+        def from_left(gap: arb) -> arb:
+            return -spare(left := origin + fraction(gap), difference(2 * self.mean, left))
+
+        # From a mean far past it, the bulk looks like one step, which could only be bisected.
+        middle, width = self.law.frame
+        origin = Fraction(max(low, middle - _FAR * width))
+        reach = ball(difference(self.mean, origin))
+        if reach > _FAR**2 * ball(width) and from_left(arb(0)) < 0 < from_left(reach / _FAR):
+            return reach - positive_root(from_left, ball(width), bits=bits)
+        return positive_root(rising, ball(width), bits=bits)
 
     def _tie(self) -> AccuracyError:
         return AccuracyError(

@@ -10,13 +10,27 @@ from mpmath import mpf
 from boundkit import InputError
 from boundkit.arithmetic.balls import power
 from boundkit.arithmetic.inputs import count, exact, probability
+from boundkit.value import Value
 
 
 @pytest.mark.parametrize(
-    "x", [0.45, " 0.45", "9/20", "4.5E-1", Decimal("0.45"), np.float32(0.45), sympy.Rational(9, 20)]
+    "x", [0.45, " 0.45", "9/20", "4.5E-1", Decimal("0.45"), sympy.Rational(9, 20)]
 )
 def test_decimals_are_exact(x):
     assert exact(x, "x") == Fraction(9, 20)
+
+
+@pytest.mark.parametrize("kind", [np.float16, np.float32, np.float64, np.longdouble])
+def test_a_numpy_float_is_the_binary_number_that_it_holds(kind):
+    bits = np.finfo(kind).nmant + 2
+    third = Fraction(round(Fraction(2**bits, 3)), 2**bits)
+    x = kind(1) / kind(3)
+    with np.printoptions(legacy="1.13"):  # which prints fewer digits
+        assert exact(x, "x") == third
+    assert Value.from_fraction(third) <= x
+    assert Value.from_fraction(third) >= x
+    with pytest.raises(InputError, match="finite"):
+        exact(kind("inf"), "x")
 
 
 def test_numbers_past_the_range_of_a_double_are_kept():

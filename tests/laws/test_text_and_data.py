@@ -95,7 +95,7 @@ def test_large_integers_neither_wrap_nor_round():
 def test_equal_laws_are_equal_however_they_were_given():
     laws = [bk.law(x) for x in ([0.0, 1.0], [1, 0, 1, 0], ["0", "1.0"], "bernoulli(0.5)")]
     assert len(set(laws)) == 1
-    assert bk.law(["0.1"]) != bk.law([0.1])
+    assert bk.law(["0.1"]) == bk.law([0.1]) != bk.law(np.array([0.1]))
     assert len(bk.law(["0", "1e-400"]).atoms) == 2
 
 

@@ -83,7 +83,7 @@ def test_other_kinds_of_scipy_law_are_read():
             return 2 * x
 
     assert bk.law(stats.Normal(mu=1, sigma=2)) == bk.law("norm(1, 2)")
-    assert bk.law(stats.rv_discrete(values=([0, 1], [0.7, 0.3]))) == bk.law("bernoulli(0.3)")
+    assert bk.law(stats.rv_discrete(values=([0, 1], [0.75, 0.25]))) == bk.law("bernoulli(1/4)")
     half_normal = math.sqrt(2 / math.pi)
     assert covers(bk.law(stats.truncnorm(0, np.inf)).mean(), half_normal)
     assert covers(bk.law(stats.truncate(stats.Normal(), 0)).mean(), half_normal)

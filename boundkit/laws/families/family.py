@@ -144,10 +144,11 @@ class HalfLine(Family):
             return self._side(k, lower, tail=True) if finite else arb.pos_inf()
         # Subtract the smaller pair of numbers, so that a thin slice keeps its digits.
         if finite and surely_ordered(sum(self.frame), lower):
-            found = self._side(k, lower, tail=True) - self._side(k, upper, tail=True)
-        else:
-            found = self._side(k, upper, tail=False) - self._side(k, lower, tail=False)
-        return not_negative(found)
+            beyond = self._side(k, upper, tail=True)
+            # Under a very long tail, most of a moment lies far past the bulk.
+            if not (k and 2 * beyond > self._side(k, self.start, tail=True)):
+                return not_negative(self._side(k, lower, tail=True) - beyond)
+        return not_negative(self._side(k, upper, tail=False) - self._side(k, lower, tail=False))
 
     def _side(self, k: int, x: Point, *, tail: bool) -> arb:
         if surely_ordered(x, self.start):

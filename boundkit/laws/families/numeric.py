@@ -18,7 +18,6 @@ from .family import Family
 from .table import Table
 
 _MOST_ERROR = 1e-6
-_LEAST_DOUBT = 1e-9
 _CHUNK = 1 << 14
 
 
@@ -26,6 +25,7 @@ class Numeric(Family):
     """A subclass supplies `support`, `density` and `_tabulate`."""
 
     certified = False
+    least_doubt = 1e-9  # a total mass this near to 1 is put down to the rounding of the formula
 
     @abstractmethod
     def density(self, z: Array) -> Array:
@@ -55,7 +55,7 @@ class Numeric(Family):
             )
         if self._normalises and mass > 0:
             return mass, error / mass
-        if abs(mass - 1) > max(_LEAST_DOUBT, 2 * error):
+        if abs(mass - 1) > max(self.least_doubt, 2 * error):
             raise self._wrong_mass(mass)
         return 1.0, 2 * max(abs(mass - 1) - error, 0)
 

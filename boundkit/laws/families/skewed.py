@@ -17,6 +17,10 @@ from ...arithmetic.special import gamma_lower, gamma_upper
 from .family import ONE, ZERO, HalfLine
 from .symmetric import LOG_ROOT_2PI
 
+# Shapes of the gamma law.
+_STIRLING = 300
+_LONG_SERIES = 10**5
+
 
 def _power_of(exponent: Fraction, z: acb, analytic: bool) -> acb:
     """The logarithm of z^exponent."""
@@ -56,16 +60,41 @@ class Gamma(HalfLine):
 
     def log_pdf(self, z: Array) -> Any:
         a = float(self.a)
-        return _inside(z, 0, scipy.special.xlogy(a - 1, z) - z - math.lgamma(a))
+        if a < _STIRLING:
+            return _inside(z, 0, scipy.special.xlogy(a - 1, z) - z - math.lgamma(a))
+        # By Stirling's series, so that terms of size a log a need not cancel.
+        gap = (z - a) / a
+        logarithm = np.where(gap < -0.5, np.log(z) - math.log(a), np.log1p(gap))
+        at_mean = -math.log(a) / 2 - LOG_ROOT_2PI - 1 / (12 * a) + 1 / (360 * a**3)
+        return _inside(z, 0, at_mean + a * (logarithm - gap) - logarithm)
+
+    def _cut_short(self, z: Array) -> Any:
+        """Where SciPy's series for the lower tail would need more than its 2000 terms."""
+        a = float(self.a)
+        return (z > 0.9 * a) & (z < a - 4 * math.sqrt(a)) if a > _LONG_SERIES else np.False_
+
+    def _cdf_over_pdf(self, z: Array) -> Any:
+        a = float(self.a)
+        return z / a * scipy.special.hyp1f1(1, a + 1, z)
 
     def cdf(self, z: Array) -> Any:
-        return scipy.special.gammainc(float(self.a), np.maximum(z, 0))
+        found = scipy.special.gammainc(float(self.a), np.maximum(z, 0))
+        if (far := self._cut_short(z)).any():
+            found[far] = np.exp(self.log_pdf(z[far])) * self._cdf_over_pdf(z[far])
+        return found
 
     def sf(self, z: Array) -> Any:
-        return scipy.special.gammaincc(float(self.a), np.maximum(z, 0))
+        found = scipy.special.gammaincc(float(self.a), np.maximum(z, 0))
+        if (far := self._cut_short(z)).any():
+            found[far] = 1 - self.cdf(z[far])
+        return found
 
     def quantile(self, level: Array) -> Any:
-        return scipy.special.gammaincinv(float(self.a), level)
+        z = scipy.special.gammaincinv(float(self.a), level)
+        if (far := self._cut_short(z)).any():  # one step of Newton's method on the log of the cdf
+            ratio = self._cdf_over_pdf(z[far])
+            z[far] -= ratio * (self.log_pdf(z[far]) + np.log(ratio) - np.log(level[far]))
+        return z
 
     def upper_quantile(self, level: Array) -> Any:
         return scipy.special.gammainccinv(float(self.a), level)

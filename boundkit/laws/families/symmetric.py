@@ -107,6 +107,8 @@ class Student(Symmetric):
 
     def sf(self, z: Array) -> Any:
         df, size = float(self.df), np.abs(z)
+        if df == 1:  # SciPy's formula for this case loses half its digits near 0
+            return Cauchy().sf(z)
         beyond = scipy.special.stdtr(df, -size)
         if (far := (size > 1e100) & np.isfinite(z)).any():  # SciPy squares z
             beyond[far] = np.exp(self.log_pdf(size[far]) + np.log(size[far] / df))

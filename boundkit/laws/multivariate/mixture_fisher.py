@@ -78,6 +78,7 @@ def posterior(logits: Array) -> Array:
     return logits
 
 
+@np.errstate(under="ignore")
 def mixture_fisher(parts: Components, *, rough: bool = False) -> FisherMatrix:
     """The sum of the components' own information, less what their overlaps take away."""
     tolerance, grid_points, sample_points, work = _ROUGH if rough else _FINE

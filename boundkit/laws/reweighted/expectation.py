@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Iterator
 
-from flint import arb
+from flint import arb, ctx
 
 from ...arithmetic.balls import ball
 from ..base import Law, Point
@@ -14,6 +14,8 @@ from .integrals import density_integral
 from .integrand import Integrand
 from .sums import exact_sum, quick_sum
 from .weight import Piece, Weight
+
+_LEAST_BITS = 64
 
 
 class Reweighting(Law):
@@ -65,8 +67,10 @@ def continuous_integral(
         return p.normalised()[0] * total
     if not p.has_density:  # all that is left is the far tail of a law on the integers
         return arb(0, (integrand.bound * p.continuous_moments(lower, upper, 0, 0)[0]).abs_upper())
+    # The bits that a far location uses up are not needed in the units of the law.
+    aim = max(ctx.prec - p.far_bits, min(ctx.prec, _LEAST_BITS))
     for share, part in p.components:
-        total += ball(share) * density_integral(part, lower, upper, integrand, negligible)
+        total += ball(share) * density_integral(part, lower, upper, integrand, negligible, aim)
     return total
 
 

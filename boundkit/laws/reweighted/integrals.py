@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 import numpy as np
-from flint import acb, arb, ctx
+from flint import acb, arb
 
 from ...arithmetic.balls import ball, fraction, real_sqrt
 from ...arithmetic.floats import Array, nearest
@@ -36,15 +36,15 @@ def exact_ends(x: Point) -> tuple[Edge, Edge]:
 
 
 def density_integral(
-    part: Continuous, lower: Point, upper: Point, integrand: Integrand, negligible: arb
+    part: Continuous, lower: Point, upper: Point, integrand: Integrand, negligible: arb, aim: int
 ) -> arb:
     """The integral from `lower` to `upper`. An error as small as `negligible` is not pursued.
 
     It runs outwards from the bulk in shells of growing width, so that no peak is missed, and each
-    shell gets only the digits that its mass can contribute.
+    shell gets only the digits that its mass can contribute. The whole gets nearly `aim` bits.
     """
     law = part.standard
-    bits = ctx.prec - _SPARE_BITS if law.certified else _DOUBLE_BITS
+    bits = aim - _SPARE_BITS if law.certified else _DOUBLE_BITS
     tolerance, (least, most), (middle, width) = arb((1, -bits)), law.support, law.frame
 
     def ends(x: Point) -> list[Edge]:

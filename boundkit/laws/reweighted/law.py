@@ -94,14 +94,22 @@ class Reweighted(Reweighting):
         return min(_tail_index(self, side) for side in (0, 1))
 
     @cached_property
-    def _known(self) -> list[Summary]:
-        return []
+    def _known(self) -> dict[int | None, Summary]:
+        """By precision, so that no result depends on what was asked before. See `keep`."""
+        return {}
 
     def summary(self) -> Summary:
         """The weight and its totals, at the working precision or better."""
-        if not self._known or self._known[0].bits < ctx.prec:
-            self._known[:] = [_summarise(self.base, self.rule)]
-        return self._known[0]
+        if (kept := self._known.get(None)) and kept.bits >= ctx.prec:
+            return kept
+        if ctx.prec not in self._known:
+            self._known[ctx.prec] = _summarise(self.base, self.rule)
+        return self._known[ctx.prec]
+
+    def keep(self) -> Summary:
+        """`summary`, which then serves every lower precision too. Only the law's maker calls it."""
+        self._known[None] = self.summary()
+        return self.summary()
 
     def normalised(self) -> tuple[arb, Weight]:
         found = self.summary()

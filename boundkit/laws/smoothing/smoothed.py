@@ -171,6 +171,7 @@ class Smoothed:
         return max(low for low, _ in ends), min(high for _, high in ends)
 
     @cached_property
+    @np.errstate(under="ignore")
     def _information(self) -> tuple[float, float]:
         mesh = self.mesh
         information = float(mesh.moments(2).sum())

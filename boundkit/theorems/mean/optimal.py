@@ -102,7 +102,7 @@ def optimal_partner(p: Law, n: int, delta: Fraction, digits: int) -> tuple[Rewei
     for bits in islice(precisions(digits), 2 if p.certified and len(p.atoms) <= MANY_ATOMS else 1):
         with ctx.workprec(bits):
             q, ceiling = _best(p, hellinger_budget(n, delta), slack)
-            if ceiling <= abs(q.summary().mean_shift) * ball(1 + 100 * slack):
+            if ceiling <= abs(q.keep().mean_shift) * ball(1 + 100 * slack):
                 break
     return q, ceiling
 

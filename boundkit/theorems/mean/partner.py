@@ -119,7 +119,7 @@ def partner_of(
         q = Reweighted(p, heavier_tilt(p, method, n, delta))
 
     def compute() -> tuple[Partner, list[arb]]:
-        report, summary = _report(q, n, delta, method, terms, digits), q.summary()
+        report, summary = _report(q, n, delta, method, terms, digits), q.keep()
         unsettled = [summary.mean_shift, summary.hellinger_squared]
         # At a huge n, the sharp partner spends all but a sliver of its budget.
         if report.properties["hellinger"].holds is None and ctx.prec < 2 * n.bit_length():

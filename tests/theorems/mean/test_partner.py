@@ -307,3 +307,21 @@ def test_a_jump_beside_a_pole_is_sampled_rightly_or_refused():
 def test_a_tilt_knows_that_a_very_light_tail_outweighs_none():
     pair = bk.partner("weibull_min(c=20)", n=10**12, delta=0.01, method="repaired", digits=4)
     assert (pair.sign, pair.properties["ratio"].status) == (-1, "proved")
+
+
+def test_a_far_location_changes_no_figure_of_the_overview():
+    far, near = (bk.overview(f"norm({loc})", n=1000, delta=0.01, digits=6) for loc in ("1e900", 0))
+    assert not far.refusals
+    assert (far.lower_bound.text(), far.radius.text()) == (
+        near.lower_bound.text(),
+        near.radius.text(),
+    )
+
+
+@pytest.mark.parametrize(("text", "mean"), [("lognorm(30)", math.exp(450)), ("gamma(1e-6)", 1e-6)])
+def test_a_law_whose_mean_lies_far_past_its_bulk_has_a_sharp_partner(text, mean):
+    # Nearly all of the mean comes from a tail that n samples do not see.
+    pair = bk.partner(text, n=1000, delta=0.01, method="sharp", digits=8)
+    assert float(pair.mean_shift) == pytest.approx(-mean, rel=1e-4)
+    assert float(pair.eps) == pytest.approx(mean, rel=1e-3)
+    assert all(each.holds for each in pair.properties.values())
