@@ -11,7 +11,7 @@ from scipy import optimize, stats
 
 import boundkit as bk
 import estimators
-from boundkit.cli.reading import read_column, read_table
+from boundkit.io import read_column, read_table
 
 from .harness import Case, Command
 

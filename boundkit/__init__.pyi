@@ -1,3 +1,4 @@
+from . import io as io
 from . import strategies as strategies
 from . import testing as testing
 from .errors import AccuracyError as AccuracyError

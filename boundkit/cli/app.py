@@ -2,10 +2,12 @@
 
 import importlib
 import io
+import os
 import pkgutil
 import sys
+import traceback
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, TextIO
 
 import typer
 
@@ -13,6 +15,8 @@ from ..errors import InputError
 from . import commands
 
 BAD_INPUT = 2
+CRASHED = 70
+CLOSED_PIPE = 141  # what a shell reports for SIGPIPE
 
 _HELP = """Compute, certify and falsify finite-sample bounds.
 
@@ -58,6 +62,23 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # δ and Σ, on an ASCII pipe
     try:
+        status = _run(arguments)
+        if sys.stdout is not None:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        _discard(sys.stdout)
+        return CLOSED_PIPE
+    except OSError as error:  # such as a full disk under standard output
+        _discard(sys.stdout)
+        return _refuse(f"input or output failed: {error}")
+    except Exception:  # Python's own status would be 1, which means refuted.
+        traceback.print_exc()
+        return CRASHED
+    return status
+
+
+def _run(arguments: list[str]) -> int:
+    try:
         status = _build(arguments)(arguments, prog_name="boundkit", standalone_mode=False)
     except InputError as error:
         return _refuse(str(error))
@@ -65,9 +86,22 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _refuse(error.format_message())
     except MemoryError:
         return _refuse("this input needs more memory than is available")
+    except SystemExit as stop:  # Typer turns a closed pipe into status 1.
+        raise stop.__context__ if isinstance(stop.__context__, OSError) else stop from None
     return int(status or 0)
 
 
 def _refuse(message: str) -> int:
-    print(f"error: {message}", file=sys.stderr)
+    try:
+        print(f"error: {message}", file=sys.stderr, flush=True)
+    except OSError:
+        _discard(sys.stderr)
     return BAD_INPUT
+
+
+def _discard(stream: TextIO) -> None:
+    """Python flushes again at exit, and would fail again on what is still waiting."""
+    try:
+        stream.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

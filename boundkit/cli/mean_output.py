@@ -7,12 +7,13 @@ from fractions import Fraction
 from typing import Any
 
 from ..arithmetic.inputs import decimal_text
+from ..io.models import Found
+from ..laws.base import Law
 from ..theorems.mean.neighbourhood import Membership
 from ..theorems.mean.overview import Overview
 from ..theorems.mean.partner import Partner
 from ..theorems.mean.properties import Property
 from ..value import Value
-from .laws import ReadLaw
 from .output import print_note, print_table
 
 _SHORT = 4
@@ -26,7 +27,7 @@ _EXCEEDS = (
 )
 
 
-def record(found: Overview, members: Mapping[str, Membership], read: ReadLaw) -> dict[str, Any]:
+def record(found: Overview, members: Mapping[str, Membership], read: Found[Law]) -> dict[str, Any]:
     """The answer as one object."""
     terms, trimmed = found.terms, found.terms.trimmed
     return {
@@ -77,7 +78,7 @@ def _properties(properties: Mapping[str, Property]) -> dict[str, Any]:
 
 
 def print_overview(
-    found: Overview, members: Mapping[str, Membership], read: ReadLaw, solved: str | None
+    found: Overview, members: Mapping[str, Membership], read: Found[Law], solved: str | None
 ) -> None:
     """The three figures, then what lies behind them."""
     trust = "certified" if found.law.certified else "not certified: the digits are estimates"

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import io
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
+from ..io.writing import MARK, check_writable, write_bytes
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -32,20 +34,19 @@ def literal(text: str) -> str:
     return text.replace("$", r"\$")
 
 
-def check_target(path: Path | None) -> None:
-    """Refuse a file that `save` could not write, before the work is done."""
+def check_target(path: Path | None, *, force: bool = False) -> None:
+    """Refuse a file that `save` should not write, before the work is done."""
     if path is None:
         return
     if path.suffix.lower() not in _FORMATS:
         raise InputError(f"the plot file must end in {', '.join(_FORMATS)}, not {path.name!r}")
-    if not path.parent.is_dir():
-        raise InputError(f"cannot write {path}: there is no folder {path.parent}")
+    check_writable(path, force=force)
     new_figure()
 
 
 def save(figure: Figure, path: Path) -> None:
-    """Write a figure in the format that its file name gives."""
-    try:
-        figure.savefig(path, dpi=150)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    """Write a figure, with boundkit's mark, in the format that its file name gives."""
+    kind, drawn = path.suffix.lower()[1:], io.BytesIO()
+    metadata = {"Software" if kind == "png" else "Creator": MARK}
+    figure.savefig(drawn, format=kind, dpi=150, metadata=metadata)
+    write_bytes(path, drawn.getvalue())

@@ -161,7 +161,7 @@ def test_faulty_arguments_are_refused_in_one_line(cli, file, tmp_path):
 
 def test_a_report_replaces_an_earlier_report_and_nothing_else(cli, file, tmp_path):
     draft, paper = file(TRUE), file("My only copy.", "draft.tex")
-    assert "not an audit report" in cli("audit", draft, "--report", paper).refusal
+    assert "--force" in cli("audit", draft, "--report", paper).refusal
     assert paper.read_text() == "My only copy."
     for suffix in ("md", "tex", "html") * 2:
         assert cli("audit", draft, "--report", tmp_path / f"report.{suffix}").status == 0

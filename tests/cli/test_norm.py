@@ -59,13 +59,14 @@ def test_the_output_names_its_hypothesis(cli, hypothesis, words):
     ],
 )
 def test_a_matrix_reads_the_same_however_it_was_saved(cli, file, text):
-    found = cli("norm", "--sigma", file(text), "--c", 1, *ASKED, "--json").json["radius"]
+    given = ("--sigma", file(text), "--exact-decimals", "--c", 1)
+    found = cli("norm", *given, *ASKED, "--json").json["radius"]
     assert found == bk.Subgamma(sigma=SIGMA, c=1).radius(n=100, delta=0.01).text(12)
 
 
 def test_a_column_of_decimals_is_an_exact_spectrum(cli, file):
     given = ("--sigma", file("eigenvalue\n0.1\n0.2\n"), "--c", 0, "--digits", 50)
-    assert cli("norm", *given, *ASKED, "--json").json["trace"] == "0.3"
+    assert cli("norm", *given, *ASKED, "--json", "--exact-decimals").json["trace"] == "0.3"
 
 
 def test_a_metric_from_a_binary_file_gives_the_dimension(cli, tmp_path):

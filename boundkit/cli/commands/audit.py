@@ -44,6 +44,7 @@ def command(
         list[Path] | None,
         typer.Option("--report", metavar="FILE", help="Write a .md, .tex or .html report."),
     ] = None,
+    force: options.Force = False,
     stable: Annotated[
         bool, typer.Option("--stable", help="Leave sampled figures out of the report.")
     ] = False,
@@ -65,12 +66,12 @@ def command(
         if name not in STATUSES:
             raise InputError(f"--status takes {', '.join(reversed(STATUSES))}, not {quoted(name)}")
     for path in report or ():
-        files.check_target(path)
+        files.check_target(path, force=force)
     with progress("auditing") as advance:
         ledger = audit(target, items=item or (), jobs=jobs, progress=advance)
     shown = ledger.only(*wanted) if wanted else ledger
     for path in report or ():
-        shown.write(path, stable=stable)
+        files.write(shown, path, stable=stable, force=force)
     if as_json:
         claims = [records.of_row(row) for row in shown.rows]
         print_json({"claims": claims, "counts": ledger.counts, "ok": not ledger.unexpected})

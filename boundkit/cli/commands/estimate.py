@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -21,7 +20,7 @@ _NO_RADIUS = (
 
 
 def command(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A table of data, or a .npy file.")],
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A table, or - for standard input.")],
     delta: options.Delta,
     columns: Annotated[
         list[str] | None,
@@ -57,6 +56,8 @@ def command(
         ),
     ] = None,
     seed: options.Seed = 0,
+    rows: options.Rows = None,
+    sheet: options.Sheet = None,
     decimal: options.DecimalMark = None,
     digits: options.Digits = options.DIGITS,
     as_json: options.Json = False,
@@ -69,20 +70,23 @@ def command(
     digits = digit_count(digits)
     if model is not None and sd is not None:
         raise InputError("give --sd or --model, not both: a model already fixes the spread")
+    if file == model == "-":
+        raise InputError("standard input (-) can be read only once")
+    [reading] = options.per_file([file], rows, sheet, decimal=decimal)
     if model is None:
-        answer, notes = _mean(file, columns or [], decimal, delta, sd, method, seed, digits)
+        answer, notes = _mean(file, columns or [], reading, delta, sd, method, seed, digits)
     else:
-        answer, notes = _location(file, columns or [], decimal, delta, model, method, seed, digits)
+        answer, notes = _location(file, columns or [], reading, delta, model, method, seed, digits)
     if as_json:
         print_json({**answer, "notes": notes})
         return
     print_table(_summary(answer, delta))
     if candidates := answer.get("candidates"):
         print()
-        rows = [
+        lines = [
             (name, repr(c["estimate"]), c["radius"] or "none") for name, c in candidates.items()
         ]
-        print_table(rows, header=("estimator", "estimate", "proven radius"))
+        print_table(lines, header=("estimator", "estimate", "proven radius"))
     for note in notes:
         print()
         print_note(note)
@@ -105,9 +109,9 @@ def _summary(answer: dict[str, Any], delta: str) -> list[tuple[str, Any]]:
 
 
 def _mean(
-    file: Path,
+    file: str,
     columns: list[str],
-    decimal: str | None,
+    reading: dict[str, Any],
     delta: str,
     sd: str | None,
     method: str | None,
@@ -117,16 +121,16 @@ def _mean(
     from estimators.mean.error_bar import estimate_mean
 
     from ...arithmetic.inputs import exact
-    from ..reading import read_column
+    from ...io.tables import read_column
 
     if len(columns) > 1:
         raise InputError("a mean is estimated for one --column at a time")
-    column = read_column(file, next(iter(columns), None), decimal)
+    column = read_column(file, column=next(iter(columns), None), **reading)
     method = method and method.lower().replace("-", "_")
     bar: ErrorBar = estimate_mean(
         column.values, delta=delta, sd=sd, method=method, rng=seed, digits=digits
     )
-    notes = [*column.notes, _NO_RADIUS] if sd is None else [*column.notes]
+    notes = [_NO_RADIUS] if sd is None else []
     if sd is not None and (bar.sample_sd or 0) > exact(sd, "sd"):
         notes.append(
             f"The sample's standard deviation exceeds {sd}. The radius holds only if the true one "
@@ -147,9 +151,9 @@ def _mean(
 
 
 def _location(
-    file: Path,
+    file: str,
     columns: list[str],
-    decimal: str | None,
+    reading: dict[str, Any],
     delta: str,
     model: str,
     method: str | None,
@@ -162,18 +166,18 @@ def _location(
 
     from estimators.location.locate import locate
 
-    from ..models import read_model
-    from ..reading import read_column, read_columns
+    from ...io.models import read_model
+    from ...io.tables import read_column, read_table
 
-    noise = read_model(model, None, decimal)
+    noise = read_model(model, decimal=reading["decimal"])
     if (dim := getattr(noise.law, "dim", None)) is None:
         if len(columns) > 1:
             raise InputError("the model has one dimension, so give one --column")
-        column = read_column(file, next(iter(columns), None), decimal)
-        values, name, notes = column.values, column.name, column.notes
+        column = read_column(file, column=next(iter(columns), None), **reading)
+        values, name = column.values, column.name
     else:
-        table = read_columns(file, columns, decimal)
-        values, name, notes = table.values, ", ".join(table.header or ()), table.notes
+        table = read_table(file, columns=columns, **reading)
+        values, name = table.values, ", ".join(table.header or ())
         if values.shape[1] != dim:
             raise InputError(
                 f"the model has {dim} dimensions, but {values.shape[1]} columns of {file} were "
@@ -192,4 +196,4 @@ def _location(
         "assumed": f"independent samples of the location plus noise from {noise.name}",
         "tuning": dict(found.tuning),
     }
-    return answer, [*notes, *noise.notes, *found.notes]
+    return answer, [*noise.notes, *found.notes]

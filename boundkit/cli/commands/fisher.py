@@ -24,25 +24,29 @@ def command(
         ),
     ],
     column: options.Column = None,
+    rows: options.Rows = None,
+    sheet: options.Sheet = None,
     decimal: options.DecimalMark = None,
     digits: options.Digits = options.DIGITS,
     plot: options.Plot = None,
+    force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
     """Compute the Fisher information I_r of a law convolved with N(0, r^2)."""
     from ...arithmetic.inputs import digit_count, nonnegative
+    from ...io.models import read_model
     from ...laws.multivariate.base import MultivariateLaw
     from ...laws.smoothing.fisher import fisher_curve, fisher_information
     from ...plots.canvas import check_target, save
-    from ..models import read_model
     from ..output import print_json, print_note, print_table, progress
 
     radius, digits = nonnegative(r, "r"), digit_count(digits)
-    check_target(plot)
-    model = read_model(law, column, decimal)
+    check_target(plot, force=force)
+    [reading] = options.per_file([law], rows, sheet, column=column, decimal=decimal)
+    model = read_model(law, **reading)
     found = fisher_information(model.law, r=r, error=True, digits=digits)
     many = isinstance(model.law, MultivariateLaw)
-    answer, rows, marks = _matrix(found, digits) if many else _number(found)
+    answer, lines, marks = _matrix(found, digits) if many else _number(found)
     if plot is not None:
         from ...plots.location import fisher_figure
 
@@ -52,7 +56,7 @@ def command(
     if as_json:
         print_json({**answer, "law": model.name, "r": radius, "notes": model.notes})
         return
-    print_table([("law", model.name), ("r", radius), *rows])
+    print_table([("law", model.name), ("r", radius), *lines])
     if many:
         print()
         if len(found.matrix) <= _SHOWN_DIM:

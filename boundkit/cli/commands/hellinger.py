@@ -23,20 +23,25 @@ def command(
         str, typer.Option("--delta", metavar="D", help="The most that either error may be.")
     ] = "0.05",
     column: options.Column = None,
+    rows: options.Rows = None,
+    sheet: options.Sheet = None,
     decimal: options.DecimalMark = None,
     digits: options.Digits = options.DIGITS,
     plot: options.Plot = None,
+    force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
     """Find the squared Hellinger distance, and how many samples tell two laws apart."""
     from ...arithmetic.inputs import decimal_text, probability
+    from ...io.models import read_law
     from ...plots.canvas import check_target, save
     from ...theorems.mean.testing import error_curves, sample_sizes
-    from ..laws import read_law
     from ..output import print_json, print_note, print_table
 
-    check_target(plot)
-    level, p, q = probability(delta), *(read_law(x, column, decimal) for x in (first, second))
+    check_target(plot, force=force)
+    level = probability(delta)
+    reading = options.per_file([first, second], rows, sheet, column=column, decimal=decimal)
+    p, q = read_law(first, **reading[0]), read_law(second, **reading[1])
     found = sample_sizes(p.law, q.law, delta=level, digits=digits)
     certified, notes = found.hellinger_squared.certified, [*p.notes, *q.notes]
     if found.hellinger_squared.lower == 1 and (p.law.atoms or q.law.atoms):

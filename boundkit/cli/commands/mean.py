@@ -37,24 +37,28 @@ def command(
         bool, typer.Option("--neighbourhood", help="Test each partner against Definition 15.")
     ] = False,
     column: options.Column = None,
+    rows: options.Rows = None,
+    sheet: options.Sheet = None,
     decimal: options.DecimalMark = None,
     digits: options.Digits = options.DIGITS,
     plot: options.Plot = None,
+    force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
     """Bound the error of estimating a mean, from below and from above."""
+    from ...io.models import read_law
+    from ...io.opening import names_a_file
     from ...plots.canvas import check_target, save
     from ...theorems.mean.neighbourhood import neighbourhood
     from ...theorems.mean.overview import error_curve, overview
-    from ..laws import read_law
     from ..mean_output import print_overview, record
     from ..output import print_json
-    from ..reading import names_a_file
 
     if sum(x is not None for x in (n, error, radius)) != 1:
         raise InputError("give one of -n (the planned sample size), --error and --radius")
-    check_target(plot)
-    read = read_law(law, column, decimal)
+    check_target(plot, force=force)
+    [reading] = options.per_file([law], rows, sheet, column=column, decimal=decimal)
+    read = read_law(law, **reading)
     if names_a_file(law):
         read = replace(read, notes=(*read.notes, _EMPIRICAL))
     size, solved = (n, None) if n is not None else _solve(read.law, error, radius, delta)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from ...theorems.norm.subgamma import Subgamma
 
 _LATEX_DIGITS = 4
+_NEGLIGIBLE = 1e-3  # rounding that enlarges a matrix by less than this is not covered
 
 
 def _text(flag: str, metavar: str, meaning: str) -> Any:
@@ -48,8 +49,14 @@ def command(
         bool, typer.Option("--latex", help="Print the guarantee as LaTeX for a paper.")
     ] = False,
     plot: options.Plot = None,
+    force: options.Force = False,
     against: Annotated[str, _text("--against", "AXIS", "Plot against n (default) or delta.")] = "n",
+    rows: options.Rows = None,
+    sheet: options.Sheet = None,
     decimal: options.DecimalMark = None,
+    exact_decimals: Annotated[
+        bool, typer.Option("--exact-decimals", help="The decimals in the files were not rounded.")
+    ] = False,
     as_json: options.Json = False,
 ) -> None:
     """Bound the error of a mean of n vectors.
@@ -63,27 +70,34 @@ def command(
       --c C                   log E exp⟨x - μ, v⟩ ≤ vᵀΣv / 2 for ‖Cv‖ ≤ 1 (GLP23); here Σ must
                               in general be larger than the covariance
 
-    A number is that multiple of the identity, and a list is a diagonal matrix. A file is CSV, TSV,
-    whitespace-separated text or .npy.
+    A number is that multiple of the identity, and a list is a diagonal matrix. A file is a table as
+    text, .xlsx, .parquet, .npy or .npz, or - for standard input.
     """
+    from ...io.matrices import Rounded, read_matrix
     from ...plots.canvas import check_target, save
     from ...theorems.norm.subgamma import read_question
-    from ..matrices import read_option
     from ..output import print_json
 
     _check_hypothesis(c, form, bound)
     read_question(n, delta, radius)
     if against not in ("n", "delta"):
         raise InputError(f"--against must be n or delta, not {quoted(against)}")
-    check_target(plot)
-    given = {"--sigma": sigma, "--c": c, "--metric": metric}
-    read = {flag: read_option(x, flag, decimal) for flag, x in given.items() if x is not None}
-    matrices = {flag: matrix for flag, (matrix, _) in read.items()}
+    check_target(plot, force=force)
+    flags = {"--sigma": sigma, "--c": c, "--metric": metric}
+    given = {flag: text for flag, text in flags.items() if text is not None}
+    # A metric may magnify the least direction, and a tail is exponentially sensitive.
+    negligible = _NEGLIGIBLE if metric is None and delta is not None else 0
+    shared = {"decimal": decimal, "exact_decimals": exact_decimals, "negligible": negligible}
+    reading = options.per_file(list(given.values()), rows, sheet, **shared)
+    matrices = {
+        flag: read_matrix(text, name=flag, scale=flag == "--c", **keywords)
+        for (flag, text), keywords in zip(given.items(), reading, strict=True)
+    }
     x = _vector(matrices, form, bound, dim)
     how: dict[str, Any] = {"method": method, "metric": matrices.get("--metric")}
     question: dict[str, Any] = {"n": n, "delta": delta, "radius": radius, **how}
     table = x.compare(**question, digits=options.DIGITS if digits is None else digits)
-    notes = [*(note for _, some in read.values() for note in some), *table.notes]
+    notes = [*(m.note for m in matrices.values() if isinstance(m, Rounded)), *table.notes]
     statement = x.latex(**question, digits=digits or _LATEX_DIGITS) if latex else None
     if plot is not None:
         from ...plots.norm import radius_figure

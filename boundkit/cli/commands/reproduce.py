@@ -25,6 +25,7 @@ def command(
     ] = None,
     seed: options.Seed = 0,
     plot: options.Plot = None,
+    force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
     """Run an experiment of GLP23, and print its table.
@@ -38,7 +39,7 @@ def command(
 
     if name not in _PLOTS:
         raise InputError(f"the experiments are {' and '.join(_PLOTS)}, not {quoted(name)}")
-    check_target(plot)
+    check_target(plot, force=force)
     chosen: dict[str, Any] = {} if runs is None else {"runs": count(runs, "--runs")}
     if sizes is not None:
         chosen["sizes"] = sorted({count(n, "each sample size") for n in sizes.split(",")})

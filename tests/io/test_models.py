@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from boundkit import InputError, Product, law
-from boundkit.cli.models import read_model
+from boundkit.io import read_model
 
 TOML = 'weights = ["1/4", 0.75]\nmeans = [[0, 0], [4, 0]]\ncovariances = [1, [[2, 1], [1, 2]]]\n'
 JSON = '{"Weights": [1, 3], "means": [[0, 0], [4, 0]], "covariances": [[1, 1], [[2, 1], [1, 2]]]}'

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from boundkit import InputError
-from boundkit.cli import reading
+from boundkit import io as reading
+from boundkit.io import opening
 
 MATRIX = [[2.5, -0.5], [-0.5, 1234.5]]
 COLUMN = [1.5, -3, 1234.5, 0.25]
@@ -42,9 +43,9 @@ def saved(tmp_path):
     ],
 )
 def test_every_way_of_saving_a_matrix_reads_the_same(saved, text):
-    table = reading.read_table(saved(text))
+    table = reading.read_table(saved(text), matrix=True)
     assert table.values.tolist() == MATRIX
-    assert [[float(cell) for cell in row] for row in table.texts()] == MATRIX
+    assert list(map(float, table.texts())) == [*MATRIX[0], *MATRIX[1]]
 
 
 @pytest.mark.parametrize("title", ["", "Sigma\n", "# Sigma\n", "#\n"])
@@ -72,11 +73,11 @@ def test_every_way_of_saving_a_column_reads_the_same(saved, text):
 def test_a_column_is_found_by_name_in_any_case_or_by_number(saved):
     path = saved("id,Loss ,gain\n,kr,kr\n7,1.5,NA\n8,-3,2\n")
     for name in ("loss", "2"):
-        assert reading.read_column(path, name).values.tolist() == [1.5, -3]
+        assert reading.read_column(path, column=name).values.tolist() == [1.5, -3]
     with pytest.raises(InputError, match="--column"):
         reading.read_column(path)
     with pytest.raises(InputError, match="no column 'cost'"):
-        reading.read_column(path, "cost")
+        reading.read_column(path, column="cost")
 
 
 @pytest.mark.parametrize(
@@ -86,7 +87,7 @@ def test_a_column_is_found_by_name_in_any_case_or_by_number(saved):
 def test_a_bad_cell_is_named_and_never_skipped(saved, bad, line):
     rows = ["loss", "1.5", "2.5", "3.5", "4.5"]
     rows[line - 1] = bad
-    with pytest.raises(InputError, match=f"line {line}, column loss"):
+    with pytest.raises(InputError, match=f"line {line}[,:]"):
         reading.read_column(saved("\n".join(rows)))
 
 
@@ -98,20 +99,29 @@ def test_a_bad_cell_is_named_and_never_skipped(saved, bad, line):
         ("1,2\n4,5,6\n7,8,9\n", "line 1: 2 cells"),
         ("1.5,2.5,3\n4,5\n7,8,9\n", "line 2: 2 cells"),
         ("NaN,1\n1,2.5\n", "line 1, column 1"),
-        (",a,b\na,1,2\nb,2,5\nTotal,3,7\n", "line 4: the row 'Total'"),
+        (",a,b\na,1,2\nb,2,5\nTotal,3,7\n", "line 4: this row holds the sum"),
         ("a;b\n1,234;5\n7;8\n", "--decimal"),
         ("a;b\n1,5;2.5\n7;8\n", "decimal mark ','"),
-        ("0\n1.5\n2.5\n", "pandas"),
+        ("0\n1.5\n2.5\n", "line 1: '0' may be a heading"),
         ('a,b\n1,"2\n3,4\n', "not a valid table"),
-        ("country,2019\nFR,1.5\nDE,2.5\n", "2019 may be a value"),
+        ("country,2019\nFR,1.5\nDE,2.5\n", "--rows 2:"),
         ("tag,n\nred,1\n#blue,2\ngreen,3\n", "line 3: this may be a comment"),
-        ("k,x\na,1\nb,2\nSubtotal,3\nc,2\n", "line 4: the row 'Subtotal'"),
+        ("x\nbelow limit\n2.5\n3.5\n", "line 2: 'below limit' may be"),
+        ("Data\n1,2\n3,4\n5,6\n", "one number or two"),
+        ("0\n4\n2\n", "--rows 1:"),
+        ("0,1\n0.5,1.6\n1.5,2.7\n2.5,3.1\n", "--rows 2:"),
+        ("timeout,1.5\n2,2.5\n3,3.5\n", "line 1"),
+        ("k,x\n\na,timeout\n\nb,2.5\n\nc,4.5\n", "line 3"),
+        ("k,x\na,\nb,2.5\nc,4.5\n", "line 2"),
+        ("a,\nb,2.5\nc,4.5\n", "line 1"),
+        ("v =\n\n  1.0e+03 *\n\n  4.5\n  2.5\n  1.5\n", "line 3"),
+        ("x,y\n1,5,2,5\n3,5,4,5\n", "2 names for 4 columns"),
         ("name,amount\nA,1,234\nB,2,345\n", "2 names for 3 columns"),
         ("name;pay\nA;12.500\nB;13.200\n", "--decimal"),
         ("pay\n12.500\n987\n1.234\n", "--decimal"),
-        ("k,x\na\nb,2.5\nc,3.5\n", "line 2: 1 cells"),
-        ("1.5x\n2.5\n3.5\n", "line 1, column 1"),
-        ("x\n10²\n3\n4\n10²\n", "not a number"),
+        ("k,x\na\nb,2.5\nc,3.5\n", "line 2"),
+        ("1.5x\n2.5\n3.5\n", "line 1"),
+        ("x\n3\n4\n10²\n", "not a finite number"),
     ],
 )
 def test_an_unclear_table_is_refused_with_its_cause(saved, text, cause):
@@ -135,25 +145,35 @@ def test_an_unclear_table_is_refused_with_its_cause(saved, text, cause):
     ],
 )
 def test_no_name_or_neighbour_is_taken_for_a_value(saved, text, column):
-    assert reading.read_column(saved(text), column).values.tolist() == [2, 5000, 7]
+    assert reading.read_column(saved(text), column=column).values.tolist() == [2, 5000, 7]
 
 
 @pytest.mark.parametrize(
-    ("text", "note"),
+    ("text", "options"),
     [
-        ("x\nbelow limit\n2.5\n3.5\n", "'x', 'below limit'"),
-        ("x\n1\n\n3\n4\n", "empty or comments: 1"),
-        ("Data\n1,2\n3,4\n5,6\n", "one column"),
-        ("0\n4\n2\n", "line 1 was read as data"),
+        ("2019\n2\n5000\n7\n", {"rows": "2:"}),
+        ("2019\n2\n5000\n7\n", {"column": "2019"}),
+        ("Losses\nloss\n2\n5000\n7\n", {"column": "loss"}),
+        ("Exported;2024\nRows;3\n\nk;x\na;2\nb;5000\nc;7\n", {"rows": "5:", "column": "x"}),
+        ('x\n1\n2\n5000\n7\nSource: "ours\n', {"rows": "3:5", "column": "x"}),
+        ("x\n2,0\n5000,0\n7,0\n", {"column": "X"}),
+        ("2,0\n5000,0\n7,0\n", {"decimal": ","}),
+        ("Title\n2,0\n5000,0\n7,0\n", {"decimal": ".", "column": 1}),
     ],
 )
-def test_a_reading_that_is_open_to_doubt_is_noted(saved, text, note):
-    assert note in reading.read_column(saved(text)).notes[0]
+def test_an_option_settles_what_has_two_readings(saved, text, options):
+    assert reading.read_column(saved(text), **options).values.tolist() == [2, 5000, 7]
+
+
+@pytest.mark.parametrize("rows", ["2", "a:b", "9:", "3:2", "-1:4"])
+def test_rows_that_hold_no_data_are_refused(saved, rows):
+    with pytest.raises(InputError, match="rows"):
+        reading.read_column(saved("x\n1\n5\n"), rows=rows)
 
 
 def test_a_variable_may_be_called_total(saved):
     table = reading.read_table(saved(",a,total\na,2.5,-0.5\ntotal,-0.5,1234.5\n"))
-    assert (table.values.tolist(), table.notes) == (MATRIX, ())
+    assert table.values.tolist() == MATRIX
 
 
 def test_the_decimal_option_settles_an_ambiguous_file(saved):
@@ -165,15 +185,15 @@ def test_the_decimal_option_settles_an_ambiguous_file(saved):
 def test_a_price_column_is_not_passed_over_for_an_id_column(saved):
     with pytest.raises(InputError, match="several columns"):
         reading.read_column(saved("id,price\n1,$5\n2,$7\n"))
-    with pytest.raises(InputError, match="count the rows"):
-        reading.read_column(saved("id,passed\n1,TRUE\n2,FALSE\n3,TRUE\n"))
+    with pytest.raises(InputError, match="identify the rows"):
+        reading.read_column(saved("id,passed\n101,WAHR\n109,FALSCH\n105,WAHR\n"))
 
 
 def test_binary_files_are_read_and_pickles_are_not(tmp_path):
     path = tmp_path / "x.npy"
     np.save(path, np.array(MATRIX))
     assert reading.read_table(path).values.tolist() == MATRIX
-    assert reading.read_column(path, "2").values.tolist() == [-0.5, 1234.5]
+    assert reading.read_column(path, column="2").values.tolist() == [-0.5, 1234.5]
     np.save(path, np.array([{}], dtype=object))
     with pytest.raises(InputError, match=r"not a \.npy file of numbers"):
         reading.read_table(path)
@@ -182,9 +202,8 @@ def test_binary_files_are_read_and_pickles_are_not(tmp_path):
 def test_unreadable_and_oversized_files_are_refused(saved, tmp_path, monkeypatch):
     with pytest.raises(InputError, match="cannot read"):
         reading.read_table(tmp_path / "absent.csv")
-    (tmp_path / "wide.csv").write_text("1,2", encoding="utf-16")
-    with pytest.raises(InputError, match="not UTF-8"):
-        reading.read_table(tmp_path / "wide.csv")
-    monkeypatch.setattr(reading, "MAX_TEXT_MB", 1)
+    with pytest.raises(InputError, match="not text"):
+        reading.read_table(saved("PK\3\4\x14\0\0\0\n1\n2\n"))
+    monkeypatch.setattr(opening, "MAX_TEXT_MB", 1)
     with pytest.raises(InputError, match="limit"):
         reading.read_table(saved("1\n" * 2**20))

@@ -1,0 +1,150 @@
+"""Text cut into cells. A space as the separator stands for any run of white space."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
+
+from ..errors import InputError, quoted
+from .numerals import is_number
+
+_SAMPLE_LINES = 50
+_COMMA_NUMBER = r"[+\-−]?\d[\d.\u00a0\u202f]*(?:,\d+)?(?:[eE][+-]?\d+)?"
+_COMMA_NUMBERS = re.compile(rf"{_COMMA_NUMBER}(?: +{_COMMA_NUMBER})*")
+_QUOTED = re.compile(r'"[^"]*"|\[\d*,\d*\]')  # also R's [1,] and [,1]
+# A comment (but not Excel's #N/A), Excel's sep=, and Markdown's fence and rule.
+_NOT_A_ROW = re.compile(r"#(?![A-Z/0]+[!?]|N/A)|sep=.$|```|\|(?: ?:?-{3,}:? ?\|)+$")
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+def lines_of(text: str) -> Iterator[str]:
+    """The lines one by one, so that the first few cost nothing in a large file."""
+    return (match[0] for match in re.finditer(r".*\n|.+", text))
+
+
+def find_separator(
+    text: str, name: str, first: int, decimal: str | None, columns: Sequence[str]
+) -> str:
+    """The first of tab, semicolon, bar and comma that sets off a number in most rows of data."""
+    lines = (line.strip(" \n") for line in islice(lines_of(text), max(first - 2, 0), None))
+    wanted = (line for line in lines if line.strip() and not _NOT_A_ROW.match(line))
+    sample = [_QUOTED.sub(_placeholder, line) for line in islice(wanted, _SAMPLE_LINES)]
+    votes = {
+        mark: [
+            line
+            for line in sample
+            if (mark in line or mark == " ") and any(map(is_number, _split(line, mark)))
+        ]
+        for mark in "\t;|, "
+    }
+    rows = max(map(len, votes.values()))
+    mark = next((mark for mark in "\t;|," if 2 * len(votes[mark]) > rows), None)
+    if mark is None:  # Under names with commas between them, a row without one is too short.
+        return "," if votes[","] and "," in sample[0] and sample[0] not in votes[" "] else " "
+    numbers = [line for line in sample if _COMMA_NUMBERS.fullmatch(line)]
+    if mark != "," or 2 * len(numbers) <= rows:
+        return mark
+    # A line such as 1,5 is one number or two.
+    if decimal == "," or any(" " in line for line in numbers):
+        return " "
+    above = sample[: sample.index(numbers[0])]
+    if not above or "," in above[-1] or len(numbers) < 3:
+        return ","
+    if above[-1].casefold() in map(str.casefold, columns) or any(
+        "," not in line or "." in line for line in numbers
+    ):
+        return " "
+    if decimal is None:
+        raise InputError(
+            f"{name}: {quoted(numbers[0])} may be one number or two; name the decimal mark with "
+            "--decimal , or --decimal ."
+        )
+    return ","
+
+
+def _split(line: str, separator: str) -> list[str]:
+    return [cell.strip() for cell in line.split(separator.strip(" ") or None)]
+
+
+def _placeholder(match: re.Match[str]) -> str:
+    inside = match[0].strip('"')
+    return "0" if is_number(inside.strip()) else re.sub(r"[,;|\t]|^(?=\W|\d)", "x", inside)
+
+
+def rows_of(text: str, separator: str, name: str, span: range) -> Iterator[Row]:
+    """Every row up to the end of `span` that is neither empty nor a comment."""
+    lines = islice(_uncommented(text, separator, name, span.start), span.stop - 1)
+    if separator == " ":
+        lines = (line.replace("\t", " ").strip() for line in lines)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        for row in reader:
+            cells = list(map(str.strip, row))
+            # pandas writes a missing value in a single column as "", which must not be dropped.
+            if any(cells) or (separator == " " and cells):
+                yield Row(reader.line_num, cells)
+    except csv.Error as error:
+        raise InputError(f"{name}, line {reader.line_num}: not a valid table ({error})") from None
+
+
+def _uncommented(text: str, separator: str, name: str, first: int) -> Iterator[str]:
+    """Comments are blanked before parsing, since a stray quote in one would swallow the data."""
+    begun = False
+    for number, line in enumerate(lines_of(text), start=1):
+        if not _NOT_A_ROW.match(line):
+            begun = begun or line != "\n"
+            yield line
+            continue
+        label, *rest = _split(line, separator)
+        if begun and number >= first and re.match(r"#\w", label) and any(map(is_number, rest)):
+            raise InputError(
+                f"{name}, line {number}: this may be a comment or a row whose label starts with #; "
+                "put a space after the #, or the label in quotes"
+            )
+        yield ""
+
+
+def commented_header(text: str, first: int, separator: str) -> list[str]:
+    """NumPy writes its header as a comment just above the data."""
+    line = next(islice(lines_of(text), max(first - 2, 0), None))
+    return _split(line[1:], separator) if line[:1] == "#" else []
+
+
+def in_bulk(
+    text: str, first: int, separator: str, width: int, chosen: list[int], mark: str | None
+) -> Any:
+    """Columns as an Arrow table of doubles with this decimal mark, or of strings if it is None.
+
+    None means that the text has something that only `rows_of` can read, or name the line of.
+    """
+    import pyarrow
+    import pyarrow.csv
+
+    start = sum(map(len, islice(lines_of(text), first - 1)))
+    if any(text.find(sign, start) >= 0 for sign in "#`"):
+        return None
+    names = [str(j) for j in range(width)]
+    kind = pyarrow.float64() if mark else pyarrow.string()
+    try:
+        table = pyarrow.csv.read_csv(
+            pyarrow.py_buffer(text.encode())[len(text[:start].encode()) :],
+            pyarrow.csv.ReadOptions(column_names=names),
+            pyarrow.csv.ParseOptions(delimiter=separator),
+            pyarrow.csv.ConvertOptions(
+                include_columns=[names[j] for j in chosen],
+                column_types=dict.fromkeys(names, kind),
+                null_values=[],
+                decimal_point=mark or ".",
+            ),
+        )
+    except pyarrow.ArrowInvalid:
+        return None
+    # Arrow lets a quote that is never closed swallow the rows after it.
+    if '"' in text and len(table) != text.count("\n", start, len(text) - 1) + 1:
+        return None
+    return table

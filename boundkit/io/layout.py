@@ -1,0 +1,149 @@
+"""Where the data lie among rows of cells, and what their columns are called.
+
+The data start at the first row with numbers, unless those numbers name the columns. Rows above are
+headers if they fit the columns, and titles if not. A row that may be either is refused.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from ..errors import InputError, quoted
+from .cells import Row
+from .numerals import is_missing, is_number, is_quantity
+
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_UNIT = re.compile(r"[(\[]\D.*[)\]]|-?")
+
+
+def counts_rows(cells: Sequence[str]) -> bool:
+    """Whether the cells are 0, 1, 2, ... or 1, 2, 3, ..."""
+    return any(all(cell == str(k) for k, cell in enumerate(cells, first)) for first in (0, 1))
+
+
+def is_among(name: str, names: Sequence[str]) -> bool:
+    """Whether a name is one of these, whatever its letter case and spacing."""
+    return name.casefold().split() in [other.casefold().split() for other in names]
+
+
+def find_width(rows: list[Row], name: str) -> int:
+    """The commonest length of the rows with numbers. A later row wins a tie."""
+    if lengths := [len(cells) for _, cells in reversed(rows) if any(map(is_number, cells))]:
+        return Counter(lengths).most_common(1)[0][0]
+    seen = f"; line {rows[-1].line} reads {quoted(' '.join(rows[-1].cells))}" if rows else ""
+    raise InputError(f"{name} has no rows of plain numbers{seen}")
+
+
+def find_start(rows: list[Row], width: int, name: str, asked: Sequence[str], matrix: bool) -> int:
+    """The position of the first row of data. `asked` are the columns that the user named."""
+
+    def is_data(cells: list[str]) -> bool:
+        numbers = sum(map(is_number, cells))
+        return numbers > 0 if len(cells) == width else numbers * 2 > len(cells)
+
+    def names_columns(row: Row) -> bool:
+        names = [" ".join(row.cells)] if width == 1 else row.cells
+        return any(is_among(x, names) for x in asked if not (x.isdecimal() and int(x) <= width))
+
+    start = next(i for i, (_, cells) in enumerate(rows) if is_data(cells))
+    above, first, below = rows[:start], rows[start], [cells for _, cells in rows[start + 1 :]]
+    if above and names_columns(above[-1]):
+        return start
+    headed = above and above[-1].line == first.line - 1 and _fills(above[-1].cells, first.cells)
+    if below and not headed:
+        verdict = names_columns(first) or _are_names(first.cells, below, matrix)
+        if verdict is None:
+            raise _either(name, first, rows[start + 1].line)
+        if verdict:
+            return start + 1
+    if above and _may_be_data(above, first):
+        raise _either(name, above[-1], first.line)
+    return start
+
+
+def _either(name: str, row: Row, after: int) -> InputError:
+    return InputError(
+        f"{name}, line {row.line}: {quoted(' '.join(row.cells).strip())} may be a heading or data; "
+        f"pass --rows {after}: to start below it, or --rows {row.line}: to read it as data"
+    )
+
+
+def _are_names(first: list[str], below: list[list[str]], matrix: bool) -> bool | None:
+    """Whether the first row with numbers is a header all the same. None if it may be."""
+    corner, *names = first
+    labels, height, width = [cells[0] for cells in below], len(below), len(below[0])
+    if len(first) == width - 1:  # as pandas prints a table
+        return counts_rows(first) and _are_labels(labels)
+    if names and not corner and all(labels) and (counts_rows(names) or _are_labels(labels)):
+        return True
+    if names and not is_number(corner) and names[:height] == labels:  # a labelled matrix
+        return True
+    columns = [[cells[j] for cells in below if j < len(cells)] for j in range(len(first))]
+    numbers = [(x, column) for x, column in zip(first, columns, strict=True) if is_number(x)]
+    under = [cell for _, column in numbers for cell in column]
+    four_digits = sum(len(cell) == 4 and cell.isdigit() for cell in under)
+    if all(_YEAR.fullmatch(x) for x, _ in numbers) and 2 * four_digits < len(under):
+        return len(numbers) > 1 or None
+    if any(
+        x[:1].isalpha() and not (is_number(x) or is_missing(x)) and all(map(is_number, column))
+        for x, column in zip(first, columns, strict=True)
+    ):
+        return None
+    if not counts_rows(first) or (matrix and 1 < width == height + 1):
+        return False
+    # pandas' default names are 0, 1, 2, and it writes every float with a point or an exponent.
+    floats = corner == "0" and all("." in cell or "e" in cell for cell in under)
+    if (matrix and 1 < width == height) or (floats and width > 2):
+        return True
+    return None if corner == "0" and (width > 2 or "0" not in labels) else False
+
+
+def _are_labels(cells: list[str]) -> bool:
+    return counts_rows(cells) or not any(is_number(cell) or is_missing(cell) for cell in cells)
+
+
+def _fills(names: list[str], data: list[str]) -> bool:
+    """Whether a row has a name for each column, or for all but the first."""
+    if len(data) == 1:
+        return True
+    needed = [name for name, cell in zip(names[1:], data[1:], strict=False) if cell]
+    return len(names) == len(data) and all(needed or names[:1])
+
+
+def _may_be_data(above: list[Row], first: Row) -> bool:
+    """Whether the row just above the first numbers may be data with bad cells, or their scale."""
+    (line, row), data = above[-1], first.cells
+    adjacent = first.line == line + 1
+    headed = any(
+        line - other.line <= first.line - line and _fills(other.cells, data)
+        for other in above[-2:-1]
+    )
+    if len(data) == 1:
+        row = [" ".join(row)]
+    elif len(row) != len(data):
+        return headed or is_number(row[0])
+    cells = [cell for cell, value in zip(row, data, strict=True) if is_number(value)]
+    labelled = not is_number(data[0]) and data[0] != ""
+    if not any(cells):  # a title padded with separators, or a label without its values
+        return len(data) == 1 or (row[0] != "" and (headed or (labelled and adjacent)))
+    if headed:  # only units may stand between the names and the data
+        units = all(map(_UNIT.fullmatch, cells)) and set(cells) != {"-"}
+        return not units and (row[0] != "" or data[0] == "")
+    return all(is_missing(x) or is_quantity(x) or is_number(x.split()[0]) for x in cells)
+
+
+def as_header(row: list[str], data: list[Row], width: int) -> list[str] | None:
+    """A row as the names of the columns, if it fits them."""
+    if width == 1 and row:
+        return [" ".join(row).strip()]
+    if len(row) == width - 1 > 0:
+        if not any(cells[-1] for _, cells in data):
+            return [*row, ""]  # only the rows of data end in a separator
+        # R leaves the label column without a name. But a square of numbers has no labels.
+        labels = [cells[0] for _, cells in data]
+        if _are_labels(labels) and not (len(data) == width and is_number(labels[0])):
+            return ["", *row]
+    if len(row) != width:
+        return None
+    names = [name for name, cell in zip(row, data[0].cells, strict=False) if cell]
+    return row if 2 * sum(name not in ("", "-") for name in names) >= len(names) else None

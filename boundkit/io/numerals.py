@@ -1,0 +1,108 @@
+"""Numbers as tables spell them: decimal commas, thousands marks, and signs of a missing value."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from ..arithmetic.floats import Array
+from ..errors import InputError, quoted
+
+_TRUTHS = {"true": "1", "false": "0"}
+_NUMBER = re.compile(
+    r"[+\-−]?[.,]?\d[\d.,'’ \u00a0\u202f]*(?:e[+\-−]?\d+)?|true|false", re.IGNORECASE
+)
+_MISSING = re.compile(
+    r"[+\-−]?(?:nan|inf|infinity|∞)|n/?a|n\.a\.|<na>|#[A-Z/0]+[!?]?|[-–—?.]*|null|none|missing",
+    re.IGNORECASE,
+)
+_DECORATED = re.compile(
+    r"[^\w\s]{0,2}\s?\d[\d.,]*\s?(?:[^\w\s]{1,2}|\s\D{1,4})?|[+-]?\d+\.\d+\S{1,4}"
+)
+_NONZERO = re.compile(r"[^eE]*[1-9]")
+_ASCII = str.maketrans("−\u00a0\u2009\u202f０１２３４５６７８９．，－", "-   0123456789.,-")
+
+
+def _spelling(mark: str) -> re.Pattern[str]:
+    groups = rf"[1-9]\d{{0,2}}(?:[{'.' if mark == ',' else ','} '’]\d{{3}})+"
+    return re.compile(
+        rf"[+-]?(?:(?:{groups}|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d+)?", re.ASCII
+    )
+
+
+_SPELLINGS = {mark: _spelling(mark) for mark in ".,"}
+_TO_PLAIN = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
+
+
+def is_number(cell: str) -> bool:
+    """Whether a cell is a number under some convention. True and false are 1 and 0."""
+    return _NUMBER.fullmatch(cell) is not None
+
+
+def is_missing(cell: str) -> bool:
+    """Whether a cell is empty, or says that it has no finite value."""
+    return _MISSING.fullmatch(cell) is not None
+
+
+def is_quantity(cell: str) -> bool:
+    """Whether a cell is a number, or one with a sign or unit attached: $5, (3) or 7 kg."""
+    return is_number(cell) or _DECORATED.fullmatch(cell) is not None
+
+
+def parse(cells: list[str], place: Callable[[int], str], mark: str) -> tuple[Array, list[str]]:
+    """The cells as doubles and as plain decimal strings. `mark` is the decimal mark."""
+    values, joined = None, "".join(cells)
+    if mark == "." and joined.isascii() and "_" not in joined:
+        with suppress(ValueError):
+            values = np.array(cells, dtype=np.float64)
+    if values is None or not np.isfinite(values).all():
+        cells = [_plain(cell.translate(_ASCII), mark, place, k) for k, cell in enumerate(cells)]
+        values = np.array(cells, dtype=np.float64)
+    zeros = {cells[k] for k in np.flatnonzero(values == 0).tolist()}
+    lost = [cells.index(cell) for cell in zeros if _NONZERO.match(cell)]
+    for k in [*lost, *np.flatnonzero(np.isinf(values))[:1]]:
+        raise InputError(f"{place(k)}: {quoted(cells[k])} is outside the range of a double")
+    return values, cells
+
+
+def _plain(cell: str, mark: str, place: Callable[[int], str], k: int) -> str:
+    if _SPELLINGS[mark].fullmatch(cell):
+        return cell.translate(_TO_PLAIN[mark])
+    if cell.lower() in _TRUTHS:
+        return _TRUTHS[cell.lower()]
+    hint = f" with the decimal mark {mark!r} (--decimal)" if is_number(cell) else ""
+    raise InputError(
+        f"{place(k)}: {quoted(cell) if cell else 'an empty cell'} is not a finite number{hint}; "
+        "fix it, or give the lines of the data with --rows FIRST:LAST"
+    )
+
+
+def certain_mark(cells: Iterable[str]) -> str | None:
+    """The decimal mark of the first cell that is a number under only one of the two."""
+    return next((marks[0] for marks in map(_readings, cells) if len(marks) == 1), None)
+
+
+def usual_mark(cells: Sequence[str], place: Callable[[int], str], separator: str) -> str:
+    """The mark of cells such as 1.234, which have two readings.
+
+    It is the separator's usual one if all have it, as under a format with three decimals, or if
+    commas separate the cells, which rules out the convention in which a point groups thousands.
+    """
+    usual = "," if separator == ";" else "."
+    twofold = [k for k, cell in enumerate(cells) if _readings(cell)]
+    if not twofold:
+        return "."
+    if all(usual in cells[k] for k in twofold) and (len(twofold) == len(cells) or separator == ","):
+        return usual
+    raise InputError(
+        f"{place(twofold[0])}: {quoted(cells[twofold[0]])} may have a decimal mark or a thousands "
+        "mark; name the decimal mark with --decimal . or --decimal ,"
+    )
+
+
+def _readings(cell: str) -> list[str]:
+    """The decimal marks under which a cell that has a comma or a point is a number."""
+    if "," not in cell and "." not in cell:
+        return []
+    return [mark for mark in ".," if _SPELLINGS[mark].fullmatch(cell.translate(_ASCII))]

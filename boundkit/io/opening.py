@@ -1,0 +1,71 @@
+"""A file, a pipe or standard input as bytes or text. Each is opened once."""
+
+import gzip
+import os
+import sys
+import zlib
+from pathlib import Path
+
+from ..errors import InputError
+
+Source = str | os.PathLike[str]
+
+MAX_TEXT_MB = 256
+MAX_BINARY_MB = 2048
+
+_SUFFIXES = (
+    *(".csv", ".tsv", ".txt", ".dat", ".gz", ".json", ".toml", ".py"),
+    *(".npy", ".npz", ".parquet", ".xlsx", ".xls"),
+)
+
+
+def names_a_file(source: Source) -> bool:
+    """Whether an argument is meant as a file's name, even of a file that is missing."""
+    if not isinstance(source, str) or source == "-" or source.lower().endswith(_SUFFIXES):
+        return True
+    # A stray file called 1 must not change what `--c 1` means.
+    return os.path.exists(source) and not source.replace(".", "", 1).isdigit()
+
+
+def name_of(source: Source) -> str:
+    """What messages call a file."""
+    return "standard input" if source == "-" else os.fspath(source)
+
+
+def suffix_of(source: Source) -> str:
+    """The ending that gives a file's format."""
+    return Path(os.fspath(source).lower().removesuffix(".gz")).suffix
+
+
+def read_bytes(source: Source, megabytes: int) -> bytes:
+    """The contents of a file, unpacked if its name ends in .gz."""
+    name, limit = name_of(source), megabytes * 2**20
+    opener = gzip.open if name.lower().endswith(".gz") else open
+    try:
+        if source == "-":
+            data = sys.stdin.buffer.read(limit + 1)
+        else:
+            with opener(source, "rb") as file:
+                data = file.read(limit + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"cannot read {name}: {getattr(error, 'strerror', 0) or error}") from None
+    if len(data) > limit:
+        raise InputError(f"{name} is past the limit of {megabytes} MB for its format")
+    return data
+
+
+def read_text(source: Source) -> str:
+    """The text of a file in UTF-8, UTF-16 or Windows-1252, with every line ending in \\n."""
+    from bs4 import UnicodeDammit
+
+    data = read_bytes(source, MAX_TEXT_MB)
+    # Statistical detectors garble short files. This obeys a byte-order mark, or else takes
+    # the first encoding in which the whole file is valid.
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"])
+    text = decoded.unicode_markup or ""
+    if "\0" in text[:16]:
+        raise InputError(
+            f"{name_of(source)} is not text; other formats are known by a name that ends in "
+            ".xlsx, .parquet, .npy, .npz or .gz"
+        )
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

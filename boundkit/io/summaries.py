@@ -1,0 +1,111 @@
+"""Rows that sum up the others, found by arithmetic and structure, in whatever language.
+
+Small whole numbers add up by chance (1, 2, 3), so a match counts only where chance is unlikely.
+"""
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from ..arithmetic.floats import Array
+from ..errors import InputError
+from .grids import Grid
+from .numerals import parse
+
+_FOOT = 4  # a total may be followed by a mean, a count and the like
+_RARE = 100  # an exact match among this many possible values is not taken for chance
+_SEARCHED = 10_000  # rows in which the first subtotal is looked for
+_NOISE = 1e-12
+
+
+def refuse(grid: Grid, chosen: list[int], values: Array, mark: str) -> None:
+    """Refuse a table that has such a row. `values` are those of its chosen columns."""
+    first = next(j for j in range(grid.width) if j in chosen or any(grid.head(j)))
+    labelled, columns, odd = first not in chosen, list(values.T), None
+    if labelled and len(values) <= _SEARCHED:
+        odd = _odd_label([row.cells[first] for row in grid.rows])
+        # Beside a total of counts may stand a rate, which is no sum.
+        for j in sorted(set(range(first + 1, grid.width)) - set(chosen)):
+            with suppress(InputError):
+                columns.append(parse([row.cells[j] for row in grid.rows], str, mark)[0])
+    # Many columns give chance many tries, so those after the first must match more rarely.
+    matches = (_summary_row(x, labelled, lenient=k == 0) for k, x in enumerate(columns))
+    if found := next(filter(None, matches), None):
+        i, why = found[0], f"holds the {found[1]} of other rows"
+    elif odd is not None:
+        i, why = odd, "is labelled unlike the others, as a total would be"
+    else:
+        return
+    lines = [row.line for row in grid.rows]
+    rest = f"{lines[1]}:{lines[-1]}" if i == 0 else f"{lines[0]}:{lines[i - 1]}"
+    fix = f"pass --rows {rest} to leave it out" if i in (0, len(lines) - 1) else "remove it"
+    raise InputError(
+        f"{grid.name}, line {lines[i]}: this row {why}; {fix}, or pass --rows "
+        f"{lines[0]}:{lines[-1]} if it is data"
+    )
+
+
+def _odd_label(labels: Sequence[str]) -> int | None:
+    """The first of the last rows, if their labels are empty or words where no other one is."""
+    kinds = ["empty" if not x else "word" if x[0].isalpha() else "number" for x in labels]
+    odd = [i for i, kind in enumerate(kinds) if kind != kinds[0]]
+    at_the_foot = odd and odd[0] == len(kinds) - len(odd) >= max(len(kinds) - _FOOT, 2 * len(odd))
+    return odd[0] if at_the_foot and kinds[0] != "empty" and kinds[odd[0]] != "number" else None
+
+
+def _summary_row(x: Array, labelled: bool, *, lenient: bool) -> tuple[int, str] | None:
+    """A row that is the sum or the mean of others, and which of the two it is."""
+    n = len(x)
+    if n < 3 or max(x.max(), -x.min()) > 1e150:
+        return None
+    unit = _unit(np.concatenate([x[:200], x[-1:]]))
+    if not lenient:
+        return (n - 1, "sum") if _evidence(x[-1], x[:-1], unit) >= 2 else None
+    head = x[:_SEARCHED]
+    running = np.abs(np.cumsum(head)[1:-1] - head[2:]) <= _NOISE * np.abs(head[2:])
+    subtotals = (np.flatnonzero(running & (head[2:] != 0))[:_FOOT] + 2).tolist()
+    for i in sorted({*subtotals, *range(max(n - _FOOT, 2), n)}):
+        block = head[i + 1 : 4 * i]  # A second block that adds up in the same way confirms a subtotal.
+        again = labelled and bool((np.cumsum(block)[1:-1] == block[2:]).any())
+        # Sums of both signs wander past every value, so they count for less above the last row.
+        place = 1 if i == n - 1 else -int(head[:i].min() < 0 < head[:i].max())
+        if (evidence := _evidence(x[i], x[:i], unit)) and evidence + place + labelled + again >= 3:
+            return i, "sum"
+    if _evidence(x[0], x[1:], unit) + labelled >= 3:
+        return 0, "sum"
+    return (n - 1, "mean") if n > 3 and _is_mean(x[-1], x[:-1], unit, labelled) else None
+
+
+def _unit(x: Array) -> float:
+    """The last decimal place that these numbers use, or 0 if they use all that a double has."""
+    return next((10.0**-k for k in range(13) if (np.round(x, k) == x).all()), 0.0)
+
+
+def _evidence(total: float, terms: Array, unit: float) -> int:
+    """How unlikely it is that these terms add up to `total` by chance, from 0 to 3."""
+    gap, size = abs(terms.sum() - total), abs(total)
+    # The terms may have been rounded after they were added.
+    slack = unit * math.sqrt(len(terms))
+    if gap > max(slack, _NOISE * size) or total in terms or not size:
+        return 0
+    step = slack
+    if gap <= _NOISE * size:  # 100, 200, 300 are as likely as 1, 2, 3: count in their common step.
+        step = unit and unit * math.gcd(*(round(t / unit) for t in terms[:200].tolist()))
+    if size > _RARE * step:
+        return 3 if size > 10 * _RARE * step else 2
+    if gap > _NOISE * size or size < np.abs(terms).max():
+        return 0
+    count = np.count_nonzero(terms)
+    return 2 if count > 3 and size > 6 * step else int(count > 2 or size > 3.5 * step)
+
+
+def _is_mean(mean: float, terms: Array, unit: float, labelled: bool) -> bool:
+    gap = abs(terms.mean() - mean)
+    if gap > max(unit / 2, _NOISE * abs(mean)) or mean in terms:
+        return False
+    spread = terms.std()
+    rare = spread > _RARE * max(unit, _NOISE * abs(mean))
+    # The mean of a few round numbers is finer than they are: 25 under 10, 20, 30, 40.
+    return bool(rare or (labelled and gap <= _NOISE * abs(mean) and spread > 5 * unit))

@@ -1,0 +1,244 @@
+"""The columns of numbers in a file."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, pairwise
+
+import numpy as np
+
+from ..arithmetic.floats import Array
+from ..errors import InputError, quoted
+from . import binary, numerals, summaries
+from .grids import Grid, has_end, laid_out, read_span, text_grid
+from .layout import is_among
+from .opening import Source, name_of, read_text, suffix_of
+
+Names = tuple[str, ...] | None
+
+
+@dataclass(frozen=True)
+class Table:
+    """Numbers from a file, with the names of their columns and rows where it has them.
+
+    `texts()` lists them row after row as exact decimal strings, or is None for binary numbers.
+    `place(i, j)` names a cell for a message.
+    """
+
+    values: Array
+    header: Names = None
+    texts: Callable[[], list[str] | None] = field(default=lambda: None, repr=False)
+    labels: Callable[[], Names] = field(default=lambda: None, repr=False)
+    place: Callable[[int, int], str] = field(default="[{}, {}]".format, repr=False)
+
+
+@dataclass(frozen=True)
+class Column:
+    """One column of a file. `texts()` is as for a `Table`."""
+
+    values: Array
+    name: str
+    texts: Callable[[], list[str] | None] = field(repr=False)
+
+
+def read_table(
+    source: Source,
+    *,
+    columns: Sequence[str | int] = (),
+    rows: str | None = None,
+    sheet: str | None = None,
+    decimal: str | None = None,
+    matrix: bool = False,
+) -> Table:
+    """The chosen columns, each by name or by number from 1; by default all that hold numbers.
+
+    `matrix` says that a square matrix or a spectrum is expected, which settles some layouts.
+    """
+    asked, span = list(map(str, columns)), read_span(rows)
+    grid = _open(source, span, sheet, decimal, asked, matrix)
+    if not isinstance(grid, Grid):
+        return Table(_array_columns(grid, asked, source))
+    chosen = [_find(grid, name) for name in asked] or _numeric(grid, missing=True)
+    if matrix and len(chosen) == 1 and sum(any(grid.head(j)) for j in range(grid.width)) > 2:
+        raise InputError(
+            f"{grid.name} has one column of numbers and several of text, like a matrix in long "
+            "form; save it as a square table (pandas: pivot), or a spectrum as one column"
+        )
+    square = matrix and len(chosen) > 1
+    return _table(grid, chosen, decimal, totals=not (square or has_end(span)))
+
+
+def read_column(
+    source: Source,
+    *,
+    column: str | int | None = None,
+    rows: str | None = None,
+    sheet: str | None = None,
+    decimal: str | None = None,
+) -> Column:
+    """One column, which need not be named if it is the only one with numbers."""
+    asked, span = [] if column is None else [str(column)], read_span(rows)
+    grid = _open(source, span, sheet, decimal, asked, False)
+    if not isinstance(grid, Grid):
+        values = _array_columns(grid, asked, source)
+        if min(values.shape) > 1:
+            raise _several(name_of(source), [str(j + 1) for j in range(values.shape[1])])
+        return Column(values.ravel(), str(column or 1), lambda: None)
+    chosen = [_find(grid, name) for name in asked] or _only_column(grid)
+    table = _table(grid, chosen, decimal, totals=not has_end(span))
+    return Column(table.values.ravel(), grid.title(chosen[0]) * (len(chosen) == 1), table.texts)
+
+
+def _open(
+    source: Source,
+    span: range,
+    sheet: str | None,
+    decimal: str | None,
+    asked: list[str],
+    matrix: bool,
+) -> Grid | Array:
+    name, suffix = name_of(source), suffix_of(source)
+    if decimal not in (None, ".", ","):
+        raise InputError(f"--decimal must be '.' or ',', not {quoted(decimal)}")
+    if sheet is not None and suffix not in (".xlsx", ".npz"):
+        raise InputError(f"--sheet applies to .xlsx and .npz files, not to {name}")
+    if suffix in (".npy", ".npz"):
+        return binary.read_array(source, sheet)[max(span.start - 1, 0) : span.stop - 1]
+    if suffix == ".parquet":
+        return binary.parquet_grid(source, span)
+    if suffix == ".xlsx":
+        rows = [row for row in binary.read_sheet(source, sheet) if row.line < span.stop]
+        return laid_out(name, lambda: iter(rows), span, asked, matrix)[0]
+    return text_grid(read_text(source), name, span, decimal, asked, matrix)
+
+
+def _array_columns(values: Array, asked: list[str], source: Source) -> Array:
+    if not len(values):
+        raise InputError(f"{name_of(source)} has no rows within --rows")
+    titles = [str(j + 1) for j in range(values.shape[1])]
+    return values[:, [_numbered(x, titles, name_of(source)) for x in asked]] if asked else values
+
+
+def _find(grid: Grid, name: str) -> int:
+    for header in grid.headers:
+        matches = [j for j, title in enumerate(header) if title == name] or [
+            j for j, title in enumerate(header) if is_among(name, [title])
+        ]
+        if len(matches) > 1:
+            raise InputError(f"{grid.name} has several columns {quoted(name)}; give a number")
+        if matches:
+            return matches[0]
+    return _numbered(name, [grid.title(j) for j in range(grid.width)], grid.name)
+
+
+def _numbered(name: str, titles: Sequence[str], file: str) -> int:
+    if name in (numbers := [str(j + 1) for j in range(len(titles))]):
+        return numbers.index(name)
+    raise InputError(
+        f"{file} has no column {quoted(name)}; it has {quoted(', '.join(titles), 120)}"
+    )
+
+
+def _numeric(grid: Grid, *, missing: bool) -> list[int]:
+    """The columns meant as numbers. One that has only missing values counts if `missing` is set."""
+
+    def counts(j: int) -> bool:
+        cells = grid.head(j)
+        if all(map(numerals.is_missing, cells)):
+            named = bool(grid.headers and grid.headers[0][j])
+            later = (named or any(cells)) and any(numerals.is_number(r.cells[j]) for r in grid.rows)
+            return later or (missing and j > 0 and (named or any(cells)))
+        return any(map(numerals.is_number, cells)) or (
+            (j > 0 or not missing) and all(map(numerals.is_quantity, cells))
+        )
+
+    # The first column names the rows if it has no name, or if it repeats the header.
+    corner, *names = grid.headers[0] if grid.headers else [""]
+    labelled = names and (corner in ("", "Unnamed: 0") or (names[1:] and names == grid.head(0)))
+    if found := [j for j in range(bool(labelled), grid.width) if counts(j)]:
+        return found
+    raise InputError(f"{grid.name} has no column of numbers besides its row labels")
+
+
+def _only_column(grid: Grid) -> list[int]:
+    """The one column with numbers, or all of them if the file is a list on one line."""
+    chosen = _numeric(grid, missing=False)
+    if len(grid.sample) == 1 and len(chosen) == grid.width > 2 and not grid.headers:
+        return chosen
+    if len(chosen) > 1:
+        split = grid.width == 2 and grid.separator == "," and not grid.headers
+        hint = " (for decimal commas, pass --decimal ,)" * split
+        raise _several(grid.name, list(map(grid.title, chosen)), hint)
+    [j] = chosen
+    cells = grid.head(j)
+    if any(any(grid.head(k)) for k in range(j + 1, grid.width)) and all(map(str.isdecimal, cells)):
+        rising = all((len(a), a) < (len(b), b) for a, b in pairwise(cells))
+        if rising or (j == 0 and len(set(cells)) == len(cells) and len(set(map(len, cells))) == 1):
+            raise InputError(
+                f"{grid.name}: only column {grid.title(j)} has plain numbers, and they may just "
+                "identify the rows; pick a column with --column"
+            )
+    return chosen
+
+
+def _several(name: str, titles: list[str], hint: str = "") -> InputError:
+    listed = ", ".join(title[:40] for title in titles[:8]) + ", ..." * (len(titles) > 8) + hint
+    return InputError(f"{name} has several columns of numbers; pick one with --column: {listed}")
+
+
+def _table(grid: Grid, chosen: list[int], decimal: str | None, *, totals: bool) -> Table:
+    def place(i: int, j: int) -> str:
+        return f"{grid.name}, line {grid.rows[i].line}, column {grid.title(chosen[j])}"
+
+    def kth(k: int) -> str:
+        return place(*divmod(k, len(chosen)))
+
+    def cells() -> list[str]:
+        if in_bulk and (arrow := grid.bulk(chosen, None)) is not None:
+            columns = [map(str.strip, column.to_pylist()) for column in arrow.columns]
+            return list(chain.from_iterable(zip(*columns, strict=True)))
+        return [row.cells[j] for row in grid.rows for j in chosen]
+
+    def exact() -> tuple[Array, list[str]]:
+        found = cells()
+        settled = mark or numerals.certain_mark(found) or numerals.certain_mark(nearby)
+        return numerals.parse(
+            found, kth, settled or numerals.usual_mark(found, kth, grid.separator)
+        )
+
+    def labels() -> Names:
+        filled = [j for j in range(min(chosen)) if any(grid.head(j))]
+        return tuple(row.cells[filled[0]] for row in grid.rows) if filled else None
+
+    nearby = [cell for row in grid.sample for cell in row.cells]
+    mark = "." if grid.text is None else decimal
+    mark = mark or numerals.certain_mark(chain.from_iterable(map(grid.head, chosen)))
+    values = _doubles(grid, chosen, mark)
+    in_bulk = values is not None
+    texts: Callable[[], list[str] | None]
+    if values is None:
+        flat, plain = exact()
+        values, texts = flat.reshape(-1, len(chosen)), lambda: plain
+    else:
+        texts = (lambda: None) if grid.text is None else (lambda: exact()[1])
+    if totals:
+        summaries.refuse(grid, chosen, values, mark or ".")
+    headers = [tuple(header[j] for j in chosen) for header in grid.headers]
+    header = (
+        headers[0] if len(headers) == 1 else tuple(map(grid.title, chosen)) if headers else None
+    )
+    return Table(values, header, texts, labels, place)
+
+
+def _doubles(grid: Grid, chosen: list[int], mark: str | None) -> Array | None:
+    """The short cut for a large file, or None if any of its cells needs a closer look."""
+    text = grid.text or ""
+    if mark is None and grid.separator != "," and "." in text:
+        return None
+    if (arrow := grid.bulk(chosen, mark or ".")) is None:
+        return None
+    # `to_numpy` would import pandas.
+    columns = [np.concatenate([np.from_dlpack(x) for x in c.chunks]) for c in arrow.columns]
+    values = columns[0][:, None] if len(columns) == 1 else np.column_stack(columns)
+    underflow = not values.all() and ("0" * 200 in text or re.search(r"-(?<=[eE]-)\d{3}", text))
+    return None if underflow or not np.isfinite(values).all() else values

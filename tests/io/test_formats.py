@@ -1,0 +1,114 @@
+"""One table gives the same numbers in every format, encoding and size."""
+
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from boundkit import InputError, io
+from boundkit.io import grids
+
+FRAME = pd.DataFrame({"name": ["Zoë", "Bo", "Cy"], "Größe": [1.125, -30.0, 1e-7]})
+WRITERS = {
+    "t.xlsx": lambda path: FRAME.to_excel(path, startrow=2, startcol=1),
+    "t.parquet": FRAME.to_parquet,
+    "index.parquet": FRAME.set_axis([7, 3, 9]).to_parquet,
+    "t.CSV.gz": FRAME.to_csv,
+    "t.npz": lambda path: np.savez(path, x=FRAME["Größe"]),
+}
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_every_format_gives_the_same_column(tmp_path, name):
+    WRITERS[name](path := tmp_path / name)
+    assert io.read_column(path).values.tolist() == FRAME["Größe"].tolist()
+    path.write_bytes(path.read_bytes()[:-30])
+    with pytest.raises(InputError, match=name):
+        io.read_column(path)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("name", ["€", "t °C", "µm", "½", "Größe", "x"])
+def test_short_files_are_decoded_letter_for_letter(tmp_path, encoding, name):
+    (path := tmp_path / "t.csv").write_bytes(f"{name}\r\n1\u00a0234,5\r\n".encode(encoding))
+    assert io.read_text(path) == f"{name}\n1\u00a0234,5\n"
+
+
+def test_one_of_several_sheets_or_arrays_must_be_named(tmp_path):
+    np.savez(tmp_path / "t.npz", a=[1, 5], b=[2, 7])
+    with pd.ExcelWriter(tmp_path / "t.xlsx") as book:
+        pd.DataFrame({"x": [1, 5]}).to_excel(book, sheet_name="a")
+        pd.DataFrame({"x": [2, 7]}).to_excel(book, sheet_name="b")
+    for path in tmp_path.iterdir():
+        with pytest.raises(InputError, match="'a, b'; pick one with --sheet"):
+            io.read_column(path)
+        assert io.read_column(path, sheet="B").values.tolist() == [2, 7]
+
+
+@pytest.mark.parametrize("bad", ["#DIV/0!", "1,234", "=A2+A3"])
+def test_a_bad_cell_of_a_sheet_is_refused(tmp_path, bad):
+    pd.DataFrame({"x": [1.5, 2, bad, 4]}).to_excel(tmp_path / "t.xlsx", index=False)
+    with pytest.raises(InputError, match="line 4"):
+        io.read_column(tmp_path / "t.xlsx")
+
+
+def test_a_missing_value_in_parquet_is_refused(tmp_path):
+    pd.DataFrame({"x": [1.5, None, 4]}).to_parquet(tmp_path / "t.parquet")
+    with pytest.raises(InputError, match="line 2"):
+        io.read_column(tmp_path / "t.parquet")
+
+
+def test_a_missing_extra_is_named(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "openpyxl", None)
+    with pytest.raises(InputError, match="extra `excel`"):
+        io.read_column(tmp_path / "t.xlsx")
+
+
+@given(
+    seed=st.integers(0, 1000),
+    n=st.integers(4, 300),
+    marks=st.sampled_from([",.", ";,", ";.", "\t.", "\t,", "|.", " ."]),
+    title=st.sampled_from(["", "Results of 2024\n\n", "# saved today\n"]),
+    index=st.booleans(),
+    quoting=st.sampled_from([0, 1]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+)
+def test_whatever_pandas_writes_is_read_back(
+    tmp_path_factory, seed, n, marks, title, index, quoting, encoding
+):
+    frame = pd.DataFrame(np.random.default_rng(seed).normal(size=(n, 2)), columns=["é", "y"])
+    how = {"sep": marks[0], "decimal": marks[1], "index": index, "quoting": quoting}
+    path = tmp_path_factory.mktemp("table") / "t.csv"
+    path.write_bytes((title + frame.to_csv(lineterminator="\r\n", **how)).encode(encoding))
+    table = io.read_table(path)
+    assert (table.values.tolist(), table.header) == (frame.to_numpy().tolist(), ("é", "y"))
+
+
+def outcome(path):
+    try:
+        column = io.read_column(path, column="x")
+    except InputError as error:
+        return str(error)
+    return column.values.tolist(), column.texts()
+
+
+@pytest.mark.parametrize(("separator", "usual"), [(",", "0.25"), (";", "0,25"), (";", "7")])
+@pytest.mark.parametrize(
+    "late",
+    [
+        *("a|3", "a|1.234", "a|1,234", "a| 4 ", "a|+5", "a|0x10", "a|1_0", "a|1d3", "a|TRUE"),
+        *("a|", "a|nan", "a|1e400", "a|1e-400", "a|0", "a", "a|1|2", "", "|", "# a|5", "#a|5"),
+        *('"a|5', '"a\nb"|5', 'a|"5"', '"a"b|5', "é|−5"),
+    ],
+)
+def test_the_short_cut_for_large_files_changes_nothing(
+    tmp_path, monkeypatch, separator, usual, late
+):
+    lines = ["é|x", *[f"a|{usual}"] * 300, late, f"b|{usual}"]
+    (path := tmp_path / "t.csv").write_bytes("\n".join(lines).replace("|", separator).encode())
+    slow = outcome(path)
+    monkeypatch.setattr(grids, "_BULK_CHARACTERS", 0)
+    assert outcome(path) == slow
