@@ -76,7 +76,7 @@ def _are_names(first: list[str], below: list[list[str]], matrix: bool) -> bool |
         return counts_rows(first) and _are_labels(labels)
     if names and not corner and all(labels) and (counts_rows(names) or _are_labels(labels)):
         return True
-    if names and not is_number(corner) and names[:height] == labels:  # a labelled matrix
+    if height > 1 and not is_number(corner) and names[:height] == labels:  # a labelled matrix
         return True
     columns = [[cells[j] for cells in below if j < len(cells)] for j in range(len(first))]
     numbers = [(x, column) for x, column in zip(first, columns, strict=True) if is_number(x)]

@@ -34,8 +34,26 @@ def test_data_alone_give_no_radius(cli, data):
 
 def test_a_periodic_file_does_not_bias_the_groups(cli, data):
     values = np.tile([21.0] + [0.0] * 20, 500)  # 21 groups, one of which would hold every 21
-    run = cli("estimate", data(values), "--delta", "0.01", "--method", "median-of-means", "--json")
+    run = cli(
+        "estimate",
+        data(values),
+        "--delta",
+        "0.01",
+        "--method",
+        "median-of-means",
+        "--json",
+        "--seed",
+        0,
+    )
     assert float(run.json["estimate"]) == pytest.approx(1, abs=0.2)
+
+
+def test_a_fresh_seed_is_reported_and_repeats_the_run(cli, data):
+    command = ("estimate", data(LOSSES), "--delta", "0.01", "--method", "median_of_means")
+    first, second = (cli(*command, "--json").json for _ in range(2))
+    assert first["seed"] != second["seed"]
+    assert cli(*command, "--json", "--seed", first["seed"]).json == first
+    assert ["seed", "7"] in map(str.split, cli(*command, "--seed", 7).out.splitlines())
 
 
 def test_a_model_gives_a_location(cli, data):

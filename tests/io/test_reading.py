@@ -99,7 +99,7 @@ def test_a_bad_cell_is_named_and_never_skipped(saved, bad, line):
         ("1,2\n4,5,6\n7,8,9\n", "line 1: 2 cells"),
         ("1.5,2.5,3\n4,5\n7,8,9\n", "line 2: 2 cells"),
         ("NaN,1\n1,2.5\n", "line 1, column 1"),
-        (",a,b\na,1,2\nb,2,5\nTotal,3,7\n", "line 4: this row holds the sum"),
+        (",a,b\na,3,2\nb,2,5\nTotal,5,7\n", "line 4: this row holds the sum"),
         ("a;b\n1,234;5\n7;8\n", "--decimal"),
         ("a;b\n1,5;2.5\n7;8\n", "decimal mark ','"),
         ("0\n1.5\n2.5\n", "line 1: '0' may be a heading"),

@@ -55,7 +55,10 @@ def command(
             "smoothed, order or mean. By default, the one with the smallest proven radius.",
         ),
     ] = None,
-    seed: options.Seed = 0,
+    seed: Annotated[
+        int | None,
+        typer.Option("--seed", metavar="K", min=0, help="Repeat a run. By default, a fresh seed."),
+    ] = None,
     rows: options.Rows = None,
     sheet: options.Sheet = None,
     decimal: options.DecimalMark = None,
@@ -103,7 +106,7 @@ def _summary(answer: dict[str, Any], delta: str) -> list[tuple[str, Any]]:
     if (plug_in := answer.get("plug_in_radius")) is not None:
         rows.append(("plug-in radius", f"{plug_in:.3g}  (no guarantee: it trusts the sample's sd)"))
     rows += [("method", answer.get("description", answer["method"])), ("n", answer["n"])]
-    named = {"column": "column", "sample_sd": "sample's sd", "assumed": "assumed"}
+    named = {"column": "column", "sample_sd": "sample's sd", "assumed": "assumed", "seed": "seed"}
     rows += [(label, answer[key]) for key, label in named.items() if answer.get(key) is not None]
     return rows + [(key.replace("_", " "), x) for key, x in answer.get("tuning", {}).items()]
 
@@ -115,12 +118,11 @@ def _mean(
     delta: str,
     sd: str | None,
     method: str | None,
-    seed: int,
+    seed: int | None,
     digits: int,
 ) -> tuple[dict[str, Any], list[str]]:
     from estimators.mean.error_bar import estimate_mean
 
-    from ...arithmetic.inputs import exact
     from ...io.tables import read_column
 
     if len(columns) > 1:
@@ -130,24 +132,13 @@ def _mean(
     bar: ErrorBar = estimate_mean(
         column.values, delta=delta, sd=sd, method=method, rng=seed, digits=digits
     )
-    notes = [_NO_RADIUS] if sd is None else []
-    if sd is not None and (bar.sample_sd or 0) > exact(sd, "sd"):
-        notes.append(
-            f"The sample's standard deviation exceeds {sd}. The radius holds only if the true one "
-            "does not."
-        )
-    if bar.rounding and bar.radius and bar.radius < 1000 * bar.rounding:
-        notes.append(
-            f"The radius includes {bar.rounding:.4g} for the rounding of such large numbers. "
-            "Subtract a constant from the data to avoid that."
-        )
     answer = {
         **vars(bar),
         "candidates": {name: vars(candidate) for name, candidate in bar.candidates.items()},
         "column": column.name,
         "assumed": sd and f"independent samples with standard deviation at most {sd}",
     }
-    return answer, notes
+    return answer, [*bar.notes, *[_NO_RADIUS] * (sd is None)]
 
 
 def _location(
@@ -157,7 +148,7 @@ def _location(
     delta: str,
     model: str,
     method: str | None,
-    seed: int,
+    seed: int | None,
     digits: int,
 ) -> tuple[dict[str, Any], list[str]]:
     from dataclasses import replace
@@ -194,6 +185,7 @@ def _location(
         "n": found.n,
         "column": name or None,
         "assumed": f"independent samples of the location plus noise from {noise.name}",
+        "seed": found.seed,
         "tuning": dict(found.tuning),
     }
     return answer, [*noise.notes, *found.notes]
