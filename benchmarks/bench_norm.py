@@ -49,7 +49,7 @@ def spectrum_cases(size, seconds):
     sigma = 1 / np.arange(1, size + 1)
     c = np.sqrt(sigma)
 
-    def x(build=bk.Subgamma):
+    def x(build=bk.Subgamma.from_glp23):
         return build(sigma=sigma, c=c)
 
     where = f"spectrum of {size:,}"
@@ -75,7 +75,7 @@ def dense_cases(d):
     sigma, symmetric = root @ root.T, c + c.T
     yield Case(
         f"radius, dense Σ and C, d = {d}",
-        lambda: bk.Subgamma(sigma=sigma, c=c).radius(**ASKED),
+        lambda: bk.Subgamma.from_glp23(sigma=sigma, c=c).radius(**ASKED),
         "numpy.linalg.eigh on the two",
         lambda: (np.linalg.eigh(sigma), np.linalg.eigh(symmetric)),
         speedup=1 / 4,
@@ -156,7 +156,7 @@ def cases(scale):
     yield from dense_cases(1000)
     yield Case(
         "radius, d = 1e9",
-        lambda: bk.Subgamma(sigma=1, c=1, dim=10**9).radius(**ASKED),
+        lambda: bk.Subgamma.from_glp23(sigma=1, c=1, dim=10**9).radius(**ASKED),
         seconds=0.02,
     )
     yield from chi_square_cases()
@@ -167,14 +167,14 @@ def findings():
     i = np.arange(1, 201)
     spectra = [*map(np.ones, (1, 5, 20, 200)), 1 / i, 1 / i**2, np.r_[25, np.ones(49)]]
     tables = [
-        bk.Subgamma(sigma=sigma, c=np.sqrt(sigma)).compare(n=n, delta=delta)
+        bk.Subgamma.from_glp23(sigma=sigma, c=np.sqrt(sigma)).compare(n=n, delta=delta)
         for sigma, n, delta in itertools.product(spectra, (1, 100, 10**4), (1e-2, 1e-9))
     ]
     gains = [float(t.bounds["glp23"]) / float(t.answer) for t in tables]
     losses = [float(t.answer) / float(t.gaussian_floor) for t in tables if t.given["n"] > 1]
     savings = []
     for table, sigma in zip(tables, (s for s in spectra for _ in range(6)), strict=True):
-        x, n = bk.Subgamma(sigma=sigma, c=np.sqrt(sigma)), table.given["n"]
+        x, n = bk.Subgamma.from_glp23(sigma=sigma, c=np.sqrt(sigma)), table.given["n"]
         asked = {"radius": table.answer, "delta": table.given["delta"]}
         savings.append(x.sample_size(**asked, method="glp23") / n)
 

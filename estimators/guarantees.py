@@ -119,7 +119,7 @@ def _spectra(vector: Any) -> tuple[list[Fraction], list[Fraction]]:
 
 def _subgamma_radius(vector: Any, *, method: str | None, **size: Any) -> Value:
     sigma, c = _spectra(vector)
-    return Subgamma(sigma=sigma, c=c).radius(method=method, digits=_DIGITS, **size)
+    return Subgamma.from_glp23(sigma=sigma, c=c).radius(method=method, digits=_DIGITS, **size)
 
 
 def _printed_radius(theorem: Theorem, vector: Any, **size: Any) -> Value:

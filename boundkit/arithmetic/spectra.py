@@ -13,6 +13,8 @@ from flint import arb, ctx, fmpq
 from .floats import Array
 
 _GUARD_BITS = 32  # a sum or product of millions of terms loses fewer
+_SHARED_BITS = 192
+_MOST_LISTED = 1000
 
 
 def rational(x: float | fmpq) -> fmpq:
@@ -22,7 +24,7 @@ def rational(x: float | fmpq) -> fmpq:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Spectrum:
-    """The numbers scale * entry**power, each `repeats` times.
+    """The numbers scale * entry**power, each `repeats` times, and then some `zeros`.
 
     Entries are exact and nonnegative: all doubles, or all rationals. For a dense matrix they are
     upper bounds, and `slack` bounds the share by which the largest, their sum and the root of
@@ -34,12 +36,13 @@ class Spectrum:
     power: int = 1
     repeats: int = 1
     slack: float = 0.0
-    _sums: dict[int, tuple[int, arb]] = field(default_factory=dict, init=False)
+    zeros: int = 0
+    _sums: dict[tuple[int, int], arb] = field(default_factory=dict, init=False)
 
     @property
     def size(self) -> int:
         """The number of eigenvalues."""
-        return len(self.entries) * self.repeats
+        return len(self.entries) * self.repeats + self.zeros
 
     @cached_property
     def _largest(self) -> fmpq:
@@ -70,6 +73,23 @@ class Spectrum:
         """Every eigenvalue times a nonnegative factor."""
         return replace(self, scale=self.scale * factor)
 
+    def capped(self, trace: fmpq) -> Spectrum:
+        """The largest eigenvalues, as far as they add up to `trace`, and zeros for the rest.
+
+        It majorises every spectrum that is below this one and has at most that trace.
+        """
+        if not self.top:
+            return self
+        if len(self.entries) == 1 and trace > _MOST_LISTED * self.top:
+            whole = min(int((trace / self.top).ceil()), self.size)
+            return replace(self, repeats=whole, zeros=self.size - whole)
+        kept, left = [], trace / self.scale
+        for entry in sorted([*self.entries] * min(self.repeats, _MOST_LISTED), reverse=True):
+            kept.append(min(rational(entry) ** self.power, left))
+            if not (left := left - kept[-1]):
+                break
+        return Spectrum(kept, self.scale, slack=self.slack, zeros=self.size - len(kept))
+
     def exact_trace(self) -> fmpq:
         """The sum of the eigenvalues as a rational. `moment(1)` is much faster."""
         return self.scale * self.repeats * sum(rational(x) ** self.power for x in self.entries)
@@ -80,15 +100,15 @@ class Spectrum:
 
     def moment(self, k: int) -> arb:
         """The sum of the k-th powers of the eigenvalues, at the working precision or better."""
-        bits, total = self._sums.get(k, (0, None))
-        if bits < ctx.prec:
-            bits = ctx.prec + _GUARD_BITS
+        # Near precisions share one sum, which is the same whatever was asked before.
+        bits = -(-ctx.prec // _SHARED_BITS) * _SHARED_BITS
+        if (total := self._sums.get((k, bits))) is None:
             with ctx.workprec(bits + _GUARD_BITS):
                 exponent = k * self.power
                 terms = map(arb, self.entries)
                 total = sum(terms if exponent == 1 else (x**exponent for x in terms))
                 total *= self.repeats * self.scale**k
-            self._sums[k] = bits, total
+            self._sums[k, bits] = total
         return total
 
     def log_det(self, t: arb) -> arb:

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from ..arithmetic.floats import Array
+from ..arithmetic.matrices.labels import matching_order
+from ..arithmetic.matrices.reading import Located
 from ..errors import InputError, quoted
-from ..theorems.norm.labels import row_order
-from ..theorems.norm.matrices import Located
 from .opening import Source, name_of, names_a_file, suffix_of
 from .tables import Table, read_table
 
@@ -129,7 +129,8 @@ def _covered(
         larger = unit * np.linalg.cholesky(gram).T
     else:
         # |E_ij| ≤ h_ij gives vᵀEv ≤ Σ_ij h_ij (v_i² + v_j²)/2, which is d·h‖v‖² if all h are equal.
-        order, larger = row_order(given.header, given.labels) or list(range(d)), values.copy()
+        order = matching_order(given.labels or (), given.header or ()) or list(range(d))
+        larger = values.copy()
         h = (h + 2 * _EPS * np.abs(values))[order]
         pad = (h.sum(axis=0) + h.sum(axis=1)) / 2 * (1 + 4 * d * _EPS)
         moved, size = pad.sum(), values[order, range(d)].sum()

@@ -56,7 +56,7 @@ class Spectra:
 
     @cached_property
     def vector(self) -> Subgamma:
-        return Subgamma(sigma=self.sigma, c=self.c)
+        return Subgamma.from_glp23(sigma=self.sigma, c=self.c)
 
     def radius_by(self, method: str) -> Any:
         return self.vector.radius(n=1, delta=self.delta, method=method, digits=8)

@@ -9,43 +9,29 @@ import numpy as np
 
 from ...arithmetic.floats import Array, finite_array, nearest
 from ...arithmetic.inputs import exact
+from ...arithmetic.matrices.reading import read_matrix
 from ...errors import AccuracyError, InputError
 
-_ROUNDING = 1e-10
 _LARGEST = 1e150
 _SMALLEST = 1e-150
 
 
 def psd_matrix(x: Any, name: str, dim: int) -> Array:
-    """Read a PSD matrix, its diagonal, or a number that stands for a multiple of the identity."""
-    matrix = finite_array(x, name)
-    if matrix.shape in ((), (dim,)):
-        matrix = np.diag(np.broadcast_to(matrix, dim))
-    if matrix.shape != (dim, dim):
+    """Read a PSD matrix in `dim` dimensions, in any of the ways that `read_matrix` takes."""
+    if isinstance(x, np.ndarray) and x.shape == (dim, dim) and is_diagonal(x):
+        x = x.diagonal()  # which needs no eigensolver
+    read = read_matrix(x, name, semidefinite=True).sized(dim)
+    if read.spectrum.size != dim:
         raise InputError(
             f"{name} must be a number, {dim} numbers or a {dim} by {dim} matrix, "
-            f"but has the shape {matrix.shape}"
+            f"but has dimension {read.spectrum.size}"
         )
+    matrix = read.doubles()
     diagonal = matrix.diagonal()
-    if diagonal.min() < 0:
-        raise InputError(f"{name} has the negative diagonal entry {diagonal.min():.6g}")
     if np.abs(matrix).max() > _LARGEST or ((diagonal > 0) & (diagonal < _SMALLEST)).any():
         raise InputError(f"{name} has entries outside {_SMALLEST} to {_LARGEST}; change the units")
-    if is_diagonal(matrix):
-        return matrix.copy()
-    scaled = _unit_diagonal(matrix)[0]
-    if np.abs(scaled - scaled.T).max() > _ROUNDING:
-        i, j = np.unravel_index(np.abs(scaled - scaled.T).argmax(), scaled.shape)
-        raise InputError(
-            f"{name} is not symmetric: row {i + 1}, column {j + 1} is {matrix[i, j]:.12g}, "
-            f"but row {j + 1}, column {i + 1} is {matrix[j, i]:.12g}"
-        )
-    if matrix[diagonal == 0].any() or np.linalg.eigvalsh(scaled)[0] < -_ROUNDING:
-        raise InputError(
-            f"{name} is not positive semidefinite: it has the eigenvalue "
-            f"{np.linalg.eigvalsh(matrix)[0]:.3g}"
-        )
-    return (matrix + matrix.T) / 2
+    np.fill_diagonal(matrix, diagonal.clip(0))
+    return matrix
 
 
 def smoothing_matrix(r: Any, R: Any, dim: int) -> Array:

@@ -10,10 +10,10 @@ from flint import arb, ctx
 from ...arithmetic.balls import ball
 from ...arithmetic.floats import Array, finite_array, log_of, nearest
 from ...arithmetic.inputs import Number, exact, probability
+from ...arithmetic.matrices.reading import MAX_DIMENSION, MAX_SPECTRUM
 from ...errors import AccuracyError, InputError
 from ...value import Value
 from .contour import Mixture
-from .matrices import MAX_DIMENSION, MAX_SPECTRUM
 
 _WIDEST = 10**120  # the ratio of x to the weights, or of two weights, that doubles can follow
 _BITS = 512

@@ -72,8 +72,8 @@ BERNSTEIN_FORM = Form(
 # Here C = B·I. Bennett's inequality stretches less than the Bernstein form with C = (B/3)·I.
 BOUNDED_FORM = Form(
     "bounded",
-    "each vector has covariance Σ and lies within B of its mean: ‖x - μ‖ ≤ B",
-    r"$x_i$ has covariance $\Sigma$ and $\lVert x_i - \mu\rVert \le B$",
+    "each vector has covariance at most Σ and lies within B of its mean: ‖x - μ‖ ≤ B",
+    r"$x_i$ has covariance at most $\Sigma$ and $\lVert x_i - \mu\rVert \le B$",
     stretch=_bennett_stretch,
     reach=lambda w: w,
     balance=_bennett_balance,

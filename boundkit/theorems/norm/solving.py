@@ -13,8 +13,8 @@ from flint import arb, ctx
 from ...arithmetic.balls import ball, enclose
 from ...arithmetic.bisection import least_passing
 from ...arithmetic.inputs import MAX_COUNT
+from ...arithmetic.matrices.reading import to_fmpq
 from ...value import Value
-from .matrices import to_fmpq
 from .methods import METHODS, for_tail, sure_square
 from .search import crossing, enclose_root
 from .tuning import Choice

@@ -25,7 +25,9 @@ def _number(x: str | arb) -> str:
     return rf"{mantissa} \cdot 10^{{{exponent}}}".removeprefix(r"1 \cdot ") if exponent else text
 
 
-def claim(vector: Vector, table: Comparison, bound: Fraction | None, m: bool) -> str:
+def claim(
+    vector: Vector, table: Comparison, bound: Fraction | None, trace: Fraction | None, m: bool
+) -> str:
     """The hypothesis and the guarantee. With `m`, the norm is that of a metric M."""
     n, rho, delta = (_number(table.text(name)) for name in ("n", "radius", "delta"))
     norm = r"\lVert\bar x - \mu\rVert" + ("_M" if m else "")
@@ -39,6 +41,11 @@ def claim(vector: Vector, table: Comparison, bound: Fraction | None, m: bool) ->
         f"For $n = {n}$, the sample mean satisfies",
         rf"\[ \Pr\left[{norm} > {rho}\right] \le {delta}. \]",
     ]
+    if trace is not None:
+        most = _number(decimal_text(trace))
+        lines.insert(2, f"Suppose also that the covariance has trace at most ${most}$.")
+        most += r" \lVert M\rVert" if m else ""
+        lines.append(f"Below, only the largest eigenvalues are kept, up to the sum ${most}$.")
     return "\n".join(lines)
 
 

@@ -6,28 +6,30 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any, Self
 
-from flint import arb
+from flint import arb, ctx, fmpq
 
+from ...arithmetic.balls import ball
 from ...arithmetic.inputs import (
     MAX_COUNT,
     Number,
     count,
+    decimal_text,
     digit_count,
     exact,
     nonnegative,
     positive,
     probability,
 )
+from ...arithmetic.matrices.metric import in_metric
+from ...arithmetic.matrices.reading import aligned, common_dimension, read_matrix, to_fmpq
+from ...arithmetic.spectra import Spectrum, rational
 from ...errors import InputError, UnmetHypothesisError
 from ...value import DEFAULT_DIGITS, Value
 from . import floor, solving, statement
 from .comparison import Comparison
 from .curves import Curves, curves
 from .forms import BERNSTEIN_FORM, BOUNDED_FORM, GLP23_FORM
-from .labels import require_agreement
-from .matrices import common_dimension, read_matrix
 from .methods import applicable, for_tail
-from .metric import in_metric
 from .vector import Vector
 
 _TRACE_ROUNDING = 1 + 1e-5
@@ -39,26 +41,28 @@ _SOLVERS: dict[str, tuple[Callable[..., Any], Callable[..., Any]]] = {
 
 
 class Subgamma:
-    """A random vector with log E exp⟨x - μ, v⟩ ≤ vᵀΣv/2 whenever ‖Cv‖ ≤ 1, as in GLP23.
+    """A random vector with log E exp⟨x - μ, v⟩ ≤ vᵀΣv / (2(1 - ‖Cv‖)) whenever ‖Cv‖ < 1.
 
-    This is not the textbook meaning of "subgamma", which divides the right side by 1 - ‖Cv‖: for
-    that, use `from_bernstein`. Here Σ must in general be larger than the covariance. If you know
-    the covariance and a bound on the norm, use `from_bounded`.
+    That is the textbook (Bernstein) meaning of "subgamma". GLP23's condition is stronger, so these
+    radii hold under both meanings, and `from_glp23` gives smaller ones under that alone. If you
+    know the covariance and a bound on the norm, use `from_bounded`.
 
-    `sigma` and `c` are each a square matrix, the diagonal (or spectrum) of one, or a multiple of
-    the identity. Two scalars need `dim`. In every method, `method` picks one bound in place of
-    the best, and `metric` measures the error by sqrt(xᵀMx).
+    `sigma` and `c` are each a square matrix, a multiple of the identity, or a list. A list is a
+    diagonal matrix or a spectrum, and never the diagonal of a full matrix, which bounds too little.
+    Two scalars need `dim`. In every method, `method` picks one bound in place of the best, and
+    `metric` measures the error by sqrt(xᵀMx).
 
     >>> x = Subgamma(sigma=1, c=1, dim=20)
     >>> x.radius(n=1000, delta=1e-6, digits=5)
-    0.2696
-    >>> x.sample_size(radius=0.27, delta=1e-6)
+    0.30051
+    >>> Subgamma.from_glp23(sigma=1, c=1, dim=20).sample_size(radius=0.27, delta=1e-6)
     998
     """
 
     def __init__(self, *, sigma: Any, c: Any, dim: Number | None = None) -> None:
-        self._form = GLP23_FORM
+        self._form = BERNSTEIN_FORM
         self._bound: Fraction | None = None
+        self._trace: Fraction | None = None  # set if it is below that of Σ
         both = (
             read_matrix(sigma, "sigma", semidefinite=True),
             read_matrix(c, "c", semidefinite=False),
@@ -68,24 +72,40 @@ class Subgamma:
 
     @classmethod
     def from_bernstein(cls, *, sigma: Any, c: Any, dim: Number | None = None) -> Self:
-        """A vector with log E exp⟨x - μ, v⟩ ≤ vᵀΣv / (2(1 - ‖Cv‖)) whenever ‖Cv‖ < 1."""
+        """The same as the bare constructor, with the meaning spelled out."""
+        return cls(sigma=sigma, c=c, dim=dim)
+
+    @classmethod
+    def from_glp23(cls, *, sigma: Any, c: Any, dim: Number | None = None) -> Self:
+        """A vector with log E exp⟨x - μ, v⟩ ≤ vᵀΣv/2 whenever ‖Cv‖ ≤ 1, as in GLP23.
+
+        Here Σ must in general be larger than the covariance.
+        """
         x = cls(sigma=sigma, c=c, dim=dim)
-        x._form = BERNSTEIN_FORM
+        x._form = GLP23_FORM
         return x
 
     @classmethod
-    def from_bounded(cls, *, covariance: Any, bound: Number, dim: Number | None = None) -> Self:
-        """A vector with this covariance that lies within `bound` of its mean, in Euclidean norm."""
+    def from_bounded(
+        cls,
+        *,
+        covariance: Any,
+        bound: Number,
+        trace: Number | None = None,
+        dim: Number | None = None,
+    ) -> Self:
+        """A vector with at most this covariance, within `bound` of its mean in Euclidean norm.
+
+        `trace` bounds the trace of the true covariance, which is at most `bound` squared anyway.
+        """
         x = cls(sigma=covariance, c=nonnegative(bound, "bound"), dim=dim)
         x._form, x._bound = BOUNDED_FORM, exact(bound, "bound")
-        sigma, square = x._sigma.spectrum, x._c.spectrum.top
-        trace = arb(sigma.top) * sigma.rough_moment(1)
-        if trace > arb(square) * _TRACE_ROUNDING:
-            least = Value.from_ball(trace.sqrt(), digits=6)
-            raise UnmetHypothesisError(
-                "no vector has this covariance and this bound: the bound is on the norm of the "
-                f"whole vector, so it is at least the root of the trace, {least}"
-            )
+        most = x._bound**2 if trace is None else min(nonnegative(trace, "trace"), x._bound**2)
+        sigma = x._sigma.spectrum
+        if sigma.top * rational(sigma.rough_moment(1) / _TRACE_ROUNDING) > to_fmpq(most):
+            if trace is None:
+                _require_a_bound_on_the_norm(sigma, x._bound)
+            x._trace = most
         return x
 
     @property
@@ -95,23 +115,32 @@ class Subgamma:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """What was done about a Σ that is symmetric or semidefinite only up to rounding."""
-        return self._sigma.notes
+        """What was done about the rounding of Σ, and about a trace that is below that of Σ."""
+        if self._trace is None:
+            return self._sigma.notes
+        capped = (
+            f"the true covariance has trace at most {decimal_text(self._trace, 6)}, so only the "
+            "largest eigenvalues of Σ count, up to that sum. B bounds the norm of the whole "
+            "vector, and not each coordinate."
+        )
+        return (*self._sigma.notes, capped)
 
     def __repr__(self) -> str:
         return f"<Subgamma in {self.dim} dimensions: {self._form.words}>"
 
     def _vector(self, metric: Any) -> tuple[Vector, tuple[str, ...]]:
-        if metric is None:
-            return Vector(self._sigma.spectrum, self._c.spectrum, self._form), self.notes
-        m = read_matrix(metric, "metric", semidefinite=True)
-        m = m.sized(
-            common_dimension([self._sigma, m], None if not self._sigma.scalar else self.dim)
-        )
-        for matrix in (self._sigma, self._c):
-            require_agreement(matrix.header, m.header, matrix.name, m.name)
-        sigma, gram = in_metric(self._sigma, m, root=False), in_metric(self._c, m, root=True)
-        return Vector(sigma, gram, self._form), self.notes + m.notes
+        sigma, gram, stretch, notes = self._sigma.spectrum, self._c.spectrum, fmpq(1), self.notes
+        if metric is not None:
+            m = read_matrix(metric, "metric", semidefinite=True)
+            m = m.sized(
+                common_dimension([self._sigma, m], None if not self._sigma.scalar else self.dim)
+            )
+            ours, scale, m = aligned(self._sigma, self._c, m)
+            sigma, gram = in_metric(ours, m, root=False), in_metric(scale, m, root=True)
+            stretch, notes = m.spectrum.top, notes + m.notes
+        if self._trace is not None:
+            sigma = sigma.capped(to_fmpq(self._trace) * stretch)
+        return Vector(sigma, gram, self._form), notes
 
     def radius(
         self,
@@ -227,7 +256,7 @@ class Subgamma:
             vector, notes, read_question(n, delta, radius), method, digit_count(digits)
         )
         full, has_metric = table.solution, metric is not None
-        claim = statement.claim(vector, table, self._bound, has_metric)
+        claim = statement.claim(vector, table, self._bound, self._trace, has_metric)
         if not 0 < full["delta"] < 1:
             return claim
         level = exact(full["delta"], "the tail in a LaTeX statement")
@@ -260,6 +289,20 @@ def read_question(n: Number, delta: Number, radius: Number) -> dict[str, int | F
     if n is not None:
         raise InputError("give only two of n, delta and radius; the third is computed")
     return {"radius": positive(radius, "radius"), "delta": probability(delta)}
+
+
+def _require_a_bound_on_the_norm(sigma: Spectrum, bound: Fraction) -> None:
+    """Tr Σ exceeds B². That is natural only if Σ is σ²I, a bound on the variances, with σ < B."""
+    uniform = sigma.shape.min() > 1 - 1e-9
+    if sigma.size > 1 and not (uniform and sigma.top < to_fmpq(bound**2)):
+        with ctx.workprec(64):
+            whole = Value.from_ball(ball(bound) * arb(sigma.size).sqrt(), side="upper", digits=6)
+            least = Value.from_ball(sigma.moment(1).sqrt(), digits=6)
+        raise UnmetHypothesisError(
+            f"the bound is below the root of the trace of Σ, {least}. If it is for one coordinate, "
+            f"give one for the norm, such as {whole}; if Σ is only an upper bound, say so with "
+            f"trace (--trace), such as {Value.from_fraction(bound**2, side='upper', digits=6)}"
+        )
 
 
 def _out_of_reach() -> InputError:

@@ -177,7 +177,8 @@ def sphere_mixing(_: Theorem, vector: Vector, n: arb, ell: arb) -> Choice:
     sigma, form, gamma2, d = units.sigma, units.form, units.gamma2, units.sigma.size
 
     def strength(p: float) -> arb:
-        return _exact_t(p) * sigma.repeats * float((1 / sigma.rough_factors(*logistic(p))).sum())
+        inverses = float((1 / sigma.rough_factors(*logistic(p))).sum())
+        return _exact_t(p) * (sigma.repeats * inverses + sigma.zeros)
 
     def choice(p: float) -> Choice:
         t, wanted = _exact_t(p), strength(p)

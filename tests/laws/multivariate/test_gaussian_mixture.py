@@ -149,7 +149,7 @@ def test_the_variance_proxy_bounds_the_moment_generating_function():
         ([1], [[0, np.nan]], [1], r"means\[0, 1\] is nan"),
         ([1, 1], [[0], [1]], 1, "one entry for each"),
         ([1], [[0, 0]], [[[1, 5], [0, 1]]], "not symmetric"),
-        ([1], [[0, 0]], [[[1, 2], [2, 1]]], "eigenvalue -1"),
+        ([1], [[0, 0]], [[[1, 2], [2, 1]]], "eigenvalue is -1"),
         ([1], [[0, 0]], [[1, 2, 3]], "2 by 2"),
         ([1, 1], [[0, 0], [1, 1]], [[2, 1], [1, 2]], "one shared matrix or 2 diagonals"),
         ([1], np.zeros((1, 5000)), [1], "past the limits"),

@@ -9,8 +9,8 @@ from mpmath import mp
 
 import boundkit as bk
 from boundkit.arithmetic import spectra_dense
-from boundkit.theorems.norm.matrices import read_matrix
-from boundkit.theorems.norm.metric import in_metric
+from boundkit.arithmetic.matrices.metric import in_metric
+from boundkit.arithmetic.matrices.reading import read_matrix
 
 RNG = np.random.default_rng(0)
 A, B = RNG.normal(size=(2, 8, 8))

@@ -37,7 +37,7 @@ def worst_tail(sigma, c, radius):
 @pytest.mark.parametrize("shear", [0, 0.8])
 def test_no_law_in_the_plane_breaks_a_bound(scale, shear):
     sigma, c = np.array([[1, 0.3], [0.3, 0.4]]), scale * np.array([[1, shear], [0, 1]])
-    table = bk.Subgamma(sigma=sigma, c=c).compare(delta=0.01)
+    table = bk.Subgamma.from_glp23(sigma=sigma, c=c).compare(delta=0.01)
     assert worst_tail(sigma, c, float(table.answer)) <= 0.01
     assert worst_tail(sigma, c, 0.6 * float(table.answer)) > 0.01
 
@@ -56,8 +56,8 @@ def test_a_gamma_mean_keeps_the_promise_and_breaks_the_other_meaning():
         return stats.gamma.sf(20 * (1 + float(radius)), 20)
 
     asked = {"n": 20, "delta": 1e-6}
-    assert tail(bk.Subgamma.from_bernstein(sigma=1, c=1, dim=1).radius(**asked)) <= 1e-6
-    assert tail(bk.Subgamma(sigma=1, c=1, dim=1).radius(**asked)) > 1e-6
+    assert tail(bk.Subgamma(sigma=1, c=1, dim=1).radius(**asked)) <= 1e-6
+    assert tail(bk.Subgamma.from_glp23(sigma=1, c=1, dim=1).radius(**asked)) > 1e-6
 
 
 @pytest.mark.parametrize(("d", "t", "sphere"), [(2, 0.5, 1.0), (3, 0.9, 3.0), (6, 0.9, 4.0)])
@@ -95,7 +95,9 @@ def test_the_search_finds_each_optimum(n, delta):
         "gaussian_mixing": GAUSSIAN_MIXING.floats(**shared, **c, q=free, delta=delta),
         "shifted_mixing": SHIFTED_MIXING.floats(**shared, **c, k=free, delta=delta),
     }
-    bounds = bk.Subgamma(sigma=spectrum, c=spectrum**0.5).compare(n=n, delta=delta).bounds
+    bounds = (
+        bk.Subgamma.from_glp23(sigma=spectrum, c=spectrum**0.5).compare(n=n, delta=delta).bounds
+    )
     for method, grid in grids.items():
         assert 0.995 * grid.min() < bounds[method] <= grid.min()
     sphere = np.geomspace(0.1, n, 300)
@@ -106,6 +108,6 @@ def test_the_search_finds_each_optimum(n, delta):
 
 def test_shifted_mixing_wins_where_one_direction_of_c_dominates():
     spectrum = 1 / np.arange(1, 201) ** 2
-    table = bk.Subgamma(sigma=spectrum, c=spectrum**0.5).compare(delta=1e-30)
+    table = bk.Subgamma.from_glp23(sigma=spectrum, c=spectrum**0.5).compare(delta=1e-30)
     assert table.method == "shifted_mixing"
     assert table.answer < 0.75 * float(table.bounds["gaussian_mixing"])

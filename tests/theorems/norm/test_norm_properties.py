@@ -33,7 +33,9 @@ def table(form, sigma, c, bound, n, delta):
     if form == "bounded":
         x = bk.Subgamma.from_bounded(covariance=sigma, bound=bound)
     else:
-        x = (bk.Subgamma if form == "glp23" else bk.Subgamma.from_bernstein)(sigma=sigma, c=c)
+        x = (bk.Subgamma.from_glp23 if form == "glp23" else bk.Subgamma.from_bernstein)(
+            sigma=sigma, c=c
+        )
     return x.compare(n=n, delta=delta)
 
 

@@ -51,7 +51,9 @@ def test_gaussian_mixing_implies_the_papers_forms(spectrum, scale, delta):
     sigma, c = np.array(spectrum), scale * np.array(spectrum[::-1])
     values = {"trace": sigma.sum(), "op_norm": sigma.max(), "n": 3}
     values |= {"c_norm": c.max(), "c_frobenius": np.linalg.norm(c)}
-    ours = bk.Subgamma(sigma=sigma, c=c).radius(n=3, delta=delta, method="gaussian_mixing")
+    ours = bk.Subgamma.from_glp23(sigma=sigma, c=c).radius(
+        n=3, delta=delta, method="gaussian_mixing"
+    )
     paper = glp23.THEOREM_5_1(**values, delta=delta)
     assert ours <= glp23.THEOREM_1_3(**values, delta=delta) <= paper
     assert ours <= glp23.MAX_FORM(**values, delta=delta) <= paper

@@ -26,10 +26,10 @@ I   200 10000 1e-30 0.595063558887204613866307212732 0.23129 0.23111 0.228686623
 
 def vector(kind, d):
     if kind == "I":
-        return bk.Subgamma(sigma=1, c=1, dim=d)
+        return bk.Subgamma.from_glp23(sigma=1, c=1, dim=d)
     with mp.workdps(50):
         roots = [str(1 / mp.sqrt(i)) for i in range(1, d + 1)]
-    return bk.Subgamma(sigma=[Fraction(1, i) for i in range(1, d + 1)], c=roots)
+    return bk.Subgamma.from_glp23(sigma=[Fraction(1, i) for i in range(1, d + 1)], c=roots)
 
 
 @pytest.mark.parametrize("row", REFERENCE)
@@ -46,8 +46,8 @@ def test_reference_values(row):
 
 
 VECTORS = {
-    "spherical": lambda: bk.Subgamma(sigma=2, c=3, dim=100),
-    "gaussian": lambda: bk.Subgamma(sigma=[3, 1, 0], c=0),
+    "spherical": lambda: bk.Subgamma.from_glp23(sigma=2, c=3, dim=100),
+    "gaussian": lambda: bk.Subgamma.from_glp23(sigma=[3, 1, 0], c=0),
     "bernstein": lambda: bk.Subgamma.from_bernstein(sigma=[[2, 1], [1, 1]], c=[[1, 3], [0, 1]]),
     "bounded": lambda: bk.Subgamma.from_bounded(covariance=[4, 1, 1], bound=30),
 }
@@ -70,7 +70,7 @@ def test_radius_tail_and_sample_size_round_trip_by_every_method(name):
 @pytest.mark.parametrize(("d", "c", "radius"), [(3, 0.1, 2), (3, 10, 30), (10**4, 1, 20)])
 def test_the_tail_of_glp23_is_the_one_that_the_paper_states(d, c, radius):
     """Each entry of the paper's minimum is the least in one case."""
-    n, x = 100, bk.Subgamma(sigma=2, c=c, dim=d)
+    n, x = 100, bk.Subgamma.from_glp23(sigma=2, c=c, dim=d)
     with mp.workdps(100):
         scale, typical = mp.mpf(str(c)) / n, mp.sqrt(mp.mpf(2 * d) / n)
         t = radius - typical
@@ -91,7 +91,7 @@ def test_sample_size_is_the_least_that_works(name, radius):
 
 
 def test_an_exact_tie_does_not_cost_a_sample():
-    x = bk.Subgamma(sigma=1, c=1e9, dim=1)
+    x = bk.Subgamma.from_glp23(sigma=1, c=1e9, dim=1)
     assert x.sample_size(radius=0.1, delta=0.01) == 10_000
     assert x.radius(delta=0.01).text() == "10"
 
@@ -105,7 +105,7 @@ def test_an_exact_tie_does_not_cost_a_sample():
         (1, 1, 65, 10**30, "1e-1000"),
     ],
 )
-@pytest.mark.parametrize("build", [bk.Subgamma, bk.Subgamma.from_bernstein])
+@pytest.mark.parametrize("build", [bk.Subgamma.from_glp23, bk.Subgamma.from_bernstein])
 def test_extreme_arguments_keep_their_digits(build, sigma, c, dim, n, delta):
     x = build(sigma=sigma, c=c, dim=dim)
     table = x.compare(n=n, delta=delta)
@@ -118,21 +118,23 @@ def test_extreme_arguments_keep_their_digits(build, sigma, c, dim, n, delta):
 @pytest.mark.parametrize("container", [mp.matrix, sparse.csr_array])
 def test_another_librarys_matrix_is_read_as_a_matrix(container):
     ones = [[1.0, 1.0], [1.0, 1.0]]
-    found, plain = (bk.Subgamma(sigma=x, c=x).radius(delta=1e-9) for x in (container(ones), ones))
+    found, plain = (
+        bk.Subgamma.from_glp23(sigma=x, c=x).radius(delta=1e-9) for x in (container(ones), ones)
+    )
     assert found == plain
 
 
 def test_entries_that_a_double_cannot_hold_are_not_rounded_away():
     whole = 2**62 + 1
-    table = bk.Subgamma(sigma=np.array([whole, 0]), c=0).compare(delta=0.1, digits=30)
+    table = bk.Subgamma.from_glp23(sigma=np.array([whole, 0]), c=0).compare(delta=0.1, digits=30)
     assert table.trace.text() == str(whole)
     with pytest.raises(bk.InputError, match="too small for a double"):
-        bk.Subgamma(sigma=[[Fraction(1, 10**400), 0], [0, 0]], c=0)
+        bk.Subgamma.from_glp23(sigma=[[Fraction(1, 10**400), 0], [0, 0]], c=0)
 
 
 def test_a_constant_vector_does_not_stray():
     for c in (0, 2):
-        x = bk.Subgamma(sigma=np.zeros((3, 3)), c=c)
+        x = bk.Subgamma.from_glp23(sigma=np.zeros((3, 3)), c=c)
         assert x.radius(delta=0.1) <= 0
         assert x.tail(radius=0) <= 0
         assert x.sample_size(radius="1e-99", delta=0.1) == 1
@@ -152,14 +154,16 @@ def test_each_weaker_hypothesis_gives_a_larger_radius():
     given, asked = {"sigma": [3, 1], "c": 2}, {"n": 50, "delta": 1e-3}
     bernstein = bk.Subgamma.from_bernstein(**given).radius(**asked)
     bounded = bk.Subgamma.from_bounded(covariance=[3, 1], bound=6).radius(**asked)
-    assert bk.Subgamma(**given).radius(**asked) < bounded < bernstein
+    assert bk.Subgamma.from_glp23(**given).radius(**asked) < bounded < bernstein
 
 
 @pytest.mark.parametrize("method", ["glp23", "gaussian_mixing", "sphere_mixing", "shifted_mixing"])
 def test_the_bernstein_form_takes_the_best_conversion(method):
     sigma, c, asked = np.array([3.0, 1]), np.array([2.0, 5]), {"n": 20, "delta": 1e-3}
     on_grid = min(
-        bk.Subgamma(sigma=sigma / (1 - theta), c=c / theta).rough_radius(**asked, method=method)
+        bk.Subgamma.from_glp23(sigma=sigma / (1 - theta), c=c / theta).rough_radius(
+            **asked, method=method
+        )
         for theta in np.linspace(0.02, 0.98, 49)
     )
     found = bk.Subgamma.from_bernstein(sigma=sigma, c=c).radius(**asked, method=method)
@@ -178,8 +182,10 @@ def test_a_metric_is_a_change_of_coordinates(kinds):
     values, vectors = np.linalg.eigh(full[2])
     half = vectors * np.sqrt(values) @ vectors.T
     asked = {"n": 5, "delta": 1e-5}
-    found = bk.Subgamma(sigma=given[0], c=given[1], dim=4).compare(**asked, metric=given[2])
-    moved = bk.Subgamma(sigma=half @ full[0] @ half, c=full[1] @ half).compare(**asked)
+    found = bk.Subgamma.from_glp23(sigma=given[0], c=given[1], dim=4).compare(
+        **asked, metric=given[2]
+    )
+    moved = bk.Subgamma.from_glp23(sigma=half @ full[0] @ half, c=full[1] @ half).compare(**asked)
     for method, radius in moved.bounds.items():
         assert float(found.bounds[method]) == pytest.approx(float(radius), rel=1e-9)
 
@@ -188,10 +194,10 @@ def test_the_mahalanobis_radius_does_not_depend_on_units():
     units = np.array([1e6, 1, 1e-5])
     correlation = np.array([[1, 0.5, 0.2], [0.5, 1, 0.1], [0.2, 0.1, 1]])
     sigma, inverse = correlation * np.outer(units, units), np.linalg.inv(correlation)
-    found = bk.Subgamma(sigma=sigma, c=0).radius(
+    found = bk.Subgamma.from_glp23(sigma=sigma, c=0).radius(
         delta=0.01, metric=inverse / np.outer(units, units)
     )
-    white = bk.Subgamma(sigma=1, c=0, dim=3).radius(delta=0.01)
+    white = bk.Subgamma.from_glp23(sigma=1, c=0, dim=3).radius(delta=0.01)
     assert float(found) == pytest.approx(float(white), rel=1e-10)
 
 
@@ -210,16 +216,16 @@ def test_the_mahalanobis_radius_does_not_depend_on_units():
         (lambda x: x.radius(delta=0.1, metric=[1, 2, 3]), "sizes disagree"),
         (lambda x: x.compare(n=5), "two of"),
         (lambda x: x.compare(n=5, delta=0.1, radius=1), "only two"),
-        (lambda _: bk.Subgamma.from_bounded(covariance=1, bound=3, dim=10), "3.16228"),
+        (lambda _: bk.Subgamma.from_bounded(covariance=1, bound=1, dim=10), "3.16228"),
     ],
 )
 def test_a_bad_question_is_refused_with_its_cause(ask, cause):
     with pytest.raises(bk.InputError, match=cause):
-        ask(bk.Subgamma(sigma=[2, 1], c=1))
+        ask(bk.Subgamma.from_glp23(sigma=[2, 1], c=1))
 
 
 def test_a_comparison_displays_as_a_table():
-    table = bk.Subgamma(sigma=[2, 1], c=1).compare(radius=0.5, delta=0.01)
+    table = bk.Subgamma.from_glp23(sigma=[2, 1], c=1).compare(radius=0.5, delta=0.01)
     assert table.gaussian_floor < table.answer
     assert repr(table).splitlines()[1].split()[:2] == [table.method, str(table.answer)]
     assert table._repr_html_().count("<tr>") == len(table.bounds) + 2

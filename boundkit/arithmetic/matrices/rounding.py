@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...arithmetic.floats import Array
 from ...errors import InputError
+from ..floats import Array
 
 _SIX_DIGITS = 5e-6  # the relative error of a number printed to six significant digits
 _SIX_PLACES = 5e-7  # the absolute error of one printed to six decimal places

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...arithmetic import spectra_dense as dense
-from ...arithmetic.spectra import Spectrum, rational
-from .matrices import Matrix
+from .. import spectra_dense as dense
+from ..spectra import Spectrum, rational
+from .reading import Matrix
 
 
 def in_metric(matrix: Matrix, metric: Matrix, *, root: bool) -> Spectrum:

@@ -1,4 +1,4 @@
-"""Σ, C and M as users give them: a scalar, the diagonal of a matrix, or a dense array."""
+"""Σ, C and M as users give them: a multiple of the identity, a diagonal matrix, or a dense one."""
 
 from __future__ import annotations
 
@@ -10,13 +10,13 @@ import numpy as np
 from flint import fmpq
 from mpmath import mp
 
-from ...arithmetic import spectra_dense as dense
-from ...arithmetic.floats import Array, finite_array
-from ...arithmetic.inputs import Number, count, exact, nonnegative
-from ...arithmetic.spectra import Spectrum, rational
 from ...errors import InputError
 from ...value import Value
-from .labels import Names, require_agreement, row_order
+from .. import spectra_dense as dense
+from ..floats import Array, finite_array, nearest
+from ..inputs import Number, count, exact, nonnegative
+from ..spectra import Spectrum, rational
+from .labels import Names, is_counting, matching_order, reordering
 from .rounding import Place, require_semidefinite, require_symmetric
 
 MAX_DIMENSION = 10**15
@@ -49,11 +49,27 @@ class Matrix:
     array: Array | None = None
     scale: fmpq | None = None
     notes: tuple[str, ...] = ()
-    header: Names = None
+    names: Names = None  # of the variables
+    given: Array | None = None  # a dense matrix in the user's units, before any repair
 
     def sized(self, d: int) -> Matrix:
         """A scalar as that multiple of the identity in d dimensions."""
         return replace(self, spectrum=replace(self.spectrum, repeats=d)) if self.scalar else self
+
+    def reordered(self, order: list[int]) -> Matrix:
+        """The same operator, with its variables in another order."""
+        if self.array is not None and self.given is not None:
+            both = np.ix_(order, order)
+            return replace(self, array=self.array[both], given=self.given[both])
+        entries: list[Any] = [self.spectrum.entries[i] for i in order]
+        return replace(self, spectrum=replace(self.spectrum, entries=entries))
+
+    def doubles(self) -> Array:
+        """A semidefinite matrix as a symmetric array, to the nearest doubles."""
+        if self.given is not None:
+            return self.given / 2 + self.given.T / 2
+        entries = [x if isinstance(x, float) else nearest(x) for x in self.spectrum.entries]
+        return np.diag(np.repeat(entries, self.spectrum.repeats))
 
     def as_dense(self, *, root: bool) -> tuple[Array, fmpq]:
         """The array, and its scale. With `root`, those of C, and the scale is squared."""
@@ -70,20 +86,49 @@ def to_fmpq(x: Fraction) -> fmpq:
 
 def read_matrix(given: Any, name: str, *, semidefinite: bool) -> Matrix:
     """Read Σ or M if `semidefinite`, and otherwise C, which may be any square matrix."""
-    if not isinstance(given, Located):
-        frame = hasattr(given, "columns") and hasattr(given, "index")
-        names = (list(given.columns), list(given.index)) if frame else (None, None)
-        given = Located(given, name, header=names[0], labels=names[1])
-    notes: tuple[str, ...] = ()
+    given = given if isinstance(given, Located) else _located(given, name)
+    header, labels, notes = given.header, given.labels, []
     # The rows of C need not be the variables, and their order does not matter.
-    if semidefinite and (order := row_order(given.header, given.labels)):
-        place, rows = given.place, finite_array(given.values, given.name)[order]
-        given = replace(given, values=rows, place=lambda i, j: place(order[i], j))
-        notes = (f"the rows of {given.name} were put in the order of its header, by their labels.",)
-    elif semidefinite:
-        require_agreement(given.header, given.labels, f"the header of {given.name}", "its rows")
+    if semidefinite and labels is not None:
+        # Rows with unrelated names are in the header's order, or the matrix is not symmetric.
+        roles = "its rows", f"the header of {given.name}"
+        if order := reordering(labels, header, *roles, unrelated=True):
+            place, rows = given.place, finite_array(given.values, given.name)[order]
+            given = replace(given, values=rows, place=lambda i, j: place(order[i], j))
+            notes.append(f"the rows of {given.name} were matched to its header by their labels.")
+        elif header is None or is_counting(header):
+            header = labels
     matrix = _read(given, semidefinite)
-    return replace(matrix, header=given.header, notes=notes + matrix.notes)
+    return replace(matrix, names=header, notes=(*notes, *matrix.notes))
+
+
+def _located(x: Any, name: str) -> Located:
+    """Take the labels off a data frame, a series or a dictionary."""
+    if hasattr(x, "columns") and hasattr(x, "index"):
+        if len(x.columns) > 1 or len(x.index) == 1:
+            return Located(x, name, header=list(x.columns), labels=list(x.index))
+        return Located(np.ravel(x), name, header=list(x.index))
+    if hasattr(x, "keys") and not hasattr(x, "toarray"):
+        names, entries = [key for key, _ in x.items()], [entry for _, entry in x.items()]
+        return Located(entries, name, header=names)
+    return Located(x, name)
+
+
+def aligned(*matrices: Matrix) -> list[Matrix]:
+    """The matrices with their variables in one order, which is that of the first with labels."""
+    sized = [m for m in matrices if not m.scalar]
+    labelled = [m for m in sized if m.names is not None]
+    # Real names lead, so that each other matrix is compared with them.
+    labelled.sort(key=lambda m: is_counting(m.names or ()))
+    orders = {m: reordering(m.names, labelled[0].names, m.name, labelled[0].name) for m in labelled}
+    if moved := [m for m, order in orders.items() if order]:
+        for m in sized:
+            if not matching_order(m.names or (), labelled[0].names or ()):
+                raise InputError(
+                    f"{labelled[0].name} and {moved[0].name} list the variables in different "
+                    f"orders, so that of {m.name} is unknown; give it the same labels"
+                )
+    return [m.reordered(order) if (order := orders.get(m)) else m for m in matrices]
 
 
 def _read(given: Located, semidefinite: bool) -> Matrix:
@@ -113,10 +158,11 @@ def _read(given: Located, semidefinite: bool) -> Matrix:
     if array.ndim == 1 or not array.any():
         return _diagonal((array if array.ndim == 1 else array[0]).tolist(), name, power)
     _require_dense_size(len(array), name)
-    array, scale = dense.normalised(array)
+    scaled, scale = dense.normalised(array)
     if semidefinite:
-        return _semidefinite(array, scale, name, given.place)
-    return Matrix(name, dense.spectrum(dense.congruence(array), scale**2), False, array, scale**2)
+        return replace(_semidefinite(scaled, scale, name, given.place), given=array)
+    gram = dense.spectrum(dense.congruence(scaled), scale**2)
+    return Matrix(name, gram, array=scaled, scale=scale**2, given=array)
 
 
 def _plain(x: Any, name: str) -> Any:
