@@ -12,10 +12,11 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Literal
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 from mpmath import libmp, mp, mpf
 
 from .errors import AccuracyError
+from .precision import workprec
 
 Side = Literal["upper", "lower"] | None
 
@@ -79,7 +80,7 @@ class Value:
         cls, x: Fraction, *, side: Side = None, digits: int = DEFAULT_DIGITS
     ) -> Value:
         """Enclose an exact rational."""
-        with ctx.workprec(4 * digits + 64):
+        with workprec(4 * digits + 64):
             return cls.from_ball(arb(fmpq(x.numerator, x.denominator)), side=side, digits=digits)
 
     @classmethod
@@ -114,8 +115,9 @@ class Value:
             return math.inf
         if self.lower <= 0 <= self.upper or mp.isinf(self.upper - self.lower):
             return 0
-        size = min(abs(self.lower), abs(self.upper))
-        return max(0, int(mp.floor(mp.log10(size / (self.upper - self.lower)))))
+        with workprec(53):
+            size = min(abs(self.lower), abs(self.upper))
+            return max(0, int(mp.floor(mp.log10(size / (self.upper - self.lower)))))
 
     def text(self, digits: int | None = None) -> str:
         """A decimal string, rounded to the safe side for a bound.
@@ -241,7 +243,7 @@ def _decimal(x: mpf, digits: int, side: Side) -> str:
     if x == 0:
         return "0"
     _, _, exponent, bits = x._mpf_
-    with ctx.workprec(int(bits) + 4 * digits + 2 * int(exponent).bit_length() + 128):
+    with workprec(int(bits) + 4 * digits + 2 * int(exponent).bit_length() + 128):
         point = _ball(x)
         last = int(abs(point).log_base(10).upper().floor().unique_fmpz()) - digits + 1
         scaled = point / arb(10) ** last if last > 0 else point * arb(10) ** -last

@@ -1,15 +1,16 @@
 """Ball arithmetic (Arb): the only number system that certifies.
 
 A comparison of balls means "certainly", so never negate one. Precision is global to the process:
-set it with `ctx.workprec`, as `enclose` does.
+set it with `workprec`, as `enclose` does.
 """
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from ..errors import AccuracyError
+from ..precision import workprec
 from ..value import DEFAULT_DIGITS, Side, Value
 from .table import Arithmetic
 
@@ -78,7 +79,7 @@ def enclose(
     1e-40
     """
     for bits in precisions(digits):
-        with ctx.workprec(bits):
+        with workprec(bits):
             x = compute()
         if is_accurate(x, digits):
             break

@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 from flint import arb, ctx, fmpq
 
+from ..precision import workprec
 from .floats import Array
 
 _GUARD_BITS = 32  # a sum or product of millions of terms loses fewer
@@ -103,7 +104,7 @@ class Spectrum:
         # Near precisions share one sum, which is the same whatever was asked before.
         bits = -(-ctx.prec // _SHARED_BITS) * _SHARED_BITS
         if (total := self._sums.get((k, bits))) is None:
-            with ctx.workprec(bits + _GUARD_BITS):
+            with workprec(bits + _GUARD_BITS):
                 exponent = k * self.power
                 terms = map(arb, self.entries)
                 total = sum(terms if exponent == 1 else (x**exponent for x in terms))
@@ -114,7 +115,7 @@ class Spectrum:
     def log_det(self, t: arb) -> arb:
         """-log det(I - tA/‖A‖) for an exact t in (0, 1), to an absolute error of a few bits."""
         lost = self.repeats.bit_length() + int(-1.5 * float((1 - t).log()))
-        with ctx.workprec(ctx.prec + _GUARD_BITS + lost):
+        with workprec(ctx.prec + _GUARD_BITS + lost):
             one, factor = arb(1), t / self._largest**self.power
             terms = self.entries if self.power == 1 else [arb(x) ** 2 for x in self.entries]
             product = math.prod(one - factor * x for x in terms)

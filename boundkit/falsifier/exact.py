@@ -14,12 +14,13 @@ from typing import Any
 
 import numpy as np
 import scipy
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 from numpy.typing import NDArray
 
 from ..arithmetic.balls import ball
 from ..arithmetic.floats import Array, log_of
 from ..errors import InputError
+from ..precision import workprec
 from .experiment import Experiment, Weighted
 
 MAX_VALUES = 3 * 10**8  # passed to the statistic, in all
@@ -138,7 +139,7 @@ def outcomes(
 def precision(found: Sequence[Outcomes], delta: Fraction) -> Any:
     """A context with enough bits to resolve what was left out, which is 1 less a sum."""
     cancelled = 0 if all(each.complete for each in found) else int(-1.45 * log_of(delta))
-    return ctx.workprec(cancelled + 192)
+    return workprec(cancelled + 192)
 
 
 def _log_binomial(k: Any, n: Any, p: Fraction) -> Any:

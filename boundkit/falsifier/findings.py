@@ -8,11 +8,12 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from flint import arb, ctx
+from flint import arb
 from mpmath import mp
 
 from ..arithmetic.balls import ball
 from ..arithmetic.floats import log_of
+from ..precision import workprec
 from ..value import Side, Value
 from ..verdicts import Status
 from . import evidence, exact
@@ -172,7 +173,7 @@ class GroupMisses:
         self.tallies, self.trials = self.tallies + tallies, self.trials + trials
 
     def _limits(self, times: int = 1) -> tuple[arb, arb]:
-        with ctx.workprec(96):
+        with workprec(96):
             return self.median.limits(times * self.tallies, times * self.trials, self.level)
 
     def status(self, times: int = 1) -> Status:

@@ -10,7 +10,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
-from flint import acb, arb, ctx
+from flint import acb, arb
 from numpy.typing import ArrayLike
 
 from ..arithmetic.balls import ball, enclose, fraction
@@ -19,6 +19,7 @@ from ..arithmetic.floats import Array, Seed, generator, real_array
 from ..arithmetic.inputs import Number, count, digit_count, exact, positive, probability
 from ..arithmetic.roots import least_double, positive_root
 from ..errors import AccuracyError, InputError, quoted
+from ..precision import workprec
 from ..value import DEFAULT_DIGITS, Value
 from .atoms import NO_ATOMS, Atoms
 
@@ -388,5 +389,5 @@ def _over(function: Callable[[Array], Array], x: ArrayLike) -> Any:
 
 def pointwise(function: Callable[[Any], arb], x: Array) -> Array:
     """A function in balls, at each of some doubles."""
-    with ctx.workprec(96):
+    with workprec(96):
         return np.array([y if math.isnan(y) else float(function(y)) for y in x], float)

@@ -16,6 +16,7 @@ from flint import arb, ctx
 from ..arithmetic.balls import ball, is_accurate, precisions, real_sqrt
 from ..arithmetic.inputs import digit_count
 from ..errors import AccuracyError
+from ..precision import workprec
 from ..value import DEFAULT_DIGITS, Value
 from .atoms import Atoms
 from .base import Law
@@ -69,7 +70,7 @@ def distance(p: Law, q: Law, digits: int) -> Distance:
     if isinstance(q, Reweighted) and q.base == p:
         digits = affordable_digits(p, digits)
     for bits in precisions(digits):
-        with ctx.workprec(bits):
+        with workprec(bits):
             found = _distance(p, q)
         costly = found.by_quadrature and 2 * bits > max(_MOST_QUADRATURE_BITS, 8 * digits)
         if is_accurate(found.hellinger_squared, digits) or costly:

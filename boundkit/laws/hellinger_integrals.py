@@ -16,6 +16,7 @@ from ..arithmetic.floats import Array, nearest
 from ..arithmetic.integrals import Edge, integral
 from ..arithmetic.panels import panel_nodes
 from ..errors import InputError
+from ..precision import workprec
 from .base import Law
 from .continuous import Continuous
 from .families.family import surely_ordered
@@ -88,7 +89,7 @@ def affinity_in_balls(p: Law, q: Law) -> arb:
 
     far = math.floor(max(map(abs, middles)) / min(widths)).bit_length()
     bits, total = ctx.prec - 8, arb(0)
-    with ctx.workprec(ctx.prec + far):
+    with workprec(ctx.prec + far):
         if extent > _APART * max(widths):
             bound = sum(rough(*ends) for ends in _intervals(ladder))
             if bound < arb("1e-2000"):

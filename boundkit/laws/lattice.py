@@ -9,11 +9,12 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from flint import arb, ctx
+from flint import arb
 
 from ..arithmetic.balls import ball
 from ..arithmetic.floats import Array
 from ..errors import AccuracyError, InputError
+from ..precision import workprec
 from .atoms import Atoms
 from .base import Point
 from .continuous import Continuous, standardised
@@ -140,7 +141,7 @@ def lattice(call: Callable[..., Any], name: str, shapes: Mapping[str, Fraction] 
     if heavy:
         if tail is None:
             raise too_wide
-        with ctx.workprec(64):
+        with workprec(64):
             beyond = tail.moments(-math.inf, math.inf, 0, 0)[0]
         rest, doubt = float(beyond), float(beyond.rad()) + _MIDPOINT_ERROR * float(beyond)
     # SciPy's masses are differences of log-factorials, which round like k log k.

@@ -28,6 +28,7 @@ from ..arithmetic.bisection import least_passing
 from ..arithmetic.inputs import Number, digit_count, probability
 from ..arithmetic.roots import positive_root
 from ..errors import AccuracyError
+from ..precision import workprec
 from ..value import DEFAULT_DIGITS, Value
 from .base import Law, difference
 from .convert import law as as_law
@@ -114,7 +115,7 @@ def settle(
     found, failure = None, None
     before: list[arb] = []
     for bits in precisions(digits):
-        with ctx.workprec(bits):
+        with workprec(bits):
             try:
                 result = compute()
             except AccuracyError as error:
@@ -139,7 +140,7 @@ def trim_balls(law: Law, mass: Fraction | arb, *, bits: int | None = None) -> Tr
     """
     law.require_mean()
     bits = bits or ctx.prec
-    with ctx.workprec(ctx.prec + _GUARD_BITS + law.far_bits):
+    with workprec(ctx.prec + _GUARD_BITS + law.far_bits):
         return _Trimmer(law, mass).run(bits)
 
 

@@ -1,5 +1,6 @@
 """The time budget. Every loop calls `tick`, so it needs no signal and holds in any thread."""
 
+import math
 import threading
 import time
 from collections.abc import Iterator
@@ -7,8 +8,10 @@ from contextlib import contextmanager
 
 from flint import ctx
 
+from ..precision import workprec
+
 SERIES_CAP = 40
-_TURN = 0.02
+_BITS = 128
 
 
 class OutOfTimeError(Exception):
@@ -20,28 +23,10 @@ class StuckError(Exception):
 
 
 class _Clock(threading.local):
-    deadline = alarm = float("inf")
-    outer: tuple[int, int] | None = None  # Arb's settings from before this thread's turn
+    deadline = math.inf
 
 
 _clock = _Clock()
-# Arb's precision is global to the process, so threads take short turns with it.
-_arb = threading.Lock()
-
-
-def _begin_turn(precision: int) -> None:
-    if not _arb.acquire(timeout=min(max(remaining(), 0), threading.TIMEOUT_MAX)):
-        raise OutOfTimeError
-    _clock.outer = ctx.prec, ctx.cap
-    ctx.prec, ctx.cap = precision, SERIES_CAP
-    _clock.alarm = min(_clock.deadline, time.monotonic() + _TURN)
-
-
-def _end_turn() -> None:
-    if _clock.outer is not None:
-        ctx.prec, ctx.cap = _clock.outer
-        _clock.outer = None
-        _arb.release()
 
 
 def remaining() -> float:
@@ -50,41 +35,22 @@ def remaining() -> float:
 
 
 def tick() -> None:
-    """Stop if the time is up, and let other threads have their turn."""
-    if time.monotonic() > _clock.alarm:
-        if remaining() <= 0:
-            raise OutOfTimeError
-        if threading.active_count() > 1:
-            precision = ctx.prec
-            _end_turn()
-            time.sleep(1e-4)
-            _begin_turn(precision)
-        _clock.alarm = min(_clock.deadline, time.monotonic() + _TURN)
+    """Stop if the time is up."""
+    if time.monotonic() > _clock.deadline:
+        raise OutOfTimeError
 
 
 @contextmanager
-def precision(bits: int) -> Iterator[None]:
-    """Like `ctx.workprec`, but it leaves Arb alone if the turn was lost on the way."""
-    before, ctx.prec = ctx.prec, bits
-    try:
-        yield
-    finally:
-        if _clock.outer is not None or _clock.deadline == float("inf"):
-            ctx.prec = before
+def budget(seconds: float) -> Iterator[None]:
+    """Run a block for at most `seconds`. An inner budget cannot outlast an outer one.
 
-
-@contextmanager
-def budget(seconds: float, bits: int = 128) -> Iterator[None]:
-    """Run a block for at most `seconds`. An inner budget cannot outlast an outer one."""
-    outer, outermost = _clock.deadline, _clock.deadline == float("inf")
-    _clock.deadline = min(outer, time.monotonic() + seconds)
-    try:
-        if _clock.outer is None:
-            _begin_turn(bits)
-        _clock.alarm = min(_clock.alarm, _clock.deadline)
-        yield
-    finally:
-        _clock.deadline = outer
-        if outermost:
-            _end_turn()
-            _clock.alarm = outer
+    The clock starts with this thread's turn at Arb, so waiting for it changes no verdict.
+    """
+    outer = _clock.deadline
+    with workprec(_BITS if outer == math.inf else ctx.prec):
+        cap, ctx.cap = ctx.cap, SERIES_CAP
+        _clock.deadline = min(outer, time.monotonic() + seconds)
+        try:
+            yield
+        finally:
+            _clock.deadline, ctx.cap = outer, cap

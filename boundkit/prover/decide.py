@@ -9,12 +9,13 @@ from itertools import groupby, islice
 from flint import ctx
 
 from ..errors import AccuracyError
+from ..precision import workprec
 from ..value import Value
 from ..verdicts import Status
 from .algebra.functions import substitute
 from .algebra.terms import Term, number
 from .analysis.balls import affordable_bits, constant_sign, value
-from .budget import OutOfTimeError, StuckError, budget, precision, remaining, tick
+from .budget import OutOfTimeError, StuckError, budget, remaining, tick
 from .decision import Decision, number_text
 from .domains import prove_empty, prove_fact
 from .problem import EmptyDomainError, Problem
@@ -62,14 +63,14 @@ class Attempt:
         return self.problem.is_box or self.examiner.inside is not None
 
     def _work(self, hints: Iterable[Point], rounds: int) -> None:
-        with precision(self.bits):
+        with workprec(self.bits):
             if self._try(hints) or self._try(self.landmarks.grid(30)):
                 return
             if self.problem.ties and len(self.problem.names) > 1 and self._try(self._candidates(0)):
                 return  # tied variables make even the shallowest proof costly
         for turn, (depth, effort) in enumerate(_ROUNDS[:rounds]):
             self.search.effort, self.search.suspects = effort, []
-            with precision(min(self.bits << effort, self.most_bits)), suppress(RecursionError):
+            with workprec(min(self.bits << effort, self.most_bits)), suppress(RecursionError):
                 share = 0.25 if effort and depth == 1 and len(self.problem.names) > 1 else 1
                 with suppress(OutOfTimeError), budget(share * remaining()):
                     self._prove(depth)
@@ -186,7 +187,7 @@ def _comparison(fact: Fact, point: Point) -> str:
     left, right = fact.sides
     with suppress(OutOfTimeError, StuckError, AccuracyError):
         for bits in (ctx.prec + 64, 1024, 2048):
-            with precision(bits):
+            with workprec(bits):
                 balls = {name: value(x, {}) for name, x in point.items()}
                 size, gap = value(left, balls), value(left - right, balls)
             if gap.rel_accuracy_bits() > 40:

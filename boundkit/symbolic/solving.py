@@ -5,12 +5,13 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from flint import arb, ctx
+from flint import arb
 
 from ..arithmetic.balls import is_accurate
 from ..arithmetic.bisection import least_passing
 from ..arithmetic.inputs import MAX_COUNT, Number, nonnegative, probability
 from ..errors import AccuracyError, UnmetHypothesisError
+from ..precision import workprec
 from ..value import Value
 
 Test = Callable[[Any], bool]
@@ -34,7 +35,7 @@ def read_goal(target: str, x: Number) -> Fraction:
 
 def least(unknown: str, tests: Sequence[Test], digits: int, name: str) -> Value | int:
     """The least point that passes every test."""
-    with ctx.workprec(4 * digits + 2 * MAX_COUNT.bit_length()):
+    with workprec(4 * digits + 2 * MAX_COUNT.bit_length()):
         if unknown == "n":
             sizes = [*(1 << k for k in range(MAX_COUNT.bit_length())), MAX_COUNT]
             if found := _search(tests, iter(sizes), _narrow_count):

@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 import numpy as np
 import sympy
-from flint import arb, ctx
+from flint import arb
 from mpmath import mp, mpf
 
 from ..arithmetic.balls import BALLS, enclose, precisions
@@ -20,6 +20,7 @@ from ..arithmetic.inputs import decimal_text, digit_count, exact
 from ..arithmetic.multiprecision import MPMATH
 from ..arithmetic.table import Arithmetic
 from ..errors import AccuracyError, InputError, UnmetHypothesisError
+from ..precision import workprec
 from ..sources import Source
 from ..value import DEFAULT_DIGITS, Side, Value
 from . import conditions, printing, solving, symbols, wording
@@ -134,7 +135,8 @@ class Theorem:
         self._check_names(values)
         numbers = {name: exact(x, name) for name, x in values.items()}
         self._require(numbers)
-        with mp.workdps(digit_count(digits) + 10):
+        # mpmath's precision is global too, so it takes the same turn.
+        with workprec(53), mp.workdps(digit_count(digits) + 10):
             result = self._bound(numbers, MPMATH)
         if mp.isnan(result):
             raise AccuracyError(f"{self.name} is undefined at these values")
@@ -284,7 +286,7 @@ class Theorem:
         if not numbers.keys() >= self.parameters.keys():
             doubtful = [c for c in doubtful if self._needs(c) <= numbers.keys()]
         for bits in precisions(DEFAULT_DIGITS):
-            with ctx.workprec(bits):
+            with workprec(bits):
                 scope = self._scope(numbers, BALLS)
                 doubtful = [c for c in doubtful if not holds(c, scope, BALLS)]
             if not doubtful:
@@ -316,7 +318,7 @@ def _is_symbolic(x: Any) -> bool:
 
 def _rational_or_ball(x: Any, name: str) -> Fraction | arb:
     if isinstance(x, Value) and x.side is None and x.lower != x.upper:
-        with ctx.workprec(4 * x.digits + 64):
+        with workprec(4 * x.digits + 64):
             return x.ball()
     return x if isinstance(x, arb) else exact(x, name)
 

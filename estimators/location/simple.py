@@ -5,13 +5,14 @@ from fractions import Fraction
 from functools import partial
 
 import numpy as np
-from flint import arb, ctx
+from flint import arb
 
 from boundkit.arithmetic.balls import ball, enclose
 from boundkit.arithmetic.floats import Array
 from boundkit.errors import UnmetHypothesisError
 from boundkit.laws.base import Law
 from boundkit.laws.smoothing.fisher import normal_variance
+from boundkit.precision import workprec
 from boundkit.theorems.classical import CHEBYSHEV
 from boundkit.theorems.location.order_statistic import DIGITS, OrderStatistic, order_statistic
 from boundkit.theorems.mean.catoni import CATONI
@@ -75,7 +76,7 @@ def catoni_plan(p: Law, n: int, delta: Fraction) -> Plan:
 
 def widened(radius: Value, extra: arb | float) -> Value:
     """A bound on the radius plus `extra`."""
-    with ctx.workprec(96):
+    with workprec(96):
         total = Value.from_ball((radius.ball() + extra).upper(), side="upper", digits=DIGITS)
     return replace(total, certified=radius.certified)
 
@@ -86,7 +87,7 @@ def _moments(p: Law) -> tuple[float, arb, Value]:
         raise UnmetHypothesisError(f"{p.label} has no finite variance, which a mean's radius needs")
     centre = p.frame[0]
     mean, sd = p.shifted(-centre).mean(digits=10), p.std(digits=10).as_bound("upper")
-    with ctx.workprec(192):
+    with workprec(192):
         offset = float(exact := mean.ball() + ball(centre))
         return offset, abs(exact - offset), sd
 

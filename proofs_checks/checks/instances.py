@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
-from flint import arb, ctx
+from flint import arb
 
 from boundkit.arithmetic.balls import ball
 from boundkit.arithmetic.inputs import exact
 from boundkit.errors import InputError
+from boundkit.precision import in_turn, workprec
 from boundkit.symbolic.parser import parse_statement
 from boundkit.value import Value
 from boundkit.verdicts import Status
@@ -83,6 +84,7 @@ class Outcome:
         return f"The sides are {_shown(left)} and {_shown(right)}."
 
 
+@in_turn
 def _shown(x: Number) -> str:
     return Value.from_ball(ball(x), digits=5).text() if ball(x).is_finite() else "undefined"
 
@@ -90,7 +92,7 @@ def _shown(x: Number) -> str:
 def outcome(reading: Reading, instance: Any, **fixed: Fraction | arb) -> Outcome | None:
     """Evaluate a claim at an instance, or None if the instance does not meet its conditions."""
     read = Numbers(instance)
-    with ctx.workprec(BITS):
+    with workprec(BITS):
         comparisons = reading.comparisons(lambda name: fixed[name] if name in fixed else read(name))
         if comparisons is None:
             return None

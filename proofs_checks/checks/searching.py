@@ -10,10 +10,11 @@ from functools import cached_property
 from numbers import Real
 from typing import Any
 
-from flint import arb, ctx
+from flint import arb
 
 from boundkit.arithmetic.inputs import Number, count
 from boundkit.errors import InputError, UnmetHypothesisError, quoted
+from boundkit.precision import workprec
 from boundkit.strategies.recipes import Knob
 from boundkit.verdicts import Status
 
@@ -94,7 +95,7 @@ class Instance:
 
     @cached_property
     def made(self) -> Any:
-        with ctx.workprec(BITS):
+        with workprec(BITS):
             return self.family.build(**self.arguments)
 
     @property
@@ -187,7 +188,7 @@ def search(
         if not isinstance(reading, Typed):
             raise InputError("fix a Theorem's constants with its method `substitute`")
         name, number = read_constant(reading.statement, printed, minimize, maximize)
-        with ctx.workprec(BITS):
+        with workprec(BITS):
             fixed[name] = evaluate(number, Fraction)
     state, families = _Search(reading, fixed), [over] if isinstance(over, Family) else list(over)
     for family in families:

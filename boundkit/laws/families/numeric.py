@@ -9,10 +9,11 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from flint import acb, arb, ctx
+from flint import acb, arb
 
 from ...arithmetic.floats import Array
 from ...errors import AccuracyError, InputError
+from ...precision import workprec
 from ..base import Point
 from .family import Family
 from .table import Table
@@ -45,7 +46,7 @@ class Numeric(Family):
     @cached_property
     def _mass(self) -> tuple[float, float]:
         """The total mass, and a relative error that covers any miss."""
-        with ctx.workprec(64):
+        with workprec(64):
             total = self.table.moments(-math.inf, math.inf, 0, 0)[0]
         mass, error = float(total.mid()), float(total.rad())
         if not error <= _MOST_ERROR * mass and mass != 0:

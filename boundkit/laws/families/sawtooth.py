@@ -9,12 +9,13 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
-from flint import acb, arb, ctx
+from flint import acb, arb
 
 from ...arithmetic.balls import ball, fraction
 from ...arithmetic.floats import Array
 from ...arithmetic.roots import least_double
 from ...errors import InputError
+from ...precision import workprec
 from ..base import Point
 from .family import ONE, Family, clamped, surely_ordered
 from .symmetric import Normal
@@ -38,7 +39,7 @@ class Sawtooth(Family):
         super().__post_init__()
         if self.width.numerator != 1:
             raise InputError("sawtooth: 1/width must be a whole number, as for 0.1 or 1/3")
-        with ctx.workprec(128):
+        with workprec(128):
             if not ball(self._height) < _NORMAL.tail(1, arb(1)):
                 raise InputError(
                     "sawtooth: slope * width / 4 must be below 0.24197, the normal density at 1, "

@@ -15,6 +15,7 @@ from flint import arb, ctx
 from ...arithmetic.balls import ball, real_sqrt
 from ...arithmetic.floats import Array
 from ...errors import AccuracyError
+from ...precision import workprec
 from ..atoms import Atoms, recentred
 from ..base import Law, Point, difference
 from .expectation import Reweighting, atom_sum, continuous_integral
@@ -159,7 +160,7 @@ class Reweighted(Reweighting):
         for edge in range(run.start - run.start % _BLOCK, run.stop, _BLOCK):
             key = max(edge, run.start), min(edge + _BLOCK, run.stop), k
             if key not in found.blocks:
-                with ctx.workprec(found.bits):
+                with workprec(found.bits):
                     found.blocks[key] = atom_sum(self.base, range(*key[:2]), integrand)
             yield found.blocks[key]
 
@@ -177,7 +178,7 @@ class Reweighted(Reweighting):
 
     @cached_property
     def _atom_ratios(self) -> tuple[Array, Array]:
-        with ctx.workprec(_DOUBLE_BITS):
+        with workprec(_DOUBLE_BITS):
             scale, weight = self.normalised()
             runs = [(piece.shape, piece.run) for piece in weight.pieces]
             z = self.atoms.offsets(self.frame[0])
@@ -186,7 +187,7 @@ class Reweighted(Reweighting):
 
     def _density_ratio(self, x: Array) -> Array:
         z, ratios = x - float(self.frame[0]), np.zeros(x.shape)
-        with ctx.workprec(_DOUBLE_BITS):
+        with workprec(_DOUBLE_BITS):
             scale, weight = self.normalised()
             for piece in weight.pieces:
                 if piece.span is not None:
@@ -204,7 +205,7 @@ class Reweighted(Reweighting):
     @cached_property
     def _envelope(self) -> float:
         """The largest ratio, for rejection sampling. That must see on which side of a jump x is."""
-        with ctx.workprec(_DOUBLE_BITS):
+        with workprec(_DOUBLE_BITS):
             scale, weight = self.normalised()
             spans = [piece.span for piece in weight.pieces if piece.span]
             for _, cut in spans[:-1] if all(x.shape.is_flat for x in weight.pieces) else ():
@@ -238,7 +239,7 @@ def _past(x: Array, end: Point) -> Array:
 
 def _summarise(p: Law, rule: Rule) -> Summary:
     bits = ctx.prec
-    with ctx.workprec(bits + p.far_bits):
+    with workprec(bits + p.far_bits):
         weight, mean = rule.weight(p), p.mean_point()
         measured = [(piece, _moments(p, piece, mean)) for piece in weight.pieces]
         totals = [arb(0)] * 3
@@ -287,7 +288,7 @@ def _tail_index(law: Law, side: int) -> Fraction | float:
             return law.tail_index if isinstance(law.support[side], float) else math.inf
         tails = (part for _, part in law.components if isinstance(part.support[side], float))
         return min((part.tail_index for part in tails), default=math.inf)
-    with ctx.workprec(_DOUBLE_BITS):
+    with workprec(_DOUBLE_BITS):
         shape = [piece.shape for piece in law.summary().weight.pieces if piece.span][-side]
     if shape.vanishes:
         return math.inf

@@ -6,12 +6,13 @@ from math import factorial
 from flint import arb, arb_series, ctx, fmpq
 
 from ...arithmetic.balls import power
+from ...precision import workprec
 from ..algebra.functions import HALF
 from ..algebra.polynomials import expanded, is_zero
 from ..algebra.shapes import root_split
 from ..algebra.smoothing import smooth
 from ..algebra.terms import Term
-from ..budget import StuckError, precision, tick
+from ..budget import StuckError, tick
 
 _NAN, _ONE = arb.nan(), arb(1)
 _PLAIN = ("exp", "log", "sin", "cos", "atan", "erfc", "gamma")
@@ -105,7 +106,7 @@ def constant_sign(f: Term, strict: bool = True) -> int | None:
         return 1 if f.value > 0 else -1 if f.value < 0 else 0
     bits = first = ctx.prec
     while bits <= max(first, affordable_bits(f)):
-        with precision(bits):
+        with workprec(bits):
             if (sign := ball_sign(value(f, {}))) is not None:
                 return sign
         if bits == first and _vanishes(f):

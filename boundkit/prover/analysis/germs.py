@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 
 from flint import arb, ctx, fmpq
 
+from ...precision import workprec
 from ..algebra.calculus import derivative, envelope, recurrence
 from ..algebra.display import exact_text
 from ..algebra.functions import log, psi, replace, substitute
@@ -22,7 +23,7 @@ from ..algebra.shapes import (
 )
 from ..algebra.smoothing import smooth
 from ..algebra.terms import ONE, ZERO, Term, is_positive, number, total
-from ..budget import StuckError, precision
+from ..budget import StuckError
 from ..steps import SIGNS, Step, notable
 from .balls import ball_sign, constant_sign, taylor, value
 from .intervals import INF, Interval, enclose, ends, range_sign
@@ -303,7 +304,7 @@ class Germ:
 
     def _move_to_sign(self, g: Term, side: int) -> None:
         for edge in self._edges(_FAR_HALVINGS):
-            with precision(max(ctx.prec, min(256 + 4 * edge.height_bits(), 2048))):
+            with workprec(max(ctx.prec, min(256 + 4 * edge.height_bits(), 2048))):
                 if ball_sign(value(g, {self.name: arb(edge)})) == side:
                     self.edge = edge
                     return

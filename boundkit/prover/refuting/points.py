@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from flint import arb, ctx, fmpq
 
 from ...arithmetic.bisection import least_passing
+from ...precision import workprec
 from ..algebra.functions import substitute
 from ..algebra.terms import Term, number
 from ..analysis.balls import ball_sign, constant_sign, value
 from ..analysis.rationals import magnitude, simplest
-from ..budget import StuckError, precision
+from ..budget import StuckError
 from ..goals import NONNEGATIVE, Condition
 from ..problem import Problem
 from ..translate import Fact
@@ -36,7 +37,7 @@ class Examiner:
             ):
                 return None
         height = max((x.value.height_bits() for x in point.values()), default=0)
-        with precision(max(ctx.prec, min(ctx.prec + 6 * height, _MAX_BITS))):
+        with workprec(max(ctx.prec, min(ctx.prec + 6 * height, _MAX_BITS))):
             balls = {name: value(x, {}) for name, x in point.items()}
             if not all(map(arb.is_finite, balls.values())):  # a guessed root may not be real
                 return None

@@ -15,12 +15,13 @@ from functools import lru_cache
 
 import numpy as np
 import scipy
-from flint import arb, ctx
+from flint import arb
 
 from ...arithmetic.balls import ball
 from ...arithmetic.floats import Array, log_of
 from ...errors import InputError, UnmetHypothesisError
 from ...laws.base import Law
+from ...precision import workprec
 from ...value import Value
 from .rank_levels import rough_logit, safe_level
 
@@ -168,7 +169,7 @@ def _enclose(p: Law, n: int, delta: Fraction, place: float, lower_share: float) 
         raise InputError(f"n is past the limit of {MAX_N:.0e} for a location's radius")
     table, rank, share = quantiles(p), int(place), Fraction(round(100 * lower_share), 100)
     centred, (low, high) = table.law, table.law.support
-    with ctx.workprec(_BITS):
+    with workprec(_BITS):
         if share > 0:
             low = centred.ball_quantile(safe_level(rank, n, share * delta))
         if share < 1:

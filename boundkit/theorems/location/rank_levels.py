@@ -10,11 +10,12 @@ from functools import lru_cache
 
 import numpy as np
 import scipy
-from flint import arb, ctx
+from flint import arb
 
 from ...arithmetic.balls import ball, fraction
 from ...arithmetic.floats import Array, log_of
 from ...errors import AccuracyError
+from ...precision import workprec
 
 
 def rough_logit(k: Array, n: Array, log_delta: Array, steps: int = 26) -> Array:
@@ -65,7 +66,7 @@ def safe_level(k: int, n: int, delta: Fraction) -> Fraction:
     best = None
     for attempt in range(12):
         logit = float(rough_logit(np.array(float(k)), np.array(float(n)), np.array(aim), 50))
-        with ctx.workprec(128):
+        with workprec(128):
             level = (1 / (1 + arb(-logit).exp())).mid()
             tail = binomial_tail(k, n, level)
             spare, safe = log_delta - float(tail.log()), tail <= ball(delta)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
-from flint import arb, ctx
+from flint import arb
 
 from ...arithmetic.balls import ball, fraction, not_negative, precisions, real_sqrt
 from ...arithmetic.roots import positive_root
@@ -19,6 +19,7 @@ from ...laws.base import Law, Point, difference
 from ...laws.reweighted.integrand import Line
 from ...laws.reweighted.weight import Linear, Piece, Weight, capped_largest, flat, monotone_pieces
 from ...laws.trimming import Trimming
+from ...precision import workprec
 from ...value import DEFAULT_DIGITS
 from .error_function import error_balls
 from .testing import hellinger_budget
@@ -110,7 +111,7 @@ def heavier_tilt(p: Law, method: str, n: int, delta: Fraction) -> Tilt:
     """The tilt whose mass is at least 1. On a tie its sign is +."""
     rule = Tilt(method, n, delta)
     for bits in precisions(DEFAULT_DIGITS) if p.symmetry is None else ():
-        with ctx.workprec(bits + p.far_bits):
+        with workprec(bits + p.far_bits):
             try:
                 left, right = overshoots(p, p.mean_point(), rule.reach(p))
             except AccuracyError:

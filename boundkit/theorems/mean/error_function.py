@@ -15,6 +15,7 @@ from ...errors import AccuracyError, InputError, UnmetHypothesisError
 from ...laws.base import Law
 from ...laws.convert import law
 from ...laws.trimming import Trimmed, Trimming, settle, trim_balls
+from ...precision import in_turn
 from ...sources import DLSV23
 from ...symbolic.evaluate import evaluate
 from ...symbolic.symbols import Quantity, decimal, delta, hold, root
@@ -96,6 +97,7 @@ def error_function(p: Any, *, n: Number, delta: Number, digits: int = DEFAULT_DI
     return _trusted(p, eps, digits)
 
 
+@in_turn
 def error_terms(p: Any, *, n: Number, delta: Number, digits: int = DEFAULT_DIGITS) -> ErrorTerms:
     """Like `error_function`, with the two terms and the trimmed law behind them."""
     p, n, delta, digits = _read(p, n, delta, digits)

@@ -3,11 +3,10 @@
 from fractions import Fraction
 from functools import lru_cache
 
-from flint import ctx
-
 from ...arithmetic.balls import ball, precisions
 from ...arithmetic.inputs import MAX_DIGITS, Number, count, probability
 from ...errors import AccuracyError, InputError
+from ...precision import workprec
 
 GROUPS_PER_LOG = Fraction("4.5")
 
@@ -32,7 +31,7 @@ def group_count(n: Number, delta: Number, groups: Number = None) -> int:
 @lru_cache(maxsize=256)
 def _least_groups(delta: Fraction) -> int:
     for bits in (64, *precisions(MAX_DIGITS)):
-        with ctx.workprec(bits):
+        with workprec(bits):
             least = (-ball(GROUPS_PER_LOG) * ball(delta).log()).ceil().unique_fmpz()
         if least is not None:
             return int(least)

@@ -8,6 +8,7 @@ from flint import arb, ctx
 from ...arithmetic.balls import ball, fraction, precisions
 from ...arithmetic.roots import monotone_root
 from ...errors import InputError
+from ...precision import workprec
 
 MAX_GROUPS = 10**7
 
@@ -36,7 +37,7 @@ def group_failure(groups: int, delta: Fraction, digits: int) -> Fraction:
     if groups > MAX_GROUPS:
         raise InputError(f"a radius is computed for at most {MAX_GROUPS} groups, not {groups}")
     bits = next(precisions(digits))
-    with ctx.workprec(bits + 64):
+    with workprec(bits + 64):
         goal = ball(delta / 2).log()
         # The tail is at most (4 s)^half, which gives the lower end.
         least = (goal / ((groups + 1) // 2)).exp() / 4

@@ -21,6 +21,7 @@ from ...errors import UnmetHypothesisError
 from ...laws.base import Law
 from ...laws.convert import law
 from ...laws.trimming import trim_balls, trim_floats
+from ...precision import in_turn, workprec
 from ...sources import BOUNDKIT, DLSV23
 from ...symbolic.symbols import Quantity, decimal, delta, hold, n, root
 from ...symbolic.theorem import Theorem
@@ -74,6 +75,7 @@ _FINEST_STEP = 5e-4
 _SEARCH_BITS = 64
 
 
+@in_turn
 def prop14_radius(
     p: Any, *, n: Number, delta: Number, equal_groups: bool = False, digits: int = DEFAULT_DIGITS
 ) -> Value:
@@ -162,13 +164,13 @@ def _design(
 def _sharper(sizes: list[int], failure: Fraction, mass: Fraction, bias: Any, sigma: Any) -> arb:
     radius = partial(SHARPER.ball, trim_bias=bias, trim_sigma=sigma, s=failure, tau=mass)
     # (1 - tau)^m - (1 - s) cancels about log2(m/s) bits.
-    with ctx.workprec(ctx.prec + int(sizes[-1] / failure).bit_length()):
+    with workprec(ctx.prec + int(sizes[-1] / failure).bit_length()):
         return reduce(arb.max, (radius(m=size) for size in sizes))
 
 
 def _best_mass(p: Law, sizes: list[int], failure: Fraction) -> Fraction:
     """Search in doubles: every admissible mass gives a valid radius."""
-    with ctx.workprec(_SEARCH_BITS):
+    with workprec(_SEARCH_BITS):
         most = fraction(-((-ball(failure)).log1p() / sizes[-1]).expm1().lower())
         if float(most) < 1e-280:
             return Fraction(0) if p.tail_index > 2 else most / 2

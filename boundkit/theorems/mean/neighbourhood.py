@@ -19,6 +19,7 @@ from ...laws.hellinger import distance
 from ...laws.reweighted.law import Reweighted
 from ...laws.reweighted.sums import affordable_digits
 from ...laws.trimming import settle
+from ...precision import in_turn, workprec
 from ...sources import DLSV23
 from ...symbolic.symbols import Quantity, decimal, delta
 from ...symbolic.theorem import Theorem
@@ -49,6 +50,7 @@ PARETO_BOUND = Theorem(
 )
 
 
+@in_turn
 def pareto_bound(p: Any, *, n: Number, delta: Number, digits: int = DEFAULT_DIGITS) -> Value:
     """Theorem 16's bound, min(eps_{n/3}, eps_n)/320.
 
@@ -58,7 +60,7 @@ def pareto_bound(p: Any, *, n: Number, delta: Number, digits: int = DEFAULT_DIGI
     p, n, level, digits = law(p), count(n), probability(delta), digit_count(digits)
     PARETO_BOUND.ball(eps=0, eps_third=0, n=n, delta=level)  # refuses before any trimming
     whole, third = (error_function(p, n=m, delta=level, digits=digits) for m in (n, Fraction(n, 3)))
-    with ctx.workprec(next(precisions(digits))):
+    with workprec(next(precisions(digits))):
         bound = PARETO_BOUND.ball(eps=whole.ball(), eps_third=third.ball(), n=n, delta=level)
     return Value.from_ball(bound, side="lower", digits=digits, certified=p.certified)
 
@@ -79,6 +81,7 @@ class Membership(Verdict):
         return properties_html(self._title(), self.properties)
 
 
+@in_turn
 def neighbourhood(
     p: Any, q: Any, *, n: Number, delta: Number, digits: int = DEFAULT_DIGITS
 ) -> Membership:
@@ -98,7 +101,7 @@ def neighbourhood(
     shared: dict[str, Any] = {"digits": digits, "certified": certified}
     own, other = _eps(p, Fraction(n), level, digits), _eps(q, Fraction(n, 3), level, digits)
     apart = distance(p, q, digits)
-    with ctx.workprec(apart.bits + p.far_bits):
+    with workprec(apart.bits + p.far_bits):
         properties = {
             "error": judge("eps_{n/3}(q) <= 100 eps", other, 100 * own, **shared),
             "hellinger": hellinger_property(apart.hellinger_squared, n, level, **shared),
@@ -127,7 +130,7 @@ def _mean_shift(p: Law, q: Law) -> arb:
 def _ratio(p: Law, q: Law, digits: int) -> Property:
     if isinstance(q, Reweighted) and q.base == p:
         return ratio_property(q, digits)
-    with ctx.workprec(ctx.prec + 150):  # a light tail needs them, 2^60 widths out
+    with workprec(ctx.prec + 150):  # a light tail needs them, 2^60 widths out
         reached, ceiling = ratio_bounds(p, q)
     certified = p.certified and q.certified
     if ceiling <= 2 or reached > 2:

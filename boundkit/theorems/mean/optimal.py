@@ -30,6 +30,7 @@ from ...laws.reweighted.weight import (
     flat,
     monotone_pieces,
 )
+from ...precision import workprec
 from .constructions import overshoots
 from .optimal_search import Sketch, sketch
 from .testing import hellinger_budget
@@ -82,7 +83,7 @@ class Step:
 
     def weight(self, p: Law) -> Weight:
         start, stop = (p.atoms.rank(self.cut, inclusive=x)[0] for x in (False, True))
-        with ctx.workprec(max(ctx.prec, self.bits)):
+        with workprec(max(ctx.prec, self.bits)):
             rises = [ball(x - 1) for x in (self.floor, self.share, 2)][:: self.sign]
             below, _, above = masses = _sides(p, self.cut)
             excess = sum(rise * mass for rise, mass in zip(rises, masses, strict=True))
@@ -100,7 +101,7 @@ def optimal_partner(p: Law, n: int, delta: Fraction, digits: int) -> tuple[Rewei
     digits = min(max(digits, _LEAST_DIGITS), _MOST_DIGITS)
     slack = Fraction(1, 10 ** (digits + 2)) if p.certified else _UNCERTIFIED_SLACK
     for bits in islice(precisions(digits), 2 if p.certified and len(p.atoms) <= MANY_ATOMS else 1):
-        with ctx.workprec(bits):
+        with workprec(bits):
             q, ceiling = _best(p, hellinger_budget(n, delta), slack)
             if ceiling <= abs(q.keep().mean_shift) * ball(1 + 100 * slack):
                 break
@@ -161,7 +162,7 @@ def _step(p: Law, sign: int, spare: Fraction, doubled: Fraction) -> Step:
     """The step that doubles a given mass. Its total is just over 1, so dq/dp <= 2 is certain."""
     bits = ctx.prec + math.ceil(1 / spare).bit_length() + p.far_bits
     level, floor = doubled + spare, (1 - 2 * doubled) / (1 - doubled)
-    with ctx.workprec(bits):
+    with workprec(bits):
         cut = _quantile(p, 1 - level if sign > 0 else level)
         light, on, heavy = _sides(p, cut)[::sign]
         missing = ball(1 + 2 * spare) - 2 * heavy - ball(floor) * light
@@ -186,7 +187,7 @@ def _sides(p: Law, cut: Fraction) -> tuple[arb, arb, arb]:
 
 def _offset(p: Law, x: Fraction) -> arb:
     """The mean less x."""
-    with ctx.workprec(ctx.prec + p.far_bits):
+    with workprec(ctx.prec + p.far_bits):
         return ball(difference(p.mean_point(), x))
 
 

@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
-from flint import arb, ctx
+from flint import arb
 
 from ...arithmetic.floats import Array, nearest
 from ...arithmetic.roots import monotone_root, positive_root
 from ...laws.base import Law
 from ...laws.reweighted.law import Reweighted
 from ...laws.reweighted.sums import MANY_ATOMS, standard_offsets
+from ...precision import workprec
 
 _CAP = 1 - math.sqrt(0.5)
 _HUGE = 1e150
@@ -55,7 +56,7 @@ class Sketch:
             s = self._s(self._balanced(slope, size), slope)
             return arb(math.sqrt(self.masses @ (s * s) / 2) / size - 1)
 
-        with ctx.workprec(56), np.errstate(all="ignore"):
+        with workprec(56), np.errstate(all="ignore"):
             guess = arb(size / max(float(self.masses @ np.abs(self.z)), 1 / _HUGE))
             slope = sign * float(positive_root(spent, guess, bits=_BITS))
             return self._balanced(slope, size), slope

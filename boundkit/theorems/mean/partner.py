@@ -16,6 +16,7 @@ from ...laws.convert import law
 from ...laws.reweighted.law import Reweighted
 from ...laws.reweighted.sums import affordable_digits
 from ...laws.trimming import settle
+from ...precision import in_turn
 from ...value import DEFAULT_DIGITS, Side, Value
 from .constructions import Blend, Tilt, heavier_tilt
 from .error_function import ErrorTerms, error_terms
@@ -97,6 +98,7 @@ def partner(
     return partner_of(p, n, delta, method, error_terms(p, n=n, delta=delta, digits=digits), digits)
 
 
+@in_turn
 def partner_of(
     p: Law, n: int, delta: Fraction, method: str, terms: ErrorTerms, digits: int
 ) -> Partner:

@@ -10,7 +10,7 @@ import math
 from functools import cache
 from typing import Any
 
-from flint import arb, ctx
+from flint import arb
 
 from ...arithmetic.balls import ball, real_sqrt
 from ...arithmetic.floats import log_of
@@ -19,6 +19,7 @@ from ...errors import AccuracyError, InputError, UnmetHypothesisError
 from ...laws.base import Law
 from ...laws.convert import law
 from ...laws.trimming import Trimming, settle
+from ...precision import workprec
 from .constructions import overshoots
 from .error_function import error_balls, trim_mass
 from .median_of_means import median_of_means_radius
@@ -44,7 +45,7 @@ def error_sample_size(p: Any, *, error: Number, delta: Number) -> int:
     def at(n: int) -> tuple[Trimming, arb]:
         return settle(p, lambda: error_balls(p, n, level), lambda found: found[1:], _DIGITS)
 
-    with ctx.workprec(128 + p.far_bits):
+    with workprec(128 + p.far_bits):
         limit, least = ball(target), int(trim_mass(1, level).upper().floor().unique_fmpz()) + 1
         top = least
         while not _bound_from(p, at(top)[0]) <= limit:

@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from flint import arb, ctx
+from flint import arb
 from sympy import exp, log, sqrt
 
 from ...arithmetic.balls import ball, fraction
@@ -17,6 +17,7 @@ from ...arithmetic.inputs import Number, digit_count, probability
 from ...errors import InputError
 from ...laws.convert import law
 from ...laws.hellinger import distance, distance_value
+from ...precision import in_turn, workprec
 from ...sources import BOUNDKIT, DLSV23
 from ...symbolic.evaluate import evaluate
 from ...symbolic.symbols import Quantity, hold, n
@@ -103,6 +104,7 @@ class SampleSizes:
     distinguishable_from: int | None
 
 
+@in_turn
 def sample_sizes(p: Any, q: Any, *, delta: Number, digits: int = DEFAULT_DIGITS) -> SampleSizes:
     """The sample sizes between which p and q become distinguishable. Each is on its safe side.
 
@@ -123,7 +125,7 @@ def sample_sizes(p: Any, q: Any, *, delta: Number, digits: int = DEFAULT_DIGITS)
     value = distance_value(p, q, found, digits)
     if found.hellinger_squared.is_zero():
         return SampleSizes(value, None, None, None)
-    with ctx.workprec(found.bits):
+    with workprec(found.bits):
         low, high = found.log_affinity_ends()
         # Le Cam's condition is strict, and Fact 1's is not.
         le_cam = _ceiling((_log(4 * level * (1 - level)) / 2 / low).lower()) - 1

@@ -2,6 +2,7 @@
 
 from flint import arb, ctx
 
+from ...precision import workprec
 from .search import enclose_root, secant
 
 # Past this dimension Arb's 0F1 is slow or nan, and the lower bound loses under 3/d².
@@ -19,7 +20,7 @@ def log_sphere_mean(d: int, z: arb) -> arb:
         leading = rise - nu * (rise / (2 * nu)).log1p() - (rise / nu).log1p() / 2
         return leading + (3 - 5 * (nu / s) ** 2 + 12 / s) / (24 * s) + (1 - 6 / nu) / (12 * nu)
     # A large z needs the bits of its whole part, and a small one those that 1 + z² absorbs.
-    with ctx.workprec(ctx.prec + 24 + int(3 * abs(float(z.log())))):
+    with workprec(ctx.prec + 24 + int(3 * abs(float(z.log())))):
         return (z * z / 4).hypgeom_0f1(arb(d) / 2).log()
 
 

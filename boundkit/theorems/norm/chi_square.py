@@ -5,13 +5,14 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from flint import arb, ctx
+from flint import arb
 
 from ...arithmetic.balls import ball
 from ...arithmetic.floats import Array, finite_array, log_of, nearest
 from ...arithmetic.inputs import Number, exact, probability
 from ...arithmetic.matrices.reading import MAX_DIMENSION, MAX_SPECTRUM
 from ...errors import AccuracyError, InputError
+from ...precision import workprec
 from ...value import Value
 from .contour import Mixture
 
@@ -29,7 +30,7 @@ def chi_square_tail(weights: Any, *, x: Number, df: Any = 1) -> Value:
     '3.857499696e-22'
     """
     weights, df = _read(weights, df)
-    with ctx.workprec(_BITS):
+    with workprec(_BITS):
         return _value(tail(weights, df, exact(x, "x")))
 
 
@@ -40,7 +41,7 @@ def chi_square_quantile(weights: Any, *, delta: Number, df: Any = 1) -> Value:
     '186.97939616'
     """
     weights, df = _read(weights, df)
-    with ctx.workprec(_BITS):
+    with workprec(_BITS):
         return _value(quantile(weights, df, probability(delta)))
 
 

@@ -3,12 +3,13 @@
 from fractions import Fraction
 
 import numpy as np
-from flint import arb, ctx
+from flint import arb
 
 from ...arithmetic.balls import ball, fraction
 from ...arithmetic.floats import Array
 from ...arithmetic.spectra import Spectrum
 from ...errors import AccuracyError
+from ...precision import workprec
 from ...value import Value
 from . import chi_square
 
@@ -31,7 +32,7 @@ def _square(sigma: Spectrum, delta: Fraction) -> arb:
 
 def radius(sigma: Spectrum, n: int, delta: Fraction, digits: int) -> Value | None:
     """The 1 - δ quantile of the norm; None if it is outside the range that can be computed."""
-    with ctx.workprec(_BITS):
+    with workprec(_BITS):
         try:
             return _value((_square(sigma, delta) / n).sqrt(), digits)
         except AccuracyError:
@@ -40,7 +41,7 @@ def radius(sigma: Spectrum, n: int, delta: Fraction, digits: int) -> Value | Non
 
 def tail(sigma: Spectrum, n: int, rho: Fraction, digits: int) -> Value | None:
     """The probability that the norm exceeds rho; None as for `radius`."""
-    with ctx.workprec(_BITS):
+    with workprec(_BITS):
         if not sigma.top:
             return _value(arb(0), digits)
         x = n * ball(rho * rho) / sigma.top
@@ -55,7 +56,7 @@ def tail(sigma: Spectrum, n: int, rho: Fraction, digits: int) -> Value | None:
 
 def sample_size(sigma: Spectrum, rho: Fraction, delta: Fraction) -> int | None:
     """The least n at which the quantile is at most rho; None as for `radius`."""
-    with ctx.workprec(_BITS):
+    with workprec(_BITS):
         try:
             n = (_square(sigma, delta) / ball(rho * rho)).lower()
         except AccuracyError:

@@ -14,6 +14,7 @@ from ...arithmetic.balls import ball, enclose
 from ...arithmetic.bisection import least_passing
 from ...arithmetic.inputs import MAX_COUNT
 from ...arithmetic.matrices.reading import to_fmpq
+from ...precision import in_turn, workprec
 from ...value import Value
 from .methods import METHODS, for_tail, sure_square
 from .search import crossing, enclose_root
@@ -35,16 +36,17 @@ def _ell(delta: Fraction) -> arb:
 
 
 def _choose(vector: Vector, name: str, n: int | arb, ell: arb) -> Choice:
-    with ctx.workprec(_SEARCH_BITS + _extra_bits(ell)):
+    with workprec(_SEARCH_BITS + _extra_bits(ell)):
         if (square := sure_square(vector, name)) is not None:
             return Choice(arb(square).sqrt())
         method = METHODS[name]
         return method.tune(method.theorem, vector, arb(n), ell.mid())
 
 
+@in_turn
 def choices(vector: Vector, names: list[str], n: int | arb, delta: Fraction) -> dict[str, Choice]:
     """The tuning of each method. It depends on neither the precision nor earlier calls."""
-    with ctx.workprec(_SEARCH_BITS):
+    with workprec(_SEARCH_BITS):
         ell = _ell(delta)
     return {name: _choose(vector, name, n, ell) for name in names}
 
@@ -58,7 +60,7 @@ def certify(
     def compute() -> arb:
         if square is not None:
             return arb(square).sqrt()
-        with ctx.workprec(ctx.prec + _extra_bits(_ell(delta)) + vector.sigma.size.bit_length()):
+        with workprec(ctx.prec + _extra_bits(_ell(delta)) + vector.sigma.size.bit_length()):
             method = METHODS[name]
             return method.radius(vector, method.arguments(vector, n, choice), delta)
 
@@ -66,10 +68,11 @@ def certify(
     reachable = int(-math.log10(vector.slack)) - 3 if vector.slack else digits
     if reachable >= digits:
         return enclose(compute, digits=digits, side="upper", what=name)
-    with ctx.workprec(2 * _SEARCH_BITS):
+    with workprec(2 * _SEARCH_BITS):
         return Value.from_ball(compute(), side="upper", digits=digits)
 
 
+@in_turn
 def radius(vector: Vector, names: list[str], n: int, delta: Fraction, digits: int) -> Value:
     """The smallest radius among these methods."""
     tuned = choices(vector, names, n, delta)
@@ -79,10 +82,11 @@ def radius(vector: Vector, names: list[str], n: int, delta: Fraction, digits: in
 
 
 def _excess(found: arb, goal: Fraction) -> float:
-    with ctx.workprec(_SEARCH_BITS):
+    with workprec(_SEARCH_BITS):
         return float((found / ball(goal)).log())
 
 
+@in_turn
 def tail(vector: Vector, names: list[str], n: int, rho: Fraction, digits: int) -> Value:
     """The least δ at which one of these methods, in its form for tails, gives a radius of rho."""
     low, high = _LOG_ELL_RANGE
@@ -108,7 +112,7 @@ def tail(vector: Vector, names: list[str], n: int, rho: Fraction, digits: int) -
 def _certify_tail(vector: Vector, name: str, n: int, rho: Fraction, p: float, digits: int) -> Value:
     method, ell = METHODS[name], arb(math.exp(p))
     choice = _choose(vector, name, n, ell)
-    with ctx.workprec(4 * digits + 64 + 2 * _extra_bits(ell) + vector.sigma.size.bit_length()):
+    with workprec(4 * digits + 64 + 2 * _extra_bits(ell) + vector.sigma.size.bit_length()):
         arguments = method.arguments(vector, n, choice)
 
         def excess(ell: arb) -> arb:
@@ -123,6 +127,7 @@ def _certify_tail(vector: Vector, name: str, n: int, rho: Fraction, p: float, di
         return Value(lower.lower, upper.upper, True, "upper", digits)
 
 
+@in_turn
 def sample_size(vector: Vector, names: list[str], rho: Fraction, delta: Fraction) -> int | None:
     """The least n at which `radius` is at most rho; None if that is past the limit on n."""
     sure = {name: sure_square(vector, name) for name in names}

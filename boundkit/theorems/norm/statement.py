@@ -2,9 +2,10 @@
 
 from fractions import Fraction
 
-from flint import arb, ctx
+from flint import arb
 
 from ...arithmetic.inputs import decimal_text
+from ...precision import workprec
 from ...value import Value
 from .comparison import Comparison
 from .forms import BOUNDED_FORM, GLP23_FORM
@@ -61,7 +62,7 @@ def derivation(vector: Vector, name: str, choice: Choice, n: int, m: bool) -> st
             r"For the vectors $M^{1/2} x_i$, replace $\Sigma$ by $M^{1/2} \Sigma M^{1/2}$ and "
             f"${old}$ by ${new}$."
         )
-    with ctx.workprec(256):
+    with workprec(256):
         if converted and choice.w is not None:
             form = vector.conversion
             start = r"With $C = B I$, Bennett's inequality" if bounded else "The hypothesis"

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any, Self
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from ...arithmetic.balls import ball
 from ...arithmetic.inputs import (
@@ -24,6 +24,7 @@ from ...arithmetic.matrices.metric import in_metric
 from ...arithmetic.matrices.reading import aligned, common_dimension, read_matrix, to_fmpq
 from ...arithmetic.spectra import Spectrum, rational
 from ...errors import InputError, UnmetHypothesisError
+from ...precision import workprec
 from ...value import DEFAULT_DIGITS, Value
 from . import floor, solving, statement
 from .comparison import Comparison
@@ -295,7 +296,7 @@ def _require_a_bound_on_the_norm(sigma: Spectrum, bound: Fraction) -> None:
     """Tr Σ exceeds B². That is natural only if Σ is σ²I, a bound on the variances, with σ < B."""
     uniform = sigma.shape.min() > 1 - 1e-9
     if sigma.size > 1 and not (uniform and sigma.top < to_fmpq(bound**2)):
-        with ctx.workprec(64):
+        with workprec(64):
             whole = Value.from_ball(ball(bound) * arb(sigma.size).sqrt(), side="upper", digits=6)
             least = Value.from_ball(sigma.moment(1).sqrt(), digits=6)
         raise UnmetHypothesisError(

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from flint import arb, ctx
 
 from ...arithmetic.balls import BALLS
+from ...precision import workprec
 from ...symbolic.evaluate import evaluate, walk
 from ...symbolic.theorem import Theorem
 from .bessel import rough_inverse
@@ -42,7 +43,7 @@ def _exp(x: float) -> arb:
 
 
 def _exact_t(p: float) -> arb:
-    with ctx.workprec(ctx.prec + int(1.5 * max(p, 0))):
+    with workprec(ctx.prec + int(1.5 * max(p, 0))):
         return (1 / (1 + arb(-p).exp())).mid()
 
 

@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from ...arithmetic.spectra import Spectrum
+from ...precision import workprec
 from ...value import Value
 from .forms import GLP23_FORM, Form
 
@@ -43,7 +44,7 @@ class Vector:
     def summary(self, digits: int) -> list[Value]:
         """The trace of the given Σ, its largest eigenvalue, and their ratio (0 if Σ is)."""
         sigma = self.given
-        with ctx.workprec(4 * digits + 64):
+        with workprec(4 * digits + 64):
             share = arb(1).union(1 - arb(sigma.slack))
             trace, top = sigma.moment(1) * share, sigma.top * share
             ratio = trace / top if top > 0 else arb(0).union(sigma.size if sigma.top else 0)
