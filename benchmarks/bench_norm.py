@@ -60,9 +60,7 @@ def spectrum_cases(size, seconds):
         lambda: plain_radius(sigma, c, **ASKED),
         seconds=seconds,
     )
-    yield Case(
-        f"radius, Bernstein form, {where}", lambda: x(bk.Subgamma.from_bernstein).radius(**ASKED)
-    )
+    yield Case(f"radius, Bernstein form, {where}", lambda: x(bk.Subgamma).radius(**ASKED))
     if size <= 100_000:
         yield Case(f"rough_radius, {where}", lambda: x().rough_radius(**ASKED))
         yield Case(f"tail, {where}", lambda: x().tail(n=10_000, radius=0.1))
@@ -182,12 +180,10 @@ def findings():
         return f"{stats.gmean(ratios):.2f} (from {min(ratios):.2f} to {max(ratios):.2f})"
 
     yield Finding(
-        f"Theorem 5.1's radius over the default, geometric mean of {len(tables)} settings",
+        f"In GLP23's form: Theorem 5.1's radius over ours, geometric mean of {len(tables)} cases",
         summary(gains),
         "at least 4.5",
         bool(stats.gmean(gains) >= 4.5),
     )
-    yield Finding(
-        "Theorem 5.1's sample size over the default's, the same settings", summary(savings)
-    )
-    yield Finding("The default radius over the Gaussian floor, those with n ≥ 100", summary(losses))
+    yield Finding("Theorem 5.1's sample size over ours, the same cases", summary(savings))
+    yield Finding("Our radius over the Gaussian floor, those with n ≥ 100", summary(losses))

@@ -44,16 +44,16 @@ def test_threads_get_the_serial_results(restless):
     calls = [partial(job, digits) for job in JOBS for digits in (3, 60, 8, 25)]
     before = ctx.prec, ctx.cap, mp.prec
     with ThreadPoolExecutor(8) as pool:
-        threaded = list(pool.map(lambda call: call(), calls * 3))
+        threaded = list(pool.map(lambda call: repr(call()), calls * 3))
     assert (ctx.prec, ctx.cap, mp.prec) == before
-    assert threaded == [call() for call in calls] * 3
+    assert threaded == [repr(call()) for call in calls] * 3
 
 
 @pytest.mark.parametrize("bits", [5, 999])
 def test_no_result_depends_on_the_precision_that_another_thread_left(bits):
-    usual = [job(10) for job in JOBS]
+    usual = [repr(job(10)) for job in JOBS]
     with ctx.workprec(bits):
-        assert [job(10) for job in JOBS] == usual
+        assert [repr(job(10)) for job in JOBS] == usual
 
 
 def test_only_one_module_sets_the_precision():
