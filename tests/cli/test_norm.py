@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import stats
 
 import boundkit as bk
 
@@ -19,7 +20,8 @@ def file(tmp_path):
 
 
 def test_json_has_the_radius_and_its_rivals(cli):
-    answer = cli("norm", "--sigma", 1, "--c", 1, "--dim", 20, *ASKED, "--json", "--digits", 28).json
+    given = ("--sigma", 1, "--c", 1, "--dim", 20, "--form", "glp23")
+    answer = cli("norm", *given, *ASKED, "--json", "--digits", 28).json
     assert answer["bounds"]["glp23"] == "2.405225704115695107208144814"
     assert answer["radius"] == answer["bounds"][answer["method"]]
     assert float(answer["gaussian_floor"]) == pytest.approx(0.61291300187, rel=1e-10)
@@ -36,7 +38,8 @@ def test_each_of_the_three_numbers_can_be_the_unknown(cli):
 @pytest.mark.parametrize(
     ("hypothesis", "words"),
     [
-        (("--c", 1), "in the sense of GLP23"),
+        (("--c", 1), "textbook (Bernstein) sense"),
+        (("--c", 1, "--form", "glp23"), "in the sense of GLP23"),
         (("--c", 1, "--form", "bernstein"), "textbook (Bernstein) sense"),
         (("--bound", 3), "lies within B"),
     ],
@@ -98,10 +101,26 @@ def test_a_bad_file_is_refused_in_one_line(cli, file, text, cause):
     assert cause in cli("norm", "--sigma", file(text), "--c", 1, *ASKED).refusal
 
 
-def test_a_metric_in_another_order_is_refused(cli, file):
-    sigma, metric = file(",a,b\na,2,0\nb,0,1\n"), file(",b,a\nb,2,0\na,0,1\n", "m.csv")
-    run = cli("norm", "--sigma", sigma, "--c", 1, "--metric", metric, *ASKED)
-    assert "labels disagree" in run.refusal
+@pytest.mark.parametrize("saved", [",b,a\nb,0.01,0\na,0,1\n", ",0\nb,0.01\na,1\n", "b,a\n0.01,1\n"])
+def test_a_metric_in_another_order_is_aligned(cli, file, saved):
+    given = ("--sigma", file(",a,b\na,100,0\nb,0,1\n"), "--metric", file(saved, "m.csv"))
+    found = cli("norm", *given, "--c", 0, "-n", 1000, "--delta", 1e-6, "--json").json
+    assert float(found["radius"]) == pytest.approx(1.727, abs=1e-3)
+
+
+def test_the_default_holds_for_an_exponential_and_points_to_the_papers_form(cli):
+    given = ("norm", "--sigma", 1, "--c", 1, "--dim", 1, "-n", 100, "--delta", 1e-9)
+    default, paper = (cli(*given, *form, "--json").json for form in ((), ("--form", "glp23")))
+    tails = [stats.gamma(100).sf(100 + 100 * float(x["radius"])) for x in (default, paper)]
+    assert tails[0] < 1e-9 < tails[1] / 15
+    assert (default["under_glp23"], paper["under_glp23"]) == (paper["radius"], None)
+    assert f"{paper['radius']}: ask for it with --form glp23" in " ".join(cli(*given).out.split())
+
+
+def test_a_trace_settles_that_sigma_is_an_upper_bound(cli):
+    given = ("norm", "--sigma", "4,1,1", "--bound", 2, *ASKED)
+    assert "--trace" in cli(*given).refusal
+    assert cli(*given, "--trace", 4, "--json").json["trace"] == "4"
 
 
 @pytest.mark.parametrize(

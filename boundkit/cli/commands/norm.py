@@ -25,10 +25,13 @@ def command(
     sigma: Annotated[str, _text("--sigma", "S", "Σ: a number, a list such as 4,1,1, or a file.")],
     c: Annotated[str | None, _text("--c", "C", "The scale C, given in the same ways.")] = None,
     form: Annotated[
-        str | None, _text("--form", "FORM", "What --c means: glp23 (the default) or bernstein.")
+        str | None, _text("--form", "FORM", "What --c means: bernstein (the default) or glp23.")
     ] = None,
     bound: Annotated[
         str | None, _text("--bound", "B", "In place of --c: a bound on ‖x - mean‖.")
+    ] = None,
+    trace: Annotated[
+        str | None, _text("--trace", "T", "With --bound: a bound on the true covariance's trace.")
     ] = None,
     dim: Annotated[
         str | None, _text("--dim", "D", "The dimension, if only numbers are given.")
@@ -62,13 +65,13 @@ def command(
     """Bound the error of a mean of n vectors.
 
     Give two of -n, --delta and --radius, and get the third; with one of the last two alone, n is
-    1. "Subgamma" has two meanings, and mixing them up gives a wrong answer. Choose one hypothesis:
+    1. Choose one hypothesis. "Subgamma" has two meanings, and the default holds under both:
 
     \b
-      --bound B               Σ is the covariance, and ‖x - μ‖ ≤ B
-      --c C --form bernstein  log E exp⟨x - μ, v⟩ ≤ vᵀΣv / (2(1 - ‖Cv‖)) for ‖Cv‖ < 1 (textbooks)
-      --c C                   log E exp⟨x - μ, v⟩ ≤ vᵀΣv / 2 for ‖Cv‖ ≤ 1 (GLP23); here Σ must
-                              in general be larger than the covariance
+      --bound B           the covariance is at most Σ, and ‖x - μ‖ ≤ B
+      --c C               log E exp⟨x - μ, v⟩ ≤ vᵀΣv / (2(1 - ‖Cv‖)) for ‖Cv‖ < 1 (textbooks)
+      --c C --form glp23  log E exp⟨x - μ, v⟩ ≤ vᵀΣv / 2 for ‖Cv‖ ≤ 1 (GLP23); here Σ must in
+                          general be larger than the covariance
 
     A number is that multiple of the identity, and a list is a diagonal matrix. A file is a table as
     text, .xlsx, .parquet, .npy or .npz, or - for standard input.
@@ -78,7 +81,7 @@ def command(
     from ...theorems.norm.subgamma import read_question
     from ..output import print_json
 
-    _check_hypothesis(c, form, bound)
+    _check_hypothesis(c, form, bound, trace)
     read_question(n, delta, radius)
     if against not in ("n", "delta"):
         raise InputError(f"--against must be n or delta, not {quoted(against)}")
@@ -93,11 +96,15 @@ def command(
         flag: read_matrix(text, name=flag, scale=flag == "--c", **keywords)
         for (flag, text), keywords in zip(given.items(), reading, strict=True)
     }
-    x = _vector(matrices, form, bound, dim)
+    x = _vector(matrices, form, bound, trace, dim)
     how: dict[str, Any] = {"method": method, "metric": matrices.get("--metric")}
     question: dict[str, Any] = {"n": n, "delta": delta, "radius": radius, **how}
-    table = x.compare(**question, digits=options.DIGITS if digits is None else digits)
+    shown = options.DIGITS if digits is None else digits
+    table = x.compare(**question, digits=shown)
     notes = [*(m.note for m in matrices.values() if isinstance(m, Rounded)), *table.notes]
+    under_glp23 = None
+    if c is not None and form is None:
+        under_glp23 = _answer(x.assuming_glp23(), table, how, shown)
     statement = x.latex(**question, digits=digits or _LATEX_DIGITS) if latex else None
     if plot is not None:
         from ...plots.norm import radius_figure
@@ -107,32 +114,47 @@ def command(
         curves = x.curves(n=table.solution["n"], delta=level, against=against, **how)
         save(radius_figure(curves), plot)
     if as_json:
-        print_json(_record(table, notes) | ({"latex": statement} if latex else {}))
+        extra = {"under_glp23": under_glp23} | ({"latex": statement} if latex else {})
+        print_json(_record(table, notes) | extra)
     elif statement is not None:
         print("\n".join([*(f"% {' '.join(note.split())}" for note in notes), statement]))
     else:
-        _report(table, notes, metric is not None)
+        _report(table, notes, metric is not None, under_glp23)
 
 
-def _check_hypothesis(c: str | None, form: str | None, bound: str | None) -> None:
+def _check_hypothesis(
+    c: str | None, form: str | None, bound: str | None, trace: str | None
+) -> None:
     if (c is None) == (bound is None):
         raise InputError("give either --c (a subgamma scale) or --bound (a bound on ‖x - mean‖)")
     if form not in (None, "glp23", "bernstein"):
         raise InputError(f"--form must be glp23 or bernstein, not {quoted(form)}")
     if form is not None and bound is not None:
         raise InputError("--form says what --c means, so it does not go with --bound")
+    if trace is not None and bound is None:
+        raise InputError("--trace goes with --bound")
 
 
-def _vector(given: dict[str, Any], form: str | None, bound: str | None, dim: Any) -> Subgamma:
+def _vector(
+    given: dict[str, Any], form: str | None, bound: str | None, trace: str | None, dim: Any
+) -> Subgamma:
     from ...theorems.norm.subgamma import Subgamma
 
     if dim is None and "--metric" in given and not isinstance(given["--metric"].values, str):
         scalars = all(isinstance(x.values, str) for k, x in given.items() if k != "--metric")
         dim = len(given["--metric"].values) if scalars else None
     if bound is not None:
-        return Subgamma.from_bounded(covariance=given["--sigma"], bound=bound, dim=dim)
-    build = Subgamma.from_bernstein if form == "bernstein" else Subgamma
+        return Subgamma.from_bounded(covariance=given["--sigma"], bound=bound, trace=trace, dim=dim)
+    build = Subgamma.from_glp23 if form == "glp23" else Subgamma
     return build(sigma=given["--sigma"], c=given["--c"], dim=dim)
+
+
+def _answer(x: Subgamma, table: Comparison, how: dict[str, Any], digits: int) -> Any:
+    """The best answer to the table's question, for another vector."""
+    if table.unknown == "n":
+        return x.sample_size(**table.given, **how)
+    asked: dict[str, Any] = {**table.given, **how, "digits": digits}
+    return x.radius(**asked) if table.unknown == "radius" else x.tail(**asked)
 
 
 def _record(table: Comparison, notes: list[str]) -> dict[str, Any]:
@@ -154,7 +176,7 @@ def _record(table: Comparison, notes: list[str]) -> dict[str, Any]:
     }
 
 
-def _report(table: Comparison, notes: list[str], has_metric: bool) -> None:
+def _report(table: Comparison, notes: list[str], has_metric: bool, under_glp23: Any) -> None:
     from ..output import print_note, print_table
 
     n, delta, radius = (table.text(name) for name in ("n", "delta", "radius"))
@@ -163,8 +185,11 @@ def _report(table: Comparison, notes: list[str], has_metric: bool) -> None:
     print_note(f"For n = {n} independent vectors, P({norm} > {radius}) ≤ {delta}.")
     print_note(f"Assumes that {table.hypothesis}.")
     if table.form == "glp23":
+        print_note("If Σ is the covariance, this most likely fails: leave --form out.")
+    elif under_glp23 is not None and under_glp23 < table.answer:
         print_note(
-            "If Σ is the covariance, you most likely need --form bernstein or --bound instead."
+            "If GLP23's stronger condition holds, which has no division by 1 - ‖Cv‖, then "
+            f"{table.unknown} = {under_glp23}: ask for it with --form glp23."
         )
     print()
     print_table(table.rows(), header=table.header)

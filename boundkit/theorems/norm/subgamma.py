@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from copy import copy
 from fractions import Fraction
 from typing import Any, Self
 
@@ -107,6 +108,12 @@ class Subgamma:
             if trace is None:
                 _require_a_bound_on_the_norm(sigma, x._bound)
             x._trace = most
+        return x
+
+    def assuming_glp23(self) -> Self:
+        """The same Σ and C, under GLP23's condition."""
+        x = copy(self)
+        x._form, x._bound, x._trace = GLP23_FORM, None, None
         return x
 
     @property
