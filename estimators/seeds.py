@@ -1,21 +1,8 @@
-"""The randomness of an estimator: a seed that can be reported, and the shuffle before a split."""
-
-import secrets
+"""The randomness of an estimator: a note on its seed, and the shuffle before a split."""
 
 import numpy as np
 
-from boundkit.arithmetic.floats import Array, Seed, generator
-from boundkit.arithmetic.inputs import count
-
-_SEED_BITS = 48  # so that a seed survives JSON and spreadsheets, which keep 15 digits
-
-
-def seeded(rng: Seed) -> tuple[np.random.Generator, int | None]:
-    """A generator, and the integer that reproduces it if there is one. None draws a fresh seed."""
-    if isinstance(rng, np.random.Generator | np.random.SeedSequence):
-        return generator(rng), None
-    seed = secrets.randbits(_SEED_BITS) if rng is None else count(rng, "rng", least=0)
-    return generator(seed), seed
+from boundkit.arithmetic.floats import Array
 
 
 def seed_note(seed: int | None) -> str:

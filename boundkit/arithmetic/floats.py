@@ -1,6 +1,7 @@
 """Doubles, over NumPy arrays: for searches and bulk work. Nothing here is certified."""
 
 import math
+import secrets
 from fractions import Fraction
 from typing import Any, TypeAlias
 
@@ -14,6 +15,8 @@ from .table import Arithmetic
 
 Array: TypeAlias = NDArray[np.float64]
 Seed: TypeAlias = int | np.random.Generator | np.random.SeedSequence | None
+
+_SEED_BITS = 48  # so that a seed survives JSON and spreadsheets, which keep 15 digits
 
 
 def nearest(x: Fraction | int) -> np.float64:
@@ -36,6 +39,14 @@ def generator(rng: Seed) -> np.random.Generator:
     if rng is None or isinstance(rng, np.random.Generator | np.random.SeedSequence):
         return np.random.default_rng(rng)
     return np.random.default_rng(count(rng, "rng", least=0))
+
+
+def seeded(rng: Seed) -> tuple[np.random.Generator, int | None]:
+    """A generator, and the integer that reproduces it if there is one. None draws a fresh seed."""
+    if isinstance(rng, np.random.Generator | np.random.SeedSequence):
+        return generator(rng), None
+    seed = secrets.randbits(_SEED_BITS) if rng is None else count(rng, "rng", least=0)
+    return generator(seed), seed
 
 
 def real_array(x: Any, name: str) -> Array:

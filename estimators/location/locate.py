@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from boundkit.arithmetic.floats import Array, Seed, require_finite
+from boundkit.arithmetic.floats import Array, Seed, require_finite, seeded
 from boundkit.arithmetic.inputs import Number, count, probability
 from boundkit.errors import InputError, UnmetHypothesisError, quoted
 from boundkit.laws.base import Law
@@ -21,7 +21,7 @@ from boundkit.value import Value
 
 from ..frames import aligned, as_result, is_frame
 from ..mean.groups import coarseness
-from ..seeds import seed_note, seeded
+from ..seeds import seed_note
 from .fit import require_fit
 from .multivariate.points import read_points
 from .plan import Location, Plan
@@ -87,6 +87,11 @@ def locate(
     rounding = recording + _length(coarseness(x) * _spacings(estimate, model, plan), plan, metric)
     if rounding > _ROUNDING / 2 * float(radius):
         radius = widened(radius, rounding)
+    if isinstance(model, MultivariateLaw) and model.seed is not None:
+        notes.append(
+            f"The probability includes the seed of the model's simulations ({model.seed}), which "
+            "CustomLaw takes as rng."
+        )
     if recording > float(radius) / 1000:
         notes.append(
             f"Ties show that the data are rounded, to steps of {steps.max():.3g}. "

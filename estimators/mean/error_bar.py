@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from mpmath import mp
 
-from boundkit.arithmetic.floats import Array, Seed, require_finite
+from boundkit.arithmetic.floats import Array, Seed, require_finite, seeded
 from boundkit.arithmetic.inputs import Number, decimal_text, digit_count, positive, probability
 from boundkit.display import table_html, table_text
 from boundkit.errors import InputError, UnmetHypothesisError, quoted
@@ -21,7 +21,7 @@ from boundkit.theorems.mean.median_of_means import variance_radius
 from boundkit.value import DEFAULT_DIGITS, Value
 
 from ..frames import is_frame
-from ..seeds import seed_note, seeded, shuffled
+from ..seeds import seed_note, shuffled
 from .catoni import catoni
 from .groups import coarseness, deviations, group_means, read_samples
 from .lee_valiant import lee_valiant

@@ -40,5 +40,6 @@ def _constant(constant: Constant) -> dict[str, Any]:
         "supplied": constant.supplied,
         "lower": None if best is None else best.as_bound("lower").text(),
         "upper": None if best is None else best.as_bound("upper").text(),
+        "certified": None if best is None else best.certified,
         "worst": None if constant.worst is None else f"{constant.worst:.6g}",
     }

@@ -20,7 +20,7 @@ LAWS = [
 NORMAL = np.random.default_rng(0).normal(size=10**4)
 CORRELATED = bk.GaussianMixture([1], [[0, 0]], [[[1, 0.95], [0.95, 1]]])
 INDEPENDENT = bk.Product(["norm()"] * 2)
-CUSTOM = bk.CustomLaw(lambda size, rng: rng.normal(size=(size, 2)), lambda x, R: -x, dim=2)
+CUSTOM = bk.CustomLaw(lambda size, rng: rng.normal(size=(size, 2)), lambda x, R: -x, dim=2, rng=0)
 
 
 def draw(law, size):

@@ -110,3 +110,17 @@ def test_sorted_coins_keep_the_level_of_median_of_means(n, delta):
     found = estimators.median_of_means(np.arange(n) >= n - heads[:, None], delta=delta)
     misses = np.abs(found - p) > float(radius) * np.sqrt(p * (1 - p))
     assert (stats.binom.pmf(heads, n, p) * misses).sum(axis=1).max() <= delta
+
+
+def test_a_custom_laws_simulations_have_a_fresh_seed_that_is_reported():
+    def located(rng=None):
+        model = bk.CustomLaw(
+            lambda size, rng: rng.normal(size=(size, 2)), lambda x, R: -x, dim=2, rng=rng
+        )
+        x = np.random.default_rng(0).normal(size=(500, 2))
+        return model.seed, locate(x, model=model, delta=0.05, method="order")
+
+    (seed, first), (_, second) = located(), located()
+    assert first.radius != second.radius
+    assert f"({seed})" in first.notes[0]
+    assert located(seed)[1].radius == first.radius

@@ -29,6 +29,7 @@ class MultivariateLaw(ABC):
     """
 
     dim: int
+    seed: int | None = None  # of the simulations, for a law that is known only through them
     certified: bool = False  # whether `marginals` are exact, and their balls are proven
 
     @abstractmethod

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ...arithmetic.floats import Array, finite_array
+from ...arithmetic.floats import Array, Seed, finite_array, seeded
 from ...arithmetic.inputs import count
 from ...errors import InputError
 from .base import MAX_DIM, MultivariateLaw, read_only
@@ -27,7 +27,8 @@ class CustomLaw(MultivariateLaw):
 
     `sampler(size, rng)` returns an array of shape (size, dim), using only the Generator `rng`.
     `score(x, R)` returns the gradient of log (f * N(0, R)) at each row of x. The Fisher matrix is
-    the second moment of `simulations` scores, and comes with its sampling error.
+    the second moment of `simulations` scores, and comes with its sampling error. The simulations
+    have the seed `.seed`, which is fresh unless `rng` is given.
 
     `mean`, `covariance` and `marginals` (one law for each coordinate) are optional. They give
     the estimators more ways to start.
@@ -36,6 +37,7 @@ class CustomLaw(MultivariateLaw):
     ...     lambda size, rng: rng.standard_normal((size, 2)),
     ...     lambda x, R: -x @ np.linalg.inv(np.eye(2) + R),
     ...     dim=2,
+    ...     rng=0,
     ... )
     >>> fisher = f.smoothed(r=1).fisher
     >>> bool(abs(fisher.matrix[0, 0] / 0.5 - 1) < fisher.error < 0.02)
@@ -52,10 +54,13 @@ class CustomLaw(MultivariateLaw):
         covariance: Any = None,
         marginals: Sequence[Any] | None = None,
         simulations: int = 2**19,
+        rng: Seed = None,
     ) -> None:
         if not (callable(sampler) and callable(score)):
             raise InputError("sampler and score must be functions: sampler(size, rng), score(x, R)")
         self.sampler, self.score = sampler, score
+        random, seed = seeded(rng)
+        self.seed = int(random.integers(2**48)) if seed is None else seed
         self.dim = count(dim, "dim", most=MAX_DIM)
         self.simulations = count(simulations, "simulations", least=100 * self.dim, most=10**9)
         self._mean = None if mean is None else read_only(_checked(mean, "mean", (self.dim,)))
@@ -103,7 +108,7 @@ def _checked(x: Any, name: str, shape: tuple[int, ...]) -> Array:
 
 
 class SmoothedCustom(SmoothedLaw):
-    """Its simulations have a fixed seed, so the same law and R always give the same matrix."""
+    """Its simulations have the law's seed, so the same law and R always give the same matrix."""
 
     def __init__(self, law: CustomLaw, R: Array) -> None:
         super().__init__(R, centre=np.zeros(law.dim))
@@ -115,7 +120,7 @@ class SmoothedCustom(SmoothedLaw):
     def estimate_fisher(self, *, rough: bool = False) -> FisherMatrix:
         total = self.law.simulations
         size = -(-(max(total // _ROUGH_SHARE, 100 * self.dim) if rough else total) // REPLICATES)
-        rng, rows = np.random.default_rng(0), _BLOCK // self.dim
+        rng, rows = np.random.default_rng(self.law.seed), _BLOCK // self.dim
         moments = np.zeros((REPLICATES, self.dim, self.dim))
         sums, squares = np.zeros((2, 2, self.dim))
         for moment in moments:

@@ -88,7 +88,7 @@ def _simulated_window(model: MultivariateLaw, n: Array, log_delta: Array) -> tup
 def sorted_simulation(model: MultivariateLaw) -> Array:
     """Row i holds each coordinate's i-th smallest value. The first and last rows are infinite."""
     size = min(_SIMULATED_NUMBERS // model.dim, _MOST_SIMULATED)
-    # A seed that no one would use for the data, of which the simulation must be independent.
-    draws = model.sample(size, rng=np.random.SeedSequence(0, spawn_key=(2**31,)))
+    # A stream that no one would use for the data, of which the simulation must be independent.
+    draws = model.sample(size, rng=np.random.SeedSequence(model.seed or 0, spawn_key=(2**31,)))
     edge = np.full((1, model.dim), np.inf)
     return np.concatenate([-edge, np.sort(draws, axis=0), edge])

@@ -9,7 +9,12 @@ MIXTURE = GaussianMixture([1, 2], [[0, 0, 0], [2, 1, 0]], [1, [0.5, 2, 1]])
 
 def custom(score, **options):
     return CustomLaw(
-        lambda size, rng: MIXTURE.sample(size, rng=rng), score, dim=3, simulations=2**16, **options
+        lambda size, rng: MIXTURE.sample(size, rng=rng),
+        score,
+        dim=3,
+        simulations=2**16,
+        rng=0,
+        **options,
     )
 
 

@@ -17,6 +17,7 @@ CUSTOM = CustomLaw(
     lambda x, R: SKEWED.smoothed(R=R).score(x),
     dim=2,
     simulations=2**16,
+    rng=0,
 )
 METRIC = np.array([[4, -1], [-1, 1]])
 
