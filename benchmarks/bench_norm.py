@@ -10,8 +10,8 @@ from mpmath import mp
 from scipy import optimize, stats
 
 import boundkit as bk
+from boundkit.laws.chi_square.tails import chi_square_quantile, chi_square_tail
 from boundkit.theorems.classical import BERNSTEIN
-from boundkit.theorems.norm.chi_square import chi_square_quantile, chi_square_tail
 
 from .harness import Case, Command, Finding
 

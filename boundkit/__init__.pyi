@@ -1,12 +1,15 @@
 from . import io as io
 from . import strategies as strategies
 from . import testing as testing
+from .bounds.norm.subgamma import Subgamma as Subgamma
 from .errors import AccuracyError as AccuracyError
 from .errors import InputError as InputError
 from .errors import UnmetHypothesisError as UnmetHypothesisError
 from .falsifier.check import check_tail as check_tail
 from .falsifier.search import falsify as falsify
 from .laws.base import Law as Law
+from .laws.chi_square.tails import chi_square_quantile as chi_square_quantile
+from .laws.chi_square.tails import chi_square_tail as chi_square_tail
 from .laws.convert import law as law
 from .laws.density import from_density as from_density
 from .laws.hellinger import hellinger_squared as hellinger_squared
@@ -34,8 +37,5 @@ from .theorems.mean.partner import partner as partner
 from .theorems.mean.sample_size import error_sample_size as error_sample_size
 from .theorems.mean.sample_size import radius_sample_size as radius_sample_size
 from .theorems.mean.testing import sample_sizes as sample_sizes
-from .theorems.norm.chi_square import chi_square_quantile as chi_square_quantile
-from .theorems.norm.chi_square import chi_square_tail as chi_square_tail
-from .theorems.norm.subgamma import Subgamma as Subgamma
 from .value import Value as Value
 from .verdicts import Status as Status

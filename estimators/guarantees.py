@@ -12,6 +12,7 @@ import numpy as np
 from boundkit import strategies
 from boundkit.arithmetic.floats import Array
 from boundkit.arithmetic.inputs import exact
+from boundkit.bounds.norm.subgamma import Subgamma
 from boundkit.errors import UnmetHypothesisError
 from boundkit.falsifier.claim import Claim
 from boundkit.laws.base import Law
@@ -29,7 +30,6 @@ from boundkit.theorems.mean.median_of_means import (
     variance_radius,
 )
 from boundkit.theorems.norm.glp23 import EQUATION_1, THEOREM_1_3
-from boundkit.theorems.norm.subgamma import Subgamma
 from boundkit.value import Value
 
 from .location.locate import location_plan

@@ -1,4 +1,4 @@
-"""Roots of monotone functions: enclosed in balls, or found among the doubles in bulk."""
+"""Roots of monotone functions: enclosed in balls, or found exactly among integers or doubles."""
 
 from collections.abc import Callable
 from typing import Any
@@ -32,20 +32,25 @@ def monotone_root(
     return _narrow(rising, (low, rising(low)), (high, rising(high)), bits)
 
 
-def positive_root(rising: Callable[[arb], arb], guess: arb, *, bits: int | None = None) -> arb:
-    """Like `monotone_root`, for a crossing anywhere in (0, inf). The search starts at `guess`."""
+def positive_root(
+    rising: Callable[[arb], arb], guess: arb, *, bits: int | None = None, within: float = 1
+) -> arb:
+    """Like `monotone_root`, for a crossing anywhere in (0, inf).
+
+    The search starts at `guess`, and is quickest if that errs by a share of at most `within`.
+    """
     bits = min(bits or ctx.prec, ctx.prec - _SPARE_BITS)
     start = guess.mid()
     seen = [(start, rising(start))]
     ends = []
     for sign in (-1, 1):
-        step = 1
+        step = within
         while not (found := [point for point in seen if sign * point[1] > 0]):
             if step > _MAX_LOG2:
                 raise AccuracyError("a root lies too far away, or is too flat, to be enclosed")
-            x = (start * arb((1, sign * step))).mid()
+            x = (start * arb(2) ** (sign * step)).mid()
             seen.append((x, rising(x)))
-            step *= 2
+            step = 2 * step if step >= 1 else min(64 * step, 1)
         ends.append(found)
     low, high = max(ends[0], key=lambda p: p[0]), min(ends[1], key=lambda p: p[0])
     return _narrow(rising, low, high, bits)
@@ -107,6 +112,32 @@ def _certain(rising: Callable[[arb], arb], x: arb, limit: arb, step: arb, noise:
         else:
             x, step, growth = probe, step * growth, 2 * growth
     return limit
+
+
+def least_passing(passes: Callable[[int], bool], failing: int, passing: int) -> int:
+    """Bisect to a k in (failing, passing] that passes while k - 1 fails.
+
+    That k is the least if the test is monotone. `bisect` cannot do this past 2**63.
+    """
+    while passing - failing > 1:
+        middle = (failing + passing) // 2
+        if passes(middle):
+            passing = middle
+        else:
+            failing = middle
+    return passing
+
+
+def least_near(passes: Callable[[int], bool], guess: int) -> int:
+    """The least positive whole number that passes a monotone test, from a guess in doubles."""
+    step = max(1, guess // 10**14)
+    if passes(guess):
+        while guess > step and passes(guess - step):
+            guess, step = guess - step, 4 * step
+        return least_passing(passes, max(guess - step, 0), guess)
+    while not passes(guess + step):
+        guess, step = guess + step, 4 * step
+    return least_passing(passes, guess, guess + step)
 
 
 def least_double(passes: Callable[[Array], NDArray[Any]], shape: tuple[int, ...]) -> Array:

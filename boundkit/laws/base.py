@@ -14,10 +14,9 @@ from flint import acb, arb
 from numpy.typing import ArrayLike
 
 from ..arithmetic.balls import ball, enclose, fraction
-from ..arithmetic.bisection import least_passing
 from ..arithmetic.floats import Array, Seed, generator, real_array
 from ..arithmetic.inputs import Number, count, digit_count, exact, positive, probability
-from ..arithmetic.roots import least_double, positive_root
+from ..arithmetic.roots import least_double, least_passing, positive_root
 from ..errors import AccuracyError, InputError, quoted
 from ..precision import workprec
 from ..value import DEFAULT_DIGITS, Value

@@ -14,9 +14,9 @@ import numpy as np
 from flint import arb
 
 from ..arithmetic.balls import ball
-from ..arithmetic.bisection import least_passing
 from ..arithmetic.floats import Array, finite_array
 from ..arithmetic.inputs import Number, exact, nonnegative, probability
+from ..arithmetic.roots import least_passing
 from ..errors import InputError
 from .atoms import Atoms
 from .base import Law, Point

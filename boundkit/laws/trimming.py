@@ -24,9 +24,8 @@ from ..arithmetic.balls import (
     precisions,
     real_sqrt,
 )
-from ..arithmetic.bisection import least_passing
 from ..arithmetic.inputs import Number, digit_count, probability
-from ..arithmetic.roots import positive_root
+from ..arithmetic.roots import least_passing, positive_root
 from ..errors import AccuracyError
 from ..precision import workprec
 from ..value import DEFAULT_DIGITS, Value

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..bounds.norm.methods import DESCRIPTIONS
 from ..errors import InputError
-from ..theorems.norm.comparison import DESCRIPTIONS
 from .canvas import new_figure
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from ..theorems.norm.curves import Curves
+    from ..bounds.norm.curves import Curves
 
 _RIVALS = {"glp23": "C3", "glp23_max": "C1", "bousquet": "C2", "hsu_kakade_zhang": "C4"}
 _RIVALS |= {"chebyshev": "C5", "bound": "C7"}

@@ -8,8 +8,8 @@ from typing import Any
 from flint import arb
 
 from ..arithmetic.balls import is_accurate
-from ..arithmetic.bisection import least_passing
 from ..arithmetic.inputs import MAX_COUNT, Number, nonnegative, probability
+from ..arithmetic.roots import least_passing
 from ..errors import AccuracyError, UnmetHypothesisError
 from ..precision import workprec
 from ..value import Value

@@ -12,8 +12,8 @@ import scipy
 
 from boundkit import strategies
 from boundkit.arithmetic.floats import Array
-from boundkit.theorems.norm.chi_square import chi_square_quantile
-from boundkit.theorems.norm.subgamma import Subgamma
+from boundkit.bounds.norm.subgamma import Subgamma
+from boundkit.laws.chi_square.tails import chi_square_quantile
 
 from ..checks.instances import quantity
 from ..checks.searching import Family

@@ -10,8 +10,8 @@ from ...errors import InputError, quoted
 from .. import options
 
 if TYPE_CHECKING:
-    from ...theorems.norm.comparison import Comparison
-    from ...theorems.norm.subgamma import Subgamma
+    from ...bounds.norm.comparison import Comparison
+    from ...bounds.norm.subgamma import Subgamma
 
 _LATEX_DIGITS = 4
 _NEGLIGIBLE = 1e-3  # rounding that enlarges a matrix by less than this is not covered
@@ -76,9 +76,10 @@ def command(
     A number is that multiple of the identity, and a list is a diagonal matrix. A file is a table as
     text, .xlsx, .parquet, .npy or .npz, or - for standard input.
     """
+    from ...bounds.norm.statement import paragraph
+    from ...bounds.norm.subgamma import read_question
     from ...io.matrices import Rounded, read_matrix
     from ...plots.canvas import check_target, save
-    from ...theorems.norm.subgamma import read_question
     from ..output import print_json
 
     _check_hypothesis(c, form, bound, trace)
@@ -98,14 +99,13 @@ def command(
     }
     x = _vector(matrices, form, bound, trace, dim)
     how: dict[str, Any] = {"method": method, "metric": matrices.get("--metric")}
-    question: dict[str, Any] = {"n": n, "delta": delta, "radius": radius, **how}
     shown = options.DIGITS if digits is None else digits
-    table = x.compare(**question, digits=shown)
+    table = x.compare(n=n, delta=delta, radius=radius, **how, digits=shown)
     notes = [*(m.note for m in matrices.values() if isinstance(m, Rounded)), *table.notes]
     under_glp23 = None
     if c is not None and form is None:
         under_glp23 = _answer(x.assuming_glp23(), table, how, shown)
-    statement = x.latex(**question, digits=digits or _LATEX_DIGITS) if latex else None
+    statement = paragraph(table, digits or _LATEX_DIGITS) if latex else None
     if plot is not None:
         from ...plots.norm import radius_figure
 
@@ -119,7 +119,7 @@ def command(
     elif statement is not None:
         print("\n".join([*(f"% {' '.join(note.split())}" for note in notes), statement]))
     else:
-        _report(table, notes, metric is not None, under_glp23)
+        _report(table, notes, under_glp23)
 
 
 def _check_hypothesis(
@@ -138,7 +138,7 @@ def _check_hypothesis(
 def _vector(
     given: dict[str, Any], form: str | None, bound: str | None, trace: str | None, dim: Any
 ) -> Subgamma:
-    from ...theorems.norm.subgamma import Subgamma
+    from ...bounds.norm.subgamma import Subgamma
 
     if dim is None and "--metric" in given and not isinstance(given["--metric"].values, str):
         scalars = all(isinstance(x.values, str) for k, x in given.items() if k != "--metric")
@@ -176,10 +176,11 @@ def _record(table: Comparison, notes: list[str]) -> dict[str, Any]:
     }
 
 
-def _report(table: Comparison, notes: list[str], has_metric: bool, under_glp23: Any) -> None:
+def _report(table: Comparison, notes: list[str], under_glp23: Any) -> None:
     from ..output import print_note, print_table
 
     n, delta, radius = (table.text(name) for name in ("n", "delta", "radius"))
+    has_metric = table.spectra.in_metric
     norm = "‖mean - μ‖" + ("_M" if has_metric else "")
     print(f"{table.unknown} = {table.answer}  (proven, by {table.method})")
     print_note(f"For n = {n} independent vectors, P({norm} > {radius}) ≤ {delta}.")

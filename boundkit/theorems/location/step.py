@@ -11,11 +11,11 @@ from functools import cached_property
 import numpy as np
 
 from ...arithmetic.floats import Array
+from ...bounds.norm.subgamma import Subgamma
 from ...errors import AccuracyError
 from ...laws.multivariate.matrices import eigenvalues, factor, is_diagonal, is_spherical
 from ...laws.multivariate.smoothed import FisherMatrix
 from ...value import Value
-from ..norm.subgamma import Subgamma
 from .radii import INEXACT_STEP_BIAS
 from .score import INFLATION, SHIFTED_SCALE
 

@@ -15,7 +15,7 @@ import numpy as np
 from flint import arb, ctx
 
 from ...arithmetic.balls import ball, fraction, precisions
-from ...arithmetic.bisection import least_passing
+from ...arithmetic.roots import least_passing
 from ...errors import AccuracyError
 from ...laws.base import Law, difference
 from ...laws.reweighted.integrand import Line

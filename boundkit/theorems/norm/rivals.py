@@ -2,7 +2,7 @@
 
 from sympy import log
 
-from ...sources import BLM13, BOUSQUET02, HKZ12
+from ...sources import BLM13, BOUNDKIT, BOUSQUET02, HKZ12
 from ...symbolic.symbols import delta, n, root
 from ...symbolic.theorem import Theorem
 from .quantities import b, ell, norm, op_norm, trace, trace_square
@@ -36,4 +36,13 @@ BOUSQUET = Theorem(
     setting="The n vectors are independent and identically distributed, with mean μ and "
     "covariance at most Σ, and each lies within b of μ.",
     note="The supremum is over unit directions, and its expectation is at most sqrt(trace/n).",
+)
+
+SUPPORT = Theorem(
+    "bounded-norm",
+    source=BOUNDKIT.at("the triangle inequality"),
+    form="upper",
+    subject=norm,
+    bound=b,
+    setting="Each of the n vectors lies within b of μ.",
 )

@@ -5,7 +5,7 @@ import pytest
 from mpmath import mp, mpf
 
 import boundkit as bk
-from boundkit.theorems.norm.chi_square import chi_square_quantile, chi_square_tail
+from boundkit.laws.chi_square.tails import chi_square_quantile, chi_square_tail
 
 DELTAS = ["0.999999", "0.6", "0.5", "0.01", "1e-30", "1e-300"]
 

@@ -7,7 +7,7 @@ from mpmath import mp
 from scipy import optimize, special, stats
 
 import boundkit as bk
-from boundkit.theorems.norm.bessel import log_sphere_mean
+from boundkit.bounds.norm.bessel import log_sphere_mean
 from boundkit.theorems.norm.mixing import GAUSSIAN_MIXING, SHIFTED_MIXING, SPHERE_MIXING
 
 

@@ -9,9 +9,10 @@ from ...arithmetic.balls import ball, fraction
 from ...arithmetic.floats import Array
 from ...arithmetic.spectra import Spectrum
 from ...errors import AccuracyError
+from ...laws.chi_square import tails
 from ...precision import workprec
 from ...value import Value
-from . import chi_square
+from .spectra import Question
 
 _BITS = 512
 
@@ -24,41 +25,43 @@ def _value(x: arb, digits: int) -> Value:
     return Value.from_ball(x, side="lower", digits=digits, certified=False)
 
 
-def _square(sigma: Spectrum, delta: Fraction) -> arb:
+def _square(question: Question) -> arb:
     """The squared radius for one vector."""
-    square = chi_square.quantile(*_law(sigma), delta) * sigma.top
+    sigma, delta = question.spectra.given, question.delta
+    square = tails.quantile(*_law(sigma), delta) * sigma.top
     return square.union(square * (1 - arb(sigma.slack))).nonnegative_part()
 
 
-def radius(sigma: Spectrum, n: int, delta: Fraction, digits: int) -> Value | None:
+def radius(question: Question) -> Value | None:
     """The 1 - δ quantile of the norm; None if it is outside the range that can be computed."""
     with workprec(_BITS):
         try:
-            return _value((_square(sigma, delta) / n).sqrt(), digits)
+            return _value((_square(question) / question.n).sqrt(), question.digits)
         except AccuracyError:
             return None
 
 
-def tail(sigma: Spectrum, n: int, rho: Fraction, digits: int) -> Value | None:
+def tail(question: Question, rho: Fraction) -> Value | None:
     """The probability that the norm exceeds rho; None as for `radius`."""
+    sigma, n, digits = question.spectra.given, question.n, question.digits
     with workprec(_BITS):
         if not sigma.top:
             return _value(arb(0), digits)
         x = n * ball(rho * rho) / sigma.top
         ends = [x, x / (1 - arb(min(sigma.slack, 0.5)))] if sigma.slack else [x]
         try:
-            tails = [chi_square.tail(*_law(sigma), fraction(end)) for end in ends]
+            found = [tails.tail(*_law(sigma), fraction(end)) for end in ends]
         except AccuracyError:
             return None
-        lowest, highest = _value(tails[-1], digits), _value(tails[0], digits)
+        lowest, highest = _value(found[-1], digits), _value(found[0], digits)
         return Value(max(lowest.lower, 0 * lowest.lower), highest.upper, False, "lower", digits)
 
 
-def sample_size(sigma: Spectrum, rho: Fraction, delta: Fraction) -> int | None:
+def sample_size(question: Question, rho: Fraction) -> int | None:
     """The least n at which the quantile is at most rho; None as for `radius`."""
     with workprec(_BITS):
         try:
-            n = (_square(sigma, delta) / ball(rho * rho)).lower()
+            n = (_square(question) / ball(rho * rho)).lower()
         except AccuracyError:
             return None
         return max(int(n.ceil().unique_fmpz()), 1) if n < 1e100 else None

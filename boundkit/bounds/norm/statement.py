@@ -1,17 +1,14 @@
 """A computed guarantee as LaTeX for a paper: hypothesis, claim, and the theorem behind it."""
 
-from fractions import Fraction
-
 from flint import arb
 
-from ...arithmetic.inputs import decimal_text
+from ...arithmetic.inputs import decimal_text, exact
 from ...precision import workprec
 from ...value import Value
 from .comparison import Comparison
 from .forms import BOUNDED_FORM, GLP23_FORM
-from .methods import METHODS, sure_square
-from .tuning import Choice
-from .vector import Vector
+from .methods import METHODS, NormBound
+from .spectra import Question
 
 _DIGITS = 8
 _DEFINITIONS = {
@@ -26,13 +23,24 @@ def _number(x: str | arb) -> str:
     return rf"{mantissa} \cdot 10^{{{exponent}}}".removeprefix(r"1 \cdot ") if exponent else text
 
 
-def claim(
-    vector: Vector, table: Comparison, bound: Fraction | None, trace: Fraction | None, m: bool
-) -> str:
-    """The hypothesis and the guarantee. With `m`, the norm is that of a metric M."""
-    n, rho, delta = (_number(table.text(name)) for name in ("n", "radius", "delta"))
+def paragraph(table: Comparison, digits: int) -> str:
+    """The answer of a comparison, rounded to its safe side, with the theorem that gives it."""
+    solution = table.solution
+    if not 0 < solution["delta"] < 1:
+        return _claim(table, digits)
+    [method] = (m for m in METHODS if m.name == table.method)
+    method = (table.unknown == "delta" and method.for_tail) or method
+    level = exact(solution["delta"], "the tail in a LaTeX statement")
+    question = Question(table.spectra, solution["n"], level)
+    return f"{_claim(table, digits)}\n{_derivation(method, question)}"
+
+
+def _claim(table: Comparison, digits: int) -> str:
+    """The hypothesis and the guarantee."""
+    bound, trace, m = table.known.bound, table.known.trace, table.spectra.in_metric
+    n, rho, delta = (_number(table.text(name, digits)) for name in ("n", "radius", "delta"))
     norm = r"\lVert\bar x - \mu\rVert" + ("_M" if m else "")
-    hypothesis = vector.form.latex
+    hypothesis = table.known.form.latex
     if bound is not None:
         hypothesis = f"{hypothesis.removesuffix('$')} = {_number(decimal_text(bound))}$"
     space = rf"\mathbf{{R}}^{{{table.dimension}}}"
@@ -50,30 +58,30 @@ def claim(
     return "\n".join(lines)
 
 
-def derivation(vector: Vector, name: str, choice: Choice, n: int, m: bool) -> str:
+def _derivation(method: NormBound, question: Question) -> str:
     """The theorem that gives the guarantee, and the values at which it was evaluated."""
-    if sure_square(vector, name) is not None:
+    spectra, choice, lines = question.spectra, method.tune(question), []
+    if method.sure_square(spectra) is not None:
         return "No $x_i$ is farther than this from $\\mu$, so neither is their mean."
-    method, lines = METHODS[name], []
-    bounded, converted = vector.form is BOUNDED_FORM, vector.conversion is not GLP23_FORM
-    if m:
-        old, new = ("B", r"\lVert M\rVert^{1/2} B") if name == "bousquet" else ("C", "C M^{1/2}")
+    symbols = method.theorem.parameters
+    bounded, converted = spectra.form is BOUNDED_FORM, spectra.conversion is not GLP23_FORM
+    if spectra.in_metric:
+        old, new = ("B", r"\lVert M\rVert^{1/2} B") if "b" in symbols else ("C", "C M^{1/2}")
         lines.append(
             r"For the vectors $M^{1/2} x_i$, replace $\Sigma$ by $M^{1/2} \Sigma M^{1/2}$ and "
             f"${old}$ by ${new}$."
         )
     with workprec(256):
-        if converted and choice.w is not None:
-            form = vector.conversion
+        if converted and "w" in choice.free:
+            form = spectra.conversion
             start = r"With $C = B I$, Bennett's inequality" if bounded else "The hypothesis"
-            stretch, reach = (_number(f(choice.w)) for f in (form.stretch, form.reach))
+            stretch, reach = (_number(f(choice.free["w"])) for f in (form.stretch, form.reach))
             lines.insert(
                 0,
                 f"{start} gives\n{GLP23_FORM.latex},\n"
                 rf"once $\Sigma$ is multiplied by ${stretch}$ and $C$ is divided by ${reach}$.",
             )
-        values = method.arguments(vector, n, choice)
-        symbols = method.theorem.parameters
+        values = method.arguments(question, choice)
         del values["n"]
         values.pop("d", None)
         shown = [rf"${symbols[k].tex} \approx {_number(x)}$" for k, x in values.items()]

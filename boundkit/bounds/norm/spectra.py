@@ -1,28 +1,34 @@
-"""All that the bounds use about one vector: two spectra and a hypothesis."""
+"""All that the bounds use: two spectra and a hypothesis, with the n and δ of a question."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 
 from flint import arb, fmpq
 
+from ...arithmetic.balls import ball
 from ...arithmetic.spectra import Spectrum
 from ...precision import workprec
-from ...value import Value
+from ...value import DEFAULT_DIGITS, Value
 from .forms import GLP23_FORM, Form
 
+SEARCH_BITS = 96
 _NEGLIGIBLE = fmpq(1, 2**8000)
 
 
 @dataclass(frozen=True, eq=False)
-class Vector:
+class Spectra:
     """The eigenvalues of Σ and of CᵀC. Under the bounded form, C is B times the identity."""
 
     given: Spectrum
     gram: Spectrum
     form: Form
+    in_metric: bool = False
+    notes: tuple[str, ...] = ()
 
     @cached_property
     def sigma(self) -> Spectrum:
@@ -39,7 +45,17 @@ class Vector:
     @property
     def slack(self) -> float:
         """A bound on the share of a radius that is due to the enclosure of dense spectra."""
-        return min(0.51 * self.sigma.slack + self.gram.slack, 1.0)
+        return min(self.sigma_slack + self.gram.slack, 1.0)
+
+    @property
+    def sigma_slack(self) -> float:
+        """The part of `slack` from Σ. It enters by its square root, which about halves a share."""
+        return 0.51 * self.sigma.slack
+
+    @property
+    def reachable_digits(self) -> float:
+        """More precision cannot narrow the enclosure of a dense spectrum past these."""
+        return int(-math.log10(self.slack)) - 3 if self.slack else math.inf
 
     def summary(self, digits: int) -> list[Value]:
         """The trace of the given Σ, its largest eigenvalue, and their ratio (0 if Σ is)."""
@@ -70,3 +86,36 @@ class Vector:
             "c_gram": lambda: moment(gram, 2).sqrt() / (reach * reach),
         }
         return {name: known[name]() for name in names if name in known}
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    """How far can the mean of n such vectors stray, with probability δ?
+
+    In a search n may be a ball, and `level` may stand for log(1/δ).
+    """
+
+    spectra: Spectra
+    n: int | arb = 1
+    delta: Fraction = Fraction(1, 2)
+    digits: int = DEFAULT_DIGITS
+    level: float | None = None
+
+    def at_level(self, level: float) -> Question:
+        """The question at δ = exp(-level), for tuning only."""
+        return replace(self, level=level)
+
+    @cached_property
+    def ell(self) -> arb:
+        """About log(1/δ), as an exact ball."""
+        if self.level is not None:
+            return arb(self.level)
+        with workprec(SEARCH_BITS):
+            near_one = 2 * self.delta > 1
+            return -(ball(self.delta - 1).log1p() if near_one else ball(self.delta).log()).mid()
+
+    @cached_property
+    def extra_bits(self) -> int:
+        """What passing between log(1/δ) and δ costs."""
+        with workprec(SEARCH_BITS):
+            return int(1.5 * abs(float(self.ell.log())))

@@ -1,13 +1,15 @@
 """log 0F1(; d/2; z²/4): the log of the mean of exp(z θ₁) over the unit sphere in d dimensions."""
 
+import math
+
 from flint import arb, ctx
 
+from ...arithmetic.roots import positive_root
+from ...arithmetic.search import crossing
 from ...precision import workprec
-from .search import enclose_root, secant
 
 # Past this dimension Arb's 0F1 is slow or nan, and the lower bound loses under 3/d².
 _MOST_EXACT_DIMENSION = 64
-_SEARCH_BITS = 40  # the secant method is then already good to a double's precision
 
 
 def log_sphere_mean(d: int, z: arb) -> arb:
@@ -24,16 +26,17 @@ def log_sphere_mean(d: int, z: arb) -> arb:
         return (z * z / 4).hypgeom_0f1(arb(d) / 2).log()
 
 
-def _guess(d: int, level: arb) -> arb:
-    return (level * (2 * d + level)).sqrt()
-
-
 def rough_inverse(d: int, level: arb) -> arb:
     """About the z at which `log_sphere_mean` reaches a positive level."""
-    return secant(lambda z: log_sphere_mean(d, z) - level, _guess(d, level), _SEARCH_BITS)[0]
+    guess = (level * (2 * d + level)).sqrt()
+
+    def excess(p: float) -> float:
+        return float((log_sphere_mean(d, guess * math.exp(p)) / level).log())
+
+    return (guess * math.exp(crossing(excess, 0.0, -1.0, 1.0, stride=0.3, within=1e-13))).mid()
 
 
 def inverse(d: int, level: arb) -> arb:
     """A ball that contains that z."""
-    low, high = enclose_root(lambda z: log_sphere_mean(d, z) - level, _guess(d, level))
-    return low.union(high)
+    guess = rough_inverse(d, level.mid())
+    return positive_root(lambda z: log_sphere_mean(d, z) - level, guess, within=1e-13)

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
-from flint import arb
 
 from ...arithmetic.floats import Array, log_of
 from ...errors import InputError, quoted
-from . import floor, solving
-from .vector import Vector
+from . import floor
+from .methods import NormBound
+from .spectra import Question
 
 _POINTS = 25
 
@@ -31,8 +31,9 @@ class Curves:
     bounded: bool
 
 
-def curves(vector: Vector, names: list[str], n: int, delta: Fraction, against: str) -> Curves:
-    """Vary one of n and δ round the given pair."""
+def curves(methods: list[NormBound], question: Question, against: str) -> Curves:
+    """Vary one of n and δ round those of the question."""
+    spectra, n, delta = question.spectra, int(question.n), question.delta
     level = log_of(delta) / math.log(10)
     if against == "n":
         sizes = np.geomspace(max(n / 1000, 1), n * 100.0, _POINTS)
@@ -45,9 +46,9 @@ def curves(vector: Vector, names: list[str], n: int, delta: Fraction, against: s
         points = [(n, Fraction(10 ** (e % 1)) * Fraction(10) ** math.floor(e)) for e in x.tolist()]
     else:
         raise InputError(f"a radius is plotted against n or delta, not {quoted(against)}")
-    tuned = [solving.choices(vector, names, arb(size), chance) for size, chance in points]
-    radii = {name: np.array([float(each[name].radius) for each in tuned]) for name in names}
+    asked = [Question(spectra, size, chance) for size, chance in points]
+    radii = {m.name: np.array([float(m.tune(each).radius) for each in asked]) for m in methods}
     # The quantile for one vector gives those for every n.
-    single = {d: floor.radius(vector.given, 1, d, 6) for d in {chance for _, chance in points}}
+    single = {d: floor.radius(Question(spectra, 1, d, 6)) for d in {chance for _, chance in points}}
     radii["gaussian"] = np.array([float(single[d] or "nan") / math.sqrt(k) for k, d in points])
-    return Curves(against, x, radii, n, level, vector.form.name == "bounded")
+    return Curves(against, x, radii, n, level, spectra.form.name == "bounded")

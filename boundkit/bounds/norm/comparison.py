@@ -10,18 +10,9 @@ from mpmath import mp
 from ...arithmetic.inputs import MAX_LENGTH, decimal_text
 from ...display import table_html, table_text
 from ...value import Value
-
-DESCRIPTIONS = {
-    "gaussian_mixing": "boundkit, Gaussian mixing",
-    "sphere_mixing": "boundkit, sphere mixing",
-    "shifted_mixing": "boundkit, shifted mixing",
-    "glp23": "GLP23, Theorem 5.1",
-    "glp23_max": "the max form of Theorem 5.1",
-    "chebyshev": "Chebyshev's inequality",
-    "hsu_kakade_zhang": "Hsu, Kakade and Zhang",
-    "bousquet": "Bousquet's inequality",
-    "bound": "B itself",
-}
+from .known import Known
+from .methods import DESCRIPTIONS
+from .spectra import Spectra
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,13 +27,31 @@ class Comparison:
     given: Mapping[str, int | Fraction]
     bounds: Mapping[str, Value | int]
     gaussian: Value | int | None
-    form: str
-    hypothesis: str
-    dimension: int
     trace: Value
     op_norm: Value
     effective_dimension: Value
-    notes: tuple[str, ...]
+    known: Known
+    spectra: Spectra
+
+    @property
+    def form(self) -> str:
+        """The name of the hypothesis."""
+        return self.known.form.name
+
+    @property
+    def hypothesis(self) -> str:
+        """The hypothesis in words."""
+        return self.known.form.words
+
+    @property
+    def dimension(self) -> int:
+        """The dimension of the vector."""
+        return self.known.dim
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was done about the matrices."""
+        return self.spectra.notes
 
     @property
     def method(self) -> str:
@@ -59,11 +68,11 @@ class Comparison:
         """n, delta and radius: the two that were given, and the answer."""
         return {self.unknown: self.answer, **self.given}
 
-    def text(self, name: str) -> str:
+    def text(self, name: str, digits: int | None = None) -> str:
         """One entry of `solution` as a decimal; a given number is exact, and may be a fraction."""
         x = self.solution[name]
         if not isinstance(x, Fraction):
-            return str(x)
+            return x.text(digits) if isinstance(x, Value) else str(x)
         short = decimal_text(x, MAX_LENGTH)
         if Fraction(short) == x:
             return short

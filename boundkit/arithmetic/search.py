@@ -1,0 +1,81 @@
+"""Roots and minima in doubles, by SciPy. They steer a computation, and certify nothing."""
+
+import math
+from collections.abc import Callable
+from typing import TypeVar
+
+import scipy  # its subpackages load on first use
+
+T = TypeVar("T")
+Function = Callable[[float], float]
+
+
+class _Memory(dict[float, T]):
+    def __init__(self, function: Callable[[float], T]) -> None:
+        self.function = function
+
+    def __missing__(self, x: float) -> T:
+        return self.setdefault(x, self.function(x))
+
+
+def remembered(function: Callable[[float], T]) -> Callable[[float], T]:
+    """Like `functools.cache`, which costs too much to set up inside a search."""
+    return _Memory(function).__getitem__
+
+
+def logistic(p: float) -> tuple[float, float]:
+    """The t in (0, 1) with log(t/(1 - t)) = p, and 1 - t, each to full precision."""
+    small = math.exp(-abs(p))
+    larger, smaller = 1 / (1 + small), small / (1 + small)
+    return (larger, smaller) if p > 0 else (smaller, larger)
+
+
+def crossing(
+    rising: Function,
+    start: float,
+    low: float,
+    high: float,
+    *,
+    stride: float = 1.0,
+    within: float = 1e-15,
+) -> float:
+    """Where a rising function crosses 0 in [low, high], or else the nearer of those ends.
+
+    The first step from `start` has the length `stride`.
+
+    >>> round(crossing(lambda x: x**3 - 2, 0, -math.inf, math.inf), 9)
+    1.25992105
+    """
+    f, near = remembered(rising), min(max(start, low), high)
+    far, step = near, -stride if f(near) > 0 else stride
+    while f(far) * step < 0:
+        if far == (low if step < 0 else high):
+            return far
+        near, far, step = far, min(max(far + step, low), high), 3 * step
+    if near == far or not f(far) * step > 0:
+        return far
+    return scipy.optimize.brentq(f, near, far, xtol=within, disp=False)
+
+
+def minimum(
+    function: Function, start: float, low: float, high: float, *, within: float = 2e-5
+) -> tuple[float, float]:
+    """The point in [low, high] where a unimodal function is least, and its value there.
+
+    >>> [round(x, 3) for x in minimum(lambda x: math.exp(x) - 2 * x, 9, -20, 20)]
+    [0.693, 0.614]
+    """
+    f, start = remembered(function), min(max(start, low), high - 0.5)
+    behind, here = sorted((start, start + 0.5), key=f, reverse=True)
+    while f(ahead := min(max(3 * here - 2 * behind, low), high)) < f(here):
+        behind, here = here, ahead
+    if f(here) < f(behind) and f(here) < f(ahead):
+        # Brent's tolerance is relative, so measure from an origin that lies well outside.
+        origin = math.floor(here - 4 * abs(ahead - behind)) - 1
+        found = scipy.optimize.brent(
+            lambda x: f(float(x) + origin),
+            brack=(behind - origin, here - origin, ahead - origin),
+            tol=within / (here - origin),
+        )
+        here = float(found) + origin
+    return here, f(here)

@@ -1,0 +1,1 @@
+"""Solvers: they tune the statements of `boundkit.theorems`, evaluate them, and pick the best."""

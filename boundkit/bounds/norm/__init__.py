@@ -1,0 +1,1 @@
+"""Bounds on the norm of a mean of vectors."""

@@ -1,0 +1,102 @@
+"""What is known about a vector, as a frozen value. It holds no bound and no search."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+from flint import arb, fmpq
+
+from ...arithmetic.balls import ball
+from ...arithmetic.inputs import Number, decimal_text, nonnegative
+from ...arithmetic.matrices.metric import in_metric
+from ...arithmetic.matrices.reading import Matrix, aligned, common_dimension, read_matrix, to_fmpq
+from ...arithmetic.spectra import Spectrum, rational
+from ...errors import UnmetHypothesisError
+from ...precision import in_turn
+from ...value import Value
+from .forms import BOUNDED_FORM, Form
+from .spectra import Spectra
+
+_TRACE_ROUNDING = 1 + 1e-5
+
+
+@dataclass(frozen=True, eq=False)
+class Known:
+    """Σ and C, and the `form` of the condition on them. Under the bounded form, C is `bound`·I."""
+
+    form: Form
+    sigma: Matrix
+    c: Matrix
+    bound: Fraction | None = None
+    trace: Fraction | None = None  # of the true covariance, if that of Σ is larger
+
+    @classmethod
+    def read(cls, form: Form, sigma: Any, c: Any, dim: Number | None) -> Known:
+        """From the matrices as a user gives them."""
+        both = (
+            read_matrix(sigma, "sigma", semidefinite=True),
+            read_matrix(c, "c", semidefinite=False),
+        )
+        size = common_dimension(list(both), dim)
+        return cls(form, both[0].sized(size), both[1].sized(size))
+
+    @classmethod
+    def read_bounded(
+        cls, covariance: Any, bound: Number, trace: Number | None, dim: Number | None
+    ) -> Known:
+        """From a bound on the covariance, one on the norm, and perhaps one on the trace."""
+        b = nonnegative(bound, "bound")
+        known = replace(cls.read(BOUNDED_FORM, covariance, b, dim), bound=b)
+        most = b * b if trace is None else min(nonnegative(trace, "trace"), b * b)
+        sigma = known.sigma.spectrum
+        if sigma.top * rational(sigma.rough_moment(1) / _TRACE_ROUNDING) <= to_fmpq(most):
+            return known
+        if trace is None:
+            _require_a_bound_on_the_norm(sigma, b)
+        return replace(known, trace=most)
+
+    @property
+    def dim(self) -> int:
+        """The dimension of the vector."""
+        return self.sigma.spectrum.size
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was done about the rounding of Σ, and about a trace that is below that of Σ."""
+        if self.trace is None:
+            return self.sigma.notes
+        capped = (
+            f"the true covariance has trace at most {decimal_text(self.trace, 6)}, so only the "
+            "largest eigenvalues of Σ count, up to that sum. B bounds the norm of the whole "
+            "vector, and not each coordinate."
+        )
+        return (*self.sigma.notes, capped)
+
+    def spectra(self, metric: Any = None) -> Spectra:
+        """All that the bounds use, for the Euclidean norm or for sqrt(xᵀMx)."""
+        sigma, gram, stretch, notes = self.sigma.spectrum, self.c.spectrum, fmpq(1), self.notes
+        if metric is not None:
+            m = read_matrix(metric, "metric", semidefinite=True)
+            m = m.sized(common_dimension([self.sigma, m], self.dim if self.sigma.scalar else None))
+            ours, scale, m = aligned(self.sigma, self.c, m)
+            sigma, gram = in_metric(ours, m, root=False), in_metric(scale, m, root=True)
+            stretch, notes = m.spectrum.top, notes + m.notes
+        if self.trace is not None:
+            sigma = sigma.capped(to_fmpq(self.trace) * stretch)
+        return Spectra(sigma, gram, self.form, metric is not None, notes)
+
+
+@in_turn
+def _require_a_bound_on_the_norm(sigma: Spectrum, bound: Fraction) -> None:
+    """Tr Σ exceeds B². That is natural only if Σ is σ²I, a bound on the variances, with σ < B."""
+    uniform = sigma.shape.min() > 1 - 1e-9
+    if sigma.size > 1 and not (uniform and sigma.top < to_fmpq(bound**2)):
+        whole = Value.from_ball(ball(bound) * arb(sigma.size).sqrt(), side="upper", digits=6)
+        least = Value.from_ball(sigma.moment(1).sqrt(), digits=6)
+        raise UnmetHypothesisError(
+            f"the bound is below the root of the trace of Σ, {least}. If it is for one coordinate, "
+            f"give one for the norm, such as {whole}; if Σ is only an upper bound, say so with "
+            f"trace (--trace), such as {Value.from_fraction(bound**2, side='upper', digits=6)}"
+        )

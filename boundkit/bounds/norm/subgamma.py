@@ -1,0 +1,239 @@
+"""`Subgamma`: how far the mean of n independent subgamma vectors can stray."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, Self
+
+from ...arithmetic.inputs import (
+    MAX_COUNT,
+    Number,
+    count,
+    digit_count,
+    nonnegative,
+    positive,
+    probability,
+)
+from ...errors import InputError, UnmetHypothesisError
+from ...value import DEFAULT_DIGITS, Value
+from ..method import applicable, ranked
+from . import floor, solving, statement
+from .comparison import Comparison
+from .curves import Curves, curves
+from .forms import BERNSTEIN_FORM, GLP23_FORM
+from .known import Known
+from .methods import METHODS, NormBound
+from .spectra import Question
+
+# For each unknown but the radius: its bound, and its exact value for Gaussian vectors.
+_INVERSES: dict[str, tuple[Callable[..., Any], Callable[..., Any]]] = {
+    "delta": (solving.tail, floor.tail),
+    "n": (solving.sample_size, floor.sample_size),
+}
+
+
+@dataclass(frozen=True, init=False, repr=False, eq=False)
+class Subgamma:
+    """A random vector with log E exp⟨x - μ, v⟩ ≤ vᵀΣv / (2(1 - ‖Cv‖)) whenever ‖Cv‖ < 1.
+
+    That is the textbook (Bernstein) meaning of "subgamma". GLP23's condition is stronger, so these
+    radii hold under both meanings, and `from_glp23` gives smaller ones under that alone. If you
+    know the covariance and a bound on the norm, use `from_bounded`.
+
+    `sigma` and `c` are each a square matrix, a multiple of the identity, or a list. A list is a
+    diagonal matrix or a spectrum, and never the diagonal of a full matrix, which bounds too little.
+    Two scalars need `dim`. In every method, `method` picks one bound in place of the best, and
+    `metric` measures the error by sqrt(xᵀMx).
+
+    >>> x = Subgamma(sigma=1, c=1, dim=20)
+    >>> x.radius(n=1000, delta=1e-6, digits=5)
+    0.30051
+    >>> Subgamma.from_glp23(sigma=1, c=1, dim=20).sample_size(radius=0.27, delta=1e-6)
+    998
+    """
+
+    known: Known
+
+    def __init__(self, *, sigma: Any, c: Any, dim: Number | None = None) -> None:
+        object.__setattr__(self, "known", Known.read(BERNSTEIN_FORM, sigma, c, dim))
+
+    @classmethod
+    def _of(cls, known: Known) -> Self:
+        x = object.__new__(cls)
+        object.__setattr__(x, "known", known)
+        return x
+
+    @classmethod
+    def from_bernstein(cls, *, sigma: Any, c: Any, dim: Number | None = None) -> Self:
+        """The same as the bare constructor, with the meaning spelled out."""
+        return cls(sigma=sigma, c=c, dim=dim)
+
+    @classmethod
+    def from_glp23(cls, *, sigma: Any, c: Any, dim: Number | None = None) -> Self:
+        """A vector with log E exp⟨x - μ, v⟩ ≤ vᵀΣv/2 whenever ‖Cv‖ ≤ 1, as in GLP23.
+
+        Here Σ must in general be larger than the covariance.
+        """
+        return cls._of(Known.read(GLP23_FORM, sigma, c, dim))
+
+    @classmethod
+    def from_bounded(
+        cls,
+        *,
+        covariance: Any,
+        bound: Number,
+        trace: Number | None = None,
+        dim: Number | None = None,
+    ) -> Self:
+        """A vector with at most this covariance, within `bound` of its mean in Euclidean norm.
+
+        `trace` bounds the trace of the true covariance, which is at most `bound` squared anyway.
+        """
+        return cls._of(Known.read_bounded(covariance, bound, trace, dim))
+
+    def assuming_glp23(self) -> Self:
+        """The same Σ and C, under GLP23's condition."""
+        return self._of(Known(GLP23_FORM, self.known.sigma, self.known.c))
+
+    @property
+    def dim(self) -> int:
+        """The dimension of the vector."""
+        return self.known.dim
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was done about the rounding of Σ, and about a trace that is below that of Σ."""
+        return self.known.notes
+
+    def __repr__(self) -> str:
+        return f"<Subgamma in {self.dim} dimensions: {self.known.form.words}>"
+
+    def _ask(
+        self, method: str | None, metric: Any, **given: Any
+    ) -> tuple[list[NormBound], Question]:
+        question = Question(self.known.spectra(metric), **given)
+        return applicable(METHODS, question, method), question
+
+    def radius(
+        self,
+        *,
+        n: Number = 1,
+        delta: Number,
+        method: str | None = None,
+        metric: Any = None,
+        digits: int = DEFAULT_DIGITS,
+    ) -> Value:
+        """A radius that the mean of n copies exceeds with probability at most delta."""
+        given = {"n": count(n), "delta": probability(delta), "digits": digit_count(digits)}
+        return solving.radius(*self._ask(method, metric, **given))
+
+    def rough_radius(
+        self, *, n: Number = 1, delta: Number, method: str | None = None, metric: Any = None
+    ) -> float:
+        """`radius` to about 13 digits, without its certificate: for plots and outer searches."""
+        methods, question = self._ask(method, metric, n=count(n), delta=probability(delta))
+        return min(float(each.tune(question).radius) for each in methods)
+
+    def tail(
+        self,
+        *,
+        n: Number = 1,
+        radius: Number,
+        method: str | None = None,
+        metric: Any = None,
+        digits: int = DEFAULT_DIGITS,
+    ) -> Value:
+        """A bound on the probability that the mean of n copies strays farther than `radius`.
+
+        It inverts `radius`, but for "glp23", which gives the sharper tail that Theorem 5.1 states.
+        """
+        rho, given = nonnegative(radius, "radius"), {"n": count(n), "digits": digit_count(digits)}
+        return solving.tail(*self._ask(method, metric, **given), rho)
+
+    def sample_size(
+        self, *, radius: Number, delta: Number, method: str | None = None, metric: Any = None
+    ) -> int:
+        """The least n at which the proven radius is at most `radius`."""
+        rho, level = positive(radius, "radius"), probability(delta)
+        if (n := solving.sample_size(*self._ask(method, metric, delta=level), rho)) is None:
+            raise _out_of_reach()
+        return n
+
+    def compare(
+        self,
+        *,
+        n: Number | None = None,
+        delta: Number | None = None,
+        radius: Number | None = None,
+        method: str | None = None,
+        metric: Any = None,
+        digits: int = DEFAULT_DIGITS,
+    ) -> Comparison:
+        """Solve for the one of n, delta and radius that is missing, by every bound that applies.
+
+        With only delta or only radius given, n is 1.
+        """
+        given = read_question(n, delta, radius)
+        [unknown] = {"n", "delta", "radius"} - given.keys()
+        others = {name: x for name, x in given.items() if name != "radius"}
+        methods, question = self._ask(method, metric, **others, digits=digit_count(digits))
+        if unknown == "radius":
+            found = {name: x.radius for name, x in ranked(methods, question).items()}
+            gaussian = floor.radius(question)
+        else:
+            solve, exactly = _INVERSES[unknown]
+            found = {each.name: solve([each], question, given["radius"]) for each in methods}
+            gaussian = exactly(question, given["radius"])
+        order = sorted((name for name in found if found[name] is not None), key=found.__getitem__)
+        if not order:
+            raise _out_of_reach()
+        bounds, spectra = {name: found[name] for name in order}, question.spectra
+        trace, top, ratio = spectra.summary(question.digits)
+        return Comparison(unknown, given, bounds, gaussian, trace, top, ratio, self.known, spectra)
+
+    def latex(
+        self,
+        *,
+        n: Number | None = None,
+        delta: Number | None = None,
+        radius: Number | None = None,
+        method: str | None = None,
+        metric: Any = None,
+        digits: int = 4,
+    ) -> str:
+        """The answer of `compare` as a paragraph for a paper, with the theorem that gives it."""
+        table = self.compare(
+            n=n, delta=delta, radius=radius, method=method, metric=metric, digits=digits
+        )
+        return statement.paragraph(table, digits)
+
+    def curves(
+        self,
+        *,
+        n: Number = 1,
+        delta: Number,
+        against: str = "n",
+        method: str | None = None,
+        metric: Any = None,
+    ) -> Curves:
+        """Each bound's radius as n or delta varies. `plots.norm.radius_figure` draws them."""
+        return curves(*self._ask(method, metric, n=count(n), delta=probability(delta)), against)
+
+
+def read_question(n: Number, delta: Number, radius: Number) -> dict[str, int | Fraction]:
+    """The two given numbers, by name."""
+    if delta is None and radius is None:
+        raise InputError("give two of n, delta and radius; the third is computed")
+    if delta is None:
+        return {"n": count(1 if n is None else n), "radius": nonnegative(radius, "radius")}
+    if radius is None:
+        return {"n": count(1 if n is None else n), "delta": probability(delta)}
+    if n is not None:
+        raise InputError("give only two of n, delta and radius; the third is computed")
+    return {"radius": positive(radius, "radius"), "delta": probability(delta)}
+
+
+def _out_of_reach() -> InputError:
+    return UnmetHypothesisError(f"no n up to {MAX_COUNT:.0e} is proven to reach this radius")

@@ -1,0 +1,201 @@
+"""The best free parameters of each bound. Nothing here is trusted: any choice is valid.
+
+The searches evaluate the theorems' own formulas on short balls, which are nearly as fast as doubles
+and cannot overflow. `w` is the parameter of the conversion to GLP23's form.
+"""
+
+import math
+from collections.abc import Callable
+from functools import cache, partial
+
+import sympy
+from flint import arb, ctx
+
+from ...arithmetic.search import crossing, logistic, minimum, remembered
+from ...precision import workprec
+from ...symbolic.tape import Tape
+from ...symbolic.theorem import Theorem
+from ..method import Choice
+from .bessel import rough_inverse
+from .forms import BOUNDED_FORM, GLP23_FORM
+from .spectra import Question
+
+# Each parameter is searched by its logarithm, and t by log(t/(1 - t)).
+_FAR = 1e7
+_NEAREST_ONE = 300.0
+_NEGLIGIBLE = -40.0
+_AT_A_KINK = 5e-8  # where the error in a parameter is not squared in the radius
+
+
+def _log(x: arb) -> float:
+    return float(x.log()) if x > 0 else math.inf
+
+
+def _exp(x: float) -> arb:
+    return arb(x).exp().mid()
+
+
+def _exact_t(p: float) -> arb:
+    if abs(p) < 10:
+        return arb(logistic(p)[0])
+    with workprec(ctx.prec + int(1.5 * max(p, 0))):
+        return (1 / (1 + arb(-p).exp())).mid()
+
+
+@cache
+def _bound_tape(theorem: Theorem) -> Tape:
+    return Tape.record([theorem.bound], list(theorem.parameters), theorem.where)
+
+
+def _quantities(theorem: Theorem, question: Question, w: arb | None = None) -> dict[str, arb]:
+    return question.spectra.quantities(theorem.parameters, w, rough=True)
+
+
+def _asked(question: Question) -> dict[str, arb]:
+    return {"n": arb(question.n), "delta": (-question.ell).exp()}
+
+
+def direct(theorem: Theorem, question: Question) -> Choice:
+    """A bound that takes the user's Σ as it is, and has no free parameter."""
+    tape = _bound_tape(theorem).given(**_asked(question), **_quantities(theorem, question))
+    return Choice(tape()[0])
+
+
+def converted(theorem: Theorem, question: Question) -> Choice:
+    """A bound for GLP23's condition that has no parameter of its own."""
+    if (form := question.spectra.conversion) is GLP23_FORM:
+        return direct(theorem, question)
+    tape = _bound_tape(theorem).given(**_asked(question))
+
+    def radius(p: float) -> arb:
+        return tape(**_quantities(theorem, question, _exp(p)))[0]
+
+    start = _log(form.balance(100 * _gamma2(question) * (1 + question.ell)))
+    first, high = radius(start), math.log(_FAR) if form is BOUNDED_FORM else _FAR
+    p, least = minimum(lambda p: _log(radius(p) / first), start, -_FAR, high, within=_AT_A_KINK)
+    return Choice(first * _exp(least), {"w": _exp(p)})
+
+
+def _gamma2(question: Question) -> arb:
+    """γ² = ‖C‖²/(n‖Σ‖), which is all that is left of the scales in units where ‖Σ‖/n = 1."""
+    return (question.spectra.gram.top / question.spectra.sigma.top / arb(question.n)).mid()
+
+
+def _first_t(question: Question) -> float:
+    """Near the best t for a Gaussian, unless C asks for less."""
+    spectra, ell = question.spectra, question.ell
+    share = ell.max(1) / spectra.sigma.rough_moment(2)
+    start = _log(2 * (share.sqrt() + share)) - 0.1
+    if not spectra.gram.top:
+        return start
+    limit = -_log(_gamma2(question) * (spectra.gram.rough_moment(1) + 2 * ell + 8))
+    return min(start, limit) if limit < 0 else start
+
+
+def _log_det(question: Question, p: float) -> arb:
+    return arb(question.spectra.sigma.rough_log_det(*logistic(p)))
+
+
+@cache
+def _mixing_tape(theorem: Theorem) -> Tape:
+    """For a bound N·sqrt(max(a, b)), where a grows with Σ and b with C: N²·a, and then b/a."""
+    [kink] = theorem.bound.atoms(sympy.Max)
+    b, a = sorted(kink.args, key=lambda x: x.has(theorem.parameters["op_norm"]))
+    formulas = [theorem.bound.xreplace({kink: 1}) ** 2 * a, b / a]
+    return Tape.record(formulas, list(theorem.parameters), theorem.where)
+
+
+def _mixing(
+    name: str, parameter: Callable[[Tape, float], arb], theorem: Theorem, question: Question
+) -> Choice:
+    """The best t, and for each t the best other parameter. The best w makes a and b equal.
+
+    Along the argument of `parameter`, N must rise, and b at first fall.
+    """
+    form = question.spectra.conversion
+    tape = _mixing_tape(theorem).given(**_asked(question), **_quantities(theorem, question))
+    found: dict[float, tuple[arb, arb, arb]] = {}
+    start = 0.0
+
+    def at(p: float) -> float:
+        nonlocal start
+        with_t = tape.given(t=_exact_t(p), log_det=_log_det(question, p))
+
+        terms = remembered(lambda s: with_t(**{name: parameter(with_t, s)}))
+
+        def squared(s: float) -> tuple[arb, arb]:
+            size, y = terms(s)
+            if form is GLP23_FORM:
+                return size * y.max(1), arb(1)
+            w = form.balance(y)
+            return size * y / form.reach(w) ** 2, w
+
+        if not question.spectra.gram.top:
+            s = _NEGLIGIBLE
+        elif form is GLP23_FORM:
+            s = _on_ridge(terms, start)
+        else:
+            first = squared(start)[0]
+            s, _ = minimum(lambda s: _log(squared(s)[0] / first), start, _NEGLIGIBLE, _NEAREST_ONE)
+        start, found[p] = max(s, _NEGLIGIBLE / 2), (*squared(s), parameter(with_t, s))
+        return _log(found[p][0] / next(iter(found.values()))[0])
+
+    p, _ = minimum(at, _first_t(question), -_FAR, _NEAREST_ONE)
+    square, w, x = found[p]
+    return Choice(square.sqrt(), {"w": w.mid(), "t": _exact_t(p), name: x.mid()})
+
+
+def _on_ridge(terms: Callable[[float], list[arb]], start: float) -> float:
+    """Minimise N²·max(a, b). The least is where a = b, unless N²·b is least before that."""
+
+    def room(s: float) -> float:
+        return -_log(terms(s)[1])
+
+    def product(s: float) -> arb:
+        size, y = terms(s)
+        return size * y
+
+    s, first = 0.0, product(0.0)
+    if not (room(s) > 0 and product(1e-6) < first):
+        s, _ = minimum(lambda s: _log(product(s) / first), start, _NEGLIGIBLE, _NEAREST_ONE)
+    return s if room(s) <= 0 else crossing(room, start, _NEGLIGIBLE, s, within=1e-9)
+
+
+gaussian_mixing = partial(_mixing, "q", lambda _, s: arb(math.exp(s)))
+shifted_mixing = partial(_mixing, "k", lambda tape, s: tape["E"] / (1 + math.exp(s)))
+
+
+def sphere_mixing(theorem: Theorem, question: Question) -> Choice:
+    """The best t. Each t is the best one for a sphere with φR²‖Σ‖/n = t·Σ 1/(1 - tλ/‖Σ‖)."""
+    sigma, form, gamma2 = question.spectra.sigma, question.spectra.conversion, _gamma2(question)
+    unit = (sigma.top / arb(question.n)).sqrt()
+    tape = _bound_tape(theorem).given(n=arb(question.n), d=arb(sigma.size), bessel=arb(1))
+
+    def strength(p: float) -> arb:
+        inverses = float((1 / sigma.rough_factors(*logistic(p))).sum())
+        return _exact_t(p) * (sigma.repeats * inverses + sigma.zeros)
+
+    @remembered
+    def choice(p: float) -> Choice:
+        t, wanted = _exact_t(p), strength(p)
+        if form is GLP23_FORM:
+            w, sphere = arb(1), (wanted / (wanted * gamma2).max(1)).sqrt() / unit
+        else:
+            w = form.balance(wanted * gamma2).mid()
+            sphere = form.reach(w) / gamma2.sqrt() / unit
+        op_norm = form.stretch(w) * sigma.top
+        [mass] = tape(t=t, sphere=sphere, op_norm=op_norm, log_det=_log_det(question, p))
+        radius = rough_inverse(sigma.size, (question.ell + mass.log()).mid()) / sphere
+        return Choice(radius, {"w": w, "t": t, "sphere": sphere.mid()})
+
+    start = _first_t(question)
+    if gamma2 > 0:
+        widest = crossing(lambda p: _log(strength(p) * gamma2), start, -_FAR, _NEAREST_ONE)
+        if form is GLP23_FORM and widest < start + 5:
+            capped = choice(widest)
+            if capped.radius < choice(widest - 1e-6).radius:
+                return capped
+        start = min(start, widest - 0.5)
+    first = choice(start).radius
+    p, _ = minimum(lambda p: _log(choice(p).radius / first), start, -_FAR, _NEAREST_ONE)
+    return choice(p)

@@ -1,0 +1,1 @@
+"""The generalised chi-square law: the squared norm of a Gaussian vector."""
