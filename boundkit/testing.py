@@ -37,7 +37,7 @@ def assert_tail_bound(
     radius: Number,
     delta: Number,
     allow_undecided: bool = False,
-    trials: Number = None,
+    trials: Number | None = None,
     **options: Any,
 ) -> TailVerdict:
     """Fail unless `check_tail` confirms that P(error > radius) <= delta.

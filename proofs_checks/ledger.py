@@ -66,7 +66,7 @@ def audit(
     target: Target = None,
     *,
     items: Iterable[str] = (),
-    jobs: Number = None,
+    jobs: Number | None = None,
     progress: Callable[[float], None] = lambda done: None,
 ) -> Ledger:
     """Check every claim that `load` finds. `jobs=1` keeps all the work in this process.

@@ -5,13 +5,13 @@ import numbers
 import re
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any, SupportsFloat, TypeAlias
 
 from ..errors import InputError, quoted
 from ..value import Value, is_numpy_float
 
 # Text, a Python or NumPy number, a Decimal, an mpmath number, a SymPy rational or a Value.
-Number: TypeAlias = Any
+Number: TypeAlias = str | SupportsFloat
 
 MAX_LENGTH = 2000
 MAX_EXPONENT = 100_000

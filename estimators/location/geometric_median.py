@@ -16,7 +16,9 @@ _TOLERANCE = 1e-10
 _MOST_STEPS = 2000
 
 
-def geometric_median_of_means(x: Any, *, delta: Number = None, groups: Number = None) -> Any:
+def geometric_median_of_means(
+    x: Any, *, delta: Number | None = None, groups: Number | None = None
+) -> Any:
     """The point with the least total distance to the block means. `x` has the shape (..., n, d).
 
     Unless `groups` is given, there are 3.5 log(1/delta) blocks, rounded up, and at most n.

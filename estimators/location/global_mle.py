@@ -36,7 +36,7 @@ def global_mle(
     delta: Number,
     r: Any = None,
     R: Any = None,
-    split: Number = None,
+    split: Number | None = None,
     start: str | None = None,
     metric: Any = None,
     averaged: bool = False,

@@ -83,7 +83,7 @@ def estimate_mean(
     x: Any,
     *,
     delta: Number,
-    sd: Number = None,
+    sd: Number | None = None,
     method: str | None = None,
     rng: Seed = None,
     digits: int = DEFAULT_DIGITS,

@@ -14,7 +14,11 @@ from .pattern import require_no_pattern
 
 
 def median_of_means(
-    x: Any, *, delta: Number = None, groups: Number = None, discard_surplus: bool = False
+    x: Any,
+    *,
+    delta: Number | None = None,
+    groups: Number | None = None,
+    discard_surplus: bool = False,
 ) -> Any:
     """The median of the group means, over the last axis.
 

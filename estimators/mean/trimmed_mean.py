@@ -13,7 +13,7 @@ from ..frames import as_result
 from .groups import group_means, read_samples
 
 
-def trimmed_mean(x: Any, *, delta: Number = None, fraction: Number = None) -> Any:
+def trimmed_mean(x: Any, *, delta: Number | None = None, fraction: Number | None = None) -> Any:
     """Cut the same number of samples from each end, and average the rest, over the last axis.
 
     Give `fraction` to cut floor(fraction n) samples, counted exactly, or `delta` to cut

@@ -169,7 +169,7 @@ def search(
     where: Any = (),
     *,
     subject: str | None = None,
-    printed: Number = None,
+    printed: Number | None = None,
     supplied: bool = False,
     minimize: str | None = None,
     maximize: str | None = None,

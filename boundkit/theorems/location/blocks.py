@@ -37,7 +37,7 @@ def geometric_median_radius(
     *,
     n: Number,
     delta: Number,
-    groups: Number = None,
+    groups: Number | None = None,
     digits: int = DEFAULT_DIGITS,
 ) -> Value:
     """The Euclidean radius of `geometric_median_of_means`, for any law with Tr Sigma <= cov_trace.

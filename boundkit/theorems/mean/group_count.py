@@ -11,7 +11,7 @@ from ...precision import workprec
 GROUPS_PER_LOG = Fraction("4.5")
 
 
-def group_count(n: Number, delta: Number, groups: Number = None) -> int:
+def group_count(n: Number, delta: Number, groups: Number | None = None) -> int:
     """`groups` if it is given; else the least odd count from 4.5 log(1/delta) up, or at most n.
 
     >>> group_count(1000, 0.01), group_count(10, 0.01)

@@ -103,9 +103,9 @@ def median_of_means_radius(
     *,
     n: Number,
     delta: Number,
-    groups: Number = None,
+    groups: Number | None = None,
     discard_surplus: bool = False,
-    trimmed_mass: Number = None,
+    trimmed_mass: Number | None = None,
     digits: int = DEFAULT_DIGITS,
 ) -> Value:
     """The sharpest proven radius for `median_of_means` with these same arguments.
@@ -137,7 +137,12 @@ def median_of_means_radius(
 
 
 def variance_radius(
-    *, sd: Number, n: Number, delta: Number, groups: Number = None, digits: int = DEFAULT_DIGITS
+    *,
+    sd: Number,
+    n: Number,
+    delta: Number,
+    groups: Number | None = None,
+    digits: int = DEFAULT_DIGITS,
 ) -> Value:
     """A radius for `median_of_means` on every law whose standard deviation is at most `sd`.
 
