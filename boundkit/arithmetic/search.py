@@ -1,9 +1,10 @@
 """Roots and minima in doubles, by SciPy. They steer a computation, and certify nothing."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+import numpy as np
 import scipy  # its subpackages load on first use
 
 T = TypeVar("T")
@@ -79,3 +80,42 @@ def minimum(
         )
         here = float(found) + origin
     return here, f(here)
+
+
+def minimum_in_cube(
+    function: Callable[[list[float]], float],
+    start: Sequence[float],
+    evaluations: int,
+    *,
+    stride: float = 0.2,
+) -> tuple[list[float], float]:
+    """The lowest point found in the unit cube, and its value, in at most `evaluations` calls.
+
+    Nelder and Mead's method only compares values, so the function may be noisy, jump, or be
+    infinite. The first steps from `start` have the length `stride`, at most 1/2, along each axis.
+
+    >>> point, _ = minimum_in_cube(lambda x: abs(x[0] - 0.3) + x[1], [0.9, 0.5], 200)
+    >>> [round(x, 2) for x in point]
+    [0.3, 0.0]
+    """
+    best = list(start), math.inf
+
+    def tracked(point: list[float]) -> float:
+        # SciPy forgets the last point if the budget ends in the middle of a step.
+        nonlocal best
+        value = function(point)
+        if value < best[1]:
+            best = point, value
+        return value
+
+    x = np.array(start, dtype=float)
+    simplex = np.vstack([x, x + np.diag(np.where(x < 0.5, stride, -stride))])
+    with np.errstate(invalid="ignore"):  # SciPy subtracts values, which may both be infinite
+        scipy.optimize.minimize(
+            lambda x: tracked(x.tolist()),
+            x,
+            method="Nelder-Mead",
+            bounds=[(0, 1)] * len(x),
+            options={"maxfev": evaluations, "initial_simplex": simplex},
+        )
+    return best
