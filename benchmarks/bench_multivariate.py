@@ -10,8 +10,8 @@ from scipy import special, stats
 
 import boundkit as bk
 import estimators
+from boundkit.bounds.location.blocks import geometric_median_radius
 from boundkit.laws.multivariate.custom import CustomLaw
-from boundkit.theorems.location.blocks import geometric_median_radius
 from estimators.experiments import section6
 
 from .harness import Case, Command, Finding

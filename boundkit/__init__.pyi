@@ -1,6 +1,9 @@
 from . import io as io
 from . import strategies as strategies
 from . import testing as testing
+from .bounds.catalogue import catalogue as catalogue
+from .bounds.catalogue import theorem as theorem
+from .bounds.location.blocks import geometric_median_radius as geometric_median_radius
 from .bounds.norm.subgamma import Subgamma as Subgamma
 from .errors import AccuracyError as AccuracyError
 from .errors import InputError as InputError
@@ -23,9 +26,6 @@ from .prover.constants import best_constant as best_constant
 from .prover.prove import prove as prove
 from .sources import Paper as Paper
 from .symbolic.theorem import Theorem as Theorem
-from .theorems.catalogue import catalogue as catalogue
-from .theorems.catalogue import theorem as theorem
-from .theorems.location.blocks import geometric_median_radius as geometric_median_radius
 from .theorems.mean.error_function import error_function as error_function
 from .theorems.mean.error_function import error_terms as error_terms
 from .theorems.mean.median_of_means import median_of_means_radius as median_of_means_radius

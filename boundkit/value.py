@@ -95,6 +95,12 @@ class Value:
         """The same enclosure, with `side` as its safe end."""
         return replace(self, side=side)
 
+    def widened(self, extra: arb | float) -> Value:
+        """This radius plus an allowance, such as for rounding."""
+        more = Value.from_ball(arb(extra)).upper
+        lower, upper = (mp.fadd(end, more, exact=True) for end in (self.lower, self.upper))
+        return replace(self, lower=lower, upper=upper, side="upper")
+
     def ball(self) -> arb:
         """A ball that contains the enclosure, at the working precision."""
         lower, upper = _ball(self.lower), _ball(self.upper)

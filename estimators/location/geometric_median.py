@@ -6,8 +6,8 @@ import numpy as np
 
 from boundkit.arithmetic.floats import Array
 from boundkit.arithmetic.inputs import Number
+from boundkit.bounds.location.blocks import GEOMETRIC_RATE, SOLVER_GAP, block_count
 from boundkit.errors import AccuracyError
-from boundkit.theorems.location.blocks import GEOMETRIC_RATE, SOLVER_GAP, block_count
 
 from ..frames import as_result
 from .multivariate.points import block_means, read_points, standardised

@@ -11,12 +11,12 @@ import numpy as np
 
 from boundkit.arithmetic.floats import Array, Seed, require_finite, seeded
 from boundkit.arithmetic.inputs import Number, count, probability
+from boundkit.bounds.location.order_statistic import MAX_N
 from boundkit.errors import InputError, UnmetHypothesisError, quoted
 from boundkit.laws.base import Law
 from boundkit.laws.convert import law
 from boundkit.laws.multivariate.base import MultivariateLaw
 from boundkit.laws.smoothing.fisher import normal_variance
-from boundkit.theorems.location.order_statistic import MAX_N
 from boundkit.value import Value
 
 from ..frames import aligned, as_result, is_frame

@@ -9,12 +9,12 @@ from flint import arb
 
 from boundkit.arithmetic.balls import ball, enclose
 from boundkit.arithmetic.floats import Array
+from boundkit.bounds.location.order_statistic import DIGITS, OrderStatistic, order_statistic
 from boundkit.errors import UnmetHypothesisError
 from boundkit.laws.base import Law
 from boundkit.laws.smoothing.fisher import normal_variance
 from boundkit.precision import workprec
 from boundkit.theorems.classical import CHEBYSHEV
-from boundkit.theorems.location.order_statistic import DIGITS, OrderStatistic, order_statistic
 from boundkit.theorems.mean.catoni import CATONI
 from boundkit.value import Value
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from boundkit.arithmetic.floats import Array
 from boundkit.arithmetic.inputs import Number
-from boundkit.theorems.location.blocks import block_count
+from boundkit.bounds.location.blocks import block_count
 
 from ..frames import as_result
 from .multivariate.points import block_means, read_points, standardised

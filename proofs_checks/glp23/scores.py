@@ -14,10 +14,10 @@ import scipy
 
 from boundkit import strategies
 from boundkit.arithmetic.floats import Array
+from boundkit.bounds.location.chernoff import chernoff_radius
 from boundkit.laws.base import Law
 from boundkit.laws.multivariate.gaussian_mixture import GaussianMixture
 from boundkit.laws.smoothing.smoothed import smooth
-from boundkit.theorems.location.chernoff import chernoff_radius
 
 from ..checks.instances import quantity
 from ..checks.searching import Family

@@ -7,9 +7,9 @@ from sympy import Derivative, exp, pi, sqrt, symbols
 
 import estimators
 from boundkit import strategies
+from boundkit.bounds.location.blocks import geometric_median_radius
 from boundkit.laws.base import Law
 from boundkit.theorems.location import score
-from boundkit.theorems.location.blocks import geometric_median_radius
 from boundkit.theorems.location.radii import LOCAL_RADIUS_1D
 
 from .. import Family, claim, constant, identity, inequality, search, step

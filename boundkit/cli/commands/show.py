@@ -20,7 +20,7 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """List the theorems, or state one with its hypotheses."""
-    from ...theorems.catalogue import catalogue, theorem
+    from ...bounds.catalogue import catalogue, theorem
     from ..output import print_json, print_table
 
     chosen = list(catalogue().values()) if name is None else [theorem(name)]

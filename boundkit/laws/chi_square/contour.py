@@ -25,7 +25,7 @@ _FARTHEST = 600.0
 
 
 @dataclass(frozen=True)
-class Tail:
+class LogTail:
     """log P(Q > x) = `log` - x/2 if `far`, and otherwise `log`. Keeping x apart saves digits."""
 
     log: float
@@ -35,7 +35,7 @@ class Tail:
 
 
 @dataclass(frozen=True)
-class Tilt:
+class Saddle:
     """φ at a real t. Slopes are in units of `unit`, the distance to the nearest singularity."""
 
     t: float
@@ -45,25 +45,25 @@ class Tilt:
     mean: float  # the x for which t is the saddle point
 
 
-class Mixture:
+class WeightedSum:
     """Nonzero weights, of which the largest is 1 or negative, and their degrees of freedom."""
 
     def __init__(self, weights: Array, df: Array) -> None:
         self.weights, self.df, self.capped = weights, df, bool(weights.max() > 0)
         self._large = weights > 0.5
 
-    def _tilt(self, p: float) -> Tilt:
+    def _tilt(self, p: float) -> Saddle:
         t, gap = logistic(p) if self.capped else (math.exp(p), math.inf)
         slopes = self.weights / self._factors(t, gap)
         unit = min(t, gap)
-        return Tilt(t, gap, unit, unit * slopes, float(self.df @ slopes) - 2 / t)
+        return Saddle(t, gap, unit, unit * slopes, float(self.df @ slopes) - 2 / t)
 
     def _factors(self, t: float, gap: float) -> Array:
         factors = 1 - t * self.weights
         factors[self._large] = gap + t * (1 - self.weights[self._large])
         return factors
 
-    def _log_det(self, at: Tilt) -> tuple[float, float]:
+    def _log_det(self, at: Saddle) -> tuple[float, float]:
         """-Σ kᵢ log(1 - twᵢ), and the sum of the sizes of its terms."""
         products = at.t * self.weights
         logs = np.log1p(-products.clip(max=0.5))
@@ -71,7 +71,7 @@ class Mixture:
         logs[near] = np.log(self._factors(at.t, at.gap)[near])
         return -float(self.df @ logs), float(self.df @ np.abs(logs))
 
-    def _width(self, at: Tilt) -> float:
+    def _width(self, at: Saddle) -> float:
         """1/sqrt(φ''), in the tilt's unit."""
         return 1 / math.sqrt(float(self.df @ at.slopes**2) / 2 + (at.unit / at.t) ** 2)
 
@@ -86,7 +86,7 @@ class Mixture:
 
         return self._tilt(crossing(miss, 0.0, -_FARTHEST, _FARTHEST)).mean
 
-    def tail(self, x: float) -> Tail:
+    def tail(self, x: float) -> LogTail:
         """P(Q > x), for an x that Q can exceed. It is best for a tail below about 1/2."""
 
         def miss(p: float) -> float:
@@ -100,9 +100,9 @@ class Mixture:
         integral, density, error = self._integrate(at, x)
         log = log_det / 2 + linear + math.log(integral * at.unit / at.t)
         rounding = 4e-16 * (size + abs(linear))
-        return Tail(log, far, at.t / 2 * density / integral, error + rounding + 2e-14)
+        return LogTail(log, far, at.t / 2 * density / integral, error + rounding + 2e-14)
 
-    def _integrate(self, at: Tilt, x: float) -> tuple[float, float, float]:
+    def _integrate(self, at: Saddle, x: float) -> tuple[float, float, float]:
         """The integrals for the tail and the density, and the first one's relative error."""
         # With weights of both signs, the integrand may decay only to the left.
         for bend in (_BEND, -_BEND, 0.0):
@@ -119,7 +119,7 @@ class Mixture:
                     return weight * fine, weight * (terms * ratios).imag.sum(), float(error)
         raise AccuracyError("the chi-square tail did not converge for these weights")
 
-    def _nodes(self, at: Tilt, x: float, bend: float, step: float) -> tuple[Any, Any] | None:
+    def _nodes(self, at: Saddle, x: float, bend: float, step: float) -> tuple[Any, Any] | None:
         """The integrand and t/t₀ along half the hyperbola; None if the integrand does not decay."""
         width, per_block = self._width(at), 2 * round(1 / step)
         terms, ratios = [], []
@@ -140,7 +140,7 @@ class Mixture:
                 return np.concatenate(terms), np.concatenate(ratios)
         return None
 
-    def _exponent(self, at: Tilt, z: Any, x: float) -> Any:
+    def _exponent(self, at: Saddle, z: Any, x: float) -> Any:
         """-Σ (kᵢ/2) log(1 - z·slopeᵢ) - z·unit·x/2. Small slopes enter by a power series."""
         reach = float(np.abs(z).max())
         small = np.abs(at.slopes) * reach < _SERIES_RADIUS

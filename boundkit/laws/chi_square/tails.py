@@ -14,7 +14,7 @@ from ...arithmetic.matrices.reading import MAX_DIMENSION, MAX_SPECTRUM
 from ...errors import AccuracyError, InputError
 from ...precision import workprec
 from ...value import Value
-from .contour import Mixture
+from .contour import WeightedSum
 
 _WIDEST = 10**120  # the ratio of x to the weights, or of two weights, that doubles can follow
 _BITS = 512
@@ -65,11 +65,11 @@ def _read(weights: Any, df: Any) -> tuple[Array, Array]:
     return weights, np.broadcast_to(df, weights.shape)
 
 
-def _mixture(weights: Array, df: Array) -> tuple[Mixture, float]:
+def _mixture(weights: Array, df: Array) -> tuple[WeightedSum, float]:
     """The law in units of its largest weight, and that unit."""
     unit = float(weights.max() if weights.max() > 0 else -weights.min())
     kept = weights != 0
-    return Mixture(weights[kept] / unit, df[kept]), unit
+    return WeightedSum(weights[kept] / unit, df[kept]), unit
 
 
 def tail(weights: Array, df: Array, x: Fraction) -> arb:

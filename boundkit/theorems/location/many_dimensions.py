@@ -6,8 +6,8 @@ from typing import Any
 from sympy import Rational, log, sqrt
 
 from ...sources import BOUNDKIT, GLP23
+from ...symbolic.hidden import RateTheorem, hidden_constant
 from ...symbolic.symbols import Quantity, d, delta, hold, n, root
-from .hidden import RateTheorem, hidden_constant
 from .one_dimension import c_error, c_n
 from .quantities import (
     L,

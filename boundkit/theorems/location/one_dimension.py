@@ -3,8 +3,8 @@
 from sympy import Rational, log, sqrt
 
 from ...sources import GLP23
+from ...symbolic.hidden import RateTheorem, hidden_constant
 from ...symbolic.symbols import delta, hold, n, root
-from .hidden import RateTheorem, hidden_constant
 from .quantities import L, eps_max, fisher, gamma, iqr, location_error, r
 
 c_error = hidden_constant("c_error", r"c_{\mathrm{error}}", "the O(.) in the bound")

@@ -5,9 +5,9 @@ from functools import partial
 import numpy as np
 
 from boundkit.arithmetic.floats import Array
+from boundkit.bounds.location.step import NewtonStep
 from boundkit.errors import AccuracyError, UnmetHypothesisError
 from boundkit.laws.multivariate.base import MultivariateLaw
-from boundkit.theorems.location.step import Step
 
 from ..search import Budgets, best_scale
 
@@ -27,7 +27,7 @@ def best_smoothing(
         raise UnmetHypothesisError("there are too few samples for a start at this delta")
 
     def attempt(shape: Array, misses: Array, scale: float) -> tuple[Array, float]:
-        step = Step(
+        step = NewtonStep(
             model.smoothed(scale * shape).estimate_fisher(rough=True), scale * shape, metric
         )
         radii = step.rough_radius(tau=(misses / scale) ** 2, n=second.n, log_delta=second.log_delta)

@@ -8,10 +8,10 @@ from functools import partial
 import numpy as np
 
 from boundkit.arithmetic.floats import Array, log_of
+from boundkit.bounds.location.step import uncertified
 from boundkit.bounds.norm.subgamma import Subgamma
 from boundkit.errors import InputError, UnmetHypothesisError
 from boundkit.laws.multivariate.base import MultivariateLaw
-from boundkit.theorems.location.step import uncertified
 from boundkit.value import Value
 
 from ..locate import location_plan

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from boundkit.arithmetic.floats import Array
+from boundkit.bounds.location.step import NewtonStep
 from boundkit.errors import AccuracyError, InputError, UnmetHypothesisError, quoted
 from boundkit.laws.multivariate.base import MultivariateLaw
 from boundkit.laws.multivariate.matrices import psd_matrix
 from boundkit.laws.multivariate.smoothed import SmoothedLaw
-from boundkit.theorems.location.step import Step
 
 from ..plan import Plan
 from ..search import splits
@@ -108,7 +108,7 @@ def _smoothed_plan(model: MultivariateLaw, n: int, delta: Fraction, metric: Arra
     _, r, m, spent = _search(model, n, delta, metric.tobytes())
     start, law = order_start(model, m, spent), model.smoothed(r)
     tau = float(((start.reach / r) ** 2).sum())
-    step = Step(law.fisher, r, metric, law.score_error)
+    step = NewtonStep(law.fisher, r, metric, law.score_error)
     return Plan(
         n=n,
         delta=delta,

@@ -3,7 +3,7 @@ import pytest
 from scipy import optimize, stats
 
 from boundkit import InputError
-from boundkit.theorems.location.blocks import geometric_median_radius
+from boundkit.bounds.location.blocks import geometric_median_radius
 from estimators import filtered_mean, geometric_median_of_means
 
 BOTH = pytest.mark.parametrize("estimator", [filtered_mean, geometric_median_of_means])

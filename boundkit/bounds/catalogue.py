@@ -1,17 +1,17 @@
-"""Every theorem that boundkit states, found by walking this package."""
+"""Every theorem that boundkit states, found by walking `boundkit.theorems`."""
 
 import difflib
 import importlib
 import pkgutil
-from pathlib import Path
 
+from .. import theorems
 from ..errors import InputError, quoted
 from ..symbolic.theorem import Theorem
 
 
 def catalogue() -> dict[str, Theorem]:
     """All theorems by name, grouped by the module that states them."""
-    found = pkgutil.walk_packages([str(Path(__file__).parent)], f"{__package__}.")
+    found = pkgutil.walk_packages(theorems.__path__, f"{theorems.__name__}.")
     modules = (importlib.import_module(module.name) for module in found)
     return {
         member.name: member

@@ -108,5 +108,5 @@ def chernoff_radius(smoothed: Smoothed, *, eps_max: float, n: int, delta: Fracti
 def with_table_error(smoothed: Smoothed, radius: float, eps_max: float) -> Value:
     """Widen a radius by the estimated errors of the tabulated score and of I_r."""
     unit = float(smoothed.r) / math.sqrt(smoothed.unit_fisher)
-    widened = radius + smoothed.step_error * (unit + radius + eps_max)
-    return Value.from_estimate(widened, 0, side="upper", digits=DIGITS)
+    error = smoothed.step_error * (unit + radius + eps_max)
+    return Value.from_estimate(radius, 0, digits=DIGITS).widened(error)

@@ -5,11 +5,11 @@ from fractions import Fraction
 
 import numpy as np
 
+from ...arithmetic.binomial import rough_logit, safe_level
 from ...arithmetic.floats import log_of
 from ...arithmetic.inputs import Number, count, probability
 from ...errors import InputError
 from ...value import DEFAULT_DIGITS, Value
-from .rank_levels import rough_logit, safe_level
 
 GEOMETRIC_RATE = Fraction(7, 2)
 # The solver's answer has a subgradient of at most this norm.
@@ -45,7 +45,9 @@ def geometric_median_radius(
     >>> geometric_median_radius(20, n=10**6, delta=1e-6, digits=4)
     0.1128
     """
-    from .radii import GEOMETRIC_MEDIAN  # SymPy is slow to import, and estimating needs none
+    from ...theorems.location.radii import (
+        GEOMETRIC_MEDIAN,
+    )  # SymPy is slow to import, and estimating needs none
 
     n, delta = count(n), probability(delta)
     k = block_count(n, delta, groups, rate=GEOMETRIC_RATE)

@@ -1,4 +1,4 @@
-"""How low the k-th smallest of n uniform numbers can fall: P(U_(k) < a) = P(Binomial(n, a) >= k).
+"""The binomial tail, and so the k-th smallest of n uniforms: P(U_(k) < a) = P(Bin(n, a) >= k).
 
 Levels are found in doubles, on the logit scale so that delta may lie below every double, and then
 checked in balls.
@@ -10,12 +10,12 @@ from functools import lru_cache
 
 import numpy as np
 import scipy
-from flint import arb
+from flint import arb, ctx
 
-from ...arithmetic.balls import ball, fraction
-from ...arithmetic.floats import Array, log_of
-from ...errors import AccuracyError
-from ...precision import workprec
+from ..errors import AccuracyError
+from ..precision import workprec
+from .balls import ball, fraction
+from .floats import Array, log_of
 
 
 def rough_logit(k: Array, n: Array, log_delta: Array, steps: int = 26) -> Array:
@@ -42,21 +42,33 @@ def rough_logit(k: Array, n: Array, log_delta: Array, steps: int = 26) -> Array:
     return np.where(log_delta > -np.inf, logit, -np.inf)
 
 
-def binomial_tail(k: int, n: int, p: arb) -> arb:
-    """An upper bound on P(Binomial(n, p) >= k), at most about 0.1% too high.
+def binomial_mass(k: int, n: int, p: arb) -> arb:
+    """P(Binomial(n, p) = k), for 0 < p < 1."""
+    log_ways = arb(n + 1).lgamma() - arb(k + 1).lgamma() - arb(n - k + 1).lgamma()
+    return (log_ways + k * p.log() + (n - k) * (-p).log1p()).exp()
 
-    The ratio of successive terms falls, so a geometric series bounds each run of them.
+
+def binomial_tail(k: int, n: int, p: arb, *, coarse: bool = False) -> arb:
+    """P(Binomial(n, p) >= k), for 0 < p < 1. Arb's incomplete beta function fails for a large n.
+
+    The ratio of successive terms falls, so a geometric series bounds any run of them. If `coarse`,
+    the result is only an upper bound, at most about 0.1% too high, and is quick for any n.
     """
-    run = max(1, math.isqrt(k * (n + 1 - k) // n) // 25)
-    log_odds, total = p.log() - (-p).log1p(), arb(0)
-    constant = arb(n + 1).lgamma() + n * (-p).log1p()
+    run = max(1, math.isqrt(k * (n + 1 - k) // n) // 25) if coarse else 1
+    negligible = arb(1e-7) if coarse else arb((1, -ctx.prec))
+    odds, total, term = p / (1 - p), arb(0), binomial_mass(k, n, p)
     for j in range(k, n + 1, run):
-        term = (constant + j * log_odds - arb(j + 1).lgamma() - arb(n - j + 1).lgamma()).exp()
-        ratio = (log_odds.exp() * (n - j) / (j + 1)).upper()
-        if ratio < 1 and term < 1e-7 * (1 - ratio) * total:
-            return (total + term / (1 - ratio)).upper()
-        total += term * (run if ratio == 1 else (1 - ratio**run) / (1 - ratio))
-    return total.upper()
+        ratio = odds * (n - j) / (j + 1)
+        if term < negligible * total and ratio < 1:
+            total += (term / (1 - ratio)).union(0)
+            break
+        if run == 1:
+            total, term = total + term, term * ratio
+        else:
+            ratio = ratio.upper()
+            total += term * (run if ratio == 1 else (1 - ratio**run) / (1 - ratio))
+            term = binomial_mass(min(j + run, n), n, p)
+    return total.upper() if coarse else total
 
 
 @lru_cache(maxsize=256)
@@ -68,7 +80,7 @@ def safe_level(k: int, n: int, delta: Fraction) -> Fraction:
         logit = float(rough_logit(np.array(float(k)), np.array(float(n)), np.array(aim), 50))
         with workprec(128):
             level = (1 / (1 + arb(-logit).exp())).mid()
-            tail = binomial_tail(k, n, level)
+            tail = binomial_tail(k, n, level, coarse=True)
             spare, safe = log_delta - float(tail.log()), tail <= ball(delta)
         if safe:
             best = level

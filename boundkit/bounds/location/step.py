@@ -11,13 +11,13 @@ from functools import cached_property
 import numpy as np
 
 from ...arithmetic.floats import Array
-from ...bounds.norm.subgamma import Subgamma
 from ...errors import AccuracyError
 from ...laws.multivariate.matrices import eigenvalues, factor, is_diagonal, is_spherical
 from ...laws.multivariate.smoothed import FisherMatrix
+from ...theorems.location.radii import INEXACT_STEP_BIAS
+from ...theorems.location.score import INFLATION, SHIFTED_SCALE
 from ...value import Value
-from .radii import INEXACT_STEP_BIAS
-from .score import INFLATION, SHIFTED_SCALE
+from ..norm.subgamma import Subgamma
 
 _DIGITS = 6
 _ROUNDING = 1e-9
@@ -26,11 +26,11 @@ _MOST_SLACK = 0.5
 
 def uncertified(radius: float) -> Value:
     """A radius computed in doubles, widened for their rounding."""
-    return Value.from_estimate(radius * (1 + _ROUNDING), 0, side="upper", digits=_DIGITS)
+    return Value.from_estimate(radius, 0, digits=_DIGITS).widened(_ROUNDING * radius)
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class NewtonStep:
     """A step with R = diag(r^2) and an estimate J of I_R, judged in the norm of `metric`.
 
     `score_error` bounds the error of the computed score, in the norm of J^-1.

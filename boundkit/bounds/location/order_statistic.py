@@ -18,12 +18,12 @@ import scipy
 from flint import arb
 
 from ...arithmetic.balls import ball
+from ...arithmetic.binomial import rough_logit, safe_level
 from ...arithmetic.floats import Array, log_of
 from ...errors import InputError, UnmetHypothesisError
 from ...laws.base import Law
 from ...precision import workprec
 from ...value import Value
-from .rank_levels import rough_logit, safe_level
 
 MAX_N = 10**12
 DIGITS = 6

@@ -7,12 +7,8 @@ import scipy.stats
 from flint import arb, ctx
 
 import boundkit as bk
-from boundkit.theorems.location.order_statistic import (
-    order_statistic,
-    order_statistics,
-    rough_radii,
-)
-from boundkit.theorems.location.rank_levels import binomial_tail, safe_level
+from boundkit.arithmetic.binomial import binomial_tail, safe_level
+from boundkit.bounds.location.order_statistic import order_statistic, order_statistics, rough_radii
 
 DELTA = Fraction(1, 20)
 
@@ -23,7 +19,7 @@ DELTA = Fraction(1, 20)
 )
 def test_the_binomial_bound_is_above_the_tail_and_close_to_it(k, n, p):
     with ctx.workprec(128):
-        ratio = float(binomial_tail(k, n, arb(p))) / scipy.stats.binom.sf(k - 1, n, p)
+        ratio = float(binomial_tail(k, n, arb(p), coarse=True)) / scipy.stats.binom.sf(k - 1, n, p)
     assert 1 - 1e-10 <= ratio <= 1.001
 
 

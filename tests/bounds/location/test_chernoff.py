@@ -6,8 +6,8 @@ import pytest
 import scipy
 
 import boundkit as bk
+from boundkit.bounds.location.chernoff import chernoff_radius, cumulants
 from boundkit.laws.smoothing.smoothed import smooth
-from boundkit.theorems.location.chernoff import chernoff_radius, cumulants
 from boundkit.theorems.location.radii import LOCAL_RADIUS_1D
 
 DELTA = Fraction(1, 20)

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from boundkit import AccuracyError, Subgamma
+from boundkit.bounds.location.step import NewtonStep
 from boundkit.laws.multivariate.smoothed import FisherMatrix
 from boundkit.theorems.location.radii import LOCAL_RADIUS
-from boundkit.theorems.location.step import Step
 
 DELTA = Fraction(1, 100)
 
@@ -23,7 +23,7 @@ def test_a_spherical_step_has_the_bias_and_the_inflation_of_x2_and_x4(slack):
     terms = Subgamma.from_bernstein(
         sigma=(1 + slack) * rho * t, c=math.sqrt(5 * m) / (3 * r * fisher), dim=d
     )
-    step = Step(FisherMatrix(fisher * np.eye(d), slack, ""), np.full(d, r), m * np.eye(d))
+    step = NewtonStep(FisherMatrix(fisher * np.eye(d), slack, ""), np.full(d, r), m * np.eye(d))
     found = step.radius(tau=tau, n=n, delta=DELTA)
     assert float(found) == pytest.approx(bias + float(terms.radius(n=n, delta=DELTA)), rel=1e-7)
     assert not found.certified
@@ -35,7 +35,7 @@ def test_it_beats_the_closed_form_and_the_rough_radius_is_near_it(d, n):
     A, B = rng.normal(size=(2, d, 2 * d))
     r, metric = rng.uniform(0.5, 1, d), B @ B.T / d
     J = np.linalg.inv(A @ A.T / d + np.diag(r**2))
-    step = Step(FisherMatrix(J, 0, ""), r, metric)
+    step = NewtonStep(FisherMatrix(J, 0, ""), r, metric)
     found = float(step.radius(tau=10 / n, n=n, delta=DELTA))
     T, C = np.linalg.inv(J) @ metric, np.linalg.inv(J) @ np.linalg.cholesky(metric) / r[:, None]
     closed = LOCAL_RADIUS.floats(
@@ -55,6 +55,6 @@ def test_it_beats_the_closed_form_and_the_rough_radius_is_near_it(d, n):
 
 def test_a_matrix_that_is_hardly_known_gives_no_radius():
     with pytest.raises(AccuracyError, match="70%"):
-        Step(FisherMatrix(np.eye(2), 0.7, ""), np.ones(2), np.eye(2)).radius(
+        NewtonStep(FisherMatrix(np.eye(2), 0.7, ""), np.ones(2), np.eye(2)).radius(
             tau=0, n=9, delta=DELTA
         )

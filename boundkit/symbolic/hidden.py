@@ -5,8 +5,8 @@ from typing import Any
 
 import sympy
 
-from ...symbolic.symbols import Quantity
-from ...symbolic.theorem import Theorem
+from .symbols import Quantity
+from .theorem import Theorem
 
 
 def hidden_constant(name: str, tex: str, role: str) -> sympy.Symbol:

@@ -1,0 +1,1 @@
+"""Radii for estimates of a location, from the law of the noise."""
