@@ -5,7 +5,8 @@ from .location.locate import locate as locate
 from .location.locate import location_radius as location_radius
 from .location.spectral_filter import filtered_mean as filtered_mean
 from .mean.catoni import catoni as catoni
-from .mean.error_bar import estimate_mean as estimate_mean
+from .mean.estimate import estimate_mean as estimate_mean
 from .mean.lee_valiant import lee_valiant as lee_valiant
 from .mean.median_of_means import median_of_means as median_of_means
 from .mean.trimmed_mean import trimmed_mean as trimmed_mean
+from .result import Estimate as Estimate

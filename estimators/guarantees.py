@@ -276,14 +276,14 @@ GUARANTEES: dict[str, Claim] = {
     ),
     "locate": _of_location(None, "The radius of `locate` on the line."),
     "locate-order": _of_location("order", "The radius of an order statistic."),
-    "locate-mean": _of_location("mean", "The radius of the centred sample mean."),
+    "locate-mean": _of_location("sample_mean", "The radius of the centred sample mean."),
     "locate-smoothed": _of_location("smoothed", "The radius of the smoothed MLE.", min_n=200),
     "locate-closed-form": _of_location(
         "closed_form", "The smoothed MLE's radius in closed form.", min_n=200
     ),
     "locate-vectors": _of_location(None, "The radius of `locate` in d dimensions.", _MODELS),
     "locate-vectors-order": _of_location("order", "Order statistics in d dimensions.", _MODELS),
-    "locate-vectors-mean": _of_location("mean", "The sample mean in d dimensions.", _MODELS),
+    "locate-vectors-mean": _of_location("sample_mean", "The sample mean in d dimensions.", _MODELS),
     "locate-vectors-smoothed": _of_location(
         "smoothed", "The smoothed MLE in d dimensions.", _MODELS, min_n=500
     ),

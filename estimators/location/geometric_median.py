@@ -10,7 +10,8 @@ from boundkit.bounds.location.blocks import GEOMETRIC_RATE, SOLVER_GAP, block_co
 from boundkit.errors import AccuracyError
 
 from ..frames import as_result
-from .multivariate.points import block_means, read_points, standardised
+from ..samples import read_points
+from .multivariate.points import block_means, standardised
 
 _TOLERANCE = 1e-10
 _MOST_STEPS = 2000

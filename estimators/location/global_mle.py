@@ -16,11 +16,10 @@ from boundkit.laws.multivariate.base import MultivariateLaw
 from boundkit.laws.smoothing.smoothed import smooth
 
 from ..frames import aligned, as_result
+from ..samples import read_line, read_points
 from ..seeds import shuffled
 from .local_mle import newton_step, refuse_averaging
-from .multivariate.points import read_points
 from .order_statistic import order_statistic_estimate
-from .samples import read_line
 
 # The constant that the paper hides in r* = c u^(-1/8) IQR.
 _SMOOTHING = 0.25

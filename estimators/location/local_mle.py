@@ -10,9 +10,8 @@ from boundkit.laws.multivariate.base import MultivariateLaw
 from boundkit.laws.smoothing.smoothed import BLOCK, Smoothed, smooth
 
 from ..frames import aligned, as_result
+from ..samples import read_line, read_points
 from .multivariate import local
-from .multivariate.points import read_points
-from .samples import read_line
 
 
 def local_mle(

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from boundkit.arithmetic.floats import Array, log_of
+from boundkit.arithmetic.search import minimum
 from boundkit.errors import AccuracyError, UnmetHypothesisError
 
 _MOST_STRIDES = 60
@@ -57,6 +58,11 @@ def best_scale(
         tried[short(scale)] = np.nan_to_num(radii, nan=np.inf, posinf=np.inf)
         return floor
 
+    def least_at(scale: float) -> float:
+        if short(scale) not in tried:
+            floor_at(scale)
+        return float(np.min(tried.get(short(scale), np.inf)))
+
     def best() -> float:
         return min(tried, key=lambda scale: tried[scale].min())
 
@@ -66,9 +72,7 @@ def best_scale(
             break
     if not tried:
         raise refusals[-1]
-    for ratio in (stride**0.5, stride**0.25):
-        middle = best()
-        floor_at(middle * ratio)
-        if best() == middle:
-            floor_at(middle / ratio)
+    middle = best()
+    # The radius is flat near its best scale, so a twentieth of a stride is near enough.
+    minimum(lambda p: least_at(middle * stride**p), 0, -1, 1, within=0.05)
     return float(tried[best()].min()), int(tried[best()].argmin()), best()

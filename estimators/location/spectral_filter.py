@@ -10,7 +10,8 @@ from boundkit.arithmetic.inputs import Number
 from boundkit.bounds.location.blocks import block_count
 
 from ..frames import as_result
-from .multivariate.points import block_means, read_points, standardised
+from ..samples import read_points
+from .multivariate.points import block_means, standardised
 
 _RATE = Fraction(10)
 # The share of block means that may be wild. Their number is then about log(1/delta). It is just

@@ -16,9 +16,9 @@ from boundkit.laws.base import Law
 from boundkit.laws.smoothing.smoothed import Smoothed, smooth
 from boundkit.value import Value
 
+from ..plan import Plan, Setting
 from .local_mle import newton_step
 from .order_statistic import order_statistic_estimate
-from .plan import Plan
 from .search import best_scale, short, splits
 
 # The shares of the samples, and of delta, that the start may take.
@@ -27,10 +27,9 @@ _SHARES = [Fraction(k, 1000) for k in (3, 15, 50, 120, 300)]
 _STRIDE = 2.5
 
 
-class Form(NamedTuple):
+class StepRadius(NamedTuple):
     """A radius for the second stage: roughly over arrays, and on the safe side for one start."""
 
-    method: str
     rough: Callable[..., Array]
     safe: Callable[..., Value]
 
@@ -54,12 +53,13 @@ def _closed_radius(smoothed: Smoothed, *, eps_max: float, n: int, delta: Fractio
     return chernoff.with_table_error(smoothed, float(radius), eps_max)
 
 
-CHERNOFF = Form("smoothed", chernoff.rough_chernoff_radii, chernoff.chernoff_radius)
-CLOSED = Form("closed_form", _rough_closed_radii, _closed_radius)
+CHERNOFF = StepRadius(chernoff.rough_chernoff_radii, chernoff.chernoff_radius)
+CLOSED = StepRadius(_rough_closed_radii, _closed_radius)
 
 
-def smoothed_plan(p: Law, n: int, delta: Fraction, form: Form = CHERNOFF) -> Plan:
+def smoothed_plan(form: StepRadius, setting: Setting[Law]) -> Plan:
     """Choose r, the split, the start's rank and its share of delta, from p, n and delta alone."""
+    p, n, delta = setting.known, setting.n, setting.delta
     options, first, second = splits(n, delta, _SPLITS, _SHARES)
     reach = rough_radii([p], n=first.n, log_delta=first.log_delta)[p]
     if not np.isfinite(reach).any():
@@ -79,9 +79,7 @@ def smoothed_plan(p: Law, n: int, delta: Fraction, form: Form = CHERNOFF) -> Pla
     # The search saw only an estimate of the start's radius.
     smoothed = smooth(p, max(r, short(1.06 * eps_max / chernoff.MAX_ERROR)))
     return Plan(
-        n=n,
-        delta=delta,
-        method=form.method,
+        setting,
         description="one smoothed Newton step from an order statistic",
         radius=form.safe(smoothed, eps_max=eps_max, n=n - m, delta=delta - spent),
         tuning={

@@ -12,7 +12,8 @@ from boundkit.errors import AccuracyError, InputError
 from boundkit.theorems.mean.catoni import CATONI_SCALE
 
 from ..frames import as_result
-from .groups import deviations, group_means, middle, read_samples
+from ..samples import read_samples
+from .groups import deviations, group_means, middle
 
 _START_GROUPS = 9
 _MOST_STEPS = 2200  # enough to bisect the whole range of doubles

@@ -1,40 +1,11 @@
-"""Samples as the mean estimators take them, and their group means."""
-
-from typing import Any
+"""Group means and medians that neither overflow nor miss a NaN."""
 
 import numpy as np
 
-from boundkit.arithmetic.floats import Array, real_array, require_finite
+from boundkit.arithmetic.floats import Array, require_finite
 from boundkit.errors import InputError
 
-from ..frames import is_frame
-
 _HEADROOM = 2.0**64
-
-
-def read_samples(x: Any) -> Array:
-    """Doubles with the samples on the last axis. `group_means` checks that they are finite.
-
-    The samples of a data frame are its rows, so each of its columns is a data set.
-    """
-    samples = real_array(x, "x")
-    if is_frame(x):
-        if not samples.size:
-            raise InputError(f"x needs a row and a column, but has the shape {samples.shape}")
-        require_finite(samples, "x")  # while an entry still has its row and column
-        samples = samples[:, 0] if samples.shape[1] == 1 else samples.T
-    if samples.ndim == 0 or samples.shape[-1] == 0:
-        raise InputError(
-            f"x needs at least one sample on its last axis, but has shape {samples.shape}"
-        )
-    return samples
-
-
-def coarseness(x: Any) -> float:
-    """The spacing of the floats that x came in, over that of doubles: 2^29 for float32."""
-    types = list(getattr(x, "dtypes", ())) if is_frame(x) else [getattr(x, "dtype", None)]
-    sizes = {getattr(each, "itemsize", 8) for each in types if getattr(each, "kind", "") == "f"}
-    return 2.0 ** (52 - np.finfo(f"f{min({8, *sizes})}").nmant)
 
 
 def group_means(x: Array, groups: int) -> Array:

@@ -9,7 +9,8 @@ from boundkit.arithmetic.floats import Array, log_of
 from boundkit.arithmetic.inputs import Number, probability
 
 from ..frames import as_result
-from .groups import deviations, group_means, middle, read_samples
+from ..samples import read_samples
+from .groups import deviations, group_means, middle
 
 _SAFE_EXPONENT = 300  # below it, a sum of cubes neither overflows nor underflows
 _BLOCK = 2**16

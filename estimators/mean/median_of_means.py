@@ -9,7 +9,8 @@ from boundkit.arithmetic.inputs import Number
 from boundkit.theorems.mean.group_count import group_count
 
 from ..frames import as_result, is_frame
-from .groups import group_means, middle, read_samples
+from ..samples import read_samples
+from .groups import group_means, middle
 from .pattern import require_no_pattern
 
 

@@ -10,7 +10,8 @@ from boundkit.arithmetic.inputs import Number, nonnegative, probability
 from boundkit.errors import InputError, quoted
 
 from ..frames import as_result
-from .groups import group_means, read_samples
+from ..samples import read_samples
+from .groups import group_means
 
 
 def trimmed_mean(x: Any, *, delta: Number | None = None, fraction: Number | None = None) -> Any:

@@ -10,9 +10,9 @@ from ...errors import InputError
 from .. import options
 
 if TYPE_CHECKING:
-    from estimators.location.plan import Location
-    from estimators.mean.error_bar import ErrorBar
+    from ...io.models import Found
 
+_ROUGH = 6  # digits of a location's radius, which a search has tuned no further
 _NO_RADIUS = (
     "No radius can be proven from data alone: a rare large value that the sample missed could move "
     "the mean anywhere. Pass --sd with a bound on the true standard deviation to get one."
@@ -52,7 +52,7 @@ def command(
             "--method",
             metavar="NAME",
             help="catoni, median_of_means, sample_mean, lee_valiant or trimmed_mean; with --model, "
-            "smoothed, order or mean. By default, the one with the smallest proven radius.",
+            "smoothed, order or sample_mean. By default, the one with the smallest proven radius.",
         ),
     ] = None,
     seed: Annotated[
@@ -66,7 +66,12 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Estimate a mean, or a location under a known noise law, from independent samples."""
+    import numpy as np
+
+    import estimators
+
     from ...arithmetic.inputs import digit_count, probability
+    from ...io.models import read_model
     from ..output import print_json, print_note, print_table
 
     probability(delta)
@@ -76,15 +81,30 @@ def command(
     if file == model == "-":
         raise InputError("standard input (-) can be read only once")
     [reading] = options.per_file([file], rows, sheet, decimal=decimal)
-    if model is None:
-        answer, notes = _mean(file, columns or [], reading, delta, sd, method, seed, digits)
+    noise = None if model is None else read_model(model, decimal=decimal)
+    values, column = _samples(file, columns or [], reading, noise)
+    asked: dict[str, Any] = {"delta": delta, "method": method, "rng": seed}
+    if noise is None:
+        found = estimators.estimate_mean(values, sd=sd, **asked, digits=digits)
+        assumed = sd and f"independent samples with standard deviation at most {sd}"
+        notes = [*found.notes, _NO_RADIUS] if sd is None else [*found.notes]
     else:
-        answer, notes = _location(file, columns or [], reading, delta, model, method, seed, digits)
+        found = estimators.locate(values, model=noise.law, **asked, digits=min(digits, _ROUGH))
+        assumed = f"independent samples of the location plus noise from {noise.name}"
+        notes = [*noise.notes, *found.notes]
+    answer = {
+        **vars(found),
+        "estimate": np.asarray(found.estimate).tolist(),
+        "certified": found.radius is not None and found.radius.certified,
+        "candidates": {name: vars(candidate) for name, candidate in found.candidates.items()},
+        "column": column or None,
+        "assumed": assumed,
+    }
     if as_json:
         print_json({**answer, "notes": notes})
         return
     print_table(_summary(answer, delta))
-    if candidates := answer.get("candidates"):
+    if candidates := answer["candidates"]:
         print()
         lines = [
             (name, repr(c["estimate"]), c["radius"] or "none") for name, c in candidates.items()
@@ -103,89 +123,32 @@ def _summary(answer: dict[str, Any], delta: str) -> list[tuple[str, Any]]:
     else:
         basis = "certified" if radius.certified else "not certified"
         rows.append(("radius", f"{radius}  (fails with probability at most {delta}; {basis})"))
-    if (plug_in := answer.get("plug_in_radius")) is not None:
+    if (plug_in := answer["plug_in_radius"]) is not None:
         rows.append(("plug-in radius", f"{plug_in:.3g}  (no guarantee: it trusts the sample's sd)"))
-    rows += [("method", answer.get("description", answer["method"])), ("n", answer["n"])]
+    rows += [
+        ("method", answer["method" if answer["candidates"] else "description"]),
+        ("n", answer["n"]),
+    ]
     named = {"column": "column", "sample_sd": "sample's sd", "assumed": "assumed", "seed": "seed"}
-    rows += [(label, answer[key]) for key, label in named.items() if answer.get(key) is not None]
-    return rows + [(key.replace("_", " "), x) for key, x in answer.get("tuning", {}).items()]
+    rows += [(label, answer[key]) for key, label in named.items() if answer[key] is not None]
+    return rows + [(key.replace("_", " "), x) for key, x in answer["tuning"].items()]
 
 
-def _mean(
-    file: str,
-    columns: list[str],
-    reading: dict[str, Any],
-    delta: str,
-    sd: str | None,
-    method: str | None,
-    seed: int | None,
-    digits: int,
-) -> tuple[dict[str, Any], list[str]]:
-    from estimators.mean.error_bar import estimate_mean
-
-    from ...io.tables import read_column
-
-    if len(columns) > 1:
-        raise InputError("a mean is estimated for one --column at a time")
-    column = read_column(file, column=next(iter(columns), None), **reading)
-    method = method and method.lower().replace("-", "_")
-    bar: ErrorBar = estimate_mean(
-        column.values, delta=delta, sd=sd, method=method, rng=seed, digits=digits
-    )
-    answer = {
-        **vars(bar),
-        "candidates": {name: vars(candidate) for name, candidate in bar.candidates.items()},
-        "column": column.name,
-        "assumed": sd and f"independent samples with standard deviation at most {sd}",
-    }
-    return answer, [*bar.notes, *[_NO_RADIUS] * (sd is None)]
-
-
-def _location(
-    file: str,
-    columns: list[str],
-    reading: dict[str, Any],
-    delta: str,
-    model: str,
-    method: str | None,
-    seed: int | None,
-    digits: int,
-) -> tuple[dict[str, Any], list[str]]:
-    from dataclasses import replace
-
-    import numpy as np
-
-    from estimators.location.locate import locate
-
-    from ...io.models import read_model
+def _samples(
+    file: str, columns: list[str], reading: dict[str, Any], noise: Found[Any] | None
+) -> tuple[Any, str | None]:
+    """One column, or as many as the model has dimensions, and their names."""
     from ...io.tables import read_column, read_table
 
-    noise = read_model(model, decimal=reading["decimal"])
-    if (dim := getattr(noise.law, "dim", None)) is None:
+    if (dim := noise and getattr(noise.law, "dim", None)) is None:
         if len(columns) > 1:
-            raise InputError("the model has one dimension, so give one --column")
+            raise InputError("give one --column, or a model in as many dimensions")
         column = read_column(file, column=next(iter(columns), None), **reading)
-        values, name = column.values, column.name
-    else:
-        table = read_table(file, columns=columns, **reading)
-        values, name = table.values, ", ".join(table.header or ())
-        if values.shape[1] != dim:
-            raise InputError(
-                f"the model has {dim} dimensions, but {values.shape[1]} columns of {file} were "
-                "read; pick them with --column, once for each"
-            )
-    method = method and method.lower().replace("-", "_")
-    found: Location = locate(values, model=noise.law, delta=delta, method=method, rng=seed)
-    answer = {
-        "estimate": np.asarray(found.estimate).tolist(),
-        "radius": replace(found.radius, digits=min(digits, found.radius.digits)),
-        "certified": found.radius.certified,
-        "method": found.method,
-        "description": found.description,
-        "n": found.n,
-        "column": name or None,
-        "assumed": f"independent samples of the location plus noise from {noise.name}",
-        "seed": found.seed,
-        "tuning": dict(found.tuning),
-    }
-    return answer, [*noise.notes, *found.notes]
+        return column.values, column.name
+    table = read_table(file, columns=columns, **reading)
+    if table.values.shape[1] != dim:
+        raise InputError(
+            f"the model has {dim} dimensions, but {table.values.shape[1]} columns of {file} were "
+            "read; pick them with --column, once for each"
+        )
+    return table.values, ", ".join(table.header or ())

@@ -1,25 +1,12 @@
-"""Samples in d dimensions as the estimators take them, and their block means."""
-
-from typing import Any
+"""The block means of samples in d dimensions."""
 
 import numpy as np
 
-from boundkit.arithmetic.floats import Array, real_array, require_finite
+from boundkit.arithmetic.floats import Array, require_finite
 from boundkit.errors import InputError
 
 from ...mean.groups import group_means
 from ...mean.pattern import require_no_pattern
-
-
-def read_points(x: Any, dim: int | None = None) -> Array:
-    """Doubles of shape (..., n, d). Whatever sums them checks that they are finite."""
-    points = real_array(x, "x")
-    if points.ndim < 2 or 0 in points.shape[-2:] or dim not in (None, points.shape[-1]):
-        raise InputError(
-            f"x must have the shape (n, {dim or 'd'}), with one sample in each row, "
-            f"not {points.shape}"
-        )
-    return points
 
 
 def block_means(x: Array, groups: int) -> Array:

@@ -229,3 +229,10 @@ def test_a_comparison_displays_as_a_table():
     assert table.gaussian_floor < table.answer
     assert repr(table).splitlines()[1].split()[:2] == [table.method, str(table.answer)]
     assert table._repr_html_().count("<tr>") == len(table.bounds) + 2
+
+
+def test_what_is_known_cannot_be_changed():
+    x = bk.Subgamma(sigma=[2, 1], c=1)
+    for owner, name in ((x, "known"), (x.known, "form")):
+        with pytest.raises(AttributeError):
+            setattr(owner, name, None)

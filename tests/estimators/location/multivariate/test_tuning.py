@@ -57,14 +57,14 @@ def test_simpler_estimators_win_where_they_should():
     assert float(found.radius) == pytest.approx(3**0.5 * np.log(50) / 2000, rel=1e-3)
     gaussian = GaussianMixture([1], [[0] * 10], [4])
     found = locate(gaussian.sample(1000, rng=0), model=gaussian, delta=0.05)
-    assert found.method == "mean"
+    assert found.method == "sample_mean"
     assert 1 <= float(found.radius) / (2 * stats.chi(10).isf(0.05) / 1000**0.5) < 1.25
 
 
 def test_each_coordinate_may_get_its_own_estimator():
     f = Product(["norm()", "expon()"])
     found = locate(f.sample(1000, rng=0), model=f, delta=0.1)
-    assert found.tuning["methods"] == ("mean", "order")
+    assert found.tuning["methods"] == ("sample_mean", "order")
     expected = np.hypot(stats.norm.isf(0.025) / 1000**0.5, np.log(20) / 2000)
     assert float(found.radius) == pytest.approx(expected, rel=1e-5)
 

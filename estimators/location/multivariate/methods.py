@@ -1,9 +1,8 @@
-"""The rivals of the smoothed estimator in d dimensions, each with its proven radius."""
+"""The estimators of a location in d dimensions, each with its proven radius."""
 
 import math
 from dataclasses import replace
-from fractions import Fraction
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -14,27 +13,39 @@ from boundkit.errors import InputError, UnmetHypothesisError
 from boundkit.laws.multivariate.base import MultivariateLaw
 from boundkit.value import Value
 
-from ..locate import location_plan
-from ..plan import Plan
-from ..simple import centred_mean
+from ...plan import Estimator, Plan, Setting
+from ..methods import best_plan, centred_mean, plan_on_line
 from .order_start import OrderStart, order_start, rough_reach
+from .tuning import rough_smoothed_radius, smoothed_plan
+
+Model = Setting[MultivariateLaw]
+
+# By default, coordinates are tuned one by one only if they have this few different laws.
+_MOST_MARGINALS = 3
 
 
-def rough_order_radius(model: MultivariateLaw, n: int, delta: Fraction, metric: Array) -> float:
-    """About the radius of `order_plan`, or 0 if that cannot be told without computing it."""
-    reach = rough_reach(model, np.array(float(n)), np.array(log_of(delta)))
-    return float(box_radius(reach, metric, certified=False)) if np.isfinite(reach).all() else 0
+@lru_cache(maxsize=32)
+def plan_in_space(setting: Model, method: str | None) -> Plan:
+    """`best_plan` for a law in d dimensions."""
+    # Enclosing a start costs time in each coordinate, so do it only for a method that may win.
+    # Rough radii run high in few dimensions, where sharper bounds on the norm apply.
+    return best_plan(METHODS, setting, method, margin=1.12 + 0.6 / setting.known.dim)
 
 
-def order_plan(model: MultivariateLaw, n: int, delta: Fraction, metric: Array) -> Plan:
+def _rough_order_radius(setting: Model) -> float:
+    """About the radius of `_order_plan`, or 0 if that cannot be told without computing it."""
+    reach = rough_reach(setting.known, np.array(float(setting.n)), np.array(log_of(setting.delta)))
+    finite = np.isfinite(reach).all()
+    return float(box_radius(reach, setting.metric, certified=False)) if finite else 0
+
+
+def _order_plan(setting: Model) -> Plan:
     """One order statistic of each coordinate."""
-    start = order_start(model, n, delta)
+    start = order_start(setting.known, setting.n, setting.delta)
     return Plan(
-        n=n,
-        delta=delta,
-        method="order",
+        setting,
         description="an order statistic of each coordinate, less the law's quantile",
-        radius=box_radius(start.reach, metric, certified=model.certified),
+        radius=box_radius(start.reach, setting.metric, certified=setting.known.certified),
         tuning={"ranks": start.ranks, "offsets": tuple(start.offsets.tolist())},
         apply=partial(_apply_order, start),
     )
@@ -44,21 +55,20 @@ def _apply_order(start: OrderStart, x: Array, rng: np.random.Generator) -> Array
     return start.estimate(x)
 
 
-def coordinate_plan(model: MultivariateLaw, n: int, delta: Fraction, metric: Array) -> Plan:
+def _coordinate_plan(setting: Model) -> Plan:
     """Each coordinate by `locate`, at the level delta/d. They need not be independent."""
-    marginals = model.marginals()
-    if marginals is None:
+    model = setting.known
+    if (marginals := model.marginals()) is None:
         raise UnmetHypothesisError("locating each coordinate by itself needs the law's marginals")
-    found = {p: location_plan(p, n=n, delta=delta / model.dim) for p in set(marginals)}
+    each = setting.n, setting.delta / model.dim, setting.digits
+    found = {p: plan_on_line(Setting(p, *each), None) for p in set(marginals)}
     plans = [found[p] for p in marginals]
     reach = np.array([float(plan.radius) for plan in plans])
     certified = model.certified and all(plan.radius.certified for plan in plans)
     return Plan(
-        n=n,
-        delta=delta,
-        method="coordinates",
+        setting,
         description="each coordinate by the best estimator for its own law",
-        radius=box_radius(reach, metric, certified=certified),
+        radius=box_radius(reach, setting.metric, certified=certified),
         tuning={
             "methods": tuple(plan.method for plan in plans),
             "offsets": tuple(plan.tuning.get("offset", 0.0) for plan in plans),
@@ -94,8 +104,9 @@ def box_radius(reach: Array, metric: Array, *, certified: bool) -> Value:
     return replace(Value.from_estimate(radius, 0, side="upper"), certified=certified)
 
 
-def mean_plan(model: MultivariateLaw, n: int, delta: Fraction, metric: Array) -> Plan:
+def _mean_plan(setting: Model) -> Plan:
     """The sample mean, with the lesser of Chebyshev's radius and the sub-Gaussian one."""
+    model, n, delta, metric = setting.known, setting.n, setting.delta, setting.metric
     try:
         mean, covariance = model.mean(), model.covariance()
     except InputError as refusal:
@@ -109,16 +120,21 @@ def mean_plan(model: MultivariateLaw, n: int, delta: Fraction, metric: Array) ->
         radius = min(radius, float(bound))
     if not np.isfinite(radius):
         raise UnmetHypothesisError("the sample mean's radius at this delta exceeds every double")
-    return Plan(
-        n=n,
-        delta=delta,
-        method="mean",
-        description="the sample mean, less the law's mean",
-        radius=uncertified(radius),
-        tuning={},
-        apply=partial(_apply_mean, mean),
-    )
+    description = "the sample mean, less the law's mean"
+    return Plan(setting, description, uncertified(radius), partial(_apply_mean, mean))
 
 
 def _apply_mean(mean: Array, x: Array, rng: np.random.Generator) -> Array:
     return centred_mean(mean, _columns(x), rng)
+
+
+def _has_few_marginals(setting: Model) -> bool:
+    return len(set(setting.known.marginals() or ())) <= _MOST_MARGINALS
+
+
+METHODS = (
+    Estimator(name="order", plan=_order_plan, guess=_rough_order_radius),
+    Estimator(name="coordinates", plan=_coordinate_plan, competes=_has_few_marginals),
+    Estimator(name="sample_mean", plan=_mean_plan),
+    Estimator(name="smoothed", plan=smoothed_plan, guess=rough_smoothed_radius),
+)
