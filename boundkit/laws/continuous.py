@@ -18,6 +18,8 @@ from .base import Law, Point
 from .families.family import ONE, ZERO, Family
 from .writing import call_text, number_text
 
+_LEFT, _RIGHT, _LOC = range(3)
+
 
 @dataclass(frozen=True, repr=False)
 class Continuous(Law):
@@ -120,24 +122,25 @@ class Continuous(Law):
         return acb(self.family.ball_peak().union(0) / ball(self.scale))
 
     @cached_property
-    def _doubles(self) -> tuple[float, float, float]:
-        """The location as a double and the rest of it, and the scale."""
+    def _doubles(self) -> list[tuple[float, float, float]]:
+        """For each anchor of the family and for 0: its place as a double, the rest, the scale."""
         loc, scale = float(nearest(self.loc)), float(nearest(self.scale))
         if not (abs(loc) < 1e300 and 1e-300 < scale < 1e300):
             raise InputError(f"{self.label} lies outside the range of doubles; change its units")
-        return loc, float(self.loc - Fraction(loc)), scale
+        places = map(self._placed, (*self.family.anchors, ZERO))
+        return [(float(x), float(x - Fraction(float(x))), scale) for x in places]
 
-    def _z(self, x: Array) -> Array:
-        loc, rest, scale = self._doubles
+    def _z(self, x: Array, anchor: int) -> Array:
+        loc, rest, scale = self._doubles[anchor]
         z = x - loc if loc else x
         # At an end of the support, the double nearest to it must stand for it.
         if abs(rest) > 1e-14 * scale:
             z = z - rest
         return z if scale == 1 else z / scale
 
-    def _x(self, z: Array) -> Array:
+    def _x(self, z: Array, anchor: int = _LOC) -> Array:
         """The inverse of `_z`, in place."""
-        loc, _, scale = self._doubles
+        loc, _, scale = self._doubles[anchor]
         if scale != 1:
             z *= scale
         if loc:
@@ -148,20 +151,20 @@ class Continuous(Law):
         return self._x(self.family.draw(size, rng))
 
     def _log_pdf(self, x: Array) -> Array:
-        found: Array = self.family.log_pdf(self._z(x))
+        found: Array = self.family.log_pdf(self._z(x, _LEFT))
         return found if self.scale == 1 else found - log_of(self.scale)
 
     def _cdf(self, x: Array) -> Array:
-        return np.asarray(self.family.cdf(self._z(x)))
+        return np.asarray(self.family.cdf(self._z(x, _LEFT)))
 
     def _sf(self, x: Array) -> Array:
-        return np.asarray(self.family.sf(self._z(x)))
+        return np.asarray(self.family.sf(self._z(x, _RIGHT)))
 
     def _quantile(self, level: Array) -> Array:
-        return self._x(np.array(self.family.quantile(level)))
+        return self._x(np.array(self.family.quantile(level)), _LEFT)
 
     def _upper_quantile(self, level: Array) -> Array:
-        return self._x(np.array(self.family.upper_quantile(level)))
+        return self._x(np.array(self.family.upper_quantile(level)), _RIGHT)
 
 
 def standardised(x: Point, loc: Fraction, scale: Fraction) -> Point:

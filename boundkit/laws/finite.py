@@ -60,7 +60,7 @@ class Finite(Law):
         return ()
 
     @property
-    def support(self) -> tuple[Fraction, Fraction | float]:
+    def support(self) -> tuple[Fraction | float, Fraction | float]:
         return self.table.point(0), self.table.point(len(self.table) - 1)
 
     @cached_property
@@ -80,7 +80,7 @@ class Finite(Law):
 
     def __str__(self) -> str:
         if len(self.table) == 1:
-            return f"atom({number_text(self.support[0])})"
+            return f"atom({number_text(self.table.point(0))})"
         if len(self.table) == 2 and self.support == (Fraction(0), Fraction(1)):
             return f"bernoulli(p={number_text(self.table.mass(1))})"
         return f"mix({atoms_text(self.table)})"

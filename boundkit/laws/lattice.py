@@ -35,6 +35,7 @@ class Lattice(Finite):
 
     name: str
     shapes: tuple[tuple[str, Fraction], ...]
+    ends: tuple[Fraction | float, Fraction | float]
     known_mean: Fraction | None
     tail: PowerEnd | None = None
     loc: Fraction = ZERO
@@ -48,9 +49,9 @@ class Lattice(Finite):
         return self.tail.tail_index if self.tail else math.inf
 
     @property
-    def support(self) -> tuple[Fraction, Fraction | float]:
-        low, high = super().support
-        return low, math.inf if self.tail else high
+    def support(self) -> tuple[Fraction | float, Fraction | float]:
+        low, high = (x if isinstance(x, float) else self.loc + self.scale * x for x in self.ends)
+        return low, high
 
     @property
     def components(self) -> tuple[tuple[Fraction, Continuous], ...]:
@@ -156,7 +157,8 @@ def lattice(call: Callable[..., Any], name: str, shapes: Mapping[str, Fraction] 
             "mix(...) or rv_discrete(values=...)"
         )
     table = _exactly(points[masses > 0], masses[masses > 0], 1 - Fraction(rest), error)
-    found = Lattice(table, name, tuple((shapes or {}).items()), None, tail)
+    left, right = (x if math.isinf(x) else Fraction(x) for x in (low, high))
+    found = Lattice(table, name, tuple((shapes or {}).items()), (left, right), None, tail)
     # Atoms tie in distance if twice the mean is whole, which only SciPy's formula can tell.
     if math.isfinite(hint) and abs(2 * hint - round(2 * hint)) <= 8 * math.ulp(hint):
         mean = Fraction(round(2 * hint), 2)

@@ -7,12 +7,13 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property, reduce
+from functools import reduce
 
 import numpy as np
 from flint import arb
 
 from ..arithmetic.balls import ball
+from ..arithmetic.caching import cached_property
 from ..arithmetic.floats import Array, log_of
 from ..arithmetic.inputs import Number, nonnegative
 from .atoms import NO_ATOMS, Atoms

@@ -1,6 +1,7 @@
 """A number, an array or a SciPy law means one thing, by whichever route it is read."""
 
 import math
+import threading
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
@@ -69,6 +70,7 @@ SHAPES = {
 }
 EXTREMES = [
     *("norm()", "cauchy()", "laplace()", "uniform()", "expon()", "sawtooth(0.1, 4)"),
+    *("uniform(-1, 1)", "pareto(2, -1)", "pareto(1e9, -3, 3)"),
     *(f"{name}({shape})" for name, shapes in SHAPES.items() for shape in shapes.split()),
 ]
 
@@ -155,6 +157,34 @@ def test_a_law_that_states_its_parts_is_read_by_its_parts():
     assert float(variance) == pytest.approx(10_001)
     bins = stats.rv_histogram(([1, 0, 1e-14], [0, 1, 7654321, 7654322]), density=False)
     assert float(bk.law(bins).variance()) == pytest.approx(1 / 12 + 1e-14 * 7654321**2)
+
+
+def test_the_support_of_a_law_on_the_integers_goes_past_its_table():
+    assert bk.law("poisson(3)").shifted(1).support == (1, math.inf)
+    assert bk.law("binom(10000, 0.5)").scaled(2).support == (0, 20_000)
+
+
+def test_the_log_density_of_a_large_shape_is_right_at_its_ends():
+    found = bk.law("gamma(1e6)").log_pdf([-1, 0, 1e-300, math.inf])
+    assert found == pytest.approx(
+        [-math.inf, -math.inf, stats.gamma.logpdf(1e-300, 1e6), -math.inf]
+    )
+
+
+def test_a_law_that_is_being_built_holds_up_no_other_thread():
+    entered, finished = threading.Event(), threading.Event()
+
+    def slow(x):
+        entered.set()
+        assert finished.wait(30)
+        return 2 * x
+
+    with ThreadPoolExecutor(1) as pool:
+        first = pool.submit(bk.from_density, slow, support=(0, 1))
+        assert entered.wait(30)
+        second = bk.from_density(lambda x: 2 * x, support=(0, 1))
+        finished.set()
+    assert first.result().mean() == second.mean()
 
 
 def test_a_shared_partner_answers_the_same_whatever_it_was_asked_before():

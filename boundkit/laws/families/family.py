@@ -33,6 +33,9 @@ class Family(ABC):
     name: ClassVar[str]
     certified: ClassVar[bool] = True
     limits: ClassVar[dict[str, tuple[str, str]]] = {}
+    # `log_pdf`, `cdf` and `quantile` measure z from the first, and `sf` and `upper_quantile` from
+    # the second. A tail that ends at 1 would lose its digits if it were measured from 0.
+    anchors: ClassVar[tuple[Fraction, Fraction]] = (ZERO, ZERO)
 
     def __post_init__(self) -> None:
         for shape, (least, most) in self.limits.items():

@@ -5,12 +5,12 @@ from __future__ import annotations
 import math
 from abc import abstractmethod
 from fractions import Fraction
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from flint import acb, arb
 
+from ...arithmetic.caching import cached_property
 from ...arithmetic.floats import Array
 from ...errors import AccuracyError, InputError
 from ...precision import workprec
@@ -46,8 +46,9 @@ class Numeric(Family):
     @cached_property
     def _mass(self) -> tuple[float, float]:
         """The total mass, and a relative error that covers any miss."""
+        table = self.table  # built first, so that no thread waits for a slow density
         with workprec(64):
-            total = self.table.moments(-math.inf, math.inf, 0, 0)[0]
+            total = table.moments(-math.inf, math.inf, 0, 0)[0]
         mass, error = float(total.mid()), float(total.rad())
         if not error <= _MOST_ERROR * mass and mass != 0:
             raise AccuracyError(

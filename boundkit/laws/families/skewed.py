@@ -27,8 +27,8 @@ def _power_of(exponent: Fraction, z: acb, analytic: bool) -> acb:
     return ball(exponent) * z.log(analytic=analytic) if exponent else acb(0)
 
 
-def _inside(z: Array, start: float, log_density: Any) -> Any:
-    return np.where((z < start) | (z == np.inf), -np.inf, log_density)
+def _inside(z: Array, log_density: Any) -> Any:
+    return np.where((z < 0) | (z == np.inf), -np.inf, log_density)
 
 
 @dataclass(frozen=True)
@@ -61,12 +61,12 @@ class Gamma(HalfLine):
     def log_pdf(self, z: Array) -> Any:
         a = float(self.a)
         if a < _STIRLING:
-            return _inside(z, 0, scipy.special.xlogy(a - 1, z) - z - math.lgamma(a))
+            return _inside(z, scipy.special.xlogy(a - 1, z) - z - math.lgamma(a))
         # By Stirling's series, so that terms of size a log a need not cancel.
         gap = (z - a) / a
         logarithm = np.where(gap < -0.5, np.log(z) - math.log(a), np.log1p(gap))
         at_mean = -math.log(a) / 2 - LOG_ROOT_2PI - 1 / (12 * a) + 1 / (360 * a**3)
-        return _inside(z, 0, at_mean + a * (logarithm - gap) - logarithm)
+        return _inside(z, at_mean + (a - 1) * (logarithm - gap) - gap)
 
     def _cut_short(self, z: Array) -> Any:
         """Where SciPy's series for the lower tail would need more than its 2000 terms."""
@@ -133,7 +133,7 @@ class Weibull(HalfLine):
 
     def log_pdf(self, z: Array) -> Any:
         c = float(self.c)
-        return _inside(z, 0, math.log(c) + scipy.special.xlogy(c - 1, z) - z**c)
+        return _inside(z, math.log(c) + scipy.special.xlogy(c - 1, z) - z**c)
 
     def cdf(self, z: Array) -> Any:
         return -np.expm1(-(np.maximum(z, 0) ** float(self.c)))
@@ -221,6 +221,7 @@ class Pareto(HalfLine):
     b: Fraction
     name = "pareto"
     start = ONE
+    anchors = (ONE, ONE)
     limits: ClassVar = {"b": ("1e-3", "1e9")}
 
     @property
@@ -250,19 +251,19 @@ class Pareto(HalfLine):
         return ball(self.b)
 
     def log_pdf(self, z: Array) -> Any:
-        return _inside(z, 1, math.log(self.b) - float(self.b + 1) * np.log(z))
+        return _inside(z, math.log(self.b) - float(self.b + 1) * np.log1p(z))
 
     def cdf(self, z: Array) -> Any:
-        return -np.expm1(-float(self.b) * np.log(np.maximum(z, 1)))
+        return -np.expm1(-float(self.b) * np.log1p(np.maximum(z, 0)))
 
     def sf(self, z: Array) -> Any:
-        return np.maximum(z, 1) ** -float(self.b)
+        return np.exp(-float(self.b) * np.log1p(np.maximum(z, 0)))
 
     def quantile(self, level: Array) -> Any:
-        return np.exp(np.log1p(-level) / -float(self.b))
+        return np.expm1(np.log1p(-level) / -float(self.b))
 
     def upper_quantile(self, level: Array) -> Any:
-        return level ** -float(1 / self.b)
+        return np.expm1(np.log(level) / -float(self.b))
 
     def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Any:
         x = rng.exponential(float(1 / self.b), size)

@@ -198,6 +198,7 @@ class Laplace(Symmetric):
 @dataclass(frozen=True)
 class Uniform(Family):
     name = "uniform"
+    anchors = (ZERO, ONE)
 
     @property
     def support(self) -> tuple[Fraction | float, Fraction | float]:
@@ -230,13 +231,13 @@ class Uniform(Family):
         return np.clip(z, 0, 1)
 
     def sf(self, z: Array) -> Any:
-        return np.clip(1 - z, 0, 1)
+        return np.clip(0.0 - z, 0, 1)
 
     def quantile(self, level: Array) -> Any:
         return level
 
     def upper_quantile(self, level: Array) -> Any:
-        return 1 - level
+        return -level
 
     def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Any:
         return rng.random(size)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from ...arithmetic.caching import cached_property
 from ...arithmetic.floats import Array, nearest
 from ...errors import InputError, quoted
 from ..base import Law

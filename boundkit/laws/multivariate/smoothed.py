@@ -5,11 +5,11 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from ...arithmetic.caching import cached_property
 from ...arithmetic.floats import Array, finite_array
 from ...errors import InputError
 from .base import read_only

@@ -6,13 +6,14 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
 from flint import arb, ctx
 
 from ...arithmetic.balls import ball, real_sqrt
+from ...arithmetic.caching import cached_property
 from ...arithmetic.floats import Array
 from ...errors import AccuracyError
 from ...precision import workprec

@@ -6,12 +6,13 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ...arithmetic.caching import cached_property
 from ...arithmetic.floats import Array, finite_array, nearest
 from ...arithmetic.inputs import Number, positive
 from ...errors import AccuracyError, InputError

@@ -35,7 +35,7 @@ def ratio_bounds(p: Law, q: Law) -> tuple[arb, arb]:
         bound, is_attained = _dominated(p, q)
         reached = _larger(reached, bound if is_attained else _on_intervals(p, q))
         ceiling = _larger(ceiling, bound)
-    elif isinstance(q.support[1], float):  # atoms past the end of the table
+    elif not q.continuous_moments(-math.inf, math.inf, 0, 0)[0].is_zero():  # atoms past the table
         ceiling = arb.pos_inf()
     return reached, ceiling
 
