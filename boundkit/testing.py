@@ -68,7 +68,7 @@ def assert_survives(
     examples: Number = _EXAMPLES,
     **options: Any,
 ) -> SearchVerdict:
-    """Fail if `falsify` finds a counterexample, with the lines that reproduce it."""
+    """Fail unless the claim survives `falsify`. A counterexample comes with lines that repeat it."""
     __tracebackhide__ = True
     from .falsifier.search import falsify  # it loads Hypothesis
 
@@ -89,5 +89,5 @@ def _passed(verdict: V, allow_undecided: bool) -> V:
     if verdict.status == Status.REJECTED:
         raise AssertionError(repr(verdict))
     if verdict.status == Status.UNDECIDED and not allow_undecided:
-        raise AssertionError(f"{verdict!r}\nRaise trials=, or pass allow_undecided=True.")
+        raise AssertionError(f"{verdict!r}\nSettle it as above, or pass allow_undecided=True.")
     return verdict

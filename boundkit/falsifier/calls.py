@@ -5,8 +5,13 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from ..arithmetic.floats import Array, real_array
 from ..errors import InputError, UnmetHypothesisError, quoted
+
+# A decorator. Tails underflow by design, whatever the caller has told `numpy.seterr`.
+numpy_defaults = np.errstate(all="warn", under="ignore")
 
 
 class FunctionError(InputError):

@@ -5,10 +5,10 @@ from __future__ import annotations
 import random
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
-from unittest import mock
 
 import hypothesis
 from hypothesis import strategies as st
@@ -19,12 +19,14 @@ from .. import strategies
 from ..arithmetic.inputs import Number, count, probability
 from ..errors import InputError, quoted
 from ..strategies.recipes import Knob, Recipe, recipes_of, shape
+from .source import Source
 
 MAX_EXAMPLES = 10**6
 
 Recipes = st.SearchStrategy[Recipe] | list[Recipe]
 
 _SETTINGS: dict[str, Any] = {
+    "backend": "hypothesis",
     "database": None,
     "deadline": None,
     "derandomize": False,
@@ -94,6 +96,10 @@ class Case:
             raise InputError(f"a search needs delta >= 1e-300, not {quoted(delta)}")
         return count(n), rounded
 
+    def __str__(self) -> str:
+        n, delta = self.pair()
+        return f"{Source.of(self.law.make()).label}, n = {n}, delta = {delta}"
+
 
 @dataclass(frozen=True)
 class Space:
@@ -124,6 +130,15 @@ class Space:
         simplest(self.strategy, drawn.append, examples, seed)
         return list(dict.fromkeys(drawn))
 
+    def untried(self, tried: Sequence[Case]) -> list[Case]:
+        """The first case that was tried, with each listed law or size that none of them has."""
+        missing: list[Case] = []
+        for part, recipes in (("law", self.laws), ("size", self.sizes)):
+            if isinstance(recipes, list) and tried:
+                seen = {getattr(case, part) for case in tried}
+                missing += [replace(tried[0], **{part: x}) for x in recipes if x not in seen]
+        return missing
+
 
 def _recipes(given: Any, name: str) -> Recipes:
     if isinstance(given, st.SearchStrategy):
@@ -150,17 +165,18 @@ def cases(laws: Any, sizes: Any, n: Number, delta: Number) -> Space:
     return Space(laws, pairs, fixed)
 
 
-def _without_constants() -> Any:
-    """A context in which Hypothesis does not mix constants into what it draws.
+# Hypothesis mixes constants into what it draws. It takes them from whatever modules are loaded, so
+# that a seed would not fix the examples, and it caches them in the working directory. No setting
+# turns that off, so its method is wrapped once, and is unchanged for all but our own draws.
+_drawing = ContextVar("drawing", default=False)
+_draw_constant = HypothesisProvider._maybe_draw_constant
 
-    It takes them from whatever modules are loaded, so that a seed would not fix the examples, and
-    it caches them in the working directory. No setting turns that off.
-    """
 
-    def none(*_: Any, **__: Any) -> None:
-        return None
+def _constant_unless_drawing(*arguments: Any, **keywords: Any) -> Any:
+    return None if _drawing.get() else _draw_constant(*arguments, **keywords)
 
-    return mock.patch.object(HypothesisProvider, "_maybe_draw_constant", none, create=True)
+
+HypothesisProvider._maybe_draw_constant = _constant_unless_drawing  # type: ignore[method-assign]
 
 
 def simplest(
@@ -170,16 +186,17 @@ def simplest(
 
     def find() -> Case | None:
         settings = hypothesis.settings(max_examples=examples, **_SETTINGS)
+        token = _drawing.set(True)
         try:
-            with _without_constants():
-                shuffler = random.Random(seed)
-                return hypothesis.find(space, condition, settings=settings, random=shuffler)
+            return hypothesis.find(space, condition, settings=settings, random=random.Random(seed))
         except (NoSuchExample, Flaky):
             return None
         except Unsatisfiable:
             raise InputError(
                 "the strategies gave no example; their filters reject too much"
             ) from None
+        finally:
+            _drawing.reset(token)
 
     if not hypothesis.currently_in_test_context():
         return find()

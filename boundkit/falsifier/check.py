@@ -10,6 +10,7 @@ from ..arithmetic.floats import Seed, nearest
 from ..arithmetic.inputs import Number, count, exact, probability
 from ..errors import InputError, quoted
 from .budget import Budget, Progress, root_seed
+from .calls import numpy_defaults
 from .experiment import Experiment
 from .inquiry import METHODS, Inquiry, Question
 from .medians import MAX_GROUPS, Median, group_mean
@@ -21,6 +22,7 @@ DEFAULT_LEVEL = 1e-6
 _MIN_LEVEL = 1e-100
 
 
+@numpy_defaults
 def check_tail(
     error: Callable[..., Any],
     p: Any,

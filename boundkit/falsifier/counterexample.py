@@ -114,7 +114,8 @@ class SearchVerdict(Readable):
     """ "rejected" with a `counterexample`, or "survived" with the `closest` call.
 
     A true claim is rejected with chance at most `level`, over the whole search. The status is
-    "undecided" if the budget ended before any case was seen, or with a likely failure unconfirmed.
+    "undecided" if the search did not finish, or had no power in some case, or left a likely
+    failure unconfirmed. `reason` then says which, and what would settle it.
     """
 
     counterexample: Example | None

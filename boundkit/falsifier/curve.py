@@ -12,6 +12,7 @@ import scipy
 from ..arithmetic.floats import Array
 from . import exact, rare
 from .budget import stream
+from .calls import numpy_defaults
 from .inquiry import Question
 from .screening import simulate
 
@@ -33,6 +34,7 @@ class Curve:
     upper: Array
 
 
+@numpy_defaults
 def tail_curves(question: Question, *, seed: int, seconds: float = 4) -> list[Curve]:
     """The exact tail if it is cheap, or else a simulated one that a rare-event method continues."""
     experiment, rng, deadline = question.experiment, stream(seed), time.time() + seconds

@@ -92,6 +92,11 @@ def trials_to_settle(p: float, log_delta: float, level: float) -> float:
     return math.log10(nats / divergence) if divergence > 0 else math.inf
 
 
+def can_confirm(trials: float, log_delta: float, level: float) -> bool:
+    """Whether so many plain trials, with no miss among them, would show a chance below delta."""
+    return trials_to_settle(0, log_delta, level) < math.log10(max(trials, 1))
+
+
 def runs_to_reject(estimates: Sequence[float], log_delta: float, level: float) -> float:
     """About how many runs like these would reject."""
     growth = float(_winnings(estimates, log_delta).max()) / len(estimates)

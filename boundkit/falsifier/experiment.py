@@ -106,8 +106,3 @@ class Experiment:
         shape = samples.shape
         result = call(self.role, self.error, samples, **({"rng": rng} if self.takes_rng else {}))
         return checked(result, self.role, shape, shape[:1])
-
-    def probe(self, rng: np.random.Generator) -> None:
-        """Try the function on a batch whose axes differ in length, so that a mix-up shows."""
-        trials = next(k for k in (2, 3, 4) if k not in (self.n, *self.source.shape))
-        self.errors(self.draw(trials if self.batch > 1 else 1, rng), rng)

@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import itertools
+import math
 import time
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
-from ..errors import InputError, quoted
+from ..arithmetic.floats import log_of
+from ..errors import InputError
 from ..strategies.recipes import Shape
 from ..verdicts import Status
 from .budget import Budget, stream
 from .cases import Case, Space, simplest
 from .claim import Claim
 from .counterexample import Coverage, Example, SearchVerdict
-from .inquiry import Inquiry
+from .evidence import can_confirm
+from .inquiry import Inquiry, Question
 from .optimiser import push, tidy
-from .screening import Look, Screen
+from .screening import RARE, Look, Screen
 from .verdict import Interrupted, TailVerdict
 from .workers import Workers
 
@@ -26,20 +29,21 @@ _LOOKING = 0.75  # the share of the time for looking; the rest is kept for tests
 _TEST_VALUES = 4 * 10**8
 _CLOSE = 0.85  # a call below this ratio gets a smaller test
 _CLEAR = 1.05  # a suspect above this ratio ends a round at once
-_GLARING = 1.25  # a case above this ratio is not cleared by a test that says little
+_GLARING = 1.25  # above this one, no estimate clears a case: its method may overlook the miss
 
 _SCREEN, _DRAW, _TEST = range(3)  # independent random streams
 
 
 @dataclass
 class Hunt:
-    """The state of a search. Its budget counts drawn examples."""
+    """The state of a search. Its budget counts drawn examples, and it must draw `planned`."""
 
     claim: Claim
     space: Space
     level: float
     seed: int
     budget: Budget
+    planned: int
     trials: int | None
     workers: Workers
     looks: dict[Case, Look] = field(default_factory=dict)
@@ -48,13 +52,16 @@ class Hunt:
     tested: dict[Case, Example] = field(default_factory=dict)
     optimised: int = 0
     found: Example | None = None
+    finished: bool = False
 
     def run(self) -> SearchVerdict:
         try:
             self._search()
+            if not self.found:
+                self._conclude()
         except KeyboardInterrupt:
             raise Interrupted(self._verdict("The search was interrupted.")) from None
-        if self.looks and not self._ranked():
+        if self.finished and not self._ranked():
             reason = next(iter(self.looks.values())).skipped
             raise InputError(f"the claim applies to none of the {len(self.looks)} cases: {reason}")
         return self._verdict()
@@ -89,10 +96,55 @@ class Hunt:
                 self.optimised += len(self.looks) - before
                 if self._convict(tried):
                     return
-            if len(self.looks) == known:  # the cases have run out
+            ran_out = len(self.looks) == known
+            if self._may_look() and (ran_out or self.budget.spent >= self.planned):
+                self.finished = True
+            if ran_out:
                 break
-        if (ranked := self._ranked()) and ranked[0].case not in self.tested:
-            self._accuse(ranked[0])
+
+    def _conclude(self) -> None:
+        """Try what was listed and never drawn, then test the closest call and each open case."""
+        for case in self._untried():
+            if self.finished and self._in_time() and case not in self.looks:
+                self.looks[case] = self._screen(case)
+        self.finished &= self._in_time()
+        ranked = self._ranked()
+        blind = [look for look in ranked if look.blind]
+        # One case that stays open decides the verdict, and the tests of the others are long.
+        worthwhile = blind if all(map(self._can_confirm, blind)) else []
+        # A rare-event look can read low by this much, which a listed case must not get away with.
+        close = [x for x in ranked if self.space.listed and x.kind == RARE and x.ratio > _CLOSE]
+        for look in [*ranked[:1], *(x for x in ranked if x.suspect), *close, *worthwhile]:
+            if look.case not in self.tested and self._accuse(look):
+                return
+            if not self._in_time() or (look is not ranked[0] and self._is_open(look)):
+                break
+        # With a timeout alone, the clock is what ends the last test.
+        self.finished &= self._in_time() or math.isinf(self.budget.trials)
+
+    def _in_time(self) -> bool:
+        return self.budget.elapsed < self.budget.seconds
+
+    def _untried(self) -> list[Case]:
+        return self.space.untried([look.case for look in self._ranked()])
+
+    def _is_open(self, look: Look) -> bool:
+        """Whether a case may well break the claim, for all that its look and its test showed."""
+        if (example := self.tested.get(look.case)) is None:
+            return look.suspect or bool(look.blind)
+        verdict, delta = example.verdict, example.delta
+        if verdict.status != Status.UNDECIDED:
+            return False
+        estimate, noise = float(verdict.probability), verdict.standard_error
+        if estimate - 4 * noise > delta:
+            return True
+        if verdict.upper <= 2 * delta:
+            return False
+        if look.blind or look.ratio > _GLARING:
+            return True
+        # A test that saw no miss, or only a few, may just have been too short.
+        too_short = estimate == 0 or estimate + 2 * noise > 2 * delta
+        return too_short and (look.ratio > 1 or estimate > delta)
 
     def _look(self, cases: list[Case], *, counted: bool = False) -> list[Look] | None:
         """Look at cases in order. None means stop: one is a clear suspect, or the time is up."""
@@ -143,17 +195,25 @@ class Hunt:
                 break
         return True
 
-    def _test(self, look: Look) -> bool:
-        """Check a case on fresh randomness. The shares 1/(j (j + 1)) of the level add up to 1."""
+    def _terms(self, look: Look) -> tuple[Question, int, float]:
+        """The next test's question, trials and level. The shares 1/(j (j + 1)) add up to 1."""
         question, number = self._screen.question(look.case), len(self.tested) + 1
-        values = _TEST_VALUES / (1 if look.ratio > _CLOSE else 20)
+        values = _TEST_VALUES / (1 if look.ratio > _CLOSE or look.blind else 20)
         trials = self.trials or max(int(values / max(question.experiment.values, 10)), 100)
-        level = self.level / number / (number + 1)
+        return question, trials, self.level / number / (number + 1)
+
+    def _can_confirm(self, look: Look) -> bool:
+        question, trials, level = self._terms(look)
+        return bool(question.median) or can_confirm(trials, log_of(question.delta), level)
+
+    def _test(self, look: Look) -> bool:
+        """Check a case on fresh randomness."""
+        question, trials, level = self._terms(look)
         seconds = max(self.budget.deadline - time.time(), 1e-3)
         inquiry = Inquiry(
             question,
             level=level,
-            seed=self._seed(_TEST, number),
+            seed=self._seed(_TEST, len(self.tested) + 1),
             budget=Budget(trials, seconds, lambda _: self.budget.spend(0)),
             workers=self.workers,
         )
@@ -183,27 +243,18 @@ class Hunt:
             (min(ns), max(ns)) if ranked else None,
             (min(deltas), max(deltas)) if ranked else None,
         )
-        doubtful = [example for example in self.tested.values() if _doubtful(example)]
-        closest = max(doubtful or self.tested.values(), key=lambda x: x.ratio, default=None)
-        status, reason = Status.UNDECIDED, ""
-        if self.found:
-            status = Status.REJECTED
-        elif cut_short:
-            reason = cut_short
-            if ranked:
-                (n, delta), law = ranked[0].case.pair(), ranked[0].case.law.make()
-                reason += (
-                    f" The highest ratio of quantile to radius was about {ranked[0].ratio:.3g}, "
-                    f"at {quoted(law, 200)}, n = {n}, delta = {delta}."
-                )
-        elif not ranked:
-            reason = "The time ran out before any case was seen."
-        elif len(self.looks) < len(self.space.listed):
-            reason = "The time ran out before all the listed cases were seen."
-        elif doubtful:
-            reason = "That case seems to break the claim; more trials or time would settle it."
-        else:
-            status = Status.SURVIVED
+        left_open = [look for look in ranked if self._is_open(look)]
+        tested = [look for look in left_open + ranked if look.case in self.tested]
+        closest = self.tested[tested[0].case] if tested else None
+        status, reason = Status.REJECTED, ""
+        if not self.found:
+            reason = cut_short or self._doubt(left_open)
+            status = Status.UNDECIDED if reason else Status.SURVIVED
+        if reason and ranked and not closest:
+            reason += (
+                f" The highest ratio of quantile to radius was about {ranked[0].ratio:.3g}, "
+                f"at {ranked[0].case}."
+            )
         return SearchVerdict(
             status,
             self.found,
@@ -215,13 +266,25 @@ class Hunt:
             self.budget.elapsed,
         )
 
-
-def _doubtful(example: Example) -> bool:
-    """Whether a test left a case open although it looks like a failure."""
-    verdict = example.verdict
-    if verdict.status != Status.UNDECIDED:
-        return False
-    estimate, noise = float(verdict.probability), verdict.standard_error
-    # A test that saw no miss, or only a few, may just have been too short.
-    too_short = estimate == 0 or estimate + 2 * noise > 2 * example.delta
-    return estimate - 4 * noise > example.delta or (example.ratio > _GLARING and too_short)
+    def _doubt(self, left_open: list[Look]) -> str:
+        """Why a search that found nothing has not survived, and what would settle it."""
+        if not self.finished:
+            return (
+                f"The time ran out before the {self.planned} planned cases were drawn, pushed and "
+                "tested. Give a longer timeout, or examples and no timeout."
+            )
+        if untried := self._untried():
+            why = self.looks[untried[0]].skipped
+            return (
+                f"A listed law or size had no case that the claim applies to: at {untried[0]}, "
+                f"{why}. Take it off the list, or list a case that it fits."
+            )
+        if blind := [look for look in left_open if look.blind]:
+            look = min(blind, key=lambda x: x.case.pair()[1])
+            return (
+                f"The search had no power in {len(blind)} of its cases, such as {look.case}. "
+                f"{look.blind}"
+            )
+        if left_open:
+            return f"The claim seems to fail at {left_open[0].case}; more trials would settle it."
+        return ""

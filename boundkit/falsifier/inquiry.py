@@ -19,6 +19,7 @@ from .budget import Budget, stream
 from .experiment import Experiment
 from .findings import Finding, GroupMisses, Misses, Runs
 from .medians import Median
+from .probe import probe
 from .simulation import Counter, chunks
 from .verdict import Interrupted, TailVerdict
 from .workers import Workers
@@ -91,7 +92,9 @@ class Inquiry:
 
     def _investigate(self) -> None:
         rng, median = stream(self.seed, _CHECKS), self.question.median
-        self.experiment.probe(rng)
+        if flaw := probe(self.experiment, rng).flaw:
+            self.computed = replace(self.plain.finding(), needed=None, reason=flaw)
+            return
         if median:
             median.check(rng)
         if self.method in ("auto", "exact"):
@@ -119,8 +122,7 @@ class Inquiry:
         self._simulate(_GLANCE, min(self._capacity() / 8, self._trials(_GLANCE_VALUES)), Workers())
         if self._done():
             return
-        needed = evidence.trials_to_settle(0, log_of(self.delta), self.share)
-        can_confirm = needed < math.log10(max(self._capacity(), 1))
+        can_confirm = evidence.can_confirm(self._capacity(), log_of(self.delta), self.share)
         if self.plain.misses < _PLENTY_OF_MISSES and not (can_confirm and self.delta >= _COMMON):
             part = 0.5 if can_confirm else 1
             informed = self._estimate(

@@ -145,10 +145,14 @@ class Median:
             upper.append([(each.mass(side > narrow) + rest).upper().min(1) for side in sides])
         return self.tail(lower, upper)
 
+    def group_chance(self, delta: float) -> float:
+        """How often a group must miss on one side for the median to do so with chance delta."""
+        needed = self.groups // 2 + 1
+        return float(scipy.special.betaincinv(needed, self.groups - needed + 1, delta))
+
     def quantile(self, groups: Sequence[Weighted], delta: float, *, caution: float = 0) -> float:
         """Roughly the error that the median reaches with chance delta, from a group's law."""
-        needed = self.groups // 2 + 1
-        chance = float(scipy.special.betaincinv(needed, self.groups - needed + 1, delta))
+        chance = self.group_chance(delta)
         return min(
             max(
                 replace(one, errors=side).quantile(chance, caution=caution)

@@ -9,6 +9,7 @@ from ..arithmetic.floats import Seed
 from ..arithmetic.inputs import Number, count
 from ..errors import InputError
 from .budget import Budget, Progress, root_seed
+from .calls import numpy_defaults
 from .cases import MAX_EXAMPLES, cases
 from .check import DEFAULT_LEVEL, read_level
 from .claim import Claim
@@ -20,6 +21,7 @@ DEFAULT_EXAMPLES = 200
 DEFAULT_SECONDS = 60
 
 
+@numpy_defaults
 def falsify(
     estimator: Callable[..., Any] | Claim,
     radius: Callable[..., Any] | None = None,
@@ -54,7 +56,8 @@ def falsify(
     examples, timeout
         How many cases Hypothesis draws, and a limit in seconds. With neither, they are 200 and
         60. With `examples` alone, the verdict depends only on the arguments. If laws and sizes are
-        both lists, every pair is tried, whatever `examples` is.
+        both lists, every pair is tried, whatever `examples` is. A search that the clock ends
+        before `examples` cases, or before 200 if that is not given, is "undecided".
     trials
         The budget for testing one suspect.
 
@@ -82,4 +85,5 @@ def falsify(
     level, seed = read_level(level), root_seed(rng)
     budget = Budget.read(examples, timeout, progress)
     with hire(workers, scheduler) as hired:
-        return Hunt(claim, space, level, seed, budget, trials, hired).run()
+        planned = examples or DEFAULT_EXAMPLES
+        return Hunt(claim, space, level, seed, budget, planned, trials, hired).run()

@@ -36,6 +36,9 @@ class Latent:
 
     width: int
     transform: Callable[[Array], Array]
+    # In a mixture, the first normal picks part i, of weights[i], if it lies just below cuts[i].
+    weights: tuple[float, ...] = ()
+    cuts: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -90,7 +93,7 @@ class Source:
     def atoms(self) -> tuple[Array, tuple[Fraction, ...]] | None:
         """The points and their exact masses, if the law has a few atoms and nothing else."""
         factors = self._inner.marginals() if isinstance(self._inner, Product) else [self._inner]
-        if not all(_is_plain(p) and not p.has_density for p in factors):
+        if not all(_is_plain(p) and p.certified and not p.has_density for p in factors):
             return None
         if math.prod(len(p.atoms) for p in factors) > _MAX_ATOMS:
             return None
@@ -115,8 +118,8 @@ class Source:
 
 
 def _is_plain(p: Any) -> bool:
-    """Whether p consists of atoms and of certified families whose quantiles are quick."""
-    if not isinstance(p, Law) or not p.certified:
+    """Whether p consists of atoms and of families whose quantiles are quick."""
+    if not isinstance(p, Law):
         return False
     try:
         return all(part.family.name not in _SLOW_QUANTILES for _, part in p.components)
@@ -183,8 +186,10 @@ def _mixed(
     if len(parts) == 1:
         return Latent(width, parts[0])
     order = np.argsort(weights)[::-1]
-    cuts = _cuts(np.array(weights)[order])
-    return Latent(width + 1, partial(_pick, [parts[i] for i in order], cuts))
+    masses = np.array(weights)[order]
+    cuts = _cuts(masses)
+    pick = partial(_pick, [parts[i] for i in order], cuts)
+    return Latent(width + 1, pick, tuple(masses), tuple(cuts))
 
 
 def _pick(parts: Sequence[Callable[[Array], Array]], cuts: Array, z: Array) -> Array:

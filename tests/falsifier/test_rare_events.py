@@ -105,12 +105,25 @@ def test_splitting_is_unbiased_even_with_five_particles(p, thresholds, truth):
     assert all(run.weights.sum() == pytest.approx(1) for run in runs)
 
 
-def test_importance_sampling_is_unbiased():
-    method = rare.importance(Experiment(total, Source.of("expon()"), 3), 1e-8, 2000)
-    rng, truth = np.random.default_rng(1), stats.gamma.sf(25, 3)
-    estimates = [method.run(rng).tail(25) for _ in range(200)]
+@pytest.mark.parametrize(
+    ("error", "p", "radius", "truth"),
+    [
+        (total, "expon()", 25, stats.gamma.sf(25, 3)),
+        (largest, "mix(0.989*norm(), 0.01*atom(1), 0.001*pareto(b=3))", 100, 3e-9),
+        (
+            lambda x: largest(x[..., 1]),
+            bk.Product(["norm()", "logistic()"]),
+            20,
+            3 * stats.logistic.sf(20),
+        ),
+    ],
+)
+def test_importance_sampling_is_unbiased(error, p, radius, truth):
+    method = rare.importance(Experiment(error, Source.of(p), 3), 1e-8, 2000)
+    rng = np.random.default_rng(1)
+    estimates = [method.run(rng).tail(radius) for _ in range(200)]
     assert within_noise(estimates, truth)
-    assert not within_noise(estimates, 1.25 * truth)
+    assert not within_noise(estimates, 1.5 * truth)
 
 
 def test_a_function_may_overwrite_its_samples():

@@ -11,7 +11,12 @@ from estimators.guarantees import GUARANTEES
 def test_the_guarantee_survives_and_a_smaller_radius_does_not(name):
     claim, effort = GUARANTEES[name], settings().max_examples
     examples = effort // (12 if name.startswith("locate") else 4)
-    closest = bk.testing.assert_survives(claim, examples=examples, trials=400 * effort).closest
+    verdict = bk.testing.assert_survives(
+        claim, examples=examples, trials=400 * effort, allow_undecided=name.startswith("locate")
+    )
+    # The smoothed MLE adds noise, in which a search cannot look for rare events.
+    assert verdict.status == "survived" or "own random draws" in verdict.reason
+    closest = verdict.closest
     assert closest.ratio > 0.05
 
     # The control: a radius a quarter below the closest call's estimated quantile.

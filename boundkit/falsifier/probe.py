@@ -1,0 +1,107 @@
+"""A few calls of a user's function, to see whether its trials are the independent ones of a test."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import scipy
+
+from ..arithmetic.floats import Array
+from .calls import FunctionError
+from .experiment import Experiment
+
+_CALLS = 8
+_COPIES = 64  # of one sample, in each call
+_FALSE_ALARM = 1e-12
+_ROUNDING = 1e-6  # relative, and wide enough for single precision
+_ORDINARY_TRIALS = 4096
+
+
+@dataclass(frozen=True)
+class Habits:
+    """What the calls showed. They can miss a habit that shows only rarely."""
+
+    draws: bool = False  # whether the function has randomness of its own
+    flaw: str = ""  # why its trials say nothing
+
+
+def probe(experiment: Experiment, rng: np.random.Generator) -> Habits:
+    """Try the function, and refuse it if the trials of one batch depend on each other."""
+    # The axes differ in length, so that a mix-up shows.
+    trials = next(k for k in (2, 3, 4) if k not in (experiment.n, *experiment.source.shape))
+    samples = experiment.draw(trials if experiment.batch > 1 else 1, rng)
+    before = rng.bit_generator.state
+    errors = experiment.errors(samples.copy(), rng).copy()
+    used_rng, [rng] = rng.bit_generator.state != before, rng.spawn(1)
+    if used_rng or not np.array_equal(errors, experiment.errors(samples.copy(), rng)):
+        if experiment.batch > 1 and _shares_a_draw(experiment, samples[:1], rng):
+            raise FunctionError(
+                f"{experiment.role} uses one random draw for a whole batch, so its trials are not "
+                "independent; draw for each trial, as in rng.standard_normal(len(x)) or "
+                "rng.permuted(x, axis=1)"
+            )
+        return Habits(draws=True)
+    if _is_deaf(experiment, samples, errors, rng):
+        return Habits(
+            flaw=f"The result of {experiment.role} ignores both its samples and rng, so all trials "
+            "repeat one run. If it seeds itself, give it a parameter rng and draw from that."
+        )
+    if _mixes_trials(experiment, samples, errors, rng):
+        raise FunctionError(
+            f"the result of {experiment.role} for one trial depends on the rest of the batch or on "
+            "its place there; treat each trial by itself, and take any randomness from a "
+            "parameter rng and never from a fixed seed"
+        )
+    return Habits()
+
+
+def _shares_a_draw(experiment: Experiment, sample: Array, rng: np.random.Generator) -> bool:
+    """Whether the errors of copies of one sample differ more between calls than within them."""
+
+    def errors(copies: int, rng: np.random.Generator) -> Array:
+        return experiment.errors(sample.repeat(copies, axis=0), rng).copy()
+
+    copies = max(min(_COPIES, experiment.batch), 16)
+    calls = np.array([errors(copies, rng) for _ in range(_CALLS)])
+    if (calls == calls[0, 0]).all():
+        return False
+    return bool(scipy.stats.kruskal(*calls).pvalue < _FALSE_ALARM)
+
+
+def _is_deaf(
+    experiment: Experiment, samples: Array, errors: Array, rng: np.random.Generator
+) -> bool:
+    """Whether no sample moves the result."""
+    if not np.array_equal(errors, experiment.errors(experiment.draw(len(samples), rng), rng)):
+        return False
+    samples = experiment.draw(min(experiment.batch, _ORDINARY_TRIALS), rng)
+    errors = experiment.errors(samples.copy(), rng).copy()
+    try:
+        with np.errstate(all="ignore"):
+            others = _other_samples(experiment, samples, rng)
+            return all(np.array_equal(errors, experiment.errors(x, rng)) for x in others)
+    except (FunctionError, TypeError):  # it objects to such samples, or they are not numbers
+        return False
+
+
+def _other_samples(
+    experiment: Experiment, samples: Array, rng: np.random.Generator
+) -> Iterator[Array]:
+    """Ever stranger samples, as the indicator of a rare event is constant on ordinary ones."""
+    yield experiment.draw(len(samples), rng)
+    if atoms := experiment.source.atoms:
+        yield rng.choice(atoms[0], samples.shape[:2])
+    yield 0 * samples
+    for size in (1e3, -1e3, 1e30, -1e30):
+        yield size * (1 + np.abs(samples))
+
+
+def _mixes_trials(
+    experiment: Experiment, samples: Array, errors: Array, rng: np.random.Generator
+) -> bool:
+    """Whether the first trial's error changes when its sample fills the batch."""
+    again = experiment.errors(samples[:1].repeat(len(samples), axis=0), rng)
+    size = np.abs(samples).max() if samples.dtype.kind == "f" else 0
+    return not np.allclose(again, errors[0], rtol=1000 * _ROUNDING, atol=_ROUNDING * size)
