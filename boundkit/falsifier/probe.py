@@ -12,11 +12,12 @@ from ..arithmetic.floats import Array
 from .calls import FunctionError
 from .experiment import Experiment
 
-_CALLS = 8
+_CALLS = 16
 _COPIES = 64  # of one sample, in each call
-_FALSE_ALARM = 1e-12
-_ROUNDING = 1e-6  # relative, and wide enough for single precision
-_ORDINARY_TRIALS = 4096
+_TRIALS = 1024  # in a call on ordinary samples
+_FALSE_ALARM = 1e-15  # nominal; ties make it about 1e-8 at worst
+_ROUNDING = 1e-6  # of the draws, which allows for single precision
+_CONVERGENCE = 1e-3  # of the error: a solver may stop when its whole batch has converged
 
 
 @dataclass(frozen=True)
@@ -58,16 +59,14 @@ def probe(experiment: Experiment, rng: np.random.Generator) -> Habits:
 
 
 def _shares_a_draw(experiment: Experiment, sample: Array, rng: np.random.Generator) -> bool:
-    """Whether the errors of copies of one sample differ more between calls than within them."""
-
-    def errors(copies: int, rng: np.random.Generator) -> Array:
-        return experiment.errors(sample.repeat(copies, axis=0), rng).copy()
-
-    copies = max(min(_COPIES, experiment.batch), 16)
-    calls = np.array([errors(copies, rng) for _ in range(_CALLS)])
-    if (calls == calls[0, 0]).all():
-        return False
-    return bool(scipy.stats.kruskal(*calls).pvalue < _FALSE_ALARM)
+    """Whether the errors differ more between calls than independent trials would."""
+    copies = sample.repeat(min(_COPIES, 8 * experiment.batch), axis=0)
+    calls = np.array([experiment.errors(copies.copy(), rng).copy() for _ in range(_CALLS)])
+    if (calls == calls[0, 0]).all():  # an indicator may need other samples before it moves
+        ordinary = (experiment.draw(min(_TRIALS, experiment.batch), rng) for _ in range(_CALLS))
+        calls = np.array([experiment.errors(x, rng).copy() for x in ordinary])
+    varies = (calls != calls[0, 0]).any()
+    return bool(varies and scipy.stats.kruskal(*calls).pvalue < _FALSE_ALARM)
 
 
 def _is_deaf(
@@ -76,7 +75,7 @@ def _is_deaf(
     """Whether no sample moves the result."""
     if not np.array_equal(errors, experiment.errors(experiment.draw(len(samples), rng), rng)):
         return False
-    samples = experiment.draw(min(experiment.batch, _ORDINARY_TRIALS), rng)
+    samples = experiment.draw(min(experiment.batch, _TRIALS), rng)
     errors = experiment.errors(samples.copy(), rng).copy()
     try:
         with np.errstate(all="ignore"):
@@ -104,4 +103,4 @@ def _mixes_trials(
     """Whether the first trial's error changes when its sample fills the batch."""
     again = experiment.errors(samples[:1].repeat(len(samples), axis=0), rng)
     size = np.abs(samples).max() if samples.dtype.kind == "f" else 0
-    return not np.allclose(again, errors[0], rtol=1000 * _ROUNDING, atol=_ROUNDING * size)
+    return not np.allclose(again, errors[0], rtol=_CONVERGENCE, atol=_ROUNDING * size)

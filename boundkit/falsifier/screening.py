@@ -40,7 +40,9 @@ class Look:
     ratio: float = 0.0
     suspect: bool = False  # whether it seems to fail by enough for a test to see
     skipped: str = ""  # why the claim says nothing about this case
-    blind: str = ""  # why the look could not see as far as delta, so that `ratio` may be far too low
+    blind: str = (
+        ""  # why the look could not see as far as delta, so that `ratio` may be far too low
+    )
 
 
 @dataclass(frozen=True)

@@ -113,15 +113,15 @@ def pause(monkeypatch):
 
 @pytest.mark.parametrize("limits", [{}, {"timeout": 2}, {"timeout": 70, "examples": 20}])
 def test_a_search_that_the_clock_ends_early_is_undecided(pause, limits):
-    verdict = bk.falsify(pause(GUARANTEES["catoni"].scaled(0.8), at=2), **limits)
-    assert (verdict.status, verdict.coverage.cases) == ("undecided", 3)
+    verdict = bk.falsify(pause(GUARANTEES["catoni"].scaled(0.8), at=2), trials=100, **limits)
+    assert (verdict.status, verdict.coverage.cases) == ("undecided", 4)
     assert f"before the {limits.get('examples', 200)} planned cases" in verdict.reason
 
 
 def test_a_pause_at_any_step_is_noticed(pause):
     claim = bk.testing.Claim(mean, chebyshev, laws=["norm()", "expon()"], sizes=(1, 0.1))
-    statuses = [bk.falsify(pause(claim, at)).status for at in (0, 1, 2, 3, 100)]
-    assert statuses == [*["undecided"] * 4, "survived"]
+    statuses = [bk.falsify(pause(claim, at)).status for at in (0, 1, 2, 100)]
+    assert statuses == [*["undecided"] * 3, "survived"]
 
 
 def test_a_timeout_alone_lets_a_claim_survive_once_the_planned_cases_are_seen(monkeypatch):

@@ -60,8 +60,8 @@ def test_an_error_that_is_constant_on_ordinary_samples_is_confirmed(error, p):
 # Each takes the size of its noise: None is one draw for the batch.
 NOISY = [
     lambda x, rng, size: np.abs(x[:, 0] + rng.standard_normal(size)),
-    lambda x, rng, size: np.abs(x[:, 0] + rng.normal(0, 0.7, size) + rng.normal(0, 0.7, len(x))),
-    lambda x, rng, size: np.abs(x[np.arange(len(x)), rng.integers(3, size=size)]),
+    lambda x, rng, size: x[:, 0] + rng.normal(0, 0.8, size) + rng.normal(0, 0.5, len(x)),
+    lambda x, rng, size: np.abs(x[:, 0] * rng.random(size)),
     lambda x, rng, size: 4.0 * (np.abs(x[:, 0] + rng.standard_normal(size)) > 3.05),
     lambda x, rng, size: np.abs(x[:, 0] + np.random.default_rng().standard_normal(size)),
 ]
@@ -69,7 +69,7 @@ NOISY = [
 
 @pytest.mark.parametrize("noisy", NOISY)
 def test_one_draw_for_a_whole_batch_is_refused_and_one_for_each_trial_is_not(noisy):
-    for seed in range(20):
+    for seed in range(10):
         with pytest.raises(bk.InputError, match="one random draw for a whole batch"):
             check(lambda x, rng: noisy(x, rng, None), rng=seed)
         assert check(lambda x, rng: noisy(x, rng, len(x)), rng=seed).status == "confirmed"

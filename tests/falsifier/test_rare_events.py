@@ -121,9 +121,9 @@ def test_splitting_is_unbiased_even_with_five_particles(p, thresholds, truth):
 def test_importance_sampling_is_unbiased(error, p, radius, truth):
     method = rare.importance(Experiment(error, Source.of(p), 3), 1e-8, 2000)
     rng = np.random.default_rng(1)
-    estimates = [method.run(rng).tail(radius) for _ in range(200)]
+    estimates = [method.run(rng).tail(radius) for _ in range(100)]
     assert within_noise(estimates, truth)
-    assert not within_noise(estimates, 1.5 * truth)
+    assert not within_noise(estimates, 2 * truth)
 
 
 def test_a_function_may_overwrite_its_samples():

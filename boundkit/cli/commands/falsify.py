@@ -45,7 +45,7 @@ def command(
         str | None, _text("--examples", "K", "Cases to draw. Default: 200, within 60 seconds.")
     ] = None,
     timeout: Annotated[
-        str | None, _text("--timeout", "S", "Search for at most this many seconds.")
+        str | None, _text("--timeout", "S", "Seconds to search. Too few leave it undecided.")
     ] = None,
     trials: Annotated[str | None, _text("--trials", "K", "Trials for testing one case.")] = None,
     level: Annotated[
