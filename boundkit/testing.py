@@ -68,7 +68,7 @@ def assert_survives(
     examples: Number = _EXAMPLES,
     **options: Any,
 ) -> SearchVerdict:
-    """Fail unless the claim survives `falsify`. A counterexample comes with lines that repeat it."""
+    """Fail unless the claim survives `falsify`. A counterexample comes with its code."""
     __tracebackhide__ = True
     from .falsifier.search import falsify  # it loads Hypothesis
 

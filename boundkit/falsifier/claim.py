@@ -78,7 +78,7 @@ class Claim:
         median = None if groups is None else declared_median(experiment, groups, truth)
         slack = _RELATIVE_SLACK * radius + _LOCATION_SLACK * float(np.abs(truth).max())
         padded = float(Value.from_fraction(Fraction(radius + slack), side="upper", digits=9).text())
-        return Question(experiment, padded, exact(delta, "delta"), self.symmetric, median)
+        return Question(experiment, padded, exact(delta, "delta"), self.symmetric, median, slack)
 
     def _radius(self, law: Any, n: int, delta: float) -> float:
         try:

@@ -19,6 +19,8 @@ from ..verdicts import Status
 from . import evidence, exact
 from .medians import Median
 
+BITS = 96
+
 _DIGITS = 3
 _TIED = "Some errors equal the radius up to rounding; a slightly larger radius settles it."
 
@@ -173,12 +175,12 @@ class GroupMisses:
         self.tallies, self.trials = self.tallies + tallies, self.trials + trials
 
     def _limits(self, times: int = 1) -> tuple[arb, arb]:
-        with workprec(96):
-            return self.median.limits(times * self.tallies, times * self.trials, self.level)
+        return self.median.limits(times * self.tallies, times * self.trials, self.level)
 
     def status(self, times: int = 1) -> Status:
         """The status now, or after `times` as many trials with the same rates."""
-        return _status(*self._limits(times), self.delta)
+        with workprec(BITS):
+            return _status(*self._limits(times), self.delta)
 
     def settled(self) -> bool:
         return self.status() != Status.UNDECIDED

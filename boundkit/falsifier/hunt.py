@@ -130,6 +130,8 @@ class Hunt:
 
     def _is_open(self, look: Look) -> bool:
         """Whether a case may well break the claim, for all that its look and its test showed."""
+        if look.blurred:
+            return True
         if (example := self.tested.get(look.case)) is None:
             return look.suspect or bool(look.blind)
         verdict, delta = example.verdict, example.delta
@@ -278,6 +280,11 @@ class Hunt:
             return (
                 f"A listed law or size had no case that the claim applies to: at {untried[0]}, "
                 f"{why}. Take it off the list, or list a case that it fits."
+            )
+        if blurred := [look for look in left_open if look.blurred]:
+            return (
+                f"The claim seems to fail at {blurred[0].case}, but so far from 0 that rounding "
+                "could be the cause. Shift the law towards 0."
             )
         if blind := [look for look in left_open if look.blind]:
             look = min(blind, key=lambda x: x.case.pair()[1])

@@ -13,6 +13,7 @@ import numpy as np
 
 from ..arithmetic.floats import Array, log_of
 from ..errors import InputError
+from ..precision import workprec
 from ..verdicts import Status
 from . import evidence, exact, findings, rare
 from .budget import Budget, stream
@@ -45,6 +46,7 @@ class Question:
     delta: Fraction
     symmetric: bool = False
     median: Median | None = None
+    slack: float = 0  # the part of the radius that a search has added for rounding
 
     @cached_property
     def clear(self) -> float:
@@ -256,7 +258,8 @@ class Inquiry:
 
     def verdict(self) -> TailVerdict:
         """The verdict on the evidence so far."""
-        found = self._findings()
+        with workprec(findings.BITS):
+            found = self._findings()
         best = next((each for each in found if each.status != Status.UNDECIDED), found[0])
         return TailVerdict(
             **vars(best),

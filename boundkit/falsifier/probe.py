@@ -1,4 +1,4 @@
-"""A few calls of a user's function, to see whether its trials are the independent ones of a test."""
+"""A few calls of a user's function, to see whether its trials are independent runs."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ import numpy as np
 import scipy
 
 from ..arithmetic.floats import Array
+from ..laws.base import Law
 from .calls import FunctionError
 from .experiment import Experiment
 
@@ -36,6 +37,11 @@ def probe(experiment: Experiment, rng: np.random.Generator) -> Habits:
     before = rng.bit_generator.state
     errors = experiment.errors(samples.copy(), rng).copy()
     used_rng, [rng] = rng.bit_generator.state != before, rng.spawn(1)
+    if _law_is_stuck(experiment, rng):
+        return Habits(
+            flaw="The law's sample method ignores rng and repeats itself, so the trials are not "
+            "fresh. Draw from the generator that it is given."
+        )
     if used_rng or not np.array_equal(errors, experiment.errors(samples.copy(), rng)):
         if experiment.batch > 1 and _shares_a_draw(experiment, samples[:1], rng):
             raise FunctionError(
@@ -56,6 +62,18 @@ def probe(experiment: Experiment, rng: np.random.Generator) -> Habits:
             "parameter rng and never from a fixed seed"
         )
     return Habits()
+
+
+def _law_is_stuck(experiment: Experiment, rng: np.random.Generator) -> bool:
+    """Whether a user's law leaves the generator alone, and gives the same samples twice."""
+    if isinstance(experiment.source.law, Law):
+        return False
+    before = rng.bit_generator.state
+    experiment.draw(1, rng)
+    if rng.bit_generator.state != before:
+        return False
+    trials = min(_TRIALS, experiment.batch)
+    return np.array_equal(experiment.draw(trials, rng), experiment.draw(trials, rng))
 
 
 def _shares_a_draw(experiment: Experiment, sample: Array, rng: np.random.Generator) -> bool:

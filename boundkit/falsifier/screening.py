@@ -25,7 +25,7 @@ RARE = "rare-event runs"
 _VALUES = 2 * 10**5  # drawn for one look
 _CHEAP_VALUES = 3 * 10**6  # given to the estimator, where they need not be drawn
 _MISSES = 40  # that plain simulation should expect, if it is to be enough
-_JUMPS = 256  # the fewest trials of importance sampling, or a quarter of them if a draw has several normals
+_JUMPS = 256  # the fewest trials of importance sampling; 4 times that for several normals a draw
 _CLIMB_VALUES = 2 * 10**8  # the most that splitting may give to the estimator
 _DEEPEST = 1e-100  # the tables of some laws end not far below this
 _CAUTION = 2.0
@@ -40,9 +40,8 @@ class Look:
     ratio: float = 0.0
     suspect: bool = False  # whether it seems to fail by enough for a test to see
     skipped: str = ""  # why the claim says nothing about this case
-    blind: str = (
-        ""  # why the look could not see as far as delta, so that `ratio` may be far too low
-    )
+    blind: str = ""  # why the look could not see as far as delta
+    blurred: bool = False  # whether it fails, but by less than what a search allows for rounding
 
 
 @dataclass(frozen=True)
@@ -72,7 +71,11 @@ class Screen:
         margin = 1.001 if kind == "exact sums" else 2
         suspect = quantile(min(margin * delta, (1 + delta) / 2)) > radius
         blind = _blind(question.experiment, delta, habits) if kind == RARE else ""
-        return Look(case, kind, ratio, suspect, blind=habits.flaw or blind)
+        # Where the draws are a few atoms, an error this small is taken to be rounding.
+        excused = question.slack / 10 if question.experiment.source.atoms else 0
+        claimed = max(radius - question.slack, 0)
+        blurred = question.slack > radius / 10 and 1.1 * claimed + excused < reached <= radius
+        return Look(case, kind, ratio, suspect, blind=habits.flaw or blind, blurred=blurred)
 
 
 def _blind(experiment: Experiment, delta: float, habits: Habits) -> str:

@@ -93,6 +93,16 @@ def test_a_test_that_leans_against_the_claim_does_not_let_it_survive():
     assert search("norm()", 10**4, stats.norm.isf(50e-9) / 100).status != "survived"
 
 
+@pytest.mark.parametrize(
+    "p", ["norm(1e12, 1)", "mix(0.5*atom(999999999999), 0.5*atom(1000000000001))"]
+)
+def test_a_failure_within_the_allowance_for_rounding_does_not_survive(p):
+    verdict = search(p, 100, 0.01, delta=0.05)  # the quantile is 0.2
+    assert verdict.status == "undecided"
+    assert "rounding" in verdict.reason
+    assert search(p, 100, 0.3, delta=0.05).status == "survived"
+
+
 @pytest.fixture
 def pause(monkeypatch):
     """A copy of a claim whose radius stops the process for a minute, at one of its calls."""

@@ -86,3 +86,12 @@ def test_one_draw_for_a_whole_batch_is_refused_and_one_for_each_trial_is_not(noi
 def test_a_trial_that_depends_on_its_batch_is_refused(error):
     with pytest.raises(bk.InputError, match="each trial by itself"):
         check(error)
+
+
+@pytest.mark.parametrize("fixed", [True, False])
+def test_a_law_that_seeds_itself_is_undecided(fixed):
+    class Seeded:
+        def sample(self, size, rng):
+            return np.random.default_rng(0 if fixed else rng.integers(2**63)).standard_normal(size)
+
+    assert check(lambda x: x[:, 0], Seeded()).status == ("undecided" if fixed else "confirmed")
