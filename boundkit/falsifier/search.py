@@ -18,7 +18,7 @@ from .hunt import Hunt
 from .workers import hire
 
 DEFAULT_EXAMPLES = 200
-DEFAULT_SECONDS = 60
+DEFAULT_SECONDS = 300  # ample, as a search that the clock ends is undecided
 
 
 @numpy_defaults
@@ -55,7 +55,7 @@ def falsify(
         Fix one or both, instead of drawing them.
     examples, timeout
         How many cases Hypothesis draws, and a limit in seconds. With neither, they are 200 and
-        60. With `examples` alone, the verdict depends only on the arguments. If laws and sizes are
+        300. With `examples` alone, the verdict depends only on the arguments. If laws and sizes are
         both lists, every pair is tried, whatever `examples` is. A search that the clock ends
         before `examples` cases, or before 200 if that is not given, is "undecided".
     trials

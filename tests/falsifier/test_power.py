@@ -105,7 +105,7 @@ def test_a_failure_within_the_allowance_for_rounding_does_not_survive(p):
 
 @pytest.fixture
 def pause(monkeypatch):
-    """A copy of a claim whose radius stops the process for a minute, at one of its calls."""
+    """A copy of a claim whose radius stops the process for ten minutes, at one of its calls."""
     clock = [time.time()]
     monkeypatch.setattr(time, "time", lambda: clock[0])
 
@@ -113,7 +113,7 @@ def pause(monkeypatch):
         calls = iter(range(10**6))
 
         def radius(law, n, delta):
-            clock[0] += 60 * (next(calls) == at)
+            clock[0] += 600 * (next(calls) == at)
             return claim.radius(law, n=n, delta=delta)
 
         return bk.testing.Claim(claim.estimator, radius, laws=claim.laws, sizes=claim.sizes)
@@ -121,7 +121,7 @@ def pause(monkeypatch):
     return paused
 
 
-@pytest.mark.parametrize("limits", [{}, {"timeout": 2}, {"timeout": 70, "examples": 20}])
+@pytest.mark.parametrize("limits", [{}, {"timeout": 2}, {"timeout": 700, "examples": 20}])
 def test_a_search_that_the_clock_ends_early_is_undecided(pause, limits):
     verdict = bk.falsify(pause(GUARANTEES["catoni"].scaled(0.8), at=2), trials=100, **limits)
     assert (verdict.status, verdict.coverage.cases) == ("undecided", 4)

@@ -42,7 +42,7 @@ def command(
         str | None, _text("--factor", "F", "Multiply the radius by F, to see how loose it is.")
     ] = None,
     examples: Annotated[
-        str | None, _text("--examples", "K", "Cases to draw. Default: 200, within 60 seconds.")
+        str | None, _text("--examples", "K", "Cases to draw. Default: 200, within 5 minutes.")
     ] = None,
     timeout: Annotated[
         str | None, _text("--timeout", "S", "Seconds to search. Too few leave it undecided.")
