@@ -133,10 +133,11 @@ class Space:
     def untried(self, tried: Sequence[Case]) -> list[Case]:
         """The first case that was tried, with each listed law or size that none of them has."""
         missing: list[Case] = []
-        for part, recipes in (("law", self.laws), ("size", self.sizes)):
-            if isinstance(recipes, list) and tried:
-                seen = {getattr(case, part) for case in tried}
-                missing += [replace(tried[0], **{part: x}) for x in recipes if x not in seen]
+        laws, sizes = {case.law for case in tried}, {case.size for case in tried}
+        if tried and isinstance(self.laws, list):
+            missing += [replace(tried[0], law=law) for law in self.laws if law not in laws]
+        if tried and isinstance(self.sizes, list):
+            missing += [replace(tried[0], size=size) for size in self.sizes if size not in sizes]
         return missing
 
 

@@ -195,6 +195,16 @@ def test_the_backend_of_a_users_profile_changes_no_draw():
         settings.load_profile(profile)
 
 
+def test_searches_in_threads_give_the_verdicts_of_one_thread():
+    def verdict(seed):
+        claim = {"laws": bk.strategies.discrete(), "symmetric": True, "examples": 6}
+        found = bk.falsify(mean, chebyshev, rng=seed, trials=1000, **claim)
+        return found.status, found.coverage, found.closest.code
+
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(verdict, range(4))) == list(map(verdict, range(4)))
+
+
 def test_threads_draw_what_one_does_and_leave_hypothesis_as_it_was():
     method = HypothesisProvider._maybe_draw_constant
     with ThreadPoolExecutor(4) as threads:
