@@ -44,24 +44,26 @@ def find_separator(
     }
     rows = max(map(len, votes.values()))
     mark = next((mark for mark in "\t;|," if 2 * len(votes[mark]) > rows), None)
-    if mark is None:  # Under names with commas between them, a row without one is too short.
-        return "," if votes[","] and "," in sample[0] and sample[0] not in votes[" "] else " "
     numbers = [line for line in sample if _COMMA_NUMBERS.fullmatch(line)]
-    if mark != "," or 2 * len(numbers) <= rows:
+    triangle = len(numbers) == len(sample) == 2 and len(votes[","]) == 1
+    if mark is None and not triangle:
+        # Under names with commas between them, a row without one is too short.
+        return "," if votes[","] and "," in sample[0] and sample[0] not in votes[" "] else " "
+    if mark and (mark != "," or 2 * len(numbers) <= rows):
         return mark
     # A line such as 1,5 is one number or two.
-    if decimal == "," or any(" " in line for line in numbers):
+    if (triangle and decimal) or decimal == "," or any(" " in line for line in numbers):
         return " "
-    above = sample[: sample.index(numbers[0])]
-    if not above or "," in above[-1] or len(numbers) < 3:
-        return ","
-    if above[-1].casefold() in map(str.casefold, columns) or any(
-        "," not in line or "." in line for line in numbers
-    ):
-        return " "
+    if not triangle:
+        above = sample[: sample.index(numbers[0])]
+        if not above or "," in above[-1] or len(numbers) < 3:
+            return ","
+        uneven = any("," not in line or "." in line for line in numbers)
+        if uneven or above[-1].casefold() in map(str.casefold, columns):
+            return " "
     if decimal is None:
         raise InputError(
-            f"{name}: {quoted(numbers[0])} may be one number or two; name the decimal mark with "
+            f"{name}: {quoted(votes[','][0])} may be one number or two; name the decimal mark with "
             "--decimal , or --decimal ."
         )
     return ","

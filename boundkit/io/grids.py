@@ -58,8 +58,7 @@ class Grid:
 
     def title(self, j: int) -> str:
         """A column's name, or else its number."""
-        named = (header[j] for header in self.headers if header[j][:1] not in ("", "(", "[", "-"))
-        return next(named, str(j + 1))
+        return next((header[j] for header in self.headers if header[j]), str(j + 1))
 
 
 def read_span(rows: str | None) -> range:
@@ -96,8 +95,10 @@ def laid_out(
         layout.as_header(row.cells, sample, width) for row in (named if span.start else above)
     )
 
-    # The nearest header names the columns, unless it is a doubtful row that --rows passes over.
+    # The nearest header names the columns, unless it holds units or --rows passes over it.
     headers = [header for header in fitted if header][:: 1 if span.start and not matrix else -1]
+    if len(headers) > 1 and layout.are_units(*headers[:2]):
+        headers.append(headers.pop(0))
 
     def data() -> Iterator[Row]:
         return dropwhile(lambda row: row.line < sample[0].line, source())

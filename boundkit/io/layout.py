@@ -45,7 +45,10 @@ def find_start(rows: list[Row], width: int, name: str, asked: Sequence[str], mat
         names = [" ".join(row.cells)] if width == 1 else row.cells
         return any(is_among(x, names) for x in asked if not (x.isdecimal() and int(x) <= width))
 
-    start = next(i for i, (_, cells) in enumerate(rows) if is_data(cells))
+    data = [i for i, (_, cells) in enumerate(rows) if is_data(cells)]
+    # Numbers above a header that the user named are details of the export.
+    header = next((i for i, row in enumerate(rows[: data[-1]]) if names_columns(row)), 0)
+    start = next(i for i in data if i >= header or header in data)
     above, first, below = rows[:start], rows[start], [cells for _, cells in rows[start + 1 :]]
     if above and names_columns(above[-1]):
         return start
@@ -130,6 +133,11 @@ def _may_be_data(above: list[Row], first: Row) -> bool:
         units = all(map(_UNIT.fullmatch, cells)) and set(cells) != {"-"}
         return not units and (row[0] != "" or data[0] == "")
     return all(is_missing(x) or is_quantity(x) or is_number(x.split()[0]) for x in cells)
+
+
+def are_units(row: list[str], above: list[str]) -> bool:
+    """Whether a row under another holds units: they have brackets, or leave out the labels."""
+    return all(map(_UNIT.fullmatch, row)) or (not row[0] and len(set(above)) >= len(set(row)))
 
 
 def as_header(row: list[str], data: list[Row], width: int) -> list[str] | None:

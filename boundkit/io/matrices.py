@@ -99,7 +99,7 @@ def _half_units(texts: list[str]) -> list[int] | None:
             return None
         whole, places, exponent = match.groups()
         formats.add((len(places), exponent is None))
-        if len(formats) > 1 or len((whole + places).lstrip("0")) > 16:  # all that a double holds
+        if len(formats) > 1 or (exponent and len(places) > 15):  # all that a double holds
             return None
         # With an exponent, only zero itself is printed as zero.
         zero = exponent is not None and not (whole + places).strip("0")
@@ -111,7 +111,7 @@ def _covered(
     given: Located, values: Array, powers: list[int], scale: bool, negligible: float, file: str
 ) -> Located:
     """A matrix that gives bounds at least as large as any that rounds to `values`."""
-    d, h = len(values), 5 * 10.0 ** np.reshape(powers, values.shape)
+    d, h = len(values), np.reshape([5 * 10.0**k for k in powers], values.shape)
     larger: Any
     if values.ndim == 1:
         moved, size = h.sum(), values.sum()

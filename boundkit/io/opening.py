@@ -58,7 +58,8 @@ def read_text(source: Source) -> str:
     """The text of a file in UTF-8, UTF-16 or Windows-1252, with every line ending in \\n."""
     from bs4 import UnicodeDammit
 
-    data = read_bytes(source, MAX_TEXT_MB)
+    if not (data := read_bytes(source, MAX_TEXT_MB)):
+        return ""
     # Statistical detectors garble short files. This obeys a byte-order mark, or else takes
     # the first encoding in which the whole file is valid.
     decoded = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"])

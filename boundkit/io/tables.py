@@ -170,15 +170,22 @@ def _only_column(grid: Grid) -> list[int]:
         hint = " (for decimal commas, pass --decimal ,)" * split
         raise _several(grid.name, list(map(grid.title, chosen)), hint)
     [j] = chosen
-    cells = grid.head(j)
-    if any(any(grid.head(k)) for k in range(j + 1, grid.width)) and all(map(str.isdecimal, cells)):
-        rising = all((len(a), a) < (len(b), b) for a, b in pairwise(cells))
-        if rising or (j == 0 and len(set(cells)) == len(cells) and len(set(map(len, cells))) == 1):
-            raise InputError(
-                f"{grid.name}: only column {grid.title(j)} has plain numbers, and they may just "
-                "identify the rows; pick a column with --column"
-            )
+    after = {cell for k in range(j + 1, grid.width) for cell in grid.head(k) if cell}
+    units = len(after) > 1 and grid.separator == " " and not grid.headers
+    if units or (after and _identify(grid.head(j), first=j == 0)):
+        doubt = "the words after them may be units" if units else "they may just identify the rows"
+        raise InputError(
+            f"{grid.name}: only column {grid.title(j)} has plain numbers, and {doubt}; pick a "
+            "column with --column"
+        )
     return chosen
+
+
+def _identify(cells: list[str], *, first: bool) -> bool:
+    """Whether these are whole numbers that rise or, in a first column, differ but are as long."""
+    rising = all((len(a), a) < (len(b), b) for a, b in pairwise(cells))
+    codes = first and len(set(cells)) == len(cells) and len(set(map(len, cells))) == 1
+    return all(map(str.isdecimal, cells)) and (rising or codes)
 
 
 def _several(name: str, titles: list[str], hint: str = "") -> InputError:
@@ -193,40 +200,31 @@ def _table(grid: Grid, chosen: list[int], decimal: str | None, *, totals: bool) 
     def kth(k: int) -> str:
         return place(*divmod(k, len(chosen)))
 
-    def cells() -> list[str]:
-        if in_bulk and (arrow := grid.bulk(chosen, None)) is not None:
-            columns = [map(str.strip, column.to_pylist()) for column in arrow.columns]
-            return list(chain.from_iterable(zip(*columns, strict=True)))
-        return [row.cells[j] for row in grid.rows for j in chosen]
-
-    def exact() -> tuple[Array, list[str]]:
-        found = cells()
-        settled = mark or numerals.certain_mark(found) or numerals.certain_mark(nearby)
-        return numerals.parse(
-            found, kth, settled or numerals.usual_mark(found, kth, grid.separator)
-        )
+    def texts() -> list[str] | None:
+        if plain is not None or grid.text is None:
+            return plain
+        columns = [column.to_pylist() for column in grid.bulk(chosen, None).columns]
+        return [x.strip().replace(",", ".") for row in zip(*columns, strict=True) for x in row]
 
     def labels() -> Names:
-        filled = [j for j in range(min(chosen)) if any(grid.head(j))]
-        return tuple(row.cells[filled[0]] for row in grid.rows) if filled else None
+        for j in sorted(set(range(grid.width)) - set(chosen)):
+            head = grid.head(j)  # After the numbers, text that repeats is a remark.
+            if any(head) and (j < min(chosen) or len(set(head)) == len(head)):
+                return tuple(row.cells[j] for row in grid.rows)
+        return None
 
-    nearby = [cell for row in grid.sample for cell in row.cells]
-    mark = "." if grid.text is None else decimal
+    mark, plain = "." if grid.text is None else decimal, None
     mark = mark or numerals.certain_mark(chain.from_iterable(map(grid.head, chosen)))
-    values = _doubles(grid, chosen, mark)
-    in_bulk = values is not None
-    texts: Callable[[], list[str] | None]
-    if values is None:
-        flat, plain = exact()
-        values, texts = flat.reshape(-1, len(chosen)), lambda: plain
-    else:
-        texts = (lambda: None) if grid.text is None else (lambda: exact()[1])
+    if (values := _doubles(grid, chosen, mark)) is None:
+        cells = [row.cells[j] for row in grid.rows for j in chosen]
+        nearby = (cell for row in grid.sample for cell in row.cells)
+        mark = mark or numerals.certain_mark(chain(cells, nearby))
+        mark = mark or numerals.usual_mark(cells, kth, grid.separator)
+        values, plain = numerals.parse(cells, kth, mark)
+        values = values.reshape(-1, len(chosen))
     if totals:
         summaries.refuse(grid, chosen, values, mark or ".")
-    headers = [tuple(header[j] for j in chosen) for header in grid.headers]
-    header = (
-        headers[0] if len(headers) == 1 else tuple(map(grid.title, chosen)) if headers else None
-    )
+    header = tuple(map(grid.title, chosen)) if grid.headers else None
     return Table(values, header, texts, labels, place)
 
 

@@ -55,6 +55,7 @@ def test_the_output_names_its_hypothesis(cli, hypothesis, words):
         ",0,1\n0,2.0,0.5\n1,0.5,1.0\n",
         "0,2.0,0.5\n1,0.5,1.0\n",
         ",a,b\nb,0.5,1\na,2,0.5\n",
+        "b,a,\n0.5,2,a\n1,0.5,b\n",
         '"","V1","V2"\n"1",2,0.5\n"2",0.5,1\n',
         '"a.b" "X1c"\n"a b" 2 0.5\n"1c" 0.5 1\n',
         "Covariance\n\n;a;b\na;2;0,5\n\nb;0,5;1\n",

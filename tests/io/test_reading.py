@@ -108,6 +108,7 @@ def test_a_bad_cell_is_named_and_never_skipped(saved, bad, line):
         ("tag,n\nred,1\n#blue,2\ngreen,3\n", "line 3: this may be a comment"),
         ("x\nbelow limit\n2.5\n3.5\n", "line 2: 'below limit' may be"),
         ("Data\n1,2\n3,4\n5,6\n", "one number or two"),
+        ("4\n1,3\n", "one number or two"),
         ("0\n4\n2\n", "--rows 1:"),
         ("0,1\n0.5,1.6\n1.5,2.7\n2.5,3.1\n", "--rows 2:"),
         ("timeout,1.5\n2,2.5\n3,3.5\n", "line 1"),
@@ -140,6 +141,8 @@ def test_an_unclear_table_is_refused_with_its_cause(saved, text, cause):
         ("| x | y |\n|---|---|\n| 2 | 0 |\n| 5000 | 0 |\n| 7 | 0 |\n", "x"),
         ("x,note\n2,a\n5000,b\n7,c; 4\n", None),
         ("x,rating\n2,average\n5000,poor\n7,average\n", None),
+        ("Run,5\nRows,3\nk,x\na,2\nb,5000\nc,7\n", "x"),
+        ("x\n2 kg\n5000 kg\n7 kg\n", None),
         ("# x\n2\n5000\n7\n", "x"),
         ("2, 5000, 7\n", None),
     ],
@@ -187,6 +190,20 @@ def test_a_price_column_is_not_passed_over_for_an_id_column(saved):
         reading.read_column(saved("id,price\n1,$5\n2,$7\n"))
     with pytest.raises(InputError, match="identify the rows"):
         reading.read_column(saved("id,passed\n101,WAHR\n109,FALSCH\n105,WAHR\n"))
+
+
+def test_numbers_in_different_units_are_refused(saved):
+    with pytest.raises(InputError, match="may be units"):
+        reading.read_column(saved("loss\n1.2 million\n800 thousand\n"))
+
+
+@pytest.mark.parametrize("units", [",kg,m", "(text),(kg),[m]"])
+def test_units_do_not_replace_the_names(saved, units):
+    assert reading.read_table(saved(f"k,a,b\n{units}\nu,1.5,2\nv,3,4\n")).header == ("a", "b")
+
+
+def test_an_empty_file_leaves_nothing_in_the_log(saved, caplog):
+    assert (reading.read_text(saved("")), caplog.text) == ("", "")
 
 
 def test_binary_files_are_read_and_pickles_are_not(tmp_path):
