@@ -34,7 +34,7 @@ def _pick(names: Sequence[str], sheet: str | None, source: Source) -> str:
     found = [name for name in names if sheet is None or name.casefold() == sheet.casefold()]
     if sheet not in names and len(found) != 1:
         raise InputError(f"{source} holds {quoted(', '.join(names), 120)}; pick one with --sheet")
-    return sheet if sheet in names else found[0]
+    return found[0] if len(found) == 1 else str(sheet)
 
 
 def _cell(value: Any) -> str:

@@ -80,7 +80,7 @@ def _placeholder(match: re.Match[str]) -> str:
 
 def rows_of(text: str, separator: str, name: str, span: range) -> Iterator[Row]:
     """Every row up to the end of `span` that is neither empty nor a comment."""
-    lines = islice(_uncommented(text, separator, name, span.start), span.stop - 1)
+    lines: Iterator[str] = islice(_uncommented(text, separator, name, span.start), span.stop - 1)
     if separator == " ":
         lines = (line.replace("\t", " ").strip() for line in lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)

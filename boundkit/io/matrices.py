@@ -141,4 +141,4 @@ def _covered(
         f"{given.name} was enlarged to cover any matrix that rounds to the decimals in {file}. "
         "If they are exact, pass --exact-decimals."
     )
-    return Rounded(**vars(given) | {"values": larger, "note": note})
+    return Rounded(larger, given.name, given.place, given.header, given.labels, note)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, pairwise
+from typing import Any
 
 import numpy as np
 
@@ -237,6 +238,6 @@ def _doubles(grid: Grid, chosen: list[int], mark: str | None) -> Array | None:
         return None
     # `to_numpy` would import pandas.
     columns = [np.concatenate([np.from_dlpack(x) for x in c.chunks]) for c in arrow.columns]
-    values = columns[0][:, None] if len(columns) == 1 else np.column_stack(columns)
+    values: Any = columns[0][:, None] if len(columns) == 1 else np.column_stack(columns)
     underflow = not values.all() and ("0" * 200 in text or re.search(r"-(?<=[eE]-)\d{3}", text))
     return None if underflow or not np.isfinite(values).all() else values
