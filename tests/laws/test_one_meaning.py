@@ -8,11 +8,12 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from flint import acb, arb, ctx
+from flint import acb, arb
 from scipy import stats
 
 import boundkit as bk
 from boundkit.laws.finite import finite
+from boundkit.precision import workprec
 
 
 def test_a_numpy_parameter_is_not_read_through_its_printed_form():
@@ -79,7 +80,7 @@ EXTREMES = [
 def test_doubles_agree_with_balls_at_extreme_shapes_and_levels(text):
     p, levels = bk.law(text), np.array([1e-300, 1e-30, 1e-9, 2e-6, 0.01, 0.4, 0.5 - 1e-9])
     sides = [(p.quantile, p.cdf, p.ball_cdf), (p.upper_quantile, p.sf, p.ball_sf)]
-    with ctx.workprec(200), np.errstate(all="raise"):
+    with workprec(200), np.errstate(all="raise"):
         for quantile, tail, ball_tail in sides:
             for level, x in zip(levels.tolist(), quantile(levels).tolist(), strict=True):
                 assert not math.isnan(x)
@@ -104,7 +105,7 @@ def test_moments_of_an_order_that_is_not_served_are_refused(text, order):
 
 @pytest.mark.parametrize(("lb", "ub"), [(9, math.inf), (-math.inf, -9), (30, math.inf), (9, 10)])
 def test_a_normal_law_may_be_truncated_far_out(lb, ub):
-    with ctx.workprec(200):
+    with workprec(200):
         mass, first = bk.law("norm()").ball_moments(lb, ub, order=1)
     mean = bk.law(stats.truncate(stats.Normal(), lb=lb, ub=ub)).mean()
     assert mean.ball().overlaps(first / mass)

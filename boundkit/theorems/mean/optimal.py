@@ -37,6 +37,7 @@ from .testing import hellinger_budget
 
 _LEAST_DIGITS, _MOST_DIGITS = 6, 30
 _MOST_STEPS = 40
+_IDLE_STEPS = 8
 _STEP_LOSS = Fraction(1, 10**4)
 _UNCERTIFIED_SLACK = Fraction(1, 10**9)
 
@@ -211,7 +212,7 @@ class _Search:
 
     def polish(self, slack: float) -> None:
         """Broyden steps, until the mass is just above 1 and H^2 is just within the budget."""
-        before, step = None, np.zeros(2)
+        before, step, sizes = None, np.zeros(2), []
         for _ in range(_MOST_STEPS):
             found = self.law.summary()
             misses = found.excess / self.size, found.hellinger_squared / self.budget - 1
@@ -221,6 +222,9 @@ class _Search:
                 break
             if (np.abs(now - aim) <= np.abs(aim) / 2).all():
                 return
+            sizes.append(np.abs(now - aim).max())
+            if len(sizes) >= _IDLE_STEPS and np.ptp(sizes[-_IDLE_STEPS:]) < sizes[-1] / 100:
+                break
             if before is not None and np.abs(now - aim).max() > 100 * np.abs(aim).max():
                 surprise = now - before - self.jacobian @ step
                 self.jacobian += np.outer(surprise, step) / (step @ step)

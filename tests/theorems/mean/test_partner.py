@@ -309,6 +309,11 @@ def test_a_tilt_knows_that_a_very_light_tail_outweighs_none():
     assert (pair.sign, pair.properties["ratio"].status) == (-1, "proved")
 
 
+def test_beside_the_strongest_pole_the_optimal_partner_is_a_step():
+    pair = bk.partner("gamma(1e-6)", n=1000, delta=0.01, digits=6)
+    assert float(pair.mean_shift) == pytest.approx(1e-6, rel=1e-4)  # dq/dp <= 2 doubles the mean
+
+
 def test_a_far_location_changes_no_figure_of_the_overview():
     far, near = (bk.overview(f"norm({loc})", n=1000, delta=0.01, digits=6) for loc in ("1e900", 0))
     assert not far.refusals
