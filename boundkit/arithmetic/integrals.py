@@ -59,7 +59,7 @@ def integral(
 
     def over(g: Callable[[acb, bool], acb], a: arb, b: arb) -> arb:
         allowed = floor.max(tolerance * total.abs_lower()).mid()
-        return _quadrature(g, a, b, rel_tol=tolerance, abs_tol=allowed)
+        return quadrature(g, a, b, rel_tol=tolerance, abs_tol=allowed)
 
     total = arb(0)
     for a, b in plain:
@@ -85,7 +85,7 @@ def integral(
     return total
 
 
-def _quadrature(g: Callable[[acb, bool], acb], a: arb, b: arb, **tolerances: arb) -> arb:
+def quadrature(g: Callable[[acb, bool], acb], a: arb, b: arb, **tolerances: arb | float) -> arb:
     """`acb.integral`, which would lose an exception or a Ctrl-C and carry on with a stale value."""
     raised: list[BaseException] = []
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.polynomial import chebyshev, legendre
 
+from .caching import cached_property
 from .floats import Array
 
 # The nodes include both ends, so that a jump cannot hide between the last node and an edge.

@@ -5,12 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 import numpy as np
 from flint import arb, ctx, fmpq
 
 from ..precision import workprec
+from .caching import cached_property
 from .floats import Array
 
 _GUARD_BITS = 32  # a sum or product of millions of terms loses fewer

@@ -7,7 +7,6 @@ from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import hypothesis
@@ -16,6 +15,7 @@ from hypothesis.errors import Flaky, NoSuchExample, Unsatisfiable
 from hypothesis.internal.conjecture.providers import HypothesisProvider
 
 from .. import strategies
+from ..arithmetic.caching import cached_property
 from ..arithmetic.inputs import Number, count, probability
 from ..errors import InputError, quoted
 from ..strategies.recipes import Knob, Recipe, recipes_of, shape

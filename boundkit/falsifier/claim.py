@@ -6,11 +6,11 @@ import math
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, replace
 from fractions import Fraction
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from ..arithmetic.caching import cached_property
 from ..arithmetic.floats import Array, finite_array
 from ..arithmetic.inputs import exact
 from ..errors import AccuracyError, InputError, UnmetHypothesisError, quoted

@@ -6,11 +6,11 @@ import math
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from ..arithmetic.caching import cached_property
 from ..arithmetic.floats import Array
 from ..errors import InputError
 from .calls import call, checked, keywords_of

@@ -6,11 +6,12 @@ import itertools
 import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from ..arithmetic.caching import cached_property
 from ..arithmetic.floats import Array, log_of
 from ..errors import InputError
 from ..precision import workprec

@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,6 +17,7 @@ from flint import arb
 from numpy.typing import NDArray
 
 from ..arithmetic.balls import power
+from ..arithmetic.caching import cached_property
 from ..arithmetic.floats import Array
 from ..errors import InputError
 from . import exact

@@ -7,12 +7,13 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
 import scipy
 
+from ..arithmetic.caching import cached_property
 from ..arithmetic.floats import Array, finite_array
 from ..errors import InputError, quoted
 from ..laws.base import Law

@@ -4,10 +4,11 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from itertools import chain, dropwhile, islice
 from typing import Any
 
+from ..arithmetic.caching import cached_property
 from ..errors import InputError, quoted
 from . import cells, layout
 from .cells import Row

@@ -79,7 +79,7 @@ def _spectrum(table: Table, texts: list[str] | None, name: str) -> Located:
     labels = table.labels() if table.values.shape[1] == 1 else table.header
     if labels and len(set(labels)) < len(labels):
         raise InputError(f"{name} repeats a label, so it is no diagonal; save it as a square table")
-    return Located(texts or table.values.ravel().tolist(), name, header=labels, labels=labels)
+    return Located(texts or table.values.ravel(), name, header=labels, labels=labels)
 
 
 def _dense(table: Table, name: str) -> Located:

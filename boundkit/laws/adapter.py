@@ -7,13 +7,13 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from itertools import islice
 from typing import Any
 
 import numpy as np
 from scipy import stats
 
+from ..arithmetic.caching import cached_property
 from ..arithmetic.floats import Array, nearest
 from ..arithmetic.inputs import exact
 from ..errors import AccuracyError, InputError, quoted

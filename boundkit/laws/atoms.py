@@ -7,7 +7,6 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
 from itertools import combinations_with_replacement
 from typing import Any
 
@@ -16,6 +15,7 @@ from flint import arb
 from numpy.typing import NDArray
 
 from ..arithmetic.balls import ball, fraction
+from ..arithmetic.caching import cached_property
 from ..arithmetic.floats import Array, nearest
 from ..errors import InputError
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from flint import acb, arb
 
 from ..arithmetic.balls import ball
+from ..arithmetic.caching import cached_property
 from ..arithmetic.floats import Array, log_of, nearest
 from ..errors import InputError
 from .base import Law, Point

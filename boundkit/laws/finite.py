@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from flint import arb
 
 from ..arithmetic.balls import ball
 from ..arithmetic.bisection import least_passing
+from ..arithmetic.caching import cached_property
 from ..arithmetic.floats import Array, finite_array
 from ..arithmetic.inputs import Number, exact, nonnegative, probability
 from ..errors import InputError

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import partial
 from itertools import chain
 from typing import Any, Literal
 
@@ -15,6 +15,7 @@ from flint import arb
 from mpmath import mp, mpf
 
 from ..arithmetic.balls import BALLS, enclose, precisions
+from ..arithmetic.caching import cached_property
 from ..arithmetic.floats import FLOATS, Array, finite_array, nearest
 from ..arithmetic.inputs import decimal_text, digit_count, exact
 from ..arithmetic.multiprecision import MPMATH

@@ -6,12 +6,12 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from numbers import Real
 from typing import Any
 
 from flint import arb
 
+from boundkit.arithmetic.caching import cached_property
 from boundkit.arithmetic.inputs import Number, count
 from boundkit.errors import InputError, UnmetHypothesisError, quoted
 from boundkit.precision import workprec

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import scipy
 
+from boundkit.arithmetic.caching import cached_property
 from boundkit.laws.base import Law
 from boundkit.laws.convert import law
 from boundkit.laws.trimming import trim

@@ -5,13 +5,14 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 from flint import arb
 
 from boundkit import strategies
 from boundkit.arithmetic.balls import ball
+from boundkit.arithmetic.caching import cached_property
 from boundkit.arithmetic.inputs import exact
 from boundkit.errors import UnmetHypothesisError
 from boundkit.laws.base import Law

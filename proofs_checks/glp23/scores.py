@@ -6,13 +6,13 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import scipy
 
 from boundkit import strategies
+from boundkit.arithmetic.caching import cached_property
 from boundkit.arithmetic.floats import Array
 from boundkit.laws.base import Law
 from boundkit.laws.multivariate.gaussian_mixture import GaussianMixture

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import scipy
 
 from boundkit import strategies
+from boundkit.arithmetic.caching import cached_property
 from boundkit.arithmetic.floats import Array
 from boundkit.theorems.norm.chi_square import chi_square_quantile
 from boundkit.theorems.norm.subgamma import Subgamma

@@ -10,6 +10,7 @@ from typing import Any
 from flint import acb, arb
 
 from boundkit.arithmetic.balls import ball
+from boundkit.arithmetic.integrals import quadrature
 
 from ..checks.instances import quantity
 from .scores import Shifted
@@ -99,14 +100,14 @@ class Skewed:
 
     def expectation(self, of_score: Callable[[acb], acb]) -> arb:
         """For a function that is at most exp|s| in size. The integrand is meromorphic."""
-        inside = acb.integral(
+        inside = quadrature(
             lambda x, _: self.law.density([x]) * of_score(self.law.score([x])),
-            -_REACH,
-            2 + _REACH,
+            arb(-_REACH),
+            arb(2 + _REACH),
             abs_tol=1e-15,
             rel_tol=1e-15,
         )
-        return inside.real + arb(0, _TAILS)
+        return inside + arb(0, _TAILS)
 
     i = quantity(Shifted.i.tex, Shifted.i.meaning, lambda x: x.expectation(lambda s: s * s))
     cumulant = quantity(

@@ -109,8 +109,8 @@ def _located(x: Any, name: str) -> Located:
             return Located(x, name, header=list(x.columns), labels=list(x.index))
         return Located(np.ravel(x), name, header=list(x.index))
     if hasattr(x, "keys") and not hasattr(x, "toarray"):
-        names, entries = [key for key, _ in x.items()], [entry for _, entry in x.items()]
-        return Located(entries, name, header=names)
+        entries = x.to_numpy() if hasattr(x, "to_numpy") else list(x.values())
+        return Located(entries, name, header=list(x.keys()))
     return Located(x, name)
 
 
@@ -138,12 +138,8 @@ def _read(given: Located, semidefinite: bool) -> Matrix:
         return Matrix(name, Spectrum(entries, power=power), scalar=True)
     if len(x) > MAX_SPECTRUM:
         raise InputError(f"{name} has {len(x)} rows, past the limit of {MAX_SPECTRUM}")
-    # Doubles are read in bulk. Any other kind of number might be rounded on the way.
-    if (
-        isinstance(x, list | tuple)
-        and not all(isinstance(e, float) for e in x)
-        and all(map(_is_scalar, x))
-    ):
+    # An array is read in bulk. The numbers of a list might be rounded on the way.
+    if isinstance(x, list | tuple) and x and all(map(_is_scalar, x)):
         numbers = [to_fmpq(exact(e, f"entry {i + 1} of {name}")) for i, e in enumerate(x)]
         return _diagonal(numbers, name, power)
     array = finite_array(x, name)

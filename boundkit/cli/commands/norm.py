@@ -151,10 +151,11 @@ def _vector(
 
 def _answer(x: Subgamma, table: Comparison, how: dict[str, Any], digits: int) -> Any:
     """The best answer to the table's question, for another vector."""
+    asked: dict[str, Any] = {**table.given, **how}
     if table.unknown == "n":
-        return x.sample_size(**table.given, **how)
-    asked: dict[str, Any] = {**table.given, **how, "digits": digits}
-    return x.radius(**asked) if table.unknown == "radius" else x.tail(**asked)
+        return x.sample_size(**asked)
+    solve = x.radius if table.unknown == "radius" else x.tail
+    return solve(**asked, digits=digits)
 
 
 def _record(table: Comparison, notes: list[str]) -> dict[str, Any]:

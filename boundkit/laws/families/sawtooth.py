@@ -5,13 +5,13 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
 from flint import acb, arb
 
 from ...arithmetic.balls import ball, fraction
+from ...arithmetic.caching import cached_property
 from ...arithmetic.floats import Array
 from ...arithmetic.roots import least_double
 from ...errors import InputError

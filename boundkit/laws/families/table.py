@@ -6,7 +6,6 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -14,6 +13,7 @@ import numpy as np
 from flint import arb
 
 from ...arithmetic.balls import ball, fraction
+from ...arithmetic.caching import cached_property
 from ...arithmetic.floats import Array, nearest
 from ...arithmetic.panels import Panels
 from ...arithmetic.roots import least_double

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ...arithmetic.caching import cached_property
 from ...arithmetic.floats import Array, finite_array
 from ...errors import InputError, quoted
 from .base import MAX_DIM, MultivariateLaw, read_only

@@ -13,11 +13,12 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, reduce
+from functools import lru_cache, reduce
 
 import numpy as np
 import scipy
 
+from ...arithmetic.caching import cached_property
 from ...arithmetic.floats import Array
 from .smoothed import REPLICATES, FisherMatrix, sampling_doubt
 

@@ -1,9 +1,8 @@
 """The score of a smoothed Gaussian mixture: the posterior mean of its components' scores."""
 
-from functools import cached_property
-
 import numpy as np
 
+from ...arithmetic.caching import cached_property
 from ...arithmetic.floats import Array
 from .matrices import is_spherical, whitening
 from .mixture_fisher import Components, mixture_fisher, posterior

@@ -9,12 +9,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
-from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.polynomial import chebyshev, hermite_e
 
+from ...arithmetic.caching import cached_property
 from ...arithmetic.floats import Array
 from .panels import GAUSS_NODES, GAUSS_WEIGHTS, NODES, Indices, Mask, Piecewise, steepness
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import partial
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from ...arithmetic.caching import cached_property
 from ...arithmetic.floats import Array, log_of, nearest
 from ...errors import AccuracyError
 from ..base import Law

@@ -8,12 +8,12 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Iterable
-from functools import cached_property
 from typing import Any, TypeAlias
 from weakref import WeakValueDictionary
 
 from flint import fmpq, fmpz
 
+from ...arithmetic.caching import cached_property
 from ..budget import StuckError, tick
 
 MAX_BITS = 70_000

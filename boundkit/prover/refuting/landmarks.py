@@ -2,11 +2,11 @@
 
 import random
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import islice, product
 
 from flint import fmpq
 
+from ...arithmetic.caching import cached_property
 from ..algebra.functions import HALF, exp, substitute
 from ..algebra.shapes import roots
 from ..algebra.terms import ONE, ZERO, Term, number, variable

@@ -6,10 +6,10 @@ the scale (sqrt(5)/3) C, so the bounds on the norm of a subgamma vector apply to
 
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 
 import numpy as np
 
+from ...arithmetic.caching import cached_property
 from ...arithmetic.floats import Array
 from ...errors import AccuracyError
 from ...laws.multivariate.matrices import eigenvalues, factor, is_diagonal, is_spherical

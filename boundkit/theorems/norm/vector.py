@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
 
 from flint import arb, fmpq
 
+from ...arithmetic.caching import cached_property
 from ...arithmetic.spectra import Spectrum
 from ...precision import workprec
 from ...value import Value

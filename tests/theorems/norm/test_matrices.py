@@ -86,6 +86,7 @@ def test_a_slight_asymmetry_is_accepted_and_reported():
 def test_decimal_spectra_are_exact():
     table = bk.Subgamma(sigma=["0.1", Fraction(1, 5), 0.3], c=0).compare(delta=0.5, digits=60)
     assert table.trace.text() == "0.6"
+    assert bk.Subgamma(sigma=[0.1, 0.2], c=0).compare(delta=0.5, digits=60).trace.text() == "0.3"
     table = bk.Subgamma(sigma=[2**60 + 1, 0], c=0).compare(delta=0.5, digits=60)
     assert table.trace.text() == str(2**60 + 1)
 
