@@ -6,19 +6,22 @@ import itertools
 import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from ..arithmetic.caching import cached_property
 from ..arithmetic.floats import Array, log_of
 from ..errors import InputError
+from ..precision import workprec
 from ..verdicts import Status
 from . import evidence, exact, findings, rare
 from .budget import Budget, stream
 from .experiment import Experiment
 from .findings import Finding, GroupMisses, Misses, Runs
 from .medians import Median
+from .probe import probe
 from .simulation import Counter, chunks
 from .verdict import Interrupted, TailVerdict
 from .workers import Workers
@@ -44,6 +47,7 @@ class Question:
     delta: Fraction
     symmetric: bool = False
     median: Median | None = None
+    slack: float = 0  # the part of the radius that a search has added for rounding
 
     @cached_property
     def clear(self) -> float:
@@ -91,7 +95,9 @@ class Inquiry:
 
     def _investigate(self) -> None:
         rng, median = stream(self.seed, _CHECKS), self.question.median
-        self.experiment.probe(rng)
+        if flaw := probe(self.experiment, rng).flaw:
+            self.computed = replace(self.plain.finding(), needed=None, reason=flaw)
+            return
         if median:
             median.check(rng)
         if self.method in ("auto", "exact"):
@@ -119,8 +125,7 @@ class Inquiry:
         self._simulate(_GLANCE, min(self._capacity() / 8, self._trials(_GLANCE_VALUES)), Workers())
         if self._done():
             return
-        needed = evidence.trials_to_settle(0, log_of(self.delta), self.share)
-        can_confirm = needed < math.log10(max(self._capacity(), 1))
+        can_confirm = evidence.can_confirm(self._capacity(), log_of(self.delta), self.share)
         if self.plain.misses < _PLENTY_OF_MISSES and not (can_confirm and self.delta >= _COMMON):
             part = 0.5 if can_confirm else 1
             informed = self._estimate(
@@ -254,7 +259,8 @@ class Inquiry:
 
     def verdict(self) -> TailVerdict:
         """The verdict on the evidence so far."""
-        found = self._findings()
+        with workprec(findings.BITS):
+            found = self._findings()
         best = next((each for each in found if each.status != Status.UNDECIDED), found[0])
         return TailVerdict(
             **vars(best),

@@ -79,7 +79,7 @@ def _spectrum(table: Table, texts: list[str] | None, name: str) -> Located:
     labels = table.labels() if table.values.shape[1] == 1 else table.header
     if labels and len(set(labels)) < len(labels):
         raise InputError(f"{name} repeats a label, so it is no diagonal; save it as a square table")
-    return Located(texts or table.values.ravel().tolist(), name, header=labels, labels=labels)
+    return Located(texts or table.values.ravel(), name, header=labels, labels=labels)
 
 
 def _dense(table: Table, name: str) -> Located:
@@ -99,7 +99,7 @@ def _half_units(texts: list[str]) -> list[int] | None:
             return None
         whole, places, exponent = match.groups()
         formats.add((len(places), exponent is None))
-        if len(formats) > 1 or len((whole + places).lstrip("0")) > 16:  # all that a double holds
+        if len(formats) > 1 or (exponent and len(places) > 15):  # all that a double holds
             return None
         # With an exponent, only zero itself is printed as zero.
         zero = exponent is not None and not (whole + places).strip("0")
@@ -111,7 +111,7 @@ def _covered(
     given: Located, values: Array, powers: list[int], scale: bool, negligible: float, file: str
 ) -> Located:
     """A matrix that gives bounds at least as large as any that rounds to `values`."""
-    d, h = len(values), 5 * 10.0 ** np.reshape(powers, values.shape)
+    d, h = len(values), np.reshape([5 * 10.0**k for k in powers], values.shape)
     larger: Any
     if values.ndim == 1:
         moved, size = h.sum(), values.sum()
@@ -141,4 +141,4 @@ def _covered(
         f"{given.name} was enlarged to cover any matrix that rounds to the decimals in {file}. "
         "If they are exact, pass --exact-decimals."
     )
-    return Rounded(**vars(given) | {"values": larger, "note": note})
+    return Rounded(larger, given.name, given.place, given.header, given.labels, note)

@@ -1,17 +1,19 @@
 """A number, an array or a SciPy law means one thing, by whichever route it is read."""
 
 import math
+import threading
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 
 import numpy as np
 import pytest
-from flint import acb, arb, ctx
+from flint import acb, arb
 from scipy import stats
 
 import boundkit as bk
 from boundkit.laws.finite import finite
+from boundkit.precision import workprec
 
 
 def test_a_numpy_parameter_is_not_read_through_its_printed_form():
@@ -69,6 +71,7 @@ SHAPES = {
 }
 EXTREMES = [
     *("norm()", "cauchy()", "laplace()", "uniform()", "expon()", "sawtooth(0.1, 4)"),
+    *("uniform(-1, 1)", "pareto(2, -1)", "pareto(1e9, -3, 3)"),
     *(f"{name}({shape})" for name, shapes in SHAPES.items() for shape in shapes.split()),
 ]
 
@@ -77,7 +80,7 @@ EXTREMES = [
 def test_doubles_agree_with_balls_at_extreme_shapes_and_levels(text):
     p, levels = bk.law(text), np.array([1e-300, 1e-30, 1e-9, 2e-6, 0.01, 0.4, 0.5 - 1e-9])
     sides = [(p.quantile, p.cdf, p.ball_cdf), (p.upper_quantile, p.sf, p.ball_sf)]
-    with ctx.workprec(200), np.errstate(all="raise"):
+    with workprec(200), np.errstate(all="raise"):
         for quantile, tail, ball_tail in sides:
             for level, x in zip(levels.tolist(), quantile(levels).tolist(), strict=True):
                 assert not math.isnan(x)
@@ -102,7 +105,7 @@ def test_moments_of_an_order_that_is_not_served_are_refused(text, order):
 
 @pytest.mark.parametrize(("lb", "ub"), [(9, math.inf), (-math.inf, -9), (30, math.inf), (9, 10)])
 def test_a_normal_law_may_be_truncated_far_out(lb, ub):
-    with ctx.workprec(200):
+    with workprec(200):
         mass, first = bk.law("norm()").ball_moments(lb, ub, order=1)
     mean = bk.law(stats.truncate(stats.Normal(), lb=lb, ub=ub)).mean()
     assert mean.ball().overlaps(first / mass)
@@ -155,6 +158,34 @@ def test_a_law_that_states_its_parts_is_read_by_its_parts():
     assert float(variance) == pytest.approx(10_001)
     bins = stats.rv_histogram(([1, 0, 1e-14], [0, 1, 7654321, 7654322]), density=False)
     assert float(bk.law(bins).variance()) == pytest.approx(1 / 12 + 1e-14 * 7654321**2)
+
+
+def test_the_support_of_a_law_on_the_integers_goes_past_its_table():
+    assert bk.law("poisson(3)").shifted(1).support == (1, math.inf)
+    assert bk.law("binom(10000, 0.5)").scaled(2).support == (0, 20_000)
+
+
+def test_the_log_density_of_a_large_shape_is_right_at_its_ends():
+    found = bk.law("gamma(1e6)").log_pdf([-1, 0, 1e-300, math.inf])
+    assert found == pytest.approx(
+        [-math.inf, -math.inf, stats.gamma.logpdf(1e-300, 1e6), -math.inf]
+    )
+
+
+def test_a_law_that_is_being_built_holds_up_no_other_thread():
+    entered, finished = threading.Event(), threading.Event()
+
+    def slow(x):
+        entered.set()
+        assert finished.wait(30)
+        return 2 * x
+
+    with ThreadPoolExecutor(1) as pool:
+        first = pool.submit(bk.from_density, slow, support=(0, 1))
+        assert entered.wait(30)
+        second = bk.from_density(lambda x: 2 * x, support=(0, 1))
+        finished.set()
+    assert first.result().mean() == second.mean()
 
 
 def test_a_shared_partner_answers_the_same_whatever_it_was_asked_before():

@@ -6,11 +6,11 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
 
 from flint import arb, fmpq
 
 from ...arithmetic.balls import ball
+from ...arithmetic.caching import cached_property
 from ...arithmetic.spectra import Spectrum
 from ...precision import workprec
 from ...value import DEFAULT_DIGITS, Value
