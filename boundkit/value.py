@@ -237,6 +237,11 @@ def _raw(exact: arb) -> Any:
     return libmp.from_man_exp(int(mantissa), int(exponent))
 
 
+def _whole(exact: arb) -> int:
+    mantissa, exponent = exact.man_exp()
+    return int(mantissa) << int(exponent)
+
+
 def _ball(x: mpf) -> arb:
     if mp.isinf(x):
         return arb(float(x))
@@ -251,13 +256,13 @@ def _decimal(x: mpf, digits: int, side: Side) -> str:
     _, _, exponent, bits = x._mpf_
     with workprec(int(bits) + 4 * digits + 2 * int(exponent).bit_length() + 128):
         point = _ball(x)
-        last = int(abs(point).log_base(10).upper().floor().unique_fmpz()) - digits + 1
+        last = _whole(abs(point).log_base(10).upper().floor()) - digits + 1
         scaled = point / arb(10) ** last if last > 0 else point * arb(10) ** -last
         if side == "upper":
             whole = scaled.upper().ceil()
         else:
             whole = (scaled.lower() if side else (scaled + 0.5).mid()).floor()
-        figures = str(abs(whole.unique_fmpz()))
+        figures = str(abs(_whole(whole)))
     lead = last + len(figures) - 1
     figures, sign = figures.rstrip("0"), "-" if x < 0 else ""
     if not -5 < lead < min(digits, 21):

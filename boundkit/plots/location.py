@@ -11,7 +11,7 @@ from .canvas import literal, new_figure
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from estimators.experiments.sawtooth import Sawtooth
+    from estimators.experiments.sawtooth import SawtoothRuns
 
     from ..laws.smoothing.fisher import FisherCurve
 
@@ -36,7 +36,7 @@ def fisher_figure(curve: FisherCurve, *, name: str, r: float, marks: list[float]
     return figure
 
 
-def sawtooth_figure(result: Sawtooth) -> Figure:
+def sawtooth_figure(result: SawtoothRuns) -> Figure:
     """The density, and each estimator's scaled error against n."""
     figure, [left, right] = new_figure(2)
     x = np.linspace(-3, 3, 2401)

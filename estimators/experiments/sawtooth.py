@@ -26,7 +26,7 @@ _SAMPLES_AT_ONCE = 10**6
 _MEDIAN_OF_ABS_NORMAL = 0.6744897501960817
 
 
-class Row(NamedTuple):
+class Errors(NamedTuple):
     """One sample size. The last four entries are errors, times sqrt(n)."""
 
     n: int
@@ -39,12 +39,12 @@ class Row(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Sawtooth:
+class SawtoothRuns:
     """The median errors at each sample size, and those of a Gaussian for I = 1 and for I_0."""
 
     law: Law
     runs: int
-    results: tuple[Row, ...]
+    results: tuple[Errors, ...]
     gaussian_limit: float
     fisher_limit: float
 
@@ -74,7 +74,7 @@ def run(
     sizes: Sequence[int] = SIZES,
     rng: Seed = 0,
     progress: Callable[[float], None] = lambda done: None,
-) -> Sawtooth:
+) -> SawtoothRuns:
     """Run every estimator `runs` times at each sample size. The true location is 0."""
     asked, p, rng = Runs(runs, sizes, progress), law(MODEL), generator(rng)
     results, centre = [], float(p.mean())
@@ -89,6 +89,6 @@ def run(
             np.median(np.abs(np.hstack(errors)), axis=1), float(plan.radius)
         )
         r = plan.tuning["r"]
-        results.append(Row(n, r, float(fisher_information(p, r=r)), *scaled.tolist()))
+        results.append(Errors(n, r, float(fisher_information(p, r=r)), *scaled.tolist()))
     limit = _MEDIAN_OF_ABS_NORMAL / float(fisher_information(p, r=1e-5)) ** 0.5
-    return Sawtooth(p, asked.count, tuple(results), _MEDIAN_OF_ABS_NORMAL, limit)
+    return SawtoothRuns(p, asked.count, tuple(results), _MEDIAN_OF_ABS_NORMAL, limit)

@@ -6,12 +6,10 @@ import numpy as np
 
 from boundkit.arithmetic.floats import Array
 from boundkit.arithmetic.inputs import Number
-from boundkit.bounds.location.blocks import GEOMETRIC_RATE, SOLVER_GAP, block_count
+from boundkit.bounds.location.blocks import GEOMETRIC_RATE, SOLVER_GAP
 from boundkit.errors import AccuracyError
 
-from ..frames import as_result
-from ..samples import read_points
-from .multivariate.points import block_means, standardised
+from .multivariate.points import of_blocks
 
 _TOLERANCE = 1e-10
 _MOST_STEPS = 2000
@@ -28,11 +26,7 @@ def geometric_median_of_means(
     >>> geometric_median_of_means([[0, 0], [2, 0], [1, 0], [1, 1e9], [1, -1]], groups=5)
     array([1., 0.])
     """
-    points = read_points(x)
-    *batch, n, d = points.shape
-    k = block_count(n, delta, groups, rate=GEOMETRIC_RATE)
-    z, centre, scale = standardised(block_means(points, k).reshape(-1, k, d))
-    return as_result((centre + scale * _geometric_median(z)).reshape(*batch, d), x)
+    return of_blocks(_geometric_median, x, delta, groups, GEOMETRIC_RATE)
 
 
 def _geometric_median(points: Array) -> Array:

@@ -81,7 +81,7 @@ def global_mle(
 
 
 def _split(
-    x: Array, axis: int, split: Number, delta: Fraction, rng: np.random.Generator
+    x: Array, axis: int, split: Number | None, delta: Fraction, rng: np.random.Generator
 ) -> tuple[Array, int]:
     """The samples in a random order, and how many of them the start takes."""
     require_finite(x, "x")

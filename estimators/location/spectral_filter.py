@@ -7,11 +7,8 @@ import numpy as np
 
 from boundkit.arithmetic.floats import Array
 from boundkit.arithmetic.inputs import Number
-from boundkit.bounds.location.blocks import block_count
 
-from ..frames import as_result
-from ..samples import read_points
-from .multivariate.points import block_means, standardised
+from .multivariate.points import of_blocks
 
 _RATE = Fraction(10)
 # The share of block means that may be wild. Their number is then about log(1/delta). It is just
@@ -31,16 +28,10 @@ def filtered_mean(x: Any, *, delta: Number | None = None, groups: Number | None 
     >>> bool(np.abs(filtered_mean(x, delta=0.05)).max() < 0.1)
     True
     """
-    points = read_points(x)
-    *batch, n, d = points.shape
-    k = block_count(n, delta, groups, rate=_RATE)
-    z, centre, scale = standardised(block_means(points, k).reshape(-1, k, d))
-    weights = _filter(z)
-    mean = (weights[:, None] @ z)[:, 0] / weights.sum(axis=1, keepdims=True)
-    return as_result((centre + scale * mean).reshape(*batch, d), x)
+    return of_blocks(_filtered, x, delta, groups, _RATE)
 
 
-def _filter(points: Array) -> Array:
+def _filtered(points: Array) -> Array:
     """Lower the weights of the points farthest along the top eigenvector, until enough is gone."""
     trials, k, _ = points.shape
     weights, active = np.full((trials, k), 1 / k), np.arange(trials if k > 2 else 0)
@@ -56,7 +47,8 @@ def _filter(points: Array) -> Array:
         weights[active] = w * (1 - outermost * scores / np.where(top > 0, top, 1))
         # Each round takes all the weight of one point, so there are at most k / 5 + 1 rounds.
         active = active[(weights[active].sum(axis=1) > 1 - 2 * _WILD) & (top[:, 0] > 0)]
-    return weights
+    mean: Array = (weights[:, None] @ points)[:, 0] / weights.sum(axis=1, keepdims=True)
+    return mean
 
 
 def _squared_projections(points: Array, w: Array) -> Array:

@@ -26,10 +26,10 @@ def trimmed_mean(x: Any, *, delta: Number | None = None, fraction: Number | None
     samples = read_samples(x)
     require_finite(samples, "x")  # or NaN would be cut as if it were an outlier
     n = samples.shape[-1]
-    if (delta is None) == (fraction is None):
-        raise InputError("give exactly one of delta and fraction")
-    if fraction is None:
+    if delta is not None and fraction is None:
         cut = min(math.ceil(-log_of(probability(delta))), (n - 1) // 2)
+    elif delta is not None or fraction is None:
+        raise InputError("give exactly one of delta and fraction")
     elif 2 * (share := nonnegative(fraction, "fraction")) < 1:
         cut = math.floor(share * n)
     else:

@@ -8,7 +8,7 @@ from flint import fmpq
 from mpmath import mp
 
 import boundkit as bk
-from boundkit.arithmetic import spectra_dense
+from boundkit.arithmetic.matrices import dense
 from boundkit.arithmetic.matrices.metric import in_metric
 from boundkit.arithmetic.matrices.reading import read_matrix
 
@@ -46,7 +46,7 @@ def test_dense_spectra_are_enclosed(sigma):
 def test_a_wrong_eigensolver_costs_digits_and_not_safety(fault):
     values, vectors = np.linalg.eigh(HILBERT)
     pairs = (0.9 * values, vectors) if fault == "values" else (values / 1.21, 1.1 * vectors)
-    found = spectra_dense.spectrum(spectra_dense.symmetric_part(HILBERT), fmpq(1), pairs)
+    found = dense.spectrum(dense.symmetric_part(HILBERT), fmpq(1), pairs)
     assert (np.array(found.entries) >= values).all()
     assert found.slack > 0.01
 

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from .. import spectra_dense as dense
-from ..spectra import Spectrum, rational
+from . import dense as dense
 from .reading import Matrix
+from .spectra import Spectrum, rational
 
 
 def in_metric(matrix: Matrix, metric: Matrix, *, root: bool) -> Spectrum:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
 
@@ -12,12 +12,12 @@ from mpmath import mp
 
 from ...errors import InputError
 from ...value import Value
-from .. import spectra_dense as dense
 from ..floats import Array, finite_array, nearest
 from ..inputs import Number, count, exact, nonnegative
-from ..spectra import Spectrum, rational
+from . import dense as dense
 from .labels import Names, is_counting, matching_order, reordering
 from .rounding import Place, require_semidefinite, require_symmetric
+from .spectra import Spectrum, rational
 
 MAX_DIMENSION = 10**15
 MAX_SPECTRUM = 2_000_000
@@ -47,7 +47,7 @@ class Matrix:
     spectrum: Spectrum
     scalar: bool = False
     array: Array | None = None
-    scale: fmpq | None = None
+    scale: fmpq = field(default_factory=fmpq)
     notes: tuple[str, ...] = ()
     names: Names = None  # of the variables
     given: Array | None = None  # a dense matrix in the user's units, before any repair
@@ -68,7 +68,9 @@ class Matrix:
         """A semidefinite matrix as a symmetric array, to the nearest doubles."""
         if self.given is not None:
             return self.given / 2 + self.given.T / 2
-        entries = [x if isinstance(x, float) else nearest(x) for x in self.spectrum.entries]
+        entries = [
+            x if isinstance(x, float) else nearest(_fraction(x)) for x in self.spectrum.entries
+        ]
         return np.diag(np.repeat(entries, self.spectrum.repeats))
 
     def as_dense(self, *, root: bool) -> tuple[Array, fmpq]:
@@ -77,11 +79,6 @@ class Matrix:
             return self.array, self.scale
         entries = Spectrum(self.spectrum.entries) if root else self.spectrum
         return np.diag(np.repeat(entries.shape, self.spectrum.repeats)), self.spectrum.top
-
-
-def to_fmpq(x: Fraction) -> fmpq:
-    """The same rational, in the type that balls accept."""
-    return fmpq(x.numerator, x.denominator)
 
 
 def read_matrix(given: Any, name: str, *, semidefinite: bool) -> Matrix:
@@ -134,13 +131,13 @@ def aligned(*matrices: Matrix) -> list[Matrix]:
 def _read(given: Located, semidefinite: bool) -> Matrix:
     x, name, power = _plain(given.values, given.name), given.name, 1 if semidefinite else 2
     if _is_scalar(x):
-        entries = [to_fmpq(nonnegative(x, name))]
+        entries = [rational(nonnegative(x, name))]
         return Matrix(name, Spectrum(entries, power=power), scalar=True)
     if len(x) > MAX_SPECTRUM:
         raise InputError(f"{name} has {len(x)} rows, past the limit of {MAX_SPECTRUM}")
     # An array is read in bulk. The numbers of a list might be rounded on the way.
     if isinstance(x, list | tuple) and x and all(map(_is_scalar, x)):
-        numbers = [to_fmpq(exact(e, f"entry {i + 1} of {name}")) for i, e in enumerate(x)]
+        numbers = [rational(exact(e, f"entry {i + 1} of {name}")) for i, e in enumerate(x)]
         return _diagonal(numbers, name, power)
     array = finite_array(x, name)
     if array.size == 0 or array.ndim > 2 or array.shape[0] != array.shape[-1]:
@@ -183,6 +180,10 @@ def _require_dense_size(rows: int, name: str) -> None:
         )
 
 
+def _fraction(x: fmpq) -> Fraction:
+    return Fraction(int(x.p), int(x.q))
+
+
 def _is_scalar(x: Any) -> bool:
     return isinstance(x, str) or not hasattr(x, "__len__")
 
@@ -190,7 +191,7 @@ def _is_scalar(x: Any) -> bool:
 def _diagonal(entries: list[Any], name: str, power: int) -> Matrix:
     least, notes = min(entries), []
     if least < 0:
-        shown = Value.from_fraction(Fraction(str(rational(least))), digits=3)
+        shown = Value.from_fraction(_fraction(rational(least)), digits=3)
         if power == 2 or -least * round(1 / _ROUNDED_ZERO) > max(entries):
             raise InputError(
                 f"{name} must have no negative {'eigenvalue' if power == 1 else 'singular value'}, "
@@ -223,7 +224,7 @@ def _semidefinite(array: Array, scale: fmpq, name: str, place: Place) -> Matrix:
             # Rounding moved one eigenvalue this far, so it may have lowered any other as much.
             values = values - least
             raised = matrix.array - least * np.eye(len(values))
-            matrix = dense.Rounded(raised, matrix.error + dense.symmetric_part(raised).error)
+            matrix = dense.Symmetric(raised, matrix.error + dense.symmetric_part(raised).error)
             remedy = f"every eigenvalue was raised by as much, {_SAFE}"
         notes.append(
             f"{name} is positive semidefinite up to rounding (its least eigenvalue computes as "

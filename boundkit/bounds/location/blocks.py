@@ -17,7 +17,7 @@ SOLVER_GAP = 0.001
 MAX_BLOCKS = 30_000
 
 
-def block_count(n: int, delta: Number, groups: Number, *, rate: Fraction) -> int:
+def block_count(n: int, delta: Number | None, groups: Number | None, *, rate: Fraction) -> int:
     """`groups` if it is given, and otherwise rate * log(1/delta), rounded up and at most n."""
     if groups is not None:
         k = count(groups, "groups")
@@ -45,9 +45,8 @@ def geometric_median_radius(
     >>> geometric_median_radius(20, n=10**6, delta=1e-6, digits=4)
     0.1128
     """
-    from ...theorems.location.radii import (
-        GEOMETRIC_MEDIAN,
-    )  # SymPy is slow to import, and estimating needs none
+    # SymPy is slow to import, and estimating needs none.
+    from ...theorems.location.radii import GEOMETRIC_MEDIAN
 
     n, delta = count(n), probability(delta)
     k = block_count(n, delta, groups, rate=GEOMETRIC_RATE)

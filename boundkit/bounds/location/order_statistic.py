@@ -168,8 +168,9 @@ def _enclose(p: Law, n: int, delta: Fraction, place: float, lower_share: float) 
     if n > MAX_N:
         raise InputError(f"n is past the limit of {MAX_N:.0e} for a location's radius")
     table, rank, share = quantiles(p), int(place), Fraction(round(100 * lower_share), 100)
-    centred, (low, high) = table.law, table.law.support
+    centred = table.law
     with workprec(_BITS):
+        low, high = map(ball, centred.support)
         if share > 0:
             low = centred.ball_quantile(safe_level(rank, n, share * delta))
         if share < 1:

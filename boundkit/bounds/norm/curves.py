@@ -31,9 +31,9 @@ class Curves:
     bounded: bool
 
 
-def curves(methods: list[NormBound], question: Question, against: str) -> Curves:
-    """Vary one of n and δ round those of the question."""
-    spectra, n, delta = question.spectra, int(question.n), question.delta
+def curves(methods: list[NormBound], question: Question, n: int, against: str) -> Curves:
+    """Vary one of n and δ round the given n and the question's δ."""
+    spectra, delta = question.spectra, question.delta
     level = log_of(delta) / math.log(10)
     if against == "n":
         sizes = np.geomspace(max(n / 1000, 1), n * 100.0, _POINTS)

@@ -1,5 +1,6 @@
 """The exact answers for Gaussian vectors, below which no bound for all subgamma vectors can go."""
 
+import math
 from fractions import Fraction
 
 import numpy as np
@@ -7,7 +8,7 @@ from flint import arb
 
 from ...arithmetic.balls import ball, fraction
 from ...arithmetic.floats import Array
-from ...arithmetic.spectra import Spectrum
+from ...arithmetic.matrices.spectra import Spectrum
 from ...errors import AccuracyError
 from ...laws.chi_square import tails
 from ...precision import workprec
@@ -64,4 +65,4 @@ def sample_size(question: Question, rho: Fraction) -> int | None:
             n = (_square(question) / ball(rho * rho)).lower()
         except AccuracyError:
             return None
-        return max(int(n.ceil().unique_fmpz()), 1) if n < 1e100 else None
+        return max(math.ceil(fraction(n)), 1) if n < 1e100 else None

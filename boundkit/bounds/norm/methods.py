@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from flint import arb, ctx, fmpq
 
-from ...arithmetic.balls import ball, enclose
+from ...arithmetic.balls import ball, enclose, fraction
 from ...precision import workprec
 from ...symbolic.theorem import Theorem
 from ...theorems.norm import glp23, mixing, rivals
@@ -99,7 +99,7 @@ class _Sphere(NormBound):
     def _evaluate(self, arguments: dict[str, Any], delta: Fraction | arb) -> arb:
         level = (self.theorem.ball(**arguments, bessel=1) / ball(delta)).log()
         sphere: arb = arguments["sphere"]
-        return bessel.inverse(int(arguments["d"].unique_fmpz()), level) / sphere
+        return bessel.inverse(int(fraction(arguments["d"])), level) / sphere
 
 
 class _Support(NormBound):

@@ -14,7 +14,7 @@ from flint import arb
 
 from ...arithmetic.balls import ball
 from ...arithmetic.inputs import MAX_COUNT, exact
-from ...arithmetic.matrices.reading import to_fmpq
+from ...arithmetic.matrices.spectra import rational
 from ...arithmetic.roots import least_near, positive_root
 from ...arithmetic.search import crossing
 from ...precision import workprec
@@ -36,7 +36,7 @@ def radius(methods: Bounds, question: Question) -> Value:
 
 def _is_sure(methods: Bounds, question: Question, rho: Fraction) -> bool:
     squares = (method.sure_square(question.spectra) for method in methods)
-    return any(square is not None and square <= to_fmpq(rho) ** 2 for square in squares)
+    return any(square is not None and square <= rational(rho) ** 2 for square in squares)
 
 
 def _leaders(
@@ -104,6 +104,6 @@ def sample_size(methods: Bounds, question: Question, rho: Fraction) -> int | Non
         # Balls cannot confirm an equality, and round numbers make Chebyshev's bound one.
         if CHEBYSHEV not in found or spectra.slack or exact(proven.lower, "radius") > rho:
             return False
-        return bool(spectra.sigma.exact_trace() <= to_fmpq(n * question.delta * rho**2))
+        return bool(spectra.sigma.exact_trace() <= rational(n * question.delta * rho**2))
 
     return least_near(works, math.ceil(math.exp(-max(found.values())))) if found else None

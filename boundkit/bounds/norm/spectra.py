@@ -11,7 +11,7 @@ from flint import arb, fmpq
 
 from ...arithmetic.balls import ball
 from ...arithmetic.caching import cached_property
-from ...arithmetic.spectra import Spectrum
+from ...arithmetic.matrices.spectra import Spectrum
 from ...precision import workprec
 from ...value import DEFAULT_DIGITS, Value
 from .forms import GLP23_FORM, Form

@@ -219,20 +219,23 @@ class Subgamma:
         metric: Any = None,
     ) -> Curves:
         """Each bound's radius as n or delta varies. `plots.norm.radius_figure` draws them."""
-        return curves(*self._ask(method, metric, n=count(n), delta=probability(delta)), against)
+        return curves(*self._ask(method, metric, delta=probability(delta)), count(n), against)
 
 
-def read_question(n: Number, delta: Number, radius: Number) -> dict[str, int | Fraction]:
+def read_question(
+    n: Number | None, delta: Number | None, radius: Number | None
+) -> dict[str, int | Fraction]:
     """The two given numbers, by name."""
-    if delta is None and radius is None:
-        raise InputError("give two of n, delta and radius; the third is computed")
-    if delta is None:
-        return {"n": count(1 if n is None else n), "radius": nonnegative(radius, "radius")}
-    if radius is None:
-        return {"n": count(1 if n is None else n), "delta": probability(delta)}
-    if n is not None:
-        raise InputError("give only two of n, delta and radius; the third is computed")
-    return {"radius": positive(radius, "radius"), "delta": probability(delta)}
+    if delta is not None and radius is not None:
+        if n is not None:
+            raise InputError("give only two of n, delta and radius; the third is computed")
+        return {"radius": positive(radius, "radius"), "delta": probability(delta)}
+    size = count(1 if n is None else n)
+    if delta is not None:
+        return {"n": size, "delta": probability(delta)}
+    if radius is not None:
+        return {"n": size, "radius": nonnegative(radius, "radius")}
+    raise InputError("give two of n, delta and radius; the third is computed")
 
 
 def _out_of_reach() -> InputError:

@@ -196,6 +196,6 @@ def sphere_mixing(theorem: Theorem, question: Question) -> Choice:
             if capped.radius < choice(widest - 1e-6).radius:
                 return capped
         start = min(start, widest - 0.5)
-    first = choice(start).radius
+    first = arb(choice(start).radius)
     p, _ = minimum(lambda p: _log(choice(p).radius / first), start, -_FAR, _NEAREST_ONE)
     return choice(p)

@@ -1,12 +1,20 @@
 """The block means of samples in d dimensions."""
 
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
 import numpy as np
 
 from boundkit.arithmetic.floats import Array, require_finite
+from boundkit.arithmetic.inputs import Number
+from boundkit.bounds.location.blocks import block_count
 from boundkit.errors import InputError
 
+from ...frames import as_result
 from ...mean.groups import group_means
 from ...mean.pattern import require_no_pattern
+from ...samples import read_points
 
 
 def block_means(x: Array, groups: int) -> Array:
@@ -23,14 +31,26 @@ def block_means(x: Array, groups: int) -> Array:
     return means
 
 
-def standardised(points: Array) -> tuple[Array, Array, Array]:
-    """For points of shape (trials, k, d): z, centre and scale, with points = centre + scale z.
+def of_blocks(
+    combine: Callable[[Array], Array],
+    x: Any,
+    delta: Number | None,
+    groups: Number | None,
+    rate: Fraction,
+) -> Any:
+    """An estimate from the block means of x, of which there are `rate` log(1/delta) by default.
 
-    The entries of z are at most 1 in size, so squares neither overflow nor cancel.
+    `combine` gets them with the shape (trials, k, d), and moved and scaled to at most 1 in size, so
+    that squares neither overflow nor cancel.
     """
-    centre = np.sort(points, axis=1)[:, points.shape[1] // 2]
+    *batch, n, d = (samples := read_points(x)).shape
+    k = block_count(n, delta, groups, rate=rate)
+    points = block_means(samples, k).reshape(-1, k, d)
+    centre = np.sort(points, axis=1)[:, k // 2]
     halves = points / 2 - centre[:, None] / 2
     scale = np.abs(halves).max(axis=(1, 2), initial=np.finfo(float).tiny)[:, None]
     if (scale > np.finfo(float).max / 2).any():
         raise InputError("x spans more than the range of a double; rescale it")
-    return halves / scale[..., None], centre, 2 * scale
+    return as_result(
+        (centre + 2 * scale * combine(halves / scale[..., None])).reshape(*batch, d), x
+    )

@@ -5,22 +5,23 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 
 import numpy as np
 from flint import arb, ctx, fmpq
 
-from ..precision import workprec
-from .caching import cached_property
-from .floats import Array
+from ...precision import workprec
+from ..caching import cached_property
+from ..floats import Array
 
 _GUARD_BITS = 32  # a sum or product of millions of terms loses fewer
 _SHARED_BITS = 192
 _MOST_LISTED = 1000
 
 
-def rational(x: float | fmpq) -> fmpq:
+def rational(x: float | Fraction | fmpq) -> fmpq:
     """A double or a rational, exactly."""
-    return fmpq(*x.as_integer_ratio()) if isinstance(x, float) else x
+    return x if isinstance(x, fmpq) else fmpq(*x.as_integer_ratio())
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -32,7 +33,7 @@ class Spectrum:
     their sum of squares exceed the truth.
     """
 
-    entries: Sequence[float] | Sequence[fmpq]
+    entries: Sequence[float | fmpq]
     scale: fmpq = field(default_factory=lambda: fmpq(1))
     power: int = 1
     repeats: int = 1
@@ -63,7 +64,7 @@ class Spectrum:
         if isinstance(self.entries[0], float):
             ratios = np.array(self.entries) / float(self._largest)
         else:
-            ratios = np.array([float(entry / self._largest) for entry in self.entries])
+            ratios = np.array([float(rational(entry) / self._largest) for entry in self.entries])
         return ratios if self.power == 1 else ratios * ratios
 
     @cached_property
@@ -103,14 +104,12 @@ class Spectrum:
         """The sum of the k-th powers of the eigenvalues, at the working precision or better."""
         # Near precisions share one sum, which is the same whatever was asked before.
         bits = -(-ctx.prec // _SHARED_BITS) * _SHARED_BITS
-        if (total := self._sums.get((k, bits))) is None:
+        if (k, bits) not in self._sums:
             with workprec(bits + _GUARD_BITS):
-                exponent = k * self.power
-                terms = map(arb, self.entries)
-                total = sum(terms if exponent == 1 else (x**exponent for x in terms))
-                total *= self.repeats * self.scale**k
-            self._sums[k, bits] = total
-        return total
+                exponent, terms = k * self.power, map(arb, self.entries)
+                total = sum(terms if exponent == 1 else (x**exponent for x in terms), arb(0))
+                self._sums[k, bits] = total * self.repeats * self.scale**k
+        return self._sums[k, bits]
 
     def log_det(self, t: arb) -> arb:
         """-log det(I - tA/‖A‖) for an exact t in (0, 1), to an absolute error of a few bits."""

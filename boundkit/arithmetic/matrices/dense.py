@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from flint import fmpq
 
-from .floats import Array
+from ..floats import Array
 from .spectra import Spectrum
 
 UNIT = 2.0**-53
@@ -21,7 +21,7 @@ _UNDERFLOW = 1e-150  # above all that products, and the squares in a norm, can l
 
 
 @dataclass(frozen=True)
-class Rounded:
+class Symmetric:
     """A symmetric array, and a bound on its spectral distance from the matrix it stands for."""
 
     array: Array
@@ -51,12 +51,12 @@ def _product(a: Array, b: Array) -> tuple[Array, float]:
     return total, _SPARE * UNIT * (min(len(b), _BLOCK) + len(b) // _BLOCK + 4)
 
 
-def symmetric_part(a: Array) -> Rounded:
+def symmetric_part(a: Array) -> Symmetric:
     """(a + aᵀ)/2, for an array whose entries may be rounded decimals."""
-    return Rounded((a + a.T) / 2, 3 * UNIT * _norm(a))
+    return Symmetric((a + a.T) / 2, 3 * UNIT * _norm(a))
 
 
-def congruence(x: Array, middle: Array | None = None) -> Rounded:
+def congruence(x: Array, middle: Array | None = None) -> Symmetric:
     """x @ middle @ xᵀ for a symmetric middle, or x @ xᵀ."""
     if middle is None:
         product, units = _product(x, x.T)
@@ -66,10 +66,10 @@ def congruence(x: Array, middle: Array | None = None) -> Rounded:
         product, _ = _product(half, x.T)
         error = 2 * units * _norm(np.abs(x) @ np.abs(middle) @ np.abs(x).T)
     result = symmetric_part(product)
-    return Rounded(result.array, _SPARE * (error + result.error))
+    return Symmetric(result.array, _SPARE * (error + result.error))
 
 
-def factor(a: Rounded, values: Array, vectors: Array) -> tuple[Array, float]:
+def factor(a: Symmetric, values: Array, vectors: Array) -> tuple[Array, float]:
     """From approximate eigenpairs, an array F and a bound on ‖A - FFᵀ‖."""
     root = vectors * np.sqrt(np.maximum(values, 0))
     rebuilt, units = _product(root, root.T)
@@ -77,7 +77,7 @@ def factor(a: Rounded, values: Array, vectors: Array) -> tuple[Array, float]:
     return root, _SPARE * (a.error + _norm(rebuilt) + units * _norm(root) ** 2)
 
 
-def spectrum(a: Rounded, scale: fmpq, pairs: tuple[Array, Array] | None = None) -> Spectrum:
+def spectrum(a: Symmetric, scale: fmpq, pairs: tuple[Array, Array] | None = None) -> Spectrum:
     """Upper bounds on the eigenvalues of scale·A. `pairs` may be any approximate eigenpairs."""
     values, vectors = pairs or np.linalg.eigh(a.array)
     _, residual = factor(a, values, vectors)
