@@ -15,7 +15,7 @@ from .laws.chi_square.tails import chi_square_quantile as chi_square_quantile
 from .laws.chi_square.tails import chi_square_tail as chi_square_tail
 from .laws.convert import law as law
 from .laws.density import from_density as from_density
-from .laws.hellinger import hellinger_squared as hellinger_squared
+from .laws.distances.hellinger import hellinger_squared as hellinger_squared
 from .laws.multivariate.base import MultivariateLaw as MultivariateLaw
 from .laws.multivariate.custom import CustomLaw as CustomLaw
 from .laws.multivariate.gaussian_mixture import GaussianMixture as GaussianMixture

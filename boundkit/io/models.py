@@ -40,9 +40,9 @@ def read_law(source: Source, **options: Any) -> Found[Law]:
 
     The options are those of `read_column`.
     """
-    from ..laws.atoms import Atoms
-    from ..laws.decimals import as_multiples
-    from ..laws.finite import Finite, empirical
+    from ..laws.discrete.atoms import Atoms
+    from ..laws.discrete.decimals import as_multiples
+    from ..laws.discrete.finite import Finite, empirical
     from ..laws.text import parse
 
     if not names_a_file(source):

@@ -20,11 +20,11 @@ from ..errors import AccuracyError, InputError, quoted
 from .base import Law
 from .continuous import Continuous
 from .density import from_density
+from .discrete.finite import finite, shares
+from .discrete.lattice import lattice
 from .families.family import ZERO
 from .families.numeric import Numeric
 from .families.table import Table
-from .finite import finite, shares
-from .lattice import lattice
 from .mixture import mixture
 from .names import CERTIFIED_NAMES, PLACEMENT, bind, named
 from .writing import call_text

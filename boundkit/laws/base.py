@@ -20,7 +20,7 @@ from ..arithmetic.roots import least_double, least_passing, positive_root
 from ..errors import AccuracyError, InputError, quoted
 from ..precision import workprec
 from ..value import DEFAULT_DIGITS, Value
-from .atoms import NO_ATOMS, Atoms
+from .discrete.atoms import NO_ATOMS, Atoms
 
 if TYPE_CHECKING:
     from .continuous import Continuous

@@ -4,7 +4,7 @@ from typing import Any
 
 from ..errors import InputError, quoted
 from .base import Law
-from .finite import empirical
+from .discrete.finite import empirical
 from .text import parse
 
 

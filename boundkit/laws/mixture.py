@@ -16,10 +16,10 @@ from ..arithmetic.balls import ball
 from ..arithmetic.caching import cached_property
 from ..arithmetic.floats import Array, log_of
 from ..arithmetic.inputs import Number, nonnegative
-from .atoms import NO_ATOMS, Atoms
 from .base import Law, Point
 from .continuous import Continuous
-from .finite import Finite, atoms_text, choose, require_unit_mass
+from .discrete.atoms import NO_ATOMS, Atoms
+from .discrete.finite import Finite, atoms_text, choose, require_unit_mass
 from .writing import number_text
 
 

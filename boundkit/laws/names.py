@@ -9,11 +9,11 @@ from fractions import Fraction
 from ..errors import InputError
 from .base import Law
 from .continuous import Continuous
+from .discrete.finite import finite
 from .families.family import ONE, ZERO, Family
 from .families.sawtooth import Sawtooth
 from .families.skewed import Exponential, Gamma, Lognormal, Pareto, Weibull
 from .families.symmetric import Cauchy, Laplace, Normal, Student, Uniform
-from .finite import finite
 from .writing import number_text
 
 FAMILIES: dict[str, type[Family]] = {

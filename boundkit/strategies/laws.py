@@ -12,7 +12,7 @@ from ..arithmetic.inputs import Number, count, exact, probability
 from ..errors import InputError
 from ..laws.base import Law
 from ..laws.convert import law
-from ..laws.finite import finite
+from ..laws.discrete.finite import finite
 from ..laws.mixture import mixture
 from .recipes import Shape, shape, strategy
 

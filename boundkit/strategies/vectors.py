@@ -22,7 +22,7 @@ from ..arithmetic.floats import Array, Seed
 from ..arithmetic.inputs import Number, count, exact
 from ..laws.base import Law
 from ..laws.convert import law
-from ..laws.finite import finite
+from ..laws.discrete.finite import finite
 from ..laws.multivariate.product import Product
 from .recipes import shape, strategy
 

@@ -5,7 +5,7 @@ The paper scales p so that its trimming radius r is 1. The formulas here carry r
 
 from fractions import Fraction
 
-from boundkit.laws.finite import finite
+from boundkit.laws.discrete.finite import finite
 
 from .. import (
     claim,

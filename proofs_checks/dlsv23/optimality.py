@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from boundkit.laws.hellinger import hellinger_squared
+from boundkit.laws.distances.hellinger import hellinger_squared
 
 from .. import (
     argued,

@@ -17,7 +17,7 @@ from boundkit.arithmetic.inputs import exact
 from boundkit.errors import UnmetHypothesisError
 from boundkit.laws.base import Law
 from boundkit.laws.convert import law
-from boundkit.laws.finite import finite
+from boundkit.laws.discrete.finite import finite
 from boundkit.laws.trimming import Trimming, trim_balls
 from boundkit.theorems.mean.error_function import error_balls, error_function, trim_mass
 from boundkit.theorems.mean.partner import Partner, partner

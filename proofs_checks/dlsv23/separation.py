@@ -5,8 +5,8 @@ from fractions import Fraction
 from math import comb
 
 from boundkit.arithmetic.inputs import exact
-from boundkit.laws.finite import finite
-from boundkit.laws.hellinger import hellinger_squared
+from boundkit.laws.discrete.finite import finite
+from boundkit.laws.distances.hellinger import hellinger_squared
 from boundkit.theorems.mean.separation import COROLLARY_3, THEOREM_2
 
 from .. import (

@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 import boundkit as bk
-from boundkit.laws.finite import finite
+from boundkit.laws.discrete.finite import finite
 
 THREE = "mix(0.7*atom(0), 0.2*atom(1), 0.1*atom(-3))"
 FAR = Fraction("1.43")

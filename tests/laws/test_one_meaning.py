@@ -12,7 +12,7 @@ from flint import acb, arb
 from scipy import stats
 
 import boundkit as bk
-from boundkit.laws.finite import finite
+from boundkit.laws.discrete.finite import finite
 from boundkit.precision import workprec
 
 

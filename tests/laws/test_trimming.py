@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from mpmath import mp
 
 import boundkit as bk
-from boundkit.laws.finite import finite
+from boundkit.laws.discrete.finite import finite
 from boundkit.laws.trimming import trim, trim_floats
 
 weights = st.dictionaries(st.integers(-6, 6), st.integers(1, 4), min_size=1, max_size=7)

@@ -11,8 +11,8 @@ import numpy as np
 
 from ...arithmetic.caching import cached_property
 from ...arithmetic.floats import Array
+from ...arithmetic.matrices.doubles import eigenvalues, factor, is_diagonal, is_spherical
 from ...errors import AccuracyError
-from ...laws.multivariate.matrices import eigenvalues, factor, is_diagonal, is_spherical
 from ...laws.multivariate.smoothed import FisherMatrix
 from ...theorems.location.radii import INEXACT_STEP_BIAS
 from ...theorems.location.score import INFLATION, SHIFTED_SCALE

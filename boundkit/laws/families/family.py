@@ -14,8 +14,8 @@ from flint import acb, arb
 from ...arithmetic.balls import ball, fraction, not_negative
 from ...arithmetic.floats import Array
 from ...errors import InputError
-from ..atoms import recentred
 from ..base import Point
+from ..discrete.atoms import recentred
 from ..writing import number_text
 
 ZERO, ONE = Fraction(0), Fraction(1)

@@ -12,8 +12,8 @@ from flint import arb
 
 from ...arithmetic.balls import ball, fraction
 from ...arithmetic.floats import Array
-from ..atoms import recentred
 from ..base import Point
+from ..discrete.atoms import recentred
 from .family import surely_ordered
 
 _NOISE = 1e-13

@@ -17,8 +17,8 @@ from ...arithmetic.caching import cached_property
 from ...arithmetic.floats import Array, nearest
 from ...arithmetic.panels import Panels
 from ...arithmetic.roots import least_double
-from ..atoms import recentred
 from ..base import Point
+from ..discrete.atoms import recentred
 from .power_end import PowerEnd
 
 Density = Callable[[Array], Array]

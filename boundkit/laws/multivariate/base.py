@@ -11,9 +11,9 @@ import numpy as np
 
 from ...arithmetic.floats import Array, Seed, generator
 from ...arithmetic.inputs import count
+from ...arithmetic.matrices.doubles import smoothing_matrix
 from ...errors import quoted
 from ..base import MAX_SAMPLE
-from .matrices import smoothing_matrix
 
 if TYPE_CHECKING:
     from ..base import Law

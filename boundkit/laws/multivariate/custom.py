@@ -9,9 +9,9 @@ import numpy as np
 
 from ...arithmetic.floats import Array, Seed, finite_array, seeded
 from ...arithmetic.inputs import count
+from ...arithmetic.matrices.doubles import psd_matrix
 from ...errors import InputError
 from .base import MAX_DIM, MultivariateLaw, read_only
-from .matrices import psd_matrix
 from .smoothed import REPLICATES, FisherMatrix, SmoothedLaw, sampling_doubt
 
 if TYPE_CHECKING:

@@ -9,9 +9,9 @@ import numpy as np
 
 from ...arithmetic.caching import cached_property
 from ...arithmetic.floats import Array, finite_array
+from ...arithmetic.matrices.doubles import factor, is_spherical, psd_matrix
 from ...errors import InputError, quoted
 from .base import MAX_DIM, MultivariateLaw, read_only
-from .matrices import factor, is_spherical, psd_matrix
 from .mixture_score import SmoothedMixture
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...arithmetic.caching import cached_property
 from ...arithmetic.floats import Array
-from .matrices import is_spherical, whitening
+from ...arithmetic.matrices.doubles import is_spherical, whitening
 from .mixture_fisher import Components, mixture_fisher, posterior
 from .smoothed import FisherMatrix, SmoothedLaw
 

@@ -17,8 +17,8 @@ from ...arithmetic.caching import cached_property
 from ...arithmetic.floats import Array
 from ...errors import AccuracyError
 from ...precision import workprec
-from ..atoms import Atoms, recentred
 from ..base import Law, Point, difference
+from ..discrete.atoms import Atoms, recentred
 from .expectation import Reweighting, atom_sum, continuous_integral
 from .integrand import Function, Integrand, Line
 from .weight import Hyperbolic, Piece, Shape, Weight

@@ -10,8 +10,8 @@ from flint import arb, ctx
 from ...arithmetic.balls import ball, real_sqrt
 from ...arithmetic.floats import Array
 from ...value import DEFAULT_DIGITS
-from ..atoms import Atoms
 from ..base import Law
+from ..discrete.atoms import Atoms
 from .integrand import Function, Integrand, Line, float_sqrt
 
 MANY_ATOMS = 2000

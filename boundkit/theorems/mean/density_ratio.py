@@ -13,8 +13,8 @@ from flint import arb
 from ...arithmetic.balls import ball
 from ...laws.base import Law
 from ...laws.continuous import Continuous
-from ...laws.hellinger import UNSEEN_MASS, atom_mass, is_cut_short, numbered_atoms
-from ...laws.hellinger_integrals import named_parts
+from ...laws.distances.hellinger import UNSEEN_MASS, atom_mass, is_cut_short, numbered_atoms
+from ...laws.distances.hellinger_integrals import named_parts
 from ...laws.reweighted.law import Reweighted
 
 # A Fraction where possible, so that a ratio of exactly 2 passes.

@@ -15,7 +15,7 @@ from ...arithmetic.inputs import Number, count, digit_count, probability
 from ...errors import UnmetHypothesisError
 from ...laws.base import Law, difference
 from ...laws.convert import law
-from ...laws.hellinger import distance
+from ...laws.distances.hellinger import distance
 from ...laws.reweighted.law import Reweighted
 from ...laws.reweighted.sums import affordable_digits
 from ...laws.trimming import settle

@@ -16,7 +16,7 @@ from ...arithmetic.floats import FLOATS, Array
 from ...arithmetic.inputs import Number, digit_count, probability
 from ...errors import InputError
 from ...laws.convert import law
-from ...laws.hellinger import distance, distance_value
+from ...laws.distances.hellinger import distance, distance_value
 from ...precision import in_turn, workprec
 from ...sources import BOUNDKIT, DLSV23
 from ...symbolic.evaluate import evaluate

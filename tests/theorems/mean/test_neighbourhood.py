@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import boundkit as bk
-from boundkit.laws.finite import finite
+from boundkit.laws.discrete.finite import finite
 from boundkit.theorems.mean.neighbourhood import neighbourhood, pareto_bound
 
 SIZE = {"n": 1000, "delta": 0.01}

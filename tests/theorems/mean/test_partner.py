@@ -10,7 +10,7 @@ from mpmath import mp, mpf
 from scipy import optimize
 
 import boundkit as bk
-from boundkit.laws.finite import finite
+from boundkit.laws.discrete.finite import finite
 from boundkit.theorems.mean.partner import METHODS
 from boundkit.theorems.mean.separation import COROLLARY_3, SHARP_SEPARATION, THEOREM_2
 

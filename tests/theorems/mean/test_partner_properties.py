@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import boundkit as bk
-from boundkit.laws.finite import finite
+from boundkit.laws.discrete.finite import finite
 from boundkit.theorems.mean.neighbourhood import neighbourhood
 from boundkit.theorems.mean.partner import METHODS
 

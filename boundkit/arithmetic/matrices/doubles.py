@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ...arithmetic.floats import Array, finite_array, nearest
-from ...arithmetic.inputs import exact
-from ...arithmetic.matrices.reading import read_matrix
 from ...errors import AccuracyError, InputError
+from ..floats import Array, finite_array, nearest
+from ..inputs import exact
+from .reading import read_matrix
 
 _LARGEST = 1e150
 _SMALLEST = 1e-150

@@ -4,8 +4,8 @@ from fractions import Fraction
 
 from flint import arb
 
-from ..arithmetic.balls import ball
-from .continuous import Continuous
+from ...arithmetic.balls import ball
+from ..continuous import Continuous
 
 
 def log_affinity(p: Continuous, q: Continuous) -> arb | None:

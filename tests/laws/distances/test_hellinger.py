@@ -8,8 +8,8 @@ from mpmath import mp, mpf
 from scipy import integrate, stats
 
 import boundkit as bk
-from boundkit.laws.hellinger_forms import log_affinity
-from boundkit.laws.hellinger_integrals import affinity_in_balls
+from boundkit.laws.distances.hellinger_forms import log_affinity
+from boundkit.laws.distances.hellinger_integrals import affinity_in_balls
 
 CLOSED = [
     ("norm(1, 2)", "norm(-0.5, 0.7)"),

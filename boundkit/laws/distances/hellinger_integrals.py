@@ -11,17 +11,17 @@ from itertools import pairwise
 import numpy as np
 from flint import acb, arb, ctx
 
-from ..arithmetic.balls import ball, real_sqrt
-from ..arithmetic.floats import Array, nearest
-from ..arithmetic.integrals import Edge, integral
-from ..arithmetic.panels import panel_nodes
-from ..errors import InputError
-from ..precision import workprec
-from .base import Law
-from .continuous import Continuous
-from .families.family import surely_ordered
-from .reweighted.integrals import ORDERS, exact_ends, panel_edges
-from .reweighted.law import Reweighted
+from ...arithmetic.balls import ball, real_sqrt
+from ...arithmetic.floats import Array, nearest
+from ...arithmetic.integrals import Edge, integral
+from ...arithmetic.panels import panel_nodes
+from ...errors import InputError
+from ...precision import workprec
+from ..base import Law
+from ..continuous import Continuous
+from ..families.family import surely_ordered
+from ..reweighted.integrals import ORDERS, exact_ends, panel_edges
+from ..reweighted.law import Reweighted
 
 Root = Callable[[acb, bool], acb]
 

@@ -11,17 +11,17 @@ from typing import Any
 import numpy as np
 from flint import arb
 
-from ..arithmetic.balls import ball
-from ..arithmetic.floats import Array
-from ..errors import AccuracyError, InputError
-from ..precision import workprec
+from ...arithmetic.balls import ball
+from ...arithmetic.floats import Array
+from ...errors import AccuracyError, InputError
+from ...precision import workprec
+from ..base import Point
+from ..continuous import Continuous, standardised
+from ..families.family import ONE, ZERO, surely_ordered
+from ..families.power_end import PowerEnd
+from ..writing import call_text, number_text
 from .atoms import Atoms
-from .base import Point
-from .continuous import Continuous, standardised
-from .families.family import ONE, ZERO, surely_ordered
-from .families.power_end import PowerEnd
 from .finite import Finite
-from .writing import call_text, number_text
 
 MAX_ATOMS = 1 << 20
 _HEAVY_ATOMS = 1 << 17

@@ -13,18 +13,18 @@ from typing import Any
 
 from flint import arb, ctx
 
-from ..arithmetic.balls import ball, is_accurate, precisions, real_sqrt
-from ..arithmetic.inputs import digit_count
-from ..errors import AccuracyError
-from ..precision import workprec
-from ..value import DEFAULT_DIGITS, Value
-from .atoms import Atoms
-from .base import Law
-from .convert import law
+from ...arithmetic.balls import ball, is_accurate, precisions, real_sqrt
+from ...arithmetic.inputs import digit_count
+from ...errors import AccuracyError
+from ...precision import workprec
+from ...value import DEFAULT_DIGITS, Value
+from ..base import Law
+from ..convert import law
+from ..discrete.atoms import Atoms
+from ..reweighted.law import Reweighted
+from ..reweighted.sums import affordable_digits
 from .hellinger_forms import log_affinity
 from .hellinger_integrals import affinity_in_balls, distance_in_doubles
-from .reweighted.law import Reweighted
-from .reweighted.sums import affordable_digits
 
 UNSEEN_MASS = 1e-140
 _MOST_QUADRATURE_BITS = 700

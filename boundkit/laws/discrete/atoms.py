@@ -14,10 +14,10 @@ import numpy as np
 from flint import arb
 from numpy.typing import NDArray
 
-from ..arithmetic.balls import ball, fraction
-from ..arithmetic.caching import cached_property
-from ..arithmetic.floats import Array, nearest
-from ..errors import InputError
+from ...arithmetic.balls import ball, fraction
+from ...arithmetic.caching import cached_property
+from ...arithmetic.floats import Array, nearest
+from ...errors import InputError
 
 _BLOCK = 256
 _MAX_TOTAL_BITS = 4 * 10**9

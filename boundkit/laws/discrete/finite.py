@@ -12,17 +12,17 @@ from typing import Any
 import numpy as np
 from flint import arb
 
-from ..arithmetic.balls import ball
-from ..arithmetic.caching import cached_property
-from ..arithmetic.floats import Array, finite_array
-from ..arithmetic.inputs import Number, exact, nonnegative, probability
-from ..arithmetic.roots import least_passing
-from ..errors import InputError
+from ...arithmetic.balls import ball
+from ...arithmetic.caching import cached_property
+from ...arithmetic.floats import Array, finite_array
+from ...arithmetic.inputs import Number, exact, nonnegative, probability
+from ...arithmetic.roots import least_passing
+from ...errors import InputError
+from ..base import Law, Point
+from ..continuous import Continuous
+from ..writing import number_text
 from .atoms import Atoms
-from .base import Law, Point
-from .continuous import Continuous
 from .decimals import as_multiples
-from .writing import number_text
 
 MOST_WRITTEN_ATOMS = 1000
 _FEW = 8

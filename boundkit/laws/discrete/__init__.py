@@ -1,0 +1,1 @@
+"""Laws made of atoms."""
