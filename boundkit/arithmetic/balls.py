@@ -12,7 +12,6 @@ from flint import arb, fmpq
 from ..errors import AccuracyError
 from ..precision import workprec
 from ..value import DEFAULT_DIGITS, Side, Value
-from .table import Arithmetic
 
 _GUARD_BITS = 32
 _DOUBLINGS = 6
@@ -87,31 +86,3 @@ def enclose(
         if not x.is_finite():
             raise AccuracyError(f"{what} is undefined here, or cannot be enclosed in {bits} bits")
     return Value.from_ball(x, side=side, digits=digits)
-
-
-BALLS = Arithmetic(
-    number=ball,
-    pi=arb.pi,
-    power=power,
-    minimum=arb.min,
-    maximum=arb.max,
-    abs=abs,
-    floor=arb.floor,
-    ceil=arb.ceil,
-    sqrt=arb.sqrt,
-    exp=arb.exp,
-    expm1=arb.expm1,
-    log=arb.log,
-    log1p=arb.log1p,
-    sin=arb.sin,
-    cos=arb.cos,
-    tan=arb.tan,
-    atan=arb.atan,
-    sinh=arb.sinh,
-    cosh=arb.cosh,
-    tanh=arb.tanh,
-    erf=arb.erf,
-    erfc=arb.erfc,
-    gamma=arb.gamma,
-    loggamma=arb.lgamma,
-)

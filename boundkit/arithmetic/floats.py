@@ -6,12 +6,10 @@ from fractions import Fraction
 from typing import Any, TypeAlias
 
 import numpy as np
-import scipy  # its subpackages load on first use
 from numpy.typing import NDArray
 
 from ..errors import InputError, quoted
 from .inputs import count
-from .table import Arithmetic
 
 Array: TypeAlias = NDArray[np.float64]
 Seed: TypeAlias = int | np.random.Generator | np.random.SeedSequence | None
@@ -80,38 +78,3 @@ def finite_array(x: Any, name: str) -> Array:
     array = real_array(x, name)
     require_finite(array, name)
     return array
-
-
-def _power(x: Any, y: Any) -> Any:
-    # The general power costs twenty times a division.
-    if np.ndim(y) == 0 and y in (-1, -0.5, 2):
-        return np.square(x, dtype=float) if y == 2 else np.divide(1.0, x if y == -1 else np.sqrt(x))
-    return np.float_power(x, y)
-
-
-FLOATS = Arithmetic(
-    number=nearest,
-    pi=lambda: np.pi,
-    power=_power,
-    minimum=np.minimum,
-    maximum=np.maximum,
-    abs=np.abs,
-    floor=np.floor,
-    ceil=np.ceil,
-    sqrt=np.sqrt,
-    exp=np.exp,
-    expm1=np.expm1,
-    log=np.log,
-    log1p=np.log1p,
-    sin=np.sin,
-    cos=np.cos,
-    tan=np.tan,
-    atan=np.arctan,
-    sinh=np.sinh,
-    cosh=np.cosh,
-    tanh=np.tanh,
-    erf=lambda x: scipy.special.erf(x),
-    erfc=lambda x: scipy.special.erfc(x),
-    gamma=lambda x: scipy.special.gamma(x),
-    loggamma=lambda x: scipy.special.loggamma(x),
-)

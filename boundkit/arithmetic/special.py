@@ -1,4 +1,6 @@
-"""Incomplete gamma functions in balls, for a > 0 and z >= 0, also where Arb's own struggle."""
+"""Gamma functions in balls. The incomplete ones need a > 0 and z >= 0."""
+
+from math import factorial
 
 from flint import arb, ctx
 
@@ -31,3 +33,10 @@ def gamma_lower(a: arb, z: arb) -> arb:
         term *= z / (a + k)
         series += term
     return z**a * (-z).exp() / a * (series + arb(0, term * z / (a + k + 1 - z)))
+
+
+def polygamma(order: int, x: arb) -> arb:
+    """The derivative of digamma of this order, for x > 0."""
+    if not x > 0:
+        return arb.nan()
+    return arb(order + 1).zeta(x) * factorial(order) * (-1) ** (order + 1) if order else x.digamma()

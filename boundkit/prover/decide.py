@@ -14,7 +14,8 @@ from ..value import Value
 from ..verdicts import Status
 from .algebra.functions import substitute
 from .algebra.terms import Term, number
-from .analysis.balls import affordable_bits, constant_sign, value
+from .analysis.enclosures import value
+from .analysis.signs import affordable_bits, constant_sign
 from .budget import OutOfTimeError, StuckError, budget, remaining, tick
 from .decision import Decision, number_text
 from .domains import prove_empty, prove_fact

@@ -9,10 +9,10 @@ from itertools import product
 
 from flint import arb, fmpq
 
+from ..arithmetic.intervals import INF, Interval, ends
 from .algebra.functions import substitute
 from .algebra.terms import ONE, Term, UndefinedError
-from .analysis.balls import value
-from .analysis.intervals import INF, Interval, ends
+from .analysis.enclosures import value
 from .analysis.rationals import beside
 
 POSITIVE, NONNEGATIVE = frozenset({1}), frozenset({0, 1})

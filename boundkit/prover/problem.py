@@ -10,10 +10,11 @@ from flint import fmpq
 from ..errors import InputError
 from ..symbolic.parser_tree import Statement
 from .algebra.calculus import derivative
-from .algebra.functions import substitute
+from .algebra.functions import branches, substitute
 from .algebra.terms import ONE, ZERO, Term, number
-from .analysis.balls import constant_sign, value
+from .analysis.enclosures import value
 from .analysis.rationals import rational
+from .analysis.signs import constant_sign
 from .budget import StuckError
 from .goals import NONNEGATIVE, NONZERO, POSITIVE, VANISHING, Condition, Range
 from .translate import Fact, Translator, is_whole
@@ -113,8 +114,8 @@ def _simplified(condition: Condition, integers: tuple[str, ...]) -> Iterator[Con
     """Conditions that together say the same: |u| <= c is two, and k < n is k + 1 <= n."""
     g, signs = condition.term, condition.signs
     for term, weight in g.summands() if signs in (POSITIVE, NONNEGATIVE) else []:
-        if term.op in ("abs", "max") and weight < 0 and g.size < 30:
-            for branch in term.args if term.op == "max" else (term.args[0], -term.args[0]):
+        if weight < 0 and g.size < 30 and branches(term):
+            for branch in branches(term):
                 yield from _simplified(Condition(g + (branch - term) * weight, signs), integers)
             return
     whole = signs == POSITIVE and is_whole(g, integers)
@@ -174,4 +175,6 @@ def _with_end(span: Span, end: Term, inward: int, closed: bool) -> Span:
 
 def is_continuous(f: Term) -> bool:
     """Whether a term is continuous wherever it is defined. 0^0 and floor are the exceptions."""
-    return not any(node.op in ("pow", "floor") for node in f.nodes)
+    functions = [node.function for node in f.nodes if node.function]
+    has_power = any(node.op == "pow" for node in f.nodes)
+    return not has_power and all(each.derivative or each.continuous for each in functions)

@@ -10,11 +10,12 @@ from dataclasses import replace
 
 from flint import arb
 
+from ..arithmetic.intervals import Interval
 from .algebra.polynomials import is_zero
 from .algebra.smoothing import ObstacleError, smooth
 from .algebra.terms import Term, is_positive
-from .analysis.balls import ball_sign, constant_sign, value
-from .analysis.intervals import Interval, enclose
+from .analysis.enclosures import ball_sign, enclose, value
+from .analysis.signs import constant_sign
 from .budget import StuckError, tick
 from .goals import Box, Goal, Range
 from .steps import Step, notable

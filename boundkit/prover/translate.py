@@ -1,45 +1,20 @@
 """From the typed tree to terms, with a guard for each place at which a formula can be undefined."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
-
-from flint import fmpq
+from functools import partial
 
 from ..errors import InputError, quoted
+from ..symbolic.functions import FUNCTIONS
 from ..symbolic.parser_tree import Node
 from .algebra import functions as fn
-from .algebra.terms import ONE, PI, ZERO, Term, UndefinedError, number, total, variable
+from .algebra.terms import ONE, ZERO, Term, UndefinedError, is_positive
+from .analysis.enclosures import value
 from .budget import StuckError
 from .goals import NONNEGATIVE, NONZERO, POSITIVE, VANISHING, Condition
 
 _SIGNS = {"<": POSITIVE, "<=": NONNEGATIVE, ">": POSITIVE, ">=": NONNEGATIVE}
 _SIGNS |= {"==": VANISHING, "!=": NONZERO}
-_FUNCTIONS: dict[str, Callable[[Term], Term]] = {
-    "neg": lambda u: -u,
-    "exp": fn.exp,
-    "expm1": lambda u: fn.exp(u) - 1,
-    "log": fn.log,
-    "log1p": lambda u: fn.log(1 + u),
-    "log2": lambda u: fn.log(u) / fn.log(number(2)),
-    "log10": lambda u: fn.log(u) / fn.log(number(10)),
-    "sqrt": lambda u: u**fn.HALF,
-    "abs": fn.absolute,
-    "floor": fn.floor,
-    "ceil": lambda u: -fn.floor(-u),
-    "sin": fn.sin,
-    "cos": fn.cos,
-    "tan": lambda u: fn.sin(u) / fn.cos(u),
-    "atan": fn.atan,
-    "sinh": lambda u: (fn.exp(u) - fn.exp(-u)) / 2,
-    "cosh": lambda u: (fn.exp(u) + fn.exp(-u)) / 2,
-    "tanh": lambda u: 1 - 2 * (fn.exp(2 * u) + 1) ** -1,
-    "erf": lambda u: 1 - fn.erfc(u),
-    "erfc": fn.erfc,
-    "gamma": fn.gamma,
-    "factorial": lambda u: fn.gamma(u + 1),
-    "loggamma": lambda u: fn.psi(u, -1),
-}
 
 
 @dataclass(frozen=True)
@@ -70,15 +45,11 @@ class Translator:
 
     def term(self, node: Node) -> Term:
         """The value of a node, wherever its guards hold."""
-        if node.op == "number":
-            return number(fmpq(*Fraction(node.label).as_integer_ratio()))
-        if node.op == "name":
-            known = {"e": fn.exp(ONE), "pi": PI, **self.values}
-            return known.get(node.label) or variable(node.label)
-        args = [self.term(arg) for arg in node.args]
+        return node.fold(partial(fn.leaf, self.values), self._combine)
+
+    def _combine(self, node: Node, args: list[Term]) -> Term:
         try:
-            self._guard(node, args)
-            return _combine(node.op, args)
+            return fn.apply(node.op, args, partial(self._guard, node, args))
         except UndefinedError:
             self.facts.append(Fact(Condition(-ONE, POSITIVE), node=node))
             return ONE
@@ -88,8 +59,14 @@ class Translator:
                 "and an exact number at most 80,000"
             ) from None
 
-    def _guard(self, node: Node, args: list[Term]) -> None:
+    def _guard(self, node: Node, typed: list[Term], op: str, args: Sequence[Term]) -> None:
+        """Keep `node` defined. `op` is its operation on `typed`, or a step of its definition."""
+
         def need(term: Term, signs: frozenset[int], *only_if: Condition) -> None:
+            if term not in typed and (
+                is_positive(term) or (not term.names and value(term, {}) > 0)
+            ):
+                return  # such as the log(2) in log2, which nobody typed
             if all(c.term.op != "num" or holds(c) for c in only_if):
                 open_ones = tuple(c for c in only_if if c.term.op != "num")
                 fact = Fact(Condition(term, signs), open_ones, node)
@@ -97,23 +74,15 @@ class Translator:
                     self.facts.append(fact)
 
         u = args[0]
-        match node.op:
-            case "/":
-                need(args[1], NONZERO)
-            case "log" | "log2" | "log10" | "loggamma":
-                need(u, POSITIVE)
-            case "log1p":
-                need(1 + u, POSITIVE)
-            case "sqrt":
-                need(u, NONNEGATIVE)
-            case "tan":
-                need(fn.cos(u), NONZERO)
-            case "gamma" | "factorial":
-                u += int(node.op == "factorial")
-                need(u, POSITIVE, Condition(self._fraction(u), VANISHING))
-            case "^":
-                need(u, NONNEGATIVE, Condition(self._fraction(args[1]), NONZERO))
-                need(u, NONZERO, Condition(-args[1], POSITIVE))
+        if op == "/":
+            need(args[1], NONZERO)
+        elif op == "^":
+            need(u, NONNEGATIVE, Condition(self._fraction(args[1]), NONZERO))
+            need(u, NONZERO, Condition(-args[1], POSITIVE))
+        elif function := FUNCTIONS.get(op):
+            whole = [Condition(self._fraction(u), VANISHING)] if function.between_poles else []
+            for gap in fn.gaps(function, u):
+                need(gap, NONNEGATIVE if function.closed else POSITIVE, *whole)
 
     def _fraction(self, u: Term) -> Term:
         return ZERO if is_whole(u, self.integers) else u - fn.floor(u)
@@ -131,22 +100,3 @@ def is_whole(u: Term, integers: tuple[str, ...]) -> bool:
         weights = all(q.q == 1 and (q > 0 or u.op == "add") for q in u.weights)
         return weights and u.value.q == 1 and all(is_whole(arg, integers) for arg in u.args)
     return u.op == "floor" or u.label in integers
-
-
-def _combine(op: str, args: list[Term]) -> Term:
-    match op:
-        case "+":
-            return total((arg, 1) for arg in args)
-        case "*":
-            return args[0] * args[1]
-        case "/":
-            return args[0] / args[1]
-        case "^":
-            return fn.power(*args)
-        case "min" | "max":
-            side = 1 if op == "max" else -1
-            greatest = args[0] * side
-            for arg in args[1:]:
-                greatest = fn.maximum(greatest, arg * side)
-            return greatest * side
-    return _FUNCTIONS[op](args[0])

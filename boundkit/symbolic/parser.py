@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache
 from typing import Any, NoReturn
 
 from ..arithmetic.inputs import MAX_LENGTH as MAX_NUMBER_LENGTH
 from ..errors import InputError, quoted
+from .functions import FUNCTIONS
 from .parser_tree import (
     CONSTANTS,
     MAX_DEPTH,
     MAX_EXPONENT,
     MAX_LENGTH,
     MAX_VARIABLES,
-    UNARY,
-    VARIADIC,
     Chain,
     Node,
     Statement,
@@ -31,7 +31,7 @@ _SPELLINGS = {
     **{"**": "^", "−": "-", "×": "*", "·": "*", "⋅": "*", "π": "pi"},
     **{"≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "≠": "!=", "=": "=="},
 }
-_ALIASES = {"ln": "log", "arctan": "atan", "lgamma": "loggamma", "ceiling": "ceil"}
+_ALIASES = {alias: name for name, f in FUNCTIONS.items() for alias in f.spellings}
 _RELATIONS = ("<=", "<", ">=", ">", "==", "!=")
 _INFINITIES = ("inf", "oo", "infinity")
 _CLOSERS = {"(": ")", "[": "]", "|": "|"}
@@ -147,15 +147,15 @@ class _Parser:
 
     def call(self, name: str) -> Node:
         name = _ALIASES.get(name, name)
-        if name not in UNARY + VARIADIC:
+        if name not in FUNCTIONS:
             self.place -= 1
             self.fail(f"{quoted(name, 20)} is not a known function (write a product with *)")
         self.take("(")
-        args = [self.sum()]
-        while name in VARIADIC and self.take(","):
+        args, several = [self.sum()], FUNCTIONS[name].variadic
+        while several and self.take(","):
             args.append(self.sum())
-        if self.next == "," or (name in VARIADIC and len(args) == 1 and self.next == ")"):
-            self.fail(f"{name} takes {'one argument' if name in UNARY else 'several arguments'}")
+        if self.next == "," or (several and len(args) == 1 and self.next == ")"):
+            self.fail(f"{name} takes {'several arguments' if several else 'one argument'}")
         self.close(")")
         return Node(name, tuple(args))
 
@@ -188,6 +188,12 @@ def _finite(chain: Chain) -> list[Chain]:
         return [Chain(tuple(sides), tuple(relations))]
     [side] = sides
     return [Chain((side, side), ("==",))] if side.args or side.label in _INFINITIES else []
+
+
+@cache
+def parse_formula(text: str) -> Node:
+    """A formula of the table of functions."""
+    return _Parser(f"{text} == 0").chains(several=False)[0].sides[0]
 
 
 def split_lines(condition: Any) -> list[Any]:

@@ -7,10 +7,11 @@ from typing import Any
 import sympy
 
 from ..errors import InputError, quoted
-from .parser_tree import CONSTANTS, MAX_DEPTH, MAX_LENGTH, UNARY, VARIADIC, Chain, Node
+from .functions import FUNCTIONS
+from .parser_tree import CONSTANTS, MAX_DEPTH, MAX_LENGTH, Chain, Node
 from .symbols import assumes_only, hold, symbols_of
 
-_RENAMED = {"Abs": "abs", "Min": "min", "Max": "max", "ceiling": "ceil"}
+_NAMES = {f.sympy or name: name for name, f in FUNCTIONS.items()}
 _ASSUMPTIONS = {
     "zero": "==",
     "positive": ">",
@@ -36,7 +37,7 @@ def read_relations(source: Any, *, several: bool) -> list[Chain]:
     parts = source.args if isinstance(source, sympy.And) and several else [source]
     if not all(isinstance(part, sympy.core.relational.Relational) for part in parts):
         raise InputError(f"expected text or a SymPy relation, not {quoted(source)}")
-    reader = Reader()
+    reader = SympyReader()
     return [Chain((reader.read(p.lhs), reader.read(p.rhs)), (p.rel_op,)) for p in parts]
 
 
@@ -52,6 +53,16 @@ def read_assumptions(sources: list[Any]) -> tuple[list[Chain], list[str]]:
     return conditions, [symbol.name for symbol in symbols if symbol.is_integer]
 
 
+def operation(expr: sympy.Basic) -> str | None:
+    """What the typed tree calls the top of an expression, if it knows it."""
+    if expr.is_Add or expr.is_Mul or expr.is_Pow:
+        return "+" if expr.is_Add else "*" if expr.is_Mul else "^"
+    name = _NAMES.get(type(expr).__name__)
+    if name is None or isinstance(expr, sympy.core.function.AppliedUndef):
+        return None
+    return name if FUNCTIONS[name].variadic or len(expr.args) == 1 else None
+
+
 def times(factors: list[Node]) -> Node:
     return reduce(lambda a, b: Node("*", (a, b)), factors) if factors else _ONE
 
@@ -65,7 +76,7 @@ def rational(x: Fraction) -> Node:
     return Node("neg", (node,)) if x < 0 else node
 
 
-class Reader:
+class SympyReader:
     """Reads an expression as it stands, and refuses what the prover does not know."""
 
     def __init__(self) -> None:
@@ -88,16 +99,15 @@ class Reader:
         if expr.is_Mul:
             return self.product(expr, depth + len(expr.args))
         args = tuple(self.read(arg, depth + 1) for arg in expr.args)
-        name = _RENAMED.get(type(expr).__name__, type(expr).__name__)
         if isinstance(expr, hold | sympy.UnevaluatedExpr):
             return args[0]
         if expr.is_Add:
             return Node("+", tuple(sorted(args, key=lambda node: node.op == "neg")))
-        if expr.is_Pow:
-            return Node("sqrt", args[:1]) if expr.exp == sympy.S.Half else Node("^", args)
-        known = name in VARIADIC or (name in UNARY and len(args) == 1)
-        if known and not isinstance(expr, sympy.core.function.AppliedUndef):
-            return Node(name, args)
+        if expr.is_Pow and expr.exp == sympy.S.Half:
+            return Node("sqrt", args[:1])
+        if op := operation(expr):
+            return Node(op, args)
+        name = type(expr).__name__
         raise InputError(f"the prover does not know {quoted(name)}, in {quoted(expr)}")
 
     def product(self, expr: Any, depth: int) -> Node:

@@ -3,8 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import TypeVar
+
+from .functions import FUNCTIONS
+
+T = TypeVar("T")
 
 MAX_LENGTH = 10_000
 MAX_DEPTH = 100
@@ -12,12 +17,6 @@ MAX_EXPONENT = 10_000
 MAX_VARIABLES = 20
 
 CONSTANTS = ("e", "pi")
-UNARY = (
-    *("exp", "expm1", "log", "log1p", "log2", "log10", "sqrt", "abs", "floor", "ceil"),
-    *("sin", "cos", "tan", "atan", "sinh", "cosh", "tanh"),
-    *("erf", "erfc", "gamma", "loggamma", "factorial"),
-)
-VARIADIC = ("min", "max")
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 _LEVELS = {"+": _SUM, "neg": _SUM, "*": _PRODUCT, "/": _PRODUCT, "^": _POWER}
@@ -26,17 +25,6 @@ _GREEK = re.compile(
     "alpha|beta|gamma|delta|(var)?epsilon|zeta|eta|theta|iota|kappa|lambda|mu|nu|xi|pi|rho|sigma"
     "|tau|phi|chi|psi|omega|Gamma|Delta|Theta|Lambda|Xi|Pi|Sigma|Phi|Psi|Omega"
 )
-_FENCES = {
-    "sqrt": r"\sqrt{%s}",
-    "abs": r"\left|%s\right|",
-    "floor": r"\left\lfloor %s\right\rfloor",
-    "ceil": r"\left\lceil %s\right\rceil",
-    "factorial": r"\left(%s\right)!",
-}
-_OPERATORS = {
-    **{name: f"\\{name}" for name in ("exp", "log", "sin", "cos", "tan", *VARIADIC)},
-    **{"gamma": r"\Gamma", "loggamma": r"\log\Gamma", "log2": r"\log_2", "log10": r"\log_{10}"},
-}
 
 
 @dataclass(frozen=True)
@@ -52,6 +40,12 @@ class Node:
         for arg in self.args:
             yield from arg.walk()
         yield self
+
+    def fold(self, leaf: Callable[[Node], T], combine: Callable[[Node, list[T]], T]) -> T:
+        """A value for each leaf, and then for each other node from those of its operands."""
+        if not self.args:
+            return leaf(self)
+        return combine(self, [arg.fold(leaf, combine) for arg in self.args])
 
     def text(self, level: int = _SUM) -> str:
         """Text that parses back to the same formula."""
@@ -92,8 +86,9 @@ class Node:
         elif op == "^":
             body = f"{{{args[0].latex(_ATOM)}}}^{{{args[1].latex()}}}"
         else:
-            name = _OPERATORS.get(op, rf"\operatorname{{{op}}}")
-            body = _FENCES.get(op, name + r"\left(%s\right)") % ", ".join(a.latex() for a in args)
+            tex = FUNCTIONS[op].tex or rf"\operatorname{{{op}}}"
+            form = tex if "%s" in tex else tex + r"\left(%s\right)"
+            body = form % ", ".join(arg.latex() for arg in args)
         return rf"\left({body}\right)" if own < level else body
 
 

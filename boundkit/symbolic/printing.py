@@ -10,8 +10,10 @@ from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.str import StrPrinter
 
 from ..arithmetic.inputs import decimal_text
+from .functions import FUNCTIONS
 from .symbols import hold
 
+_RENAMED = {f.sympy: name for name, f in FUNCTIONS.items() if f.sympy not in f.spellings}
 _LIGATURE = re.compile(r"([-,'`<>])(?=\1)|[!?](?=`)")
 
 
@@ -59,7 +61,7 @@ class _Latex(LatexPrinter):  # type: ignore[misc]
 def text(expr: sympy.Basic) -> str:
     """Plain text, in the notation that `boundkit prove` reads."""
     printed = str(_Text().doprint(expr)).replace("**", "^")
-    return printed.replace("Min(", "min(").replace("Max(", "max(").replace("Abs(", "abs(")
+    return re.sub(r"\w+(?=\()", lambda call: _RENAMED.get(call[0], call[0]), printed)
 
 
 def latex(expr: sympy.Basic) -> str:

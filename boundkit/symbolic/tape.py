@@ -8,15 +8,16 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import sympy
 from flint import arb
 
-from ..arithmetic.balls import BALLS
+from ..arithmetic.balls import ball
 from .evaluate import evaluate
+from .systems import Arithmetic
 
 # Where a result goes, its function, and where the one or two operands are.
 Step = tuple[int, Callable[..., arb], int, int | None]
@@ -46,10 +47,13 @@ class Tape:
     ) -> Tape:
         """The tape of some formulas, and of the abbreviations in them."""
         tape = cls([], [], {}, ())
-        recording = {f.name: partial(_step, tape, getattr(BALLS, f.name)) for f in fields(BALLS)}
-        recording["power"] = partial(_power, tape)
-        recording["pi"] = lambda: _step(tape, arb.acos, _place(tape, arb(-1)))
-        arithmetic = replace(BALLS, **recording)
+        arithmetic: Arithmetic[_Place] = Arithmetic(
+            number=partial(_step, tape, ball),
+            pi=lambda: _step(tape, arb.acos, arb(-1)),
+            power=partial(_power, tape),
+            divide=partial(_step, tape, operator.truediv),
+            route=lambda routes: partial(_step, tape, routes.ball),
+        )
         scope = {name: _place(tape, None) for name in inputs}
         for short, meaning in (where or {}).items():
             scope[short.name] = evaluate(meaning, scope, arithmetic)

@@ -14,18 +14,17 @@ import sympy
 from flint import arb
 from mpmath import mp, mpf
 
-from ..arithmetic.balls import BALLS, enclose, precisions
+from ..arithmetic.balls import enclose, precisions
 from ..arithmetic.caching import cached_property
-from ..arithmetic.floats import FLOATS, Array, finite_array, nearest
+from ..arithmetic.floats import Array, finite_array, nearest
 from ..arithmetic.inputs import decimal_text, digit_count, exact
-from ..arithmetic.multiprecision import MPMATH
-from ..arithmetic.table import Arithmetic
 from ..errors import AccuracyError, InputError, UnmetHypothesisError
 from ..precision import workprec
 from ..sources import Source
 from ..value import DEFAULT_DIGITS, Side, Value
 from . import conditions, printing, solving, symbols, wording
 from .evaluate import evaluate, holds, walk
+from .systems import BALLS, FLOATS, MPMATH, Arithmetic
 
 Form = Literal["radius", "tail", "upper", "lower", "equal"]
 

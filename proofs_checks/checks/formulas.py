@@ -3,40 +3,23 @@
 from __future__ import annotations
 
 import math
-import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import reduce
 from typing import Any, Protocol, TypeAlias
 
 from flint import arb
 
-from boundkit.arithmetic.balls import BALLS, ball, power
+from boundkit.arithmetic.balls import ball
 from boundkit.errors import InputError, UnmetHypothesisError
 from boundkit.symbolic.parser_tree import Chain, Node, Statement
+from boundkit.symbolic.systems import BALLS
 
 from ..finding import Formula
 
 Number: TypeAlias = Fraction | arb
 Comparison = tuple[Number, str, Number]
 Lookup = Callable[[str], Number]
-
-
-def _divide(x: Any, y: Any) -> Any:
-    return x / y if isinstance(y, arb) or y else arb.nan()
-
-
-# These work on fractions as they do on balls.
-_EXACT: dict[str, Callable[..., Any]] = {
-    "+": lambda *terms: sum(terms),
-    "neg": operator.neg,
-    "*": operator.mul,
-    "/": _divide,
-    "abs": abs,
-}
-_ON_FRACTIONS: dict[str, Callable[..., Any]] = {**_EXACT, "min": min, "max": max}
-_MOST_EXACT_POWER = 64
 
 
 class Reading(Protocol):
@@ -133,45 +116,17 @@ def _latex(chain: Chain, tex: Mapping[str, str]) -> str:
 
 
 def _swapped(chain: Chain, nodes: Mapping[str, Node]) -> Chain:
-    def swap(node: Node) -> Node:
-        if node.op == "name":
-            return nodes.get(node.label, node)
-        return replace(node, args=tuple(map(swap, node.args)))
+    def swap(side: Node) -> Node:
+        return side.fold(lambda x: nodes.get(x.label, x), lambda x, args: Node(x.op, tuple(args)))
 
     return replace(chain, sides=tuple(map(swap, chain.sides)))
 
 
 def _compared(chain: Chain, value: Lookup) -> list[Comparison]:
-    sides = [evaluate(side, value) for side in chain.sides]
+    sides = [BALLS.evaluate(side, value) for side in chain.sides]
     return list(zip(sides, chain.relations, sides[1:], strict=False))
 
 
-def evaluate(node: Node, value: Lookup) -> Number:
-    """The value of one side: exact while it stays rational, and else a ball."""
-    op = node.op
-    if op == "number":
-        return Fraction(node.label)
-    if op == "name":
-        constant = {"e": arb.const_e, "pi": arb.pi}.get(node.label)
-        return constant() if constant else value(node.label)
-    args: list[Any] = [evaluate(arg, value) for arg in node.args]
-    if all(isinstance(x, Fraction) for x in args):
-        if exact := _ON_FRACTIONS.get(op):
-            return exact(*args)
-        if op == "^" and args[1].denominator == 1 and 0 <= args[1] <= _MOST_EXACT_POWER:
-            return args[0] ** args[1]
-    balls = [ball(x) for x in args]
-    if op in ("min", "max"):
-        return reduce(getattr(arb, op), balls)
-    return (_EXACT.get(op) or _OTHERS.get(op) or getattr(BALLS, op))(*balls)
-
-
-_OTHERS: dict[str, Callable[..., arb]] = {
-    "^": lambda x, y: power(x, y) if x.is_finite() else arb.nan(),  # Arb makes nan^0 into 1
-    "log2": lambda x: x.log_base(2),
-    "log10": lambda x: x.log_base(10),
-    "factorial": lambda x: (x + 1).gamma(),
-}
 _TESTS: dict[str, Callable[[Any], Any]] = {
     "<": lambda gap: gap > 0,
     "<=": lambda gap: gap >= 0,

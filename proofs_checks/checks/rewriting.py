@@ -6,7 +6,6 @@ from typing import Any
 
 import sympy
 
-from boundkit.arithmetic.balls import BALLS
 from boundkit.errors import InputError, quoted
 from boundkit.prover.algebra import functions as fn
 from boundkit.prover.algebra.calculus import derivative
@@ -14,14 +13,15 @@ from boundkit.prover.budget import OutOfTimeError, StuckError, budget
 from boundkit.prover.translate import Translator
 from boundkit.symbolic.evaluate import walk
 from boundkit.symbolic.parser import parse_statement
-from boundkit.symbolic.parser_sympy import Reader, rational, times
+from boundkit.symbolic.parser_sympy import SympyReader, rational, times
 from boundkit.symbolic.parser_tree import Node
+from boundkit.symbolic.systems import BALLS
 
 _MOST_TERMS = 60
 _SECONDS = 10
 
 
-class Rewriter(Reader):
+class Rewriter(SympyReader):
     """Puts `values` in place of their symbols. `holds` proves a side condition, given as text.
 
     What it cannot write out raises InputError.

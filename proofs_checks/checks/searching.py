@@ -16,10 +16,11 @@ from boundkit.arithmetic.inputs import Number, count
 from boundkit.errors import InputError, UnmetHypothesisError, quoted
 from boundkit.precision import workprec
 from boundkit.strategies.recipes import Knob
+from boundkit.symbolic.systems import BALLS
 from boundkit.verdicts import Status
 
 from ..finding import Constant, Finding
-from .formulas import Reading, Typed, evaluate
+from .formulas import Reading, Typed
 from .instances import BITS, Outcome, finding, outcome, read_claim
 from .proofs import read_constant
 
@@ -189,7 +190,7 @@ def search(
             raise InputError("fix a Theorem's constants with its method `substitute`")
         name, number = read_constant(reading.statement, printed, minimize, maximize)
         with workprec(BITS):
-            fixed[name] = evaluate(number, Fraction)
+            fixed[name] = BALLS.evaluate(number, Fraction)
     state, families = _Search(reading, fixed), [over] if isinstance(over, Family) else list(over)
     for family in families:
         state.run(family)

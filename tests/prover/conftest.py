@@ -6,9 +6,9 @@ from fractions import Fraction
 import pytest
 from mpmath import mp
 
-from boundkit.arithmetic.multiprecision import MPMATH
 from boundkit.prover.budget import budget
 from boundkit.prover.search import Search
+from boundkit.symbolic.systems import MPMATH
 
 RELATIONS = {"<": {-1}, "<=": {-1, 0}, ">": {1}, ">=": {0, 1}, "==": {0}, "!=": {-1, 1}}
 
@@ -36,9 +36,9 @@ class Oracle:
             "^": MPMATH.power,
             "min": min,
             "max": max,
-            "log2": lambda x: MPMATH.log(x) / mp.log(2),
+            "log2": lambda x: MPMATH.apply("log", [x]) / mp.log(2),
         }
-        result = (own.get(node.op) or getattr(MPMATH, node.op))(*args)
+        result = own[node.op](*args) if node.op in own else MPMATH.apply(node.op, args)
         return result if mp.isfinite(result) else mp.nan
 
     def gap(self, left, right, point):

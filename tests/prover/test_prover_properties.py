@@ -10,14 +10,15 @@ from hypothesis import strategies as st
 from mpmath import mp
 
 from boundkit import InputError, Value, prove
+from boundkit.arithmetic.intervals import INF, ends
 from boundkit.prover.algebra.calculus import derivative
 from boundkit.prover.algebra.polynomials import factor, factored
 from boundkit.prover.algebra.smoothing import smooth
 from boundkit.prover.algebra.terms import ZERO, number
-from boundkit.prover.analysis.balls import constant_sign, taylor, value
+from boundkit.prover.analysis.enclosures import enclose, taylor, value
 from boundkit.prover.analysis.germs import Germ
-from boundkit.prover.analysis.intervals import INF, enclose, ends
 from boundkit.prover.analysis.limits import limit
+from boundkit.prover.analysis.signs import constant_sign
 from boundkit.prover.budget import OutOfTimeError, StuckError, budget
 from boundkit.prover.domains import prove_fact
 from boundkit.prover.goals import Box, Range

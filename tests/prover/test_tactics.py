@@ -12,9 +12,10 @@ from boundkit import prove
 from boundkit.prover.algebra.calculus import envelope
 from boundkit.prover.algebra.functions import erfc, psi
 from boundkit.prover.algebra.terms import ZERO, variable
-from boundkit.prover.analysis.balls import constant_sign, value
+from boundkit.prover.analysis.enclosures import value
 from boundkit.prover.analysis.germs import Germ
 from boundkit.prover.analysis.limits import limit
+from boundkit.prover.analysis.signs import constant_sign
 from boundkit.prover.budget import StuckError
 from boundkit.prover.goals import Box, Goal
 from boundkit.prover.problem import pose

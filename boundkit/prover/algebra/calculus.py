@@ -5,7 +5,7 @@ from math import factorial, prod
 from flint import fmpq
 
 from ..budget import StuckError
-from .functions import HALF, cos, exp, log, psi, sin
+from .functions import HALF, exp, formula, log, psi
 from .terms import ONE, PI, ZERO, Term, number, product, total
 
 MAX_NODES = 1500
@@ -13,52 +13,32 @@ MAX_NODES = 1500
 
 def outer_derivative(term: Term) -> Term:
     """The derivative of an analytic function with respect to its one operand."""
-    u = term.args[0]
-    match term.op:
-        case "exp":
-            return term
-        case "log":
-            return u**-1
-        case "sin":
-            return cos(u)
-        case "cos":
-            return -sin(u)
-        case "atan":
-            return (1 + u**2) ** -1
-        case "erfc":
-            return -2 * product([(exp(-(u**2)), 1), (PI, -HALF)])
-        case "psi":
-            return psi(u, term.value + 1)
-    raise StuckError
+    if term.op == "psi":
+        return psi(term.args[0], term.value + 1)
+    if term.function is None or not term.function.derivative:
+        raise StuckError
+    return formula(term.function.derivative, term.args[0])
 
 
 def derivative(f: Term, name: str) -> Term:
     """The partial derivative. It is valid wherever `f` is smooth: see `smoothing`."""
     if len(f.parts) > MAX_NODES:
         raise StuckError
-    slopes: dict[Term, Term] = {}
-    for node in f.nodes:
-        if name not in node.names:
-            slope = ZERO
-        elif node.op == "var":
-            slope = ONE
-        elif node.op == "add":
-            slope = total((slopes[arg], weight) for arg, weight in node.pairs())
-        elif node.op == "mul":
-            slope = total(
-                (product([(node, 1), *_relative_slope(base, slopes)]), q)
-                for base, q in node.pairs()
+
+    def slope(node: Term, inner: list[Term]) -> Term:
+        if name not in node.names or node.op == "var":
+            return ONE if node.label == name else ZERO
+        if node.op == "add":
+            return total(zip(inner, node.weights, strict=True))
+        if node.op == "mul":  # in node·base'/base, the quotient cancels against the product
+            return total(
+                (product([(node, 1), (rate, 1), (base, -1)]), q)
+                for (base, q), rate in zip(node.pairs(), inner, strict=True)
                 if name in base.names
             )
-        else:
-            slope = outer_derivative(node) * slopes[node.args[0]]
-        slopes[node] = slope
-    return slopes[f]
+        return outer_derivative(node) * inner[0]
 
-
-def _relative_slope(base: Term, slopes: dict[Term, Term]) -> list[tuple[Term, int]]:
-    """base'/base as factors. The quotient cancels against the product that holds `base`."""
-    return [(slopes[base], 1), (base, -1)]
+    return f.fold(slope)
 
 
 def recurrence(u: Term, order: fmpq) -> Term:

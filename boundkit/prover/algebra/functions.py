@@ -1,9 +1,14 @@
-"""The functions that terms are made of, with their exact values, and substitution."""
+"""Terms from operators and from the table of functions, with the identities that simplify them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+from functools import cache, partial, reduce
 
 from flint import fmpq, fmpz
 
+from ...symbolic.functions import FUNCTIONS, Function
+from ...symbolic.parser import parse_formula
+from ...symbolic.parser_tree import Node
 from ..budget import StuckError
 from .terms import (
     ONE,
@@ -11,19 +16,20 @@ from .terms import (
     ZERO,
     Term,
     UndefinedError,
-    is_even,
     make,
     number,
     primes,
     product,
+    roots_distribute,
     total,
     variable,
 )
 
 HALF = fmpq(1, 2)
 MAX_POWER_BITS = 400
-ROUGH = ("abs", "max", "pow", "floor", "gamma")  # not analytic on the whole of their domain
 _MAX_FACTORIAL = 2000
+Guard = Callable[[str, Sequence[Term]], None]
+Limit = Term | float  # a float is inf or -inf
 
 
 def _leans_negative(u: Term) -> bool:
@@ -50,10 +56,8 @@ def log(u: Term) -> Term:
     [(inner, scale), *others] = u.summands()
     if not others and scale > 0 and scale != 1:
         return log(number(scale)) + log(inner)
-    if u.op == "mul":
-        signed = [q for base, q in u.pairs() if base.op not in ("num", "pi", "exp")]
-        if len(signed) <= 1 and not any(map(is_even, signed)):
-            return total((log(base), q) for base, q in u.pairs())
+    if u.op == "mul" and roots_distribute(u):
+        return total((log(base), q) for base, q in u.pairs())
     return make("log", (u,))
 
 
@@ -86,13 +90,6 @@ def sin(u: Term) -> Term:
 def cos(u: Term) -> Term:
     """The cosine."""
     return _wave(u, 1)
-
-
-def atan(u: Term) -> Term:
-    """The inverse tangent."""
-    if _leans_negative(u):
-        return -atan(-u)
-    return ZERO if u is ZERO else PI / 4 if u is ONE else make("atan", (u,))
 
 
 def erfc(u: Term) -> Term:
@@ -152,8 +149,69 @@ def power(base: Term, exponent: Term) -> Term:
     return make("pow", (base, exponent))
 
 
-_UNARY = {"exp": exp, "log": log, "sin": sin, "cos": cos, "atan": atan, "erfc": erfc}
-_UNARY |= {"gamma": gamma, "abs": absolute, "floor": floor}
+# The operators, and the functions that have more identities than the table can state.
+_RULES: dict[str, Callable[..., Term]] = {
+    "+": lambda *terms: total((term, 1) for term in terms),
+    "max": lambda *terms: reduce(maximum, terms),
+    "loggamma": partial(psi, order=-1),
+    **{"neg": Term.__neg__, "*": Term.__mul__, "/": Term.__truediv__, "^": power, "pow": power},
+    **{"exp": exp, "log": log, "sin": sin, "cos": cos},
+    **{"erfc": erfc, "gamma": gamma, "abs": absolute, "floor": floor},
+}
+
+
+def apply(op: str, args: Sequence[Term], guard: Guard | None = None) -> Term:
+    """An operator or a function. `guard` sees it first, and then each step of a definition."""
+    if guard:
+        guard(op, args)
+    if op in _RULES:
+        return _RULES[op](*args)
+    function, u = FUNCTIONS[op], args[0]
+    if function.definition:
+        defined = partial(formula, function.definition, guard=guard)
+        return reduce(defined, args) if function.variadic else defined(u)
+    for gap in gaps(function, u) if u.op == "num" and not function.between_poles else []:
+        if gap.value < 0 or (gap is ZERO and not function.closed):
+            raise UndefinedError
+    if function.odd and _leans_negative(u):
+        return -apply(op, [-u])
+    if u.op == "num" and u.value.q == 1 and int(u.value) in function.values:
+        return formula(function.values[int(u.value)])
+    return make(op, tuple(args))
+
+
+def leaf(values: Mapping[str, Term], node: Node) -> Term:
+    """A number or a name of the typed tree. A name that has no value is a variable."""
+    if node.op == "number":
+        return number(fmpq(*Fraction(node.label).as_integer_ratio()))
+    if node.label in values:
+        return values[node.label]
+    return exp(ONE) if node.label == "e" else PI if node.label == "pi" else variable(node.label)
+
+
+def formula(text: str, *args: Term, guard: Guard | None = None) -> Term:
+    """A formula of the table, at these values of x and y."""
+    operand = partial(leaf, dict(zip("xy", args, strict=False)))
+    return parse_formula(text).fold(operand, lambda node, terms: apply(node.op, terms, guard))
+
+
+def gaps(function: Function, u: Term) -> list[Term]:
+    """Terms that are all positive exactly where u is strictly inside the function's domain."""
+    return [(u - end) * inward for end, inward in function.finite_ends]
+
+
+@cache
+def end_limit(function: Function, side: int) -> Limit:
+    """The limit of a monotone function at the lower (-1) or upper (1) end of its domain."""
+    text = function.limits[side > 0]
+    return float(text) if text.endswith("inf") else formula(text)
+
+
+def branches(node: Term) -> list[Term]:
+    """The two terms of which abs or max is the greater. Other nodes have none."""
+    if node.op == "abs":
+        return [node.args[0], -node.args[0]]
+    return list(node.args) if node.op == "max" else []
 
 
 def rebuild(term: Term, args: Sequence[Term]) -> Term:
@@ -164,20 +222,12 @@ def rebuild(term: Term, args: Sequence[Term]) -> Term:
         return total([(ONE, term.value), *zip(args, term.weights, strict=True)])
     if term.op == "mul":
         return product(zip(args, term.weights, strict=True))
-    if term.op == "psi":
-        return psi(args[0], term.value)
-    if term.op in _UNARY:
-        return _UNARY[term.op](args[0])
-    return maximum(*args) if term.op == "max" else power(*args)
+    return psi(args[0], term.value) if term.op == "psi" else apply(term.op, args)
 
 
 def replace(f: Term, changes: Mapping[Term, Term]) -> Term:
     """Replace subterms, all at once."""
-    done = dict(changes)
-    for node in f.nodes:
-        if node not in done:
-            done[node] = rebuild(node, [done[arg] for arg in node.args])
-    return done[f]
+    return f.fold(rebuild, dict(changes))
 
 
 def substitute(f: Term, values: Mapping[str, Term]) -> Term:

@@ -9,7 +9,11 @@ from .functions import HALF, exp, log
 from .polynomials import cancel, factor
 from .terms import ONE, PI, ZERO, Term, product, total, variable
 
-LOG_LIKE = ("log", "atan", "erfc", "psi")  # their derivatives do not contain them
+
+def is_log_like(kernel: Term) -> bool:
+    """Whether differentiation removes a kernel for good, as it does log, atan or loggamma."""
+    f = kernel.function
+    return kernel.op == "psi" or bool(f and f.trend and f"{kernel.op}(" not in f.derivative)
 
 
 def collect(f: Term, chosen: Callable[[Term, fmpq], bool]) -> dict[Term, Term]:
@@ -66,7 +70,7 @@ def divisors(f: Term, name: str) -> list[Term]:
     """Terms d for which the derivative of f/d is simpler than f, the most promising first."""
     present, found = kernels(f, name), []
     for kernel in present:
-        if kernel.op in LOG_LIKE and not any(kernel in other.parts for other in present):
+        if is_log_like(kernel) and not any(kernel in other.parts for other in present):
             groups = collect(f, lambda base, q, kernel=kernel: base is kernel)  # type: ignore[misc]
             found.append(groups[max(groups, key=lambda key: dict(key.factors()).get(kernel, 0))])
     groups = collect(f, lambda base, q: name in base.names and (base.op == "exp" or q.q != 1))

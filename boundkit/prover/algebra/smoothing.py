@@ -8,7 +8,7 @@ from collections.abc import Callable
 from flint import fmpq
 
 from ..budget import StuckError
-from .functions import exp, log, psi, rebuild
+from .functions import exp, gaps, log, psi, rebuild
 from .polynomials import expand, factor
 from .terms import ZERO, Term, number, product, total
 
@@ -26,10 +26,7 @@ class ObstacleError(StuckError):
 
 def smooth(f: Term, judge: Judge, done: dict[Term, Term]) -> Term:
     """A term that is analytic on the region, and equals f where f is defined. `done` is a cache."""
-    for node in f.nodes:
-        if node not in done:
-            done[node] = _smooth_node(node, [done[arg] for arg in node.args], judge)
-    return done[f]
+    return f.fold(lambda node, args: _smooth_node(node, args, judge), done)
 
 
 def _smooth_node(node: Term, args: list[Term], judge: Judge) -> Term:
@@ -80,13 +77,17 @@ def _smooth_node(node: Term, args: list[Term], judge: Judge) -> Term:
             if judge(args[0], True) == 0:
                 return number(1 - sign(args[1], allowed=(0, 1)))
             return exp(expand(args[1] * logarithm(args[0])))
-        case "gamma" | "psi":
-            sign(args[0], allowed=(1,))
-            return exp(psi(args[0], -1)) if node.op == "gamma" else psi(args[0], node.value)
         case "floor":
             return _constant_floor(node, args[0], judge)
         case "erfc" if judge(args[0], False) == -1:
             return 2 - rebuild(node, [-args[0]])
+    if node.function:
+        for gap in gaps(node.function, args[0]):
+            sign(gap, allowed=(1,))
+        if node.op == "gamma":
+            return exp(psi(args[0], -1))
+        if not node.function.derivative:
+            raise StuckError
     return rebuild(node, args)
 
 

@@ -7,14 +7,17 @@ shrinks that set, and never changes a value on it.
 from __future__ import annotations
 
 import zlib
-from collections.abc import Iterable
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterable
+from typing import TypeAlias, TypeVar
 from weakref import WeakValueDictionary
 
 from flint import fmpq, fmpz
 
 from ...arithmetic.caching import cached_property
+from ...symbolic.functions import FUNCTIONS, polygamma
 from ..budget import StuckError, tick
+
+T = TypeVar("T")
 
 MAX_BITS = 70_000
 _NOUGHT, _UNIT = fmpq(0), fmpq(1)
@@ -28,15 +31,16 @@ class UndefinedError(StuckError):
 class Term:
     """A node of a formula.
 
-    "num" is `value`; "var" is `label`; "add" is value + Σ weight·arg; "mul" is Π arg^weight. Any
-    other `op` is a function of `args`. "psi" is the polygamma function of order `value`, where
-    order -1 is loggamma.
+    "num" is `value`; "var" is `label`; "add" is value + Σ weight·arg; "mul" is Π arg^weight. "pow"
+    is any other power, and "pi" is itself. Every other `op` is a `function` of `args`, by its name
+    in the table. "psi" is the polygamma function of order `value`, where order -1 is loggamma.
     """
 
     def __init__(
         self, op: str, args: tuple[Term, ...], weights: tuple[fmpq, ...], value: fmpq, label: str
     ) -> None:
         self.op, self.args, self.weights, self.value, self.label = op, args, weights, value, label
+        self.function = polygamma(int(value)) if op == "psi" else FUNCTIONS.get(op)
         self.names: frozenset[str] = frozenset([label] if label else []).union(
             *[arg.names for arg in args]
         )
@@ -61,6 +65,14 @@ class Term:
     def nodes(self) -> tuple[Term, ...]:
         """The parts, and then the term itself."""
         return (*self.parts, self)
+
+    def fold(self, step: Callable[[Term, list[T]], T], done: dict[Term, T] | None = None) -> T:
+        """A value for each node from those of its operands. `done` holds and keeps such values."""
+        done = {} if done is None else done
+        for node in self.nodes:
+            if node not in done:
+                done[node] = step(node, [done[arg] for arg in node.args])
+        return done[self]
 
     def pairs(self) -> Iterable[tuple[Term, fmpq]]:
         """The operands of a sum or product, with their weights."""
@@ -108,7 +120,7 @@ class Term:
 
 
 Operand: TypeAlias = Term | fmpq | int
-_interned: WeakValueDictionary[Any, Term] = WeakValueDictionary()
+_interned: WeakValueDictionary[object, Term] = WeakValueDictionary()
 
 
 def make(
@@ -210,7 +222,7 @@ def product(factors: Weighted) -> Term:
                 powers[prime] = powers.get(prime, _NOUGHT) + count * q
         elif _is_scaled(base) and (q.q == 1 or base.weights[0] > 0):
             stack += [(number(base.weights[0]), q), (base.args[0], q)]
-        elif base.op == "mul" and (q.q == 1 or _roots_distribute(base)):
+        elif base.op == "mul" and (q.q == 1 or roots_distribute(base)):
             stack += [(inner, weight * q) for inner, weight in base.pairs()]
         elif base.op == "exp":
             exponents.append((base.args[0], q))
@@ -230,7 +242,7 @@ def product(factors: Weighted) -> Term:
     return _sorted("mul", powers) if scale == 1 else total([(_sorted("mul", powers), scale)])
 
 
-def _roots_distribute(term: Term) -> bool:
+def roots_distribute(term: Term) -> bool:
     """Whether a product is at least 0 only if the base of each factor is."""
     signed = [q for base, q in term.pairs() if base.op not in ("num", "pi", "exp")]
     return not signed or (len(signed) == 1 and not is_even(signed[0]))
@@ -243,4 +255,4 @@ def is_positive(term: Term) -> bool:
         return parts and term is not ZERO and bool(term.value >= 0)
     if term.op == "mul":
         return all(map(is_positive, term.args))
-    return term.op in ("exp", "erfc", "pi")
+    return term.function.is_positive if term.function else term is PI

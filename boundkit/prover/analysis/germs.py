@@ -8,15 +8,16 @@ from collections.abc import Callable, Iterator
 
 from flint import arb, ctx, fmpq
 
+from ...arithmetic.intervals import INF, Interval, ends, range_sign
 from ...precision import workprec
 from ..algebra.calculus import derivative, envelope, recurrence
 from ..algebra.display import exact_text
 from ..algebra.functions import log, psi, replace, substitute
 from ..algebra.polynomials import expand, factor, factored
 from ..algebra.shapes import (
-    LOG_LIKE,
     divisors,
     exponential_split,
+    is_log_like,
     kernels,
     linear_in,
     root_split,
@@ -25,10 +26,10 @@ from ..algebra.smoothing import smooth
 from ..algebra.terms import ONE, ZERO, Term, is_positive, number, total
 from ..budget import StuckError
 from ..steps import SIGNS, Step, notable
-from .balls import ball_sign, constant_sign, taylor, value
-from .intervals import INF, Interval, enclose, ends, range_sign
+from .enclosures import ball_sign, enclose, taylor, value
 from .limits import limit
 from .rationals import beside, magnitude, simplest
+from .signs import constant_sign
 
 _HALVINGS = (0, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48)
 _FAR_HALVINGS = (*_HALVINGS, *(64 << k for k in range(10)))
@@ -235,7 +236,8 @@ class Germ:
     def _by_logarithms(self, f: Term) -> Found | None:
         """Differentiation would never remove a log or loggamma that sits in an exponent."""
         exponentials = [k for k in kernels(f, self.name) if k.op == "exp"]
-        nested = any(p.op in (*LOG_LIKE, "exp") and p.names for k in exponentials for p in k.parts)
+        inner = [part for k in exponentials for part in k.parts if part.names]
+        nested = any(part.op == "exp" or is_log_like(part) for part in inner)
         if not nested or not (pair := exponential_split(f, self.name)):
             return None
         steps: list[Step] = []
@@ -265,7 +267,7 @@ class Germ:
 
     def _by_squaring(self, f: Term) -> Found | None:
         present = kernels(f, self.name)
-        if any(kernel.op in LOG_LIKE for kernel in present):
+        if any(map(is_log_like, present)):
             return None
         for root in present:
             if root.args[0].op != "var" and (pair := root_split(f, root)):

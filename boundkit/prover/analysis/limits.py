@@ -4,20 +4,21 @@ Every sign that a step depends on is proved, for all values of those other varia
 """
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from math import factorial, inf, prod
 
 from flint import fmpq
 
+from ...arithmetic.intervals import UNIT, Interval, range_sign
 from ..algebra.calculus import derivative, envelope, recurrence
-from ..algebra.functions import atan, exp, log, psi, rebuild, substitute
+from ..algebra.functions import Limit, apply, end_limit, exp, gaps, log, psi, rebuild, substitute
 from ..algebra.polynomials import cancel, expand
 from ..algebra.smoothing import Judge
 from ..algebra.terms import ONE, PI, ZERO, Term, number, variable
 from ..budget import StuckError
-from .intervals import UNIT, Interval, enclose, range_sign
+from .enclosures import enclose
 from .series import Series, TooShortError, Truncated, monomial
 
-Limit = Term | float  # a float is inf or -inf
 _X = "#x"
 _LENGTHS = (2, 4, 8)
 _MAX_NESTING = 12
@@ -90,19 +91,21 @@ class _Limits:
         return limits[f]
 
     def _combine(self, node: Term, args: list[Limit]) -> Limit | None:
-        finite = [arg for arg in args if isinstance(arg, Term)]
+        finite, function = [arg for arg in args if isinstance(arg, Term)], node.function
         if node.op == "mul":
             return self._combine_product(node, args)
+        if function is None:
+            if len(finite) == len(args):
+                return rebuild(node, finite)
+            pairs = zip(args, node.weights, strict=False)
+            sides = {a if w > 0 else -a for a, w in pairs if isinstance(a, float)}
+            return sides.pop() if len(sides) == 1 else None
         if len(finite) < len(args):
-            if node.op == "add":
-                pairs = zip(args, node.weights, strict=True)
-                sides = {a if w > 0 else -a for a, w in pairs if isinstance(a, float)}
-                return sides.pop() if len(sides) == 1 else None
-            rising: dict[str, Limit] = {"exp": inf, "log": inf, "atan": PI / 2, "erfc": ZERO}
-            falling: dict[str, Limit] = {"exp": ZERO, "atan": -PI / 2, "erfc": number(2)}
-            return (rising if args[0] == inf else falling).get(node.op)
-        if node.op in ("log", "psi") and (side := self.fixed_sign(finite[0])) != 1:
-            return -inf if side == 0 and node.op == "log" else None
+            is_end = function.trend and args[0] in function.domain
+            return end_limit(function, 1 if args[0] == inf else -1) if is_end else None
+        for end, inward in function.finite_ends:
+            if (side := self.fixed_sign((finite[0] - end) * inward)) != 1:
+                return end_limit(function, -inward) if side == 0 and function.trend else None
         return rebuild(node, finite)
 
     def _combine_product(self, node: Term, args: list[Limit]) -> Limit | None:
@@ -122,30 +125,31 @@ class _Limits:
         return side * direction * inf if side else None
 
     def without_special_functions(self, f: Term) -> Term:
-        """Rewrite each function whose operand tends to a singularity through exp and log."""
-        done: dict[Term, Term] = {}
-        for node in f.nodes:
-            term = rebuild(node, [done[arg] for arg in node.args])
-            if node.op in ("sin", "cos", "atan", "erfc", "psi") and _X in node.names:
-                term = self._regular(node, done[node.args[0]]) or term
-            done[node] = term
-        return done[f]
+        """Rewrite each function whose operand tends to a singularity through exp and log.
 
-    def _regular(self, node: Term, u: Term) -> Term | None:
-        target = self.limit(u)
-        if isinstance(target, Term):
-            if node.op != "psi" or self.sign(target):
-                return None
+        That needs an expansion at the singularity. A function that has none here is stuck.
+        """
+        return f.fold(self._regular)
+
+    def _regular(self, node: Term, args: list[Term]) -> Term:
+        if node.function is None or node.op in ("exp", "log") or _X not in node.names:
+            return rebuild(node, args)
+        u = args[0]
+        if isinstance(target := self.limit(u), Term):
+            if all(self.sign(gap) == 1 for gap in gaps(node.function, target)):
+                return rebuild(node, args)
+            if node.op != "psi":
+                raise StuckError
             return psi(u + 1, node.value) - recurrence(u, node.value)
         side = 1 if target > 0 else -1
         if node.op == "atan":
-            return side * PI / 2 - atan(u**-1)
+            return side * PI / 2 - apply("atan", [u**-1])
         unknown = variable(f"#bounded{len(self.bounded)}")
         self.bounded.add(unknown.label)
         if node.op in ("sin", "cos"):
             return unknown
         kernel = rebuild(node, [side * u])
-        if kernel.op != node.op:
+        if kernel.op != node.op or node.op not in ("erfc", "psi"):
             raise StuckError
         main, gap = envelope(kernel, _ASYMPTOTIC_TERMS)
         return main + unknown * gap if side > 0 else 2 - main - unknown * gap
@@ -174,9 +178,9 @@ class _Limits:
                     fastest = node.args[0] * (1 if ratio > 0 else -1)
                     log_w, leaf = -fastest, monomial(x)
         for length in _LENGTHS:
-            expansion = _Expansion(self, Truncated(length, self.sign), log_w)
+            expansion = _Expansion(self, Truncated(length, self.sign), log_w, leaf)
             try:
-                series = expansion.of(f, leaf)
+                series = f.fold(expansion.apply)
             except TooShortError:
                 continue
             if series.terms or series.order is None:
@@ -184,22 +188,18 @@ class _Limits:
         raise StuckError
 
 
+@dataclass
 class _Expansion:
     """The series of a term in w."""
 
-    def __init__(self, limits: _Limits, arithmetic: Truncated, log_w: Term) -> None:
-        self.limits, self.arithmetic, self.log_w = limits, arithmetic, log_w
+    limits: _Limits
+    arithmetic: Truncated
+    log_w: Term
+    leaf: Series  # that of the variable
 
-    def of(self, f: Term, leaf: Series) -> Series:
-        done: dict[Term, Series] = {}
-        for node in f.nodes:
-            if _X not in node.names or node.label:
-                done[node] = leaf if node.label == _X else monomial(node)
-            else:
-                done[node] = self._apply(node, [done[arg] for arg in node.args])
-        return done[f]
-
-    def _apply(self, node: Term, args: list[Series]) -> Series:
+    def apply(self, node: Term, args: list[Series]) -> Series:
+        if _X not in node.names or node.label:
+            return self.leaf if node.label == _X else monomial(node)
         do = self.arithmetic
         if node.op == "add":
             pairs = zip(args, node.weights, strict=True)

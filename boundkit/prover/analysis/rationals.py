@@ -4,7 +4,7 @@ from flint import arb, fmpq
 
 from ..algebra.terms import MAX_BITS, Term
 from ..budget import StuckError, tick
-from .balls import value
+from .enclosures import value
 
 
 def rational(x: arb) -> fmpq:

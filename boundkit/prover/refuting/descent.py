@@ -1,17 +1,19 @@
 """A search in floating point for places where a fact looks false. It certifies nothing."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from typing import Any
+from itertools import cycle
+from math import prod
 
 import numpy as np
-from flint import fmpq
+from flint import arb, fmpq
 
-from ...arithmetic.floats import FLOATS, Array, nearest
+from ...arithmetic.floats import Array, nearest
+from ...symbolic.functions import Function
+from ...symbolic.systems import FLOATS
 from ..algebra.shapes import roots
 from ..algebra.terms import Term, number
-from ..analysis.balls import value
-from ..budget import tick
+from ..analysis.enclosures import Evaluator, value
 from ..goals import NONNEGATIVE, POSITIVE, VANISHING
 from ..problem import Span
 from .landmarks import Landmarks
@@ -19,36 +21,40 @@ from .points import Point
 
 _STARTS, _PROPOSALS, _GENERATIONS = 12, 40, 24
 _NOISE = 4e-16
-_RENAMED = {"max": "maximum", "pow": "power", "psi": "loggamma"}
+Doubles = Array | np.float64
 
 
 def _float(q: fmpq) -> np.float64:
     return nearest(Fraction(int(q.p), int(q.q)))
 
 
-def _values(f: Term, at: Mapping[str, Array], noise: Array | None = None) -> dict[Term, Array]:
-    """The value of each node. With `noise`, each is disturbed as by a rounding error."""
-    found: dict[Term, Array] = {}
-    x: Any
-    for i, node in enumerate(f.nodes):
-        tick()
-        args = [found[arg] for arg in node.args]
-        if not node.names:
-            x = np.float64(float(value(node, {})))
-        elif node.label:
-            x = at[node.label]
-        elif node.op == "add":
-            x = sum(
-                (a * _float(q) for a, q in zip(args, node.weights, strict=True)), _float(node.value)
-            )
-        elif node.op == "mul":
-            x = np.float64(1)
-            for a, q in zip(args, node.weights, strict=True):
-                x = x * (a if q == 1 else a ** _float(q))
-        else:
-            x = getattr(FLOATS, _RENAMED.get(node.op, node.op))(*args)
-        found[node] = x if noise is None or node.label else x * noise[i % len(noise)]
-    return found
+class _Doubles(Evaluator[Doubles]):
+    """Arrays of doubles. With `noise`, each node is disturbed as by a rounding error."""
+
+    def __init__(self, noise: Iterable[Array] = ()) -> None:
+        self.noise = cycle(noise)
+
+    def step(self, node: Term, args: list[Doubles]) -> Doubles:
+        x = super().step(node, args) if node.names else self.constant(value(node, {}))
+        return x if (noise := next(self.noise, None)) is None else x * noise
+
+    def constant(self, x: arb) -> Doubles:
+        return np.float64(float(x))
+
+    def total(self, start: fmpq, summands: Iterable[tuple[Doubles, fmpq]]) -> Doubles:
+        return sum((x * _float(weight) for x, weight in summands), _float(start))
+
+    def product(self, factors: Iterable[tuple[Doubles, fmpq]]) -> Doubles:
+        return prod(x if q == 1 else x ** _float(q) for x, q in factors)
+
+    def power(self, x: Doubles, y: Doubles) -> Doubles:
+        return FLOATS.power(x, y)
+
+    def call(self, node: Term, function: Function, args: list[Doubles]) -> Doubles:
+        return FLOATS.call(function, *args)
+
+
+_values = _Doubles().evaluate
 
 
 class _Landscape:
@@ -69,20 +75,20 @@ class _Landscape:
     def placed(self, x: Array) -> Array:
         x = np.clip(np.where(self.integer, np.round(x), x), self.lows, self.highs)
         for name, r in self.landmarks.equations:
-            x[:, self.problem.names.index(name)] = _values(r, self.named(x))[r]
+            x[:, self.problem.names.index(name)] = _values(r, self.named(x))
         return x
 
     def margins(self, x: Array) -> Array:
-        at = self.named(x)
-        plain = _values(self.f, at)
+        at, plain = self.named(x), dict[Term, Doubles]()
+        _values(self.f, at, plain)
         noise = 1 + _NOISE * self.rng.choice([-2.0, -1.0, 1.0, 2.0], (7, len(x)))
-        error = np.abs(_values(self.f, at, noise)[self.f] - plain[self.f])
+        error = np.abs(_Doubles(noise).evaluate(self.f, at) - plain[self.f])
         sizes = [np.abs(plain.get(term, 1.0)) * _float(abs(q)) for term, q in self.f.summands()]
         margin = (plain[self.f] + 16 * error) / sum(sizes) + 4 * _NOISE
         for fact in self.problem.conditions:
             g, signs = fact.condition.term, fact.condition.signs
             if signs != VANISHING and not fact.only_if:
-                margin = np.where(np.isin(np.sign(_values(g, at)[g]), list(signs)), margin, np.inf)
+                margin = np.where(np.isin(np.sign(_values(g, at)), list(signs)), margin, np.inf)
         return np.where(np.isfinite(margin), margin, np.inf) + np.zeros(len(x))
 
     def _draw(self, i: int, span: Span, count: int) -> Array:
@@ -103,7 +109,7 @@ class _Landscape:
         for k, (name, r) in enumerate(surfaces):
             rows = x[k :: 2 * len(surfaces)]
             wobble = 1 + self.rng.normal(size=len(rows)) * 10 ** self.rng.uniform(-5, 0, len(rows))
-            rows[:, self.problem.names.index(name)] = _values(r, self.named(rows))[r] * wobble
+            rows[:, self.problem.names.index(name)] = _values(r, self.named(rows)) * wobble
         return self.placed(x)
 
     def improve(self, x: Array) -> tuple[Array, Array]:
@@ -129,7 +135,7 @@ class _Landscape:
         for k, (name, r) in enumerate(self.borders):  # some slide along a border of the domain
             rows = tried[2 * k + 1 :: _PROPOSALS // 4]
             nudge = 1 + 1e-14 * self.rng.normal(size=len(rows))
-            rows[:, self.problem.names.index(name)] = _values(r, self.named(rows))[r] * nudge
+            rows[:, self.problem.names.index(name)] = _values(r, self.named(rows)) * nudge
         tried = self.placed(tried)
         margins = self.margins(tried).reshape(shape[:2])
         best = np.arange(len(x)), margins.argmin(axis=1)

@@ -10,7 +10,7 @@ from ...arithmetic.caching import cached_property
 from ..algebra.functions import HALF, exp, substitute
 from ..algebra.shapes import roots
 from ..algebra.terms import ONE, ZERO, Term, number, variable
-from ..analysis.balls import ball_sign, value
+from ..analysis.enclosures import ball_sign, value
 from ..analysis.rationals import beside, simplest
 from ..budget import StuckError
 from ..goals import VANISHING

@@ -8,8 +8,9 @@ from ...arithmetic.roots import least_passing
 from ...precision import workprec
 from ..algebra.functions import substitute
 from ..algebra.terms import Term, number
-from ..analysis.balls import ball_sign, constant_sign, value
+from ..analysis.enclosures import ball_sign, value
 from ..analysis.rationals import magnitude, simplest
+from ..analysis.signs import constant_sign
 from ..budget import StuckError
 from ..goals import NONNEGATIVE, Condition
 from ..problem import Problem

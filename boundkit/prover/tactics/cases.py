@@ -6,10 +6,10 @@ from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from ...arithmetic.intervals import Interval
 from ..algebra import functions
 from ..algebra.smoothing import ObstacleError
 from ..algebra.terms import ONE, ZERO, Term, number, variable
-from ..analysis.intervals import Interval
 from ..goals import Box, Condition, Goal, Range
 from ..steps import Step, notable
 from .cuts import along, cut
@@ -78,7 +78,7 @@ def _branches(node: Term) -> list[Term]:
     if node.op == "pow":  # a negative base has an integer exponent
         size = functions.power(functions.absolute(node.args[0]), node.args[1])
         return [size, -size]
-    return [node.args[0], -node.args[0]] if node.op == "abs" else list(node.args)
+    return functions.branches(node)
 
 
 def _by_branches(search: Search, goal: Goal, depth: int, node: Term) -> Step | None:
@@ -111,7 +111,7 @@ def _by_fraction(search: Search, goal: Goal, depth: int, node: Term) -> Step | N
 def around_obstacle(search: Search, goal: Goal, depth: int, obstacle: ObstacleError) -> Step | None:
     """Cut along the place where a term stops being smooth, or cover all that it can equal."""
     node, is_line = obstacle.node, len(goal.box.ranges) == 1
-    if node.op in ("abs", "max") and (step := _by_branches(search, goal, depth - 1, node)):
+    if functions.branches(node) and (step := _by_branches(search, goal, depth - 1, node)):
         return step
     is_negative_power = node.op == "pow" and search.trend(node.args[0], goal.box) == -1
     if is_negative_power and (step := _by_branches(search, goal, depth, node)):
@@ -124,7 +124,7 @@ def around_obstacle(search: Search, goal: Goal, depth: int, obstacle: ObstacleEr
         return step
     if is_line:
         return along_line(search, goal, depth)
-    if node.op in ("abs", "max") and (step := _by_branches(search, goal, depth, node)):
+    if functions.branches(node) and (step := _by_branches(search, goal, depth, node)):
         return step
     zeros = [variable(name) for name in sorted(obstacle.switch.names)]
     return _cut_along(search, goal, depth, zeros) or by_subdivision(search, goal, depth)

@@ -24,7 +24,7 @@ _MAX_SHIFT_BITS = 20_000
 
 def _is_open_map(term: Term) -> bool:
     """Whether a smooth term certainly has no local extremum, so stays inside its enclosure."""
-    if term.op in ("exp", "log", "atan", "erfc"):
+    if term.function and term.function.trend:
         return _is_open_map(term.args[0])
     moving = [(arg, q) for arg, q in zip(term.args, term.weights, strict=False) if arg.names]
     if term.op == "add":

@@ -7,15 +7,16 @@ from typing import TYPE_CHECKING
 
 from flint import arb, ctx, fmpq
 
+from ...arithmetic.intervals import ends
 from ..algebra.calculus import derivative
 from ..algebra.display import exact_text
 from ..algebra.functions import HALF, exp, log, substitute
 from ..algebra.shapes import roots
 from ..algebra.terms import ONE, PI, ZERO, Term, number
-from ..analysis.balls import ball_sign, constant_sign, taylor, value
+from ..analysis.enclosures import ball_sign, enclose, taylor, value
 from ..analysis.germs import Germ
-from ..analysis.intervals import enclose, ends
 from ..analysis.rationals import magnitude, middle, rational, simplest
+from ..analysis.signs import constant_sign
 from ..budget import StuckError
 from ..goals import Goal, Range
 from ..steps import Step

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ..algebra.calculus import derivative
-from ..algebra.functions import substitute
+from ..algebra.functions import Limit, substitute
 from ..algebra.polynomials import expanded, factor, is_zero
 from ..algebra.shapes import divisors, roots
 from ..algebra.terms import ONE, ZERO, Term, total, variable
-from ..analysis.balls import ball_sign, value
-from ..analysis.limits import Limit, limit
+from ..analysis.enclosures import ball_sign, value
+from ..analysis.limits import limit
 from ..budget import StuckError
 from ..goals import Goal, Range
 from ..steps import Step, notable

@@ -10,7 +10,7 @@ from flint import arb, fmpq
 from ..algebra.calculus import envelope, recurrence
 from ..algebra.functions import HALF, replace
 from ..algebra.polynomials import expanded
-from ..algebra.shapes import kernels, linear_in
+from ..algebra.shapes import is_log_like, kernels, linear_in
 from ..algebra.terms import ONE, Term, number, total
 from ..analysis.rationals import rational
 from ..goals import Goal
@@ -49,10 +49,9 @@ def _bounds(kernel: Term, side: int) -> list[tuple[Term, Term]]:
 
 def _neighbours(kernel: Term, side: int, f: Term) -> list[tuple[Term, Term]]:
     """Bounds as in `_bounds`: the same monotone function, at another operand that occurs in f."""
-    if kernel.op not in ("log", "atan", "erfc", "psi") or kernel.value < 0:
+    if not (is_log_like(kernel) and kernel.function and (rising := kernel.function.trend)):
         return []
-    rising = -1 if kernel.op == "erfc" or kernel.value.p % 2 else 1
-    twins = [k for k in kernels(f) if (k.op, k.value) == (kernel.op, kernel.value)]
+    twins = [k for k in kernels(f) if k.function is kernel.function]
     return [(k, (kernel.args[0] - k.args[0]) * side * rising) for k in twins if k is not kernel]
 
 

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 from flint import arb, fmpq
 
+from ...arithmetic.intervals import INF, Interval, ends, multiply
 from ..algebra.calculus import derivative
-from ..algebra.functions import ROUGH
 from ..algebra.terms import Term, number
-from ..analysis.balls import ball_sign, constant_sign, value
-from ..analysis.intervals import INF, Interval, enclose, ends, multiply
+from ..analysis.enclosures import ball_sign, enclose, value
 from ..analysis.rationals import middle, simplest
+from ..analysis.signs import constant_sign
 from ..budget import StuckError
 from ..goals import Box, Goal, Range
 from ..steps import Step
@@ -78,7 +78,7 @@ def _mean_value_bound(f: Term, slopes: dict[str, Term], cell: Cell) -> arb:
 def _slopes(search: Search, goal: Goal) -> dict[str, Term]:
     """The gradient, if f is smooth as it stands, on a box whose ends are rational."""
     all_ends = [end for span in goal.box.ranges for end in (span.low, span.high) if end]
-    if any(node.op in ROUGH for node in goal.f.nodes):
+    if any(n.op == "pow" or (n.function and not n.function.derivative) for n in goal.f.nodes):
         return {}
     try:
         if search.smooth(goal.f, goal.box, 0, []) is goal.f and all(

@@ -9,7 +9,7 @@ from typing import Any
 from flint import arb
 from sympy import log
 
-from ...arithmetic.balls import BALLS, ball, enclose
+from ...arithmetic.balls import ball, enclose
 from ...arithmetic.inputs import Number, digit_count, positive, probability
 from ...errors import AccuracyError, InputError, UnmetHypothesisError
 from ...laws.base import Law
@@ -19,6 +19,7 @@ from ...precision import in_turn
 from ...sources import DLSV23
 from ...symbolic.evaluate import evaluate
 from ...symbolic.symbols import Quantity, decimal, delta, hold, root
+from ...symbolic.systems import BALLS
 from ...symbolic.theorem import Theorem
 from ...value import DEFAULT_DIGITS, Value
 

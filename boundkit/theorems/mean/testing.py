@@ -12,7 +12,7 @@ from flint import arb
 from sympy import exp, log, sqrt
 
 from ...arithmetic.balls import ball, fraction
-from ...arithmetic.floats import FLOATS, Array
+from ...arithmetic.floats import Array
 from ...arithmetic.inputs import Number, digit_count, probability
 from ...errors import InputError
 from ...laws.convert import law
@@ -21,6 +21,7 @@ from ...precision import in_turn, workprec
 from ...sources import BOUNDKIT, DLSV23
 from ...symbolic.evaluate import evaluate
 from ...symbolic.symbols import Quantity, hold, n
+from ...symbolic.systems import FLOATS
 from ...symbolic.theorem import Theorem
 from ...value import DEFAULT_DIGITS, Value
 
