@@ -8,8 +8,8 @@ from .bounds.norm.subgamma import Subgamma as Subgamma
 from .errors import AccuracyError as AccuracyError
 from .errors import InputError as InputError
 from .errors import UnmetHypothesisError as UnmetHypothesisError
-from .falsifier.check import check_tail as check_tail
-from .falsifier.search import falsify as falsify
+from .falsifier.search.falsify import falsify as falsify
+from .falsifier.tail.check import check_tail as check_tail
 from .laws.base import Law as Law
 from .laws.chi_square.tails import chi_square_quantile as chi_square_quantile
 from .laws.chi_square.tails import chi_square_tail as chi_square_tail

@@ -12,14 +12,14 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from .arithmetic.inputs import Number, count
 from .errors import InputError
-from .falsifier.check import check_tail
-from .falsifier.claim import Claim, error_of
-from .falsifier.source import Source
-from .falsifier.verdict import Interrupted, TailVerdict
+from .falsifier.search.claim import Claim, error_of
+from .falsifier.tail.check import check_tail
+from .falsifier.tail.sampler import Source
+from .falsifier.tail.verdict import Interrupted, TailVerdict
 from .verdicts import Status, Verdict
 
 if TYPE_CHECKING:
-    from .falsifier.counterexample import SearchVerdict
+    from .falsifier.search.verdict import SearchVerdict
 
 __all__ = ["Claim", "Interrupted", "assert_survives", "assert_tail_bound", "error_of"]
 
@@ -70,7 +70,7 @@ def assert_survives(
 ) -> SearchVerdict:
     """Fail unless the claim survives `falsify`. A counterexample comes with its code."""
     __tracebackhide__ = True
-    from .falsifier.search import falsify  # it loads Hypothesis
+    from .falsifier.search.falsify import falsify  # it loads Hypothesis
 
     _refuse_chance(options)
     verdict = falsify(estimator, radius, examples=count(examples, "examples"), **options)

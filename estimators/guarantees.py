@@ -14,7 +14,7 @@ from boundkit.arithmetic.floats import Array
 from boundkit.arithmetic.inputs import exact
 from boundkit.bounds.norm.subgamma import Subgamma
 from boundkit.errors import UnmetHypothesisError
-from boundkit.falsifier.claim import Claim
+from boundkit.falsifier.search.claim import Claim
 from boundkit.laws.base import Law
 from boundkit.laws.convert import law
 from boundkit.laws.multivariate.base import MultivariateLaw

@@ -13,8 +13,8 @@ from .canvas import literal, new_figure
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from ..falsifier.curve import Curve
-    from ..falsifier.verdict import TailVerdict
+    from ..falsifier.tail.curve import Curve
+    from ..falsifier.tail.verdict import TailVerdict
 
 _CLAIM = "tab:red"
 

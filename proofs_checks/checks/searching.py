@@ -71,7 +71,7 @@ class Family:
         """The instances that Hypothesis draws, with a fixed seed."""
         from hypothesis import strategies as st
 
-        from boundkit.falsifier.cases import simplest
+        from boundkit.falsifier.search.cases import simplest
 
         # Hypothesis favours tiny floats and small integers, but chooses from a list evenly.
         share = st.sampled_from([i / _GRID for i in range(_GRID + 1)])

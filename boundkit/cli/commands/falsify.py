@@ -14,8 +14,8 @@ from ...errors import InputError, quoted
 from .. import options
 
 if TYPE_CHECKING:
-    from ...falsifier.claim import Claim
-    from ...falsifier.counterexample import Example, SearchVerdict
+    from ...falsifier.search.claim import Claim
+    from ...falsifier.search.verdict import Example, SearchVerdict
 
 
 def _text(flag: str, metavar: str, description: str) -> Any:
@@ -63,8 +63,8 @@ def command(
     if name is None:
         _list(as_json)
         return None
-    from ...falsifier.search import falsify
-    from ...falsifier.verdict import Interrupted
+    from ...falsifier.search.falsify import falsify
+    from ...falsifier.tail.verdict import Interrupted
     from ...plots.canvas import check_target
     from ..output import exit_status, print_json, progress
 
@@ -137,7 +137,7 @@ def _read_claim(name: str) -> Claim:
 def _claim_in(file: Path, variable: str) -> Claim:
     from proofs_checks.loading import run_file
 
-    from ...falsifier.claim import Claim
+    from ...falsifier.search.claim import Claim
 
     if file.suffix.lower() != ".py" or not file.is_file():
         raise InputError(f"there is no Python file {quoted(str(file), 200)}")
@@ -156,7 +156,7 @@ def _claim_in(file: Path, variable: str) -> Claim:
 
 def _scaled(claim: Claim, factor: str | None) -> Claim:
     from ...arithmetic.inputs import positive
-    from ...falsifier.check import double
+    from ...falsifier.tail.check import double
 
     return claim if factor is None else claim.scaled(double(positive(factor, "factor"), "factor"))
 
@@ -196,7 +196,7 @@ def _record(verdict: SearchVerdict) -> dict[str, Any]:
 
 
 def _draw(verdict: SearchVerdict, name: str, path: Path) -> None:
-    from ...falsifier.curve import tail_curves
+    from ...falsifier.tail.curve import tail_curves
     from ...plots.canvas import save
     from ...plots.falsifier import tail_figure
 

@@ -9,8 +9,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ..arithmetic.floats import Array
-from ..arithmetic.roots import least_passing
+from .floats import Array
+from .roots import least_passing
 
 # Tilts of the log-odds. Small ones see a tail 0.1% from delta; large ones need a single miss.
 _TILTS = 2.0 ** (np.arange(-20, 21) / 2)

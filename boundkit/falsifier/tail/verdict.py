@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
-from ..arithmetic.inputs import decimal_text
-from ..value import Value
-from ..verdicts import Status, Verdict
+from ...arithmetic.inputs import decimal_text
+from ...value import Value
+from ...verdicts import Status, Verdict
 
 
 class Interrupted(KeyboardInterrupt):

@@ -5,10 +5,10 @@ import pytest
 from scipy import stats
 
 import boundkit as bk
-from boundkit.falsifier import rare
-from boundkit.falsifier.experiment import Experiment
-from boundkit.falsifier.source import Source
-from boundkit.falsifier.splitting import Level, Splitting
+from boundkit.falsifier.tail import rare
+from boundkit.falsifier.tail.experiment import Experiment
+from boundkit.falsifier.tail.sampler import Source
+from boundkit.falsifier.tail.splitting import Level, Splitting
 
 
 def total(x):

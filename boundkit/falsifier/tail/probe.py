@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from ..arithmetic.floats import Array
-from ..laws.base import Law
-from .calls import FunctionError
+from ...arithmetic.floats import Array
+from ...laws.base import Law
+from ..calls import FunctionError
 from .experiment import Experiment
 
 _CALLS = 16

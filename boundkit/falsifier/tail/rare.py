@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..budget import stream
 from . import splitting
-from .budget import stream
 from .experiment import Experiment, Weighted
 from .importance import Importance
 from .splitting import Splitting

@@ -10,16 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from ..arithmetic.caching import cached_property
-from ..arithmetic.floats import Array, finite_array
-from ..arithmetic.inputs import exact
-from ..errors import AccuracyError, InputError, UnmetHypothesisError, quoted
-from ..value import Value
-from .calls import FunctionError, call, checked, keywords_of
-from .check import declared_median
-from .experiment import Experiment
-from .inquiry import Question
-from .source import Source
+from ...arithmetic.caching import cached_property
+from ...arithmetic.floats import Array, finite_array
+from ...arithmetic.inputs import exact
+from ...errors import AccuracyError, InputError, UnmetHypothesisError, quoted
+from ...value import Value
+from ..calls import FunctionError, call, checked, keywords_of
+from ..tail.check import declared_median
+from ..tail.experiment import Experiment
+from ..tail.inquiry import Question
+from ..tail.sampler import Source
 
 # A search would otherwise "break" any bound that is attained, by finding a rounding error.
 _RELATIVE_SLACK = 1e-9

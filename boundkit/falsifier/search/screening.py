@@ -10,15 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import UnmetHypothesisError
-from . import exact, rare, splitting
-from .budget import stream
-from .calls import FunctionError
+from ...errors import UnmetHypothesisError
+from ..budget import stream
+from ..calls import FunctionError
+from ..tail import exact, rare, splitting
+from ..tail.experiment import Experiment
+from ..tail.inquiry import Question
+from ..tail.probe import Habits, probe
+from ..tail.simulation import simulate
 from .cases import Case
 from .claim import Claim
-from .experiment import Experiment, Weighted
-from .inquiry import Question
-from .probe import Habits, probe
 
 RARE = "rare-event runs"
 
@@ -101,15 +102,6 @@ def _climb(experiment: Experiment, delta: float) -> tuple[int, float] | None:
     trials = _CLIMB_VALUES / experiment.values
     fits = experiment.values <= splitting.MAX_VALUES and count * splitting.MOVES * levels < trials
     return (count, trials) if fits else None
-
-
-def simulate(
-    experiment: Experiment, trials: int, rng: np.random.Generator, deadline: float = math.inf
-) -> Weighted:
-    """The errors of some plain trials: fewer than asked for, if the time runs out."""
-    sizes = experiment.batches(trials, deadline)
-    errors = np.concatenate([experiment.errors(experiment.draw(size, rng), rng) for size in sizes])
-    return Weighted(errors, np.full(len(errors), 1 / len(errors)), len(errors))
 
 
 def _quantiles(

@@ -8,20 +8,20 @@ import time
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
-from ..arithmetic.floats import log_of
-from ..errors import InputError
-from ..strategies.recipes import Shape
-from ..verdicts import Status
-from .budget import Budget, stream
+from ...arithmetic.e_values import can_confirm
+from ...arithmetic.floats import log_of
+from ...errors import InputError
+from ...strategies.recipes import Shape
+from ...verdicts import Status
+from ..budget import Budget, stream
+from ..tail.inquiry import Inquiry, Question
+from ..tail.verdict import Interrupted, TailVerdict
+from ..workers import Workers
 from .cases import Case, Space, simplest
 from .claim import Claim
-from .counterexample import Coverage, Example, SearchVerdict
-from .evidence import can_confirm
-from .inquiry import Inquiry, Question
 from .optimiser import push, tidy
 from .screening import RARE, Look, Screen
-from .verdict import Interrupted, TailVerdict
-from .workers import Workers
+from .verdict import Coverage, Example, SearchVerdict
 
 _ROUND = 50  # examples between two uses of the optimiser
 _SHRINK_LOOKS = 60

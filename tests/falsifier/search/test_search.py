@@ -12,7 +12,7 @@ from scipy import special
 
 import boundkit as bk
 import estimators
-from boundkit.falsifier.cases import simplest
+from boundkit.falsifier.search.cases import simplest
 from boundkit.theorems.mean.error_function import error_terms
 
 

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from ..arithmetic.floats import Seed
-from ..arithmetic.inputs import Number, count
-from ..errors import InputError
-from .budget import Budget, Progress, root_seed
-from .calls import numpy_defaults
+from ...arithmetic.floats import Seed
+from ...arithmetic.inputs import Number, count
+from ...errors import InputError
+from ..budget import Budget, Progress, root_seed
+from ..calls import numpy_defaults
+from ..tail.check import DEFAULT_LEVEL, read_level
+from ..workers import hire
 from .cases import MAX_EXAMPLES, cases
-from .check import DEFAULT_LEVEL, read_level
 from .claim import Claim
-from .counterexample import SearchVerdict
-from .hunt import Hunt
-from .workers import hire
+from .rounds import Hunt
+from .verdict import SearchVerdict
 
 DEFAULT_EXAMPLES = 200
 DEFAULT_SECONDS = 300  # ample, as a search that the clock ends is undecided

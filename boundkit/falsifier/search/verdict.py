@@ -9,14 +9,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..laws.base import Law
-from ..laws.multivariate.gaussian_mixture import GaussianMixture
-from ..laws.multivariate.product import Product
-from ..strategies.vectors import SubgammaVector
-from ..verdicts import Status
+from ...laws.base import Law
+from ...laws.multivariate.gaussian_mixture import GaussianMixture
+from ...laws.multivariate.product import Product
+from ...strategies.vectors import SubgammaVector
+from ...verdicts import Status
+from ..tail.inquiry import Question
+from ..tail.verdict import Readable, TailVerdict
 from .claim import ErrorOf
-from .inquiry import Question
-from .verdict import Readable, TailVerdict
 
 
 @dataclass(frozen=True, repr=False)

@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from ..arithmetic.caching import cached_property
-from ..arithmetic.floats import Array
-from ..errors import InputError
-from .calls import call, checked, keywords_of
-from .source import Source
+from ...arithmetic.caching import cached_property
+from ...arithmetic.floats import Array
+from ...errors import InputError
+from ..calls import call, checked, keywords_of
+from .sampler import Source
 
 MAX_VALUES = 10**8
 BATCH_VALUES = 2**17  # a batch of this many doubles stays in the cache

@@ -11,12 +11,13 @@ import numpy as np
 from flint import arb
 from mpmath import mp
 
-from ..arithmetic.balls import ball
-from ..arithmetic.floats import log_of
-from ..precision import workprec
-from ..value import Side, Value
-from ..verdicts import Status
-from . import evidence, exact
+from ...arithmetic import e_values
+from ...arithmetic.balls import ball
+from ...arithmetic.floats import log_of
+from ...precision import workprec
+from ...value import Side, Value
+from ...verdicts import Status
+from . import exact
 from .medians import Median
 
 BITS = 96
@@ -123,7 +124,7 @@ class Misses:
         if (misses > self.delta * self.trials) != above:
             return False
         log_odds = log_of(self.delta) - log_of(1 - self.delta)
-        found = evidence.count_evidence(misses, self.trials, log_odds, above=above)
+        found = e_values.count_evidence(misses, self.trials, log_odds, above=above)
         return found >= -math.log(self.level)
 
     def status(self) -> Status:
@@ -141,9 +142,9 @@ class Misses:
         return self.status() != Status.UNDECIDED or self._tied()
 
     def limits(self) -> tuple[float, float]:
-        lower, upper = evidence.count_limits(self.misses, self.trials, self.level)
+        lower, upper = e_values.count_limits(self.misses, self.trials, self.level)
         if self.ties:
-            _, upper = evidence.count_limits(self.misses + self.ties, self.trials, self.level)
+            _, upper = e_values.count_limits(self.misses + self.ties, self.trials, self.level)
         return lower, upper
 
     def finding(self) -> Finding:
@@ -155,7 +156,7 @@ class Misses:
             math.sqrt(p * (1 - p) / trials),
             self.limits(),
             "simulation",
-            evidence.trials_to_settle(p, log_of(self.delta), self.level),
+            e_values.trials_to_settle(p, log_of(self.delta), self.level),
             _goal(p, self.delta),
         )
         return replace(finding, needed=None, reason=_TIED) if self._tied() else finding
@@ -216,7 +217,7 @@ class Runs:
         self.trials += trials
 
     def status(self) -> Status:
-        found = evidence.estimate_evidence(self.estimates, log_of(self.delta))
+        found = e_values.estimate_evidence(self.estimates, log_of(self.delta))
         return Status.REJECTED if found >= -math.log(self.level) else Status.UNDECIDED
 
     def mean(self) -> tuple[float, float]:
@@ -231,13 +232,13 @@ class Runs:
         """The upper limit is that of plain simulation, as these estimates give none."""
         (mean, spread), log_delta = self.mean(), log_of(self.delta)
         lower, upper = plain.limits()
-        lower = max(lower, evidence.estimate_limit(self.estimates, self.level))
+        lower = max(lower, e_values.estimate_limit(self.estimates, self.level))
         if mean > self.delta:
-            runs = evidence.runs_to_reject(self.estimates, log_delta, self.level)
+            runs = e_values.runs_to_reject(self.estimates, log_delta, self.level)
             needed = math.log10(runs * self.trials / len(self.estimates))
             goal = "trials would reject a tail of this size"
         else:
-            needed = evidence.trials_to_settle(mean, log_delta, self.level)
+            needed = e_values.trials_to_settle(mean, log_delta, self.level)
             goal = f"{_goal(mean, self.delta)}; an estimate alone never confirms"
         limits = (lower, upper)
         return _estimated(self.status(), min(mean, 1), spread, limits, self.method, needed, goal)

@@ -13,15 +13,15 @@ from typing import Any
 import numpy as np
 import scipy
 
-from ..arithmetic.caching import cached_property
-from ..arithmetic.floats import Array, finite_array
-from ..errors import InputError, quoted
-from ..laws.base import Law
-from ..laws.convert import law as as_law
-from ..laws.multivariate.gaussian_mixture import GaussianMixture
-from ..laws.multivariate.product import Product
-from ..strategies.vectors import SubgammaVector
-from .calls import FunctionError, call
+from ...arithmetic.caching import cached_property
+from ...arithmetic.floats import Array, finite_array
+from ...errors import InputError, quoted
+from ...laws.base import Law
+from ...laws.convert import law as as_law
+from ...laws.multivariate.gaussian_mixture import GaussianMixture
+from ...laws.multivariate.product import Product
+from ...strategies.vectors import SubgammaVector
+from ..calls import FunctionError, call
 
 MAX_NORMAL = 37.0  # the normal tail underflows just past this
 _MAX_ATOMS = 1000

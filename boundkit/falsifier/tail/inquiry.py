@@ -11,20 +11,21 @@ from typing import Any
 
 import numpy as np
 
-from ..arithmetic.caching import cached_property
-from ..arithmetic.floats import Array, log_of
-from ..errors import InputError
-from ..precision import workprec
-from ..verdicts import Status
-from . import evidence, exact, findings, rare
-from .budget import Budget, stream
+from ...arithmetic import e_values
+from ...arithmetic.caching import cached_property
+from ...arithmetic.floats import Array, log_of
+from ...errors import InputError
+from ...precision import workprec
+from ...verdicts import Status
+from ..budget import Budget, stream
+from ..workers import Workers
+from . import exact, findings, rare
 from .experiment import Experiment
 from .findings import Finding, GroupMisses, Misses, Runs
 from .medians import Median
 from .probe import probe
 from .simulation import Counter, chunks
 from .verdict import Interrupted, TailVerdict
-from .workers import Workers
 
 METHODS = ("auto", "exact", "simulation", "splitting", "importance")
 
@@ -125,7 +126,7 @@ class Inquiry:
         self._simulate(_GLANCE, min(self._capacity() / 8, self._trials(_GLANCE_VALUES)), Workers())
         if self._done():
             return
-        can_confirm = evidence.can_confirm(self._capacity(), log_of(self.delta), self.share)
+        can_confirm = e_values.can_confirm(self._capacity(), log_of(self.delta), self.share)
         if self.plain.misses < _PLENTY_OF_MISSES and not (can_confirm and self.delta >= _COMMON):
             part = 0.5 if can_confirm else 1
             informed = self._estimate(

@@ -17,10 +17,10 @@ import scipy
 from flint import arb, fmpq
 from numpy.typing import NDArray
 
-from ..arithmetic.balls import ball
-from ..arithmetic.floats import Array, log_of
-from ..errors import InputError
-from ..precision import workprec
+from ...arithmetic.balls import ball
+from ...arithmetic.floats import Array, log_of
+from ...errors import InputError
+from ...precision import workprec
 from .experiment import Experiment, Weighted
 
 MAX_VALUES = 3 * 10**8  # passed to the statistic, in all

@@ -6,17 +6,17 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from ..arithmetic.floats import Seed, nearest
-from ..arithmetic.inputs import Number, count, exact, probability
-from ..errors import InputError, quoted
-from .budget import Budget, Progress, root_seed
-from .calls import numpy_defaults
+from ...arithmetic.floats import Seed, nearest
+from ...arithmetic.inputs import Number, count, exact, probability
+from ...errors import InputError, quoted
+from ..budget import Budget, Progress, root_seed
+from ..calls import numpy_defaults
+from ..workers import hire
 from .experiment import Experiment
 from .inquiry import METHODS, Inquiry, Question
 from .medians import MAX_GROUPS, Median, group_mean
-from .source import Source
+from .sampler import Source
 from .verdict import TailVerdict
-from .workers import hire
 
 DEFAULT_LEVEL = 1e-6
 _MIN_LEVEL = 1e-100

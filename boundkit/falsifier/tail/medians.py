@@ -16,12 +16,12 @@ import scipy
 from flint import arb
 from numpy.typing import NDArray
 
-from ..arithmetic.balls import power
-from ..arithmetic.caching import cached_property
-from ..arithmetic.floats import Array
-from ..errors import InputError
+from ...arithmetic.balls import power
+from ...arithmetic.caching import cached_property
+from ...arithmetic.e_values import count_limits
+from ...arithmetic.floats import Array
+from ...errors import InputError
 from . import exact
-from .evidence import count_limits
 from .experiment import Experiment, Weighted
 
 MAX_GROUPS = 10**5

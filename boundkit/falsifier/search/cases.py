@@ -14,12 +14,12 @@ from hypothesis import strategies as st
 from hypothesis.errors import Flaky, NoSuchExample, Unsatisfiable
 from hypothesis.internal.conjecture.providers import HypothesisProvider
 
-from .. import strategies
-from ..arithmetic.caching import cached_property
-from ..arithmetic.inputs import Number, count, probability
-from ..errors import InputError, quoted
-from ..strategies.recipes import Knob, Recipe, recipes_of, shape
-from .source import Source
+from ... import strategies
+from ...arithmetic.caching import cached_property
+from ...arithmetic.inputs import Number, count, probability
+from ...errors import InputError, quoted
+from ...strategies.recipes import Knob, Recipe, recipes_of, shape
+from ..tail.sampler import Source
 
 MAX_EXAMPLES = 10**6
 

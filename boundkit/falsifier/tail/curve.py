@@ -9,12 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from ..arithmetic.floats import Array
+from ...arithmetic.floats import Array
+from ..budget import stream
+from ..calls import numpy_defaults
 from . import exact, rare
-from .budget import stream
-from .calls import numpy_defaults
 from .inquiry import Question
-from .screening import simulate
+from .simulation import simulate
 
 BAND = 0.95
 

@@ -1,5 +1,6 @@
 """Plain simulation, in chunks that are seeded by their index and in batches of bounded memory."""
 
+import math
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -7,12 +8,21 @@ from typing import Any
 
 import numpy as np
 
-from ..arithmetic.floats import Array
-from .budget import stream
-from .experiment import Experiment
+from ...arithmetic.floats import Array
+from ..budget import stream
+from .experiment import Experiment, Weighted
 
 _FIRST_CHUNK = 16
 _BATCHES_PER_CHUNK = 64
+
+
+def simulate(
+    experiment: Experiment, trials: int, rng: np.random.Generator, deadline: float = math.inf
+) -> Weighted:
+    """The errors of some plain trials: fewer than asked for, if the time runs out."""
+    sizes = experiment.batches(trials, deadline)
+    errors = np.concatenate([experiment.errors(experiment.draw(size, rng), rng) for size in sizes])
+    return Weighted(errors, np.full(len(errors), 1 / len(errors)), len(errors))
 
 
 def chunks(experiment: Experiment, trials: float) -> Iterator[tuple[int, int]]:

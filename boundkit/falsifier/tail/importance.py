@@ -16,7 +16,7 @@ from functools import reduce
 import numpy as np
 
 from .experiment import Experiment, Weighted
-from .source import MAX_NORMAL, Latent
+from .sampler import MAX_NORMAL, Latent
 
 _MARGIN = 1.5  # standard deviations past the draw whose chance is delta
 
