@@ -15,7 +15,6 @@ import boundkit as bk
 import estimators
 from boundkit.falsifier.search.cases import cases as case_space
 from boundkit.laws.discrete.finite import finite
-from boundkit.theorems.mean.error_function import error_terms
 
 from .harness import Case, Command, Finding
 

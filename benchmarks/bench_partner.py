@@ -11,7 +11,7 @@ from mpmath import mp
 from scipy import integrate, optimize, stats
 
 import boundkit as bk
-from boundkit.theorems.mean.partner import METHODS
+from boundkit.bounds.mean.partner.pair import METHODS
 
 from .harness import Case, Command, Finding
 

@@ -12,6 +12,12 @@ import numpy as np
 from boundkit import strategies
 from boundkit.arithmetic.floats import Array
 from boundkit.arithmetic.inputs import exact
+from boundkit.bounds.mean.groups import GROUPS_PER_LOG, group_count
+from boundkit.bounds.mean.median_of_means import (
+    median_of_means_radius,
+    prop14_radius,
+    variance_radius,
+)
 from boundkit.bounds.norm.subgamma import Subgamma
 from boundkit.errors import UnmetHypothesisError
 from boundkit.falsifier.search.claim import Claim
@@ -23,12 +29,6 @@ from boundkit.laws.multivariate.product import Product
 from boundkit.symbolic.theorem import Theorem
 from boundkit.theorems import classical
 from boundkit.theorems.mean.catoni import CATONI
-from boundkit.theorems.mean.group_count import GROUPS_PER_LOG, group_count
-from boundkit.theorems.mean.median_of_means import (
-    median_of_means_radius,
-    prop14_radius,
-    variance_radius,
-)
 from boundkit.theorems.norm.glp23 import EQUATION_1, THEOREM_1_3
 from boundkit.value import Value
 

@@ -7,12 +7,12 @@ from fractions import Fraction
 from typing import Any
 
 from ..arithmetic.inputs import decimal_text
+from ..bounds.mean.overview import Overview
+from ..bounds.mean.partner.neighbourhood import Membership
+from ..bounds.mean.partner.pair import Partner
+from ..bounds.mean.partner.properties import Property
 from ..io.models import Found
 from ..laws.base import Law
-from ..theorems.mean.neighbourhood import Membership
-from ..theorems.mean.overview import Overview
-from ..theorems.mean.partner import Partner
-from ..theorems.mean.properties import Property
 from ..value import Value
 from .output import print_note, print_table
 

@@ -11,11 +11,11 @@ import numpy as np
 
 from ..arithmetic.floats import Array
 from ..arithmetic.inputs import decimal_text
+from ..bounds.mean.overview import Overview
+from ..bounds.mean.testing import SampleSizes
 from ..errors import InputError
 from ..laws.base import Law
 from ..laws.reweighted.law import Reweighted
-from ..theorems.mean.overview import Overview
-from ..theorems.mean.testing import SampleSizes
 from .canvas import literal, new_figure
 
 if TYPE_CHECKING:

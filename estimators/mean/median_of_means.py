@@ -6,7 +6,7 @@ import numpy as np
 
 from boundkit.arithmetic.floats import require_finite
 from boundkit.arithmetic.inputs import Number
-from boundkit.theorems.mean.group_count import group_count
+from boundkit.bounds.mean.groups import group_count
 
 from ..frames import as_result, is_frame
 from ..samples import read_samples

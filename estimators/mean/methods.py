@@ -5,9 +5,9 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
 
+from boundkit.bounds.mean.median_of_means import variance_radius
 from boundkit.theorems.classical import CHEBYSHEV
 from boundkit.theorems.mean.catoni import CATONI
-from boundkit.theorems.mean.median_of_means import variance_radius
 from boundkit.value import Value
 
 from ..plan import Estimator, Plan, Setting

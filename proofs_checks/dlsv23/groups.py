@@ -9,11 +9,11 @@ from typing import Any
 import scipy
 
 from boundkit.arithmetic.caching import cached_property
+from boundkit.bounds.mean.groups import group_count
+from boundkit.bounds.mean.median_of_means import median_of_means_radius, prop14_radius
 from boundkit.laws.base import Law
 from boundkit.laws.convert import law
 from boundkit.laws.trimming import trim
-from boundkit.theorems.mean.group_count import group_count
-from boundkit.theorems.mean.median_of_means import median_of_means_radius, prop14_radius
 
 from ..checks.instances import quantity
 from ..checks.searching import Family

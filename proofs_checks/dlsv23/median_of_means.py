@@ -5,8 +5,8 @@ from typing import Any
 
 import estimators
 from boundkit import strategies
+from boundkit.bounds.mean.groups import group_count
 from boundkit.laws.base import Law
-from boundkit.theorems.mean.group_count import group_count
 
 from .. import Family, claim, constant, inequality, search, step
 from ..claims import Findings

@@ -14,13 +14,13 @@ from boundkit import strategies
 from boundkit.arithmetic.balls import ball
 from boundkit.arithmetic.caching import cached_property
 from boundkit.arithmetic.inputs import exact
+from boundkit.bounds.mean.error_function import error_balls, error_function, trim_mass
+from boundkit.bounds.mean.partner.pair import Partner, partner
 from boundkit.errors import UnmetHypothesisError
 from boundkit.laws.base import Law
 from boundkit.laws.convert import law
 from boundkit.laws.discrete.finite import finite
 from boundkit.laws.trimming import Trimming, trim_balls
-from boundkit.theorems.mean.error_function import error_balls, error_function, trim_mass
-from boundkit.theorems.mean.partner import Partner, partner
 
 from ..checks.instances import quantity
 from ..checks.searching import Family

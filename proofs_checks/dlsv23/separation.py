@@ -7,7 +7,7 @@ from math import comb
 from boundkit.arithmetic.inputs import exact
 from boundkit.laws.discrete.finite import finite
 from boundkit.laws.distances.hellinger import hellinger_squared
-from boundkit.theorems.mean.separation import COROLLARY_3, THEOREM_2
+from boundkit.theorems.mean.dlsv23 import COROLLARY_3, THEOREM_2
 
 from .. import (
     Family,

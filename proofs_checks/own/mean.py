@@ -2,7 +2,7 @@
 
 from sympy import Rational, symbols
 
-from boundkit.theorems.mean import separation
+from boundkit.theorems.mean import two_points
 
 from .. import claim, constant, evaluation, identity, inequality, search, step
 from ..claims import Findings
@@ -75,7 +75,7 @@ def optimal_partner() -> Findings:
     yield search(INDISTINGUISHABLE, _OPTIMAL)
     yield search("ratio <= 2", _OPTIMAL)
     yield search("0.999*reachable <= shift <= reachable", _OPTIMAL)
-    yield search(separation.SHARP_SEPARATION, _OPTIMAL)
+    yield search(two_points.SHARP_SEPARATION, _OPTIMAL)
 
 
 @step("Optimal partner")
@@ -96,8 +96,8 @@ def sharp_constant() -> Findings:
 @claim("Sharp constant")
 def elsewhere() -> Findings:
     """The same construction gives smaller constants for larger δ and u."""
-    yield search(separation.MODERATE_SEPARATION, _SHARP_WIDE)
-    yield search(separation.SMALL_SAMPLE_SEPARATION, _SHARP_WIDE)
+    yield search(two_points.MODERATE_SEPARATION, _SHARP_WIDE)
+    yield search(two_points.SMALL_SAMPLE_SEPARATION, _SHARP_WIDE)
 
 
 @step("Sharp constant")

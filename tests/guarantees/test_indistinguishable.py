@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 
 import boundkit as bk
-from boundkit.theorems.mean.testing import FACT_1
+from boundkit.theorems.mean.dlsv23 import FACT_1
 
 
 def log_likelihood(law, x):

@@ -10,7 +10,7 @@ import typer
 from .. import options
 
 if TYPE_CHECKING:
-    from ...theorems.mean.testing import SampleSizes
+    from ...bounds.mean.testing import SampleSizes
     from ...value import Side
 
 _LAW = "A law such as 'norm(0, 1)', or a data file."
@@ -33,9 +33,9 @@ def command(
 ) -> None:
     """Find the squared Hellinger distance, and how many samples tell two laws apart."""
     from ...arithmetic.inputs import decimal_text, probability
+    from ...bounds.mean.testing import error_curves, sample_sizes
     from ...io.models import read_law
     from ...plots.canvas import check_target, save
-    from ...theorems.mean.testing import error_curves, sample_sizes
     from ..output import print_json, print_note, print_table
 
     check_target(plot, force=force)

@@ -46,11 +46,11 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Bound the error of estimating a mean, from below and from above."""
+    from ...bounds.mean.overview import error_curve, overview
+    from ...bounds.mean.partner.neighbourhood import neighbourhood
     from ...io.models import read_law
     from ...io.opening import names_a_file
     from ...plots.canvas import check_target, save
-    from ...theorems.mean.neighbourhood import neighbourhood
-    from ...theorems.mean.overview import error_curve, overview
     from ..mean_output import print_overview, record
     from ..output import print_json
 
@@ -80,7 +80,7 @@ def command(
 
 def _solve(p: Law, error: str | None, radius: str | None, delta: str) -> tuple[int, str]:
     """The sample size, and a sentence on what it achieves."""
-    from ...theorems.mean.sample_size import error_sample_size, radius_sample_size
+    from ...bounds.mean.sample_size import error_sample_size, radius_sample_size
 
     if error is not None:
         n = error_sample_size(p, error=error, delta=delta)

@@ -12,8 +12,8 @@ from scipy import special
 
 import boundkit as bk
 import estimators
+from boundkit.bounds.mean.error_function import error_terms
 from boundkit.falsifier.search.cases import simplest
-from boundkit.theorems.mean.error_function import error_terms
 
 
 def sample_mean(x, delta):

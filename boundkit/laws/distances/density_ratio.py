@@ -11,11 +11,11 @@ from typing import TypeAlias
 from flint import arb
 
 from ...arithmetic.balls import ball
-from ...laws.base import Law
-from ...laws.continuous import Continuous
-from ...laws.distances.hellinger import UNSEEN_MASS, atom_mass, is_cut_short, numbered_atoms
-from ...laws.distances.hellinger_integrals import named_parts
-from ...laws.reweighted.law import Reweighted
+from ..base import Law
+from ..continuous import Continuous
+from ..reweighted.law import Reweighted
+from .hellinger import UNSEEN_MASS, atom_mass, is_cut_short, numbered_atoms
+from .hellinger_integrals import named_parts
 
 # A Fraction where possible, so that a ratio of exactly 2 passes.
 Ratio: TypeAlias = Fraction | arb

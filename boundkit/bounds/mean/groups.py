@@ -1,14 +1,22 @@
-"""How many groups median-of-means forms. The estimator and its radii both ask here."""
+"""How many groups median-of-means forms, and how often each of them may fail.
+
+The estimator asks here too, so nothing here imports SymPy.
+"""
 
 from fractions import Fraction
 from functools import lru_cache
 
-from ...arithmetic.balls import ball, precisions
+from flint import arb
+
+from ...arithmetic.balls import ball, fraction, precisions
+from ...arithmetic.binomial import binomial_tail
 from ...arithmetic.inputs import MAX_DIGITS, Number, count, probability
+from ...arithmetic.roots import monotone_root
 from ...errors import AccuracyError, InputError
 from ...precision import workprec
 
 GROUPS_PER_LOG = Fraction("4.5")
+MAX_GROUPS = 10**7
 
 
 def group_count(n: Number, delta: Number, groups: Number | None = None) -> int:
@@ -36,3 +44,19 @@ def _least_groups(delta: Fraction) -> int:
         if least is not None:
             return int(least)
     raise AccuracyError("4.5 log(1/delta) is too close to a whole number to round")
+
+
+@lru_cache(maxsize=256)
+def group_failure(groups: int, delta: Fraction, digits: int) -> Fraction:
+    """A rational just below the s at which P(Binomial(groups, s) >= groups/2) is delta/2."""
+    if groups > MAX_GROUPS:
+        raise InputError(f"a radius is computed for at most {MAX_GROUPS} groups, not {groups}")
+    bits, half = next(precisions(digits)), (groups + 1) // 2
+    with workprec(bits + 64):
+        goal = ball(delta / 2).log()
+        # The tail is at most (4 s)^half, which gives the lower end.
+        least = (goal / half).exp() / 4
+        s = monotone_root(
+            lambda s: binomial_tail(half, groups, s).log() - goal, least, arb(0.5), bits=bits
+        )
+        return fraction(s.lower())

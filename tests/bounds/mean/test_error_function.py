@@ -10,7 +10,8 @@ from mpmath import mp
 from scipy import stats
 
 import boundkit as bk
-from boundkit.theorems.mean.error_function import ERROR_FUNCTION, error_terms
+from boundkit.bounds.mean.error_function import error_terms
+from boundkit.theorems.mean.dlsv23 import ERROR_FUNCTION
 
 LINES = Path(__file__).with_name("error_function_reference.jsonl").read_text().splitlines()
 CASES = [json.loads(line) for line in LINES]

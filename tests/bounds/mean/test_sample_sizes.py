@@ -7,8 +7,10 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import boundkit as bk
-from boundkit.theorems.mean.sample_size import error_sample_size, radius_sample_size
-from boundkit.theorems.mean.testing import FACT_1, LE_CAM, LIKELIHOOD_RATIO, sample_sizes
+from boundkit.bounds.mean.sample_size import error_sample_size, radius_sample_size
+from boundkit.bounds.mean.testing import sample_sizes
+from boundkit.theorems.mean.dlsv23 import FACT_1
+from boundkit.theorems.mean.two_points import LE_CAM, LIKELIHOOD_RATIO
 
 
 def least_total_error(a, b, n):

@@ -10,9 +10,10 @@ from mpmath import mp, mpf
 from scipy import optimize
 
 import boundkit as bk
+from boundkit.bounds.mean.partner.pair import METHODS
 from boundkit.laws.discrete.finite import finite
-from boundkit.theorems.mean.partner import METHODS
-from boundkit.theorems.mean.separation import COROLLARY_3, SHARP_SEPARATION, THEOREM_2
+from boundkit.theorems.mean.dlsv23 import COROLLARY_3, THEOREM_2
+from boundkit.theorems.mean.two_points import SHARP_SEPARATION
 
 LINES = Path(__file__).with_name("definition4_reference.jsonl").read_text().splitlines()
 SMALL, LARGE = {"n": 1000, "delta": "0.01"}, {"n": 10**6, "delta": "1e-6"}

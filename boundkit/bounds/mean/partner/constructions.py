@@ -12,17 +12,17 @@ from typing import NamedTuple
 
 from flint import arb
 
-from ...arithmetic.balls import ball, fraction, not_negative, precisions, real_sqrt
-from ...arithmetic.roots import positive_root
-from ...errors import AccuracyError, UnmetHypothesisError
-from ...laws.base import Law, Point, difference
-from ...laws.reweighted.integrand import Line
-from ...laws.reweighted.weight import Linear, Piece, Weight, capped_largest, flat, monotone_pieces
-from ...laws.trimming import Trimming
-from ...precision import workprec
-from ...value import DEFAULT_DIGITS
-from .error_function import error_balls
-from .testing import hellinger_budget
+from ....arithmetic.balls import ball, fraction, not_negative, precisions, real_sqrt
+from ....arithmetic.roots import positive_root
+from ....errors import AccuracyError, UnmetHypothesisError
+from ....laws.base import Law, Point, difference
+from ....laws.reweighted.integrand import Line
+from ....laws.reweighted.weight import Linear, Piece, Weight, capped_largest, flat, monotone_pieces
+from ....laws.trimming import Trimming
+from ....precision import workprec
+from ....value import DEFAULT_DIGITS
+from ..error_function import error_balls
+from ..testing import hellinger_budget
 
 CONSTANTS = {"printed": Fraction(1, 8), "repaired": Fraction(1, 7)}
 _LAMBDA = Fraction(3, 4)

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from flint import arb
 
-from ...display import table_html
-from ...value import Value
-from ...verdicts import Status, Verdict
+from ....display import table_html
+from ....value import Value
+from ....verdicts import Status, Verdict
 
 _MARGIN_DIGITS = 6
 

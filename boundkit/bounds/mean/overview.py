@@ -18,10 +18,10 @@ from ...laws.base import Law
 from ...laws.convert import law
 from ...value import DEFAULT_DIGITS, Value
 from .error_function import ErrorTerms, error_terms
-from .group_count import group_count
+from .groups import group_count
 from .median_of_means import median_of_means_radius, prop14_radius
-from .neighbourhood import pareto_bound
-from .partner import MAX_PARTNER_DIGITS, METHODS, Partner, partner_of
+from .partner.neighbourhood import pareto_bound
+from .partner.pair import MAX_PARTNER_DIGITS, METHODS, Partner, partner_of
 
 Result = TypeVar("Result")
 

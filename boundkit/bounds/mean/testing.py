@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 from flint import arb
-from sympy import exp, log, sqrt
 
 from ...arithmetic.balls import ball, fraction
 from ...arithmetic.floats import Array
@@ -18,60 +17,13 @@ from ...errors import InputError
 from ...laws.convert import law
 from ...laws.distances.hellinger import distance, distance_value
 from ...precision import in_turn, workprec
-from ...sources import BOUNDKIT, DLSV23
 from ...symbolic.evaluate import evaluate
-from ...symbolic.symbols import Quantity, hold, n
 from ...symbolic.systems import FLOATS
-from ...symbolic.theorem import Theorem
+from ...theorems.mean.two_points import LE_CAM
 from ...value import DEFAULT_DIGITS, Value
 
 _MOST_EXACT_DIGITS = 60
 _LONGEST_SIZE = 4000
-
-h2 = Quantity(
-    "hellinger_squared", r"d_H^2", "the squared Hellinger distance of p and q", nonnegative=True
-)
-test_error = Quantity(
-    "test_error", r"\max(\alpha, \beta)", "the larger of a test's two error probabilities"
-)
-_AFFINITY = hold(1 - h2)
-_ANY_TEST = "A test sees n independent samples from p or from q, and must say which."
-
-FACT_1 = Theorem(
-    "hellinger-test",
-    source=DLSV23.at("Fact 1"),
-    form="lower",
-    subject=test_error,
-    bound=exp(2 * n * log(_AFFINITY)) / 4,
-    assumes=[h2 < 1],
-    setting=_ANY_TEST,
-    note="The inequality is strict. So if log(1 - hellinger_squared) >= log(4 delta)/(2n), no test "
-    "has both errors at most delta.",
-)
-
-_overlap = Quantity("overlap", "A")
-LE_CAM = Theorem(
-    "le-cam",
-    source=BOUNDKIT.at("Le Cam's form of Fact 1"),
-    form="lower",
-    subject=test_error,
-    bound=_overlap / (2 * hold(1 + sqrt(1 - _overlap))),
-    where={_overlap: _AFFINITY ** (2 * n)},
-    assumes=[h2 <= 1],
-    setting=_ANY_TEST,
-    note="It exceeds delta < 1/2 exactly when overlap > 4 delta (1 - delta).",
-)
-
-LIKELIHOOD_RATIO = Theorem(
-    "likelihood-ratio-test",
-    source=BOUNDKIT.at("the Bhattacharyya bound"),
-    form="upper",
-    subject=test_error,
-    bound=_AFFINITY**n,
-    assumes=[h2 <= 1],
-    setting="The test sees n independent samples from p or from q, and names the law under which "
-    "they are more likely.",
-)
 
 
 def hellinger_budget(n: int, delta: Fraction) -> arb:
@@ -143,7 +95,7 @@ def error_curves(found: SampleSizes) -> Array:
         rate = max(np.log1p(-float(found.hellinger_squared)), -1000)
     # Through the logarithm, because 1 - H^2 would round a small distance away.
     affinity = np.exp(sizes * rate)
-    floor = evaluate(LE_CAM.bound, {_overlap.name: affinity * affinity}, FLOATS)
+    floor = evaluate(LE_CAM.bound, {"overlap": affinity * affinity}, FLOATS)
     return np.column_stack([sizes, floor, affinity])
 
 

@@ -9,12 +9,12 @@ from fractions import Fraction
 import numpy as np
 from flint import arb
 
-from ...arithmetic.floats import Array, nearest
-from ...arithmetic.roots import monotone_root, positive_root
-from ...laws.base import Law
-from ...laws.reweighted.law import Reweighted
-from ...laws.reweighted.sums import MANY_ATOMS, standard_offsets
-from ...precision import workprec
+from ....arithmetic.floats import Array, nearest
+from ....arithmetic.roots import monotone_root, positive_root
+from ....laws.base import Law
+from ....laws.reweighted.law import Reweighted
+from ....laws.reweighted.sums import MANY_ATOMS, standard_offsets
+from ....precision import workprec
 
 _CAP = 1 - math.sqrt(0.5)
 _HUGE = 1e150

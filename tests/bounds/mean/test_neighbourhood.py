@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import boundkit as bk
+from boundkit.bounds.mean.partner.neighbourhood import neighbourhood, pareto_bound
 from boundkit.laws.discrete.finite import finite
-from boundkit.theorems.mean.neighbourhood import neighbourhood, pareto_bound
 
 SIZE = {"n": 1000, "delta": 0.01}
 

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import boundkit as bk
+from boundkit.bounds.mean.partner.neighbourhood import neighbourhood
+from boundkit.bounds.mean.partner.pair import METHODS
 from boundkit.laws.discrete.finite import finite
-from boundkit.theorems.mean.neighbourhood import neighbourhood
-from boundkit.theorems.mean.partner import METHODS
 
 
 @st.composite

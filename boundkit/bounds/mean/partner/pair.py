@@ -9,27 +9,27 @@ from typing import Any
 
 from flint import arb, ctx
 
-from ...arithmetic.inputs import Number, count, probability
-from ...errors import InputError, UnmetHypothesisError, quoted
-from ...laws.base import Law
-from ...laws.convert import law
-from ...laws.reweighted.law import Reweighted
-from ...laws.reweighted.sums import affordable_digits
-from ...laws.trimming import settle
-from ...precision import in_turn
-from ...value import DEFAULT_DIGITS, Side, Value
-from .constructions import Blend, Tilt, heavier_tilt
-from .error_function import ErrorTerms, error_terms
-from .optimal import optimal_partner
-from .properties import Property, judge, properties_html, properties_text
-from .separation import (
+from ....arithmetic.inputs import Number, count, probability
+from ....errors import InputError, UnmetHypothesisError, quoted
+from ....laws.base import Law
+from ....laws.convert import law
+from ....laws.reweighted.law import Reweighted
+from ....laws.reweighted.sums import affordable_digits
+from ....laws.trimming import settle
+from ....precision import in_turn
+from ....symbolic.theorem import Theorem
+from ....theorems.mean.dlsv23 import THEOREM_2
+from ....theorems.mean.two_points import (
     MODERATE_SEPARATION,
     SHARP_SEPARATION,
     SMALL_SAMPLE_SEPARATION,
-    THEOREM_2,
-    unmet_range,
 )
-from .testing import are_indistinguishable, hellinger_budget
+from ....value import DEFAULT_DIGITS, Side, Value
+from ..error_function import ErrorTerms, error_terms
+from ..testing import are_indistinguishable, hellinger_budget
+from .constructions import Blend, Tilt, heavier_tilt
+from .optimal import optimal_partner
+from .properties import Property, judge, properties_html, properties_text
 
 METHODS = ("printed", "repaired", "sharp", "optimal")
 MAX_PARTNER_DIGITS = 100
@@ -183,7 +183,7 @@ def _report(
         lower_bound=value(shift / 2, "lower")
         if are_indistinguishable(distance, n, delta)
         else None,
-        unmet=unmet_range(THEOREM_2, n, delta),
+        unmet=_unmet_range(THEOREM_2, n, delta),
         case=terms.case,
         guarantee=_guarantee(method, terms.eps, n, delta, digits),
     )
@@ -197,7 +197,13 @@ def _guarantee(method: str, eps: Value, n: int, delta: Fraction, digits: int) ->
     """The bound of the first theorem that covers this method, n and delta."""
     sharp = (SHARP_SEPARATION, MODERATE_SEPARATION, SMALL_SAMPLE_SEPARATION)
     for theorem in {"repaired": (THEOREM_2,), "sharp": sharp}.get(method, ()):
-        if not unmet_range(theorem, n, delta):
+        if not _unmet_range(theorem, n, delta):
             bound = theorem.ball(eps=1, n=n, delta=delta) * eps.ball()
             return Value.from_ball(bound, side="lower", digits=digits, certified=eps.certified)
     return None
+
+
+def _unmet_range(theorem: Theorem, size: int, level: Fraction) -> tuple[str, ...]:
+    """The conditions on n and delta that fail, for a theorem whose other symbols are errors."""
+    numbers = {**dict.fromkeys(theorem.parameters, 1), "n": size, "delta": level}
+    return tuple(x.replace("u <=", "log(1/delta)/n <=") for x in theorem.unmet(**numbers))

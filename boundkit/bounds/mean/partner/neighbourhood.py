@@ -8,46 +8,24 @@ from fractions import Fraction
 from typing import Any
 
 from flint import arb, ctx
-from sympy import Min, Rational
 
-from ...arithmetic.balls import ball, precisions
-from ...arithmetic.inputs import Number, count, digit_count, probability
-from ...errors import UnmetHypothesisError
-from ...laws.base import Law, difference
-from ...laws.convert import law
-from ...laws.distances.hellinger import distance
-from ...laws.reweighted.law import Reweighted
-from ...laws.reweighted.sums import affordable_digits
-from ...laws.trimming import settle
-from ...precision import in_turn, workprec
-from ...sources import DLSV23
-from ...symbolic.symbols import Quantity, decimal, delta
-from ...symbolic.theorem import Theorem
-from ...value import DEFAULT_DIGITS, Value
-from ...verdicts import Verdict
-from .density_ratio import ratio_bounds
-from .error_function import error_balls, error_function, trim_mass
-from .partner import MAX_PARTNER_DIGITS, RATIO, hellinger_property, ratio_property
+from ....arithmetic.balls import ball, precisions
+from ....arithmetic.inputs import Number, count, digit_count, probability
+from ....errors import UnmetHypothesisError
+from ....laws.base import Law, difference
+from ....laws.convert import law
+from ....laws.distances.density_ratio import ratio_bounds
+from ....laws.distances.hellinger import distance
+from ....laws.reweighted.law import Reweighted
+from ....laws.reweighted.sums import affordable_digits
+from ....laws.trimming import settle
+from ....precision import in_turn, workprec
+from ....theorems.mean.dlsv23 import PARETO_BOUND
+from ....value import DEFAULT_DIGITS, Value
+from ....verdicts import Verdict
+from ..error_function import error_balls, error_function, trim_mass
+from .pair import MAX_PARTNER_DIGITS, RATIO, hellinger_property, ratio_property
 from .properties import Property, judge, properties_html, properties_text, status_of
-from .separation import RATE, eps, u
-
-eps_third = Quantity(
-    "eps_third", r"\epsilon_{n/3,\delta}(p)", "the error function of p at n/3", nonnegative=True
-)
-
-PARETO_BOUND = Theorem(
-    "neighbourhood-pareto-bound",
-    source=DLSV23.at("Theorem 16"),
-    form="lower",
-    subject=Quantity("error_on_p", "e_p", "the estimator's error on p, at confidence 1 - delta"),
-    bound=Min(eps_third, eps) / 320,
-    where=RATE,
-    assumes=[delta <= decimal("0.24"), u <= Rational(2, 9)],
-    setting="Take an estimator that, on every law q in Definition 15's neighbourhood of p, has an "
-    "error of at most this same function of q. Then it cannot do better on p.",
-    note="Departure: the range and the constant kappa = 320 are explicit. Where Proposition 14 "
-    "applies too, median-of-means is (960, 3)-neighbourhood optimal.",
-)
 
 
 @in_turn

@@ -7,7 +7,6 @@ from fractions import Fraction
 from typing import Any
 
 from flint import arb
-from sympy import log
 
 from ...arithmetic.balls import ball, enclose
 from ...arithmetic.inputs import Number, digit_count, positive, probability
@@ -16,37 +15,13 @@ from ...laws.base import Law
 from ...laws.convert import law
 from ...laws.trimming import Trimmed, Trimming, settle, trim_balls
 from ...precision import in_turn
-from ...sources import DLSV23
 from ...symbolic.evaluate import evaluate
-from ...symbolic.symbols import Quantity, decimal, delta, hold, root
 from ...symbolic.systems import BALLS
-from ...symbolic.theorem import Theorem
+from ...theorems.mean.dlsv23 import ERROR_FUNCTION, TRIM_MASS
 from ...value import DEFAULT_DIGITS, Value
 
 MAX_N = 10**100
 MIN_UNCERTIFIED_DIGITS = 3
-
-real_n = Quantity("n", "n", "the number of samples, which need not be whole", positive=True)
-trim_bias = Quantity(
-    "trim_bias", r"\lvert\mu - \mu^*\rvert", "how far trimming moves the mean", nonnegative=True
-)
-trim_sigma = Quantity(
-    "trim_sigma", r"\sigma^*", "the standard deviation of the trimmed law", nonnegative=True
-)
-TRIM_MASS = hold(decimal("0.45") * log(1 / delta) / real_n)
-
-ERROR_FUNCTION = Theorem(
-    "error-function",
-    source=DLSV23.at("Definition 1"),
-    form="equal",
-    subject=Quantity("eps", r"\epsilon_{n,\delta}(p)", "the error function of the law p"),
-    bound=trim_bias + trim_sigma * root(decimal("4.5") * log(1 / delta) / real_n),
-    assumes=[TRIM_MASS < 1],
-    setting="The law p has a finite mean. Trimming removes from it the mass "
-    "0.45 log(1/delta)/n that lies farthest from that mean.",
-    note="Departure: the paper does not treat atoms. Those at the edge of the trimmed interval "
-    "all keep the same fraction of their mass, so that exactly the stated mass goes.",
-)
 
 
 @dataclass(frozen=True)

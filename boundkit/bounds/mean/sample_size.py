@@ -20,9 +20,9 @@ from ...laws.base import Law
 from ...laws.convert import law
 from ...laws.trimming import Trimming, settle
 from ...precision import workprec
-from .constructions import overshoots
 from .error_function import error_balls, trim_mass
 from .median_of_means import median_of_means_radius
+from .partner.constructions import overshoots
 
 _RESOLUTION = 10**12
 _UNCERTIFIED_RESOLUTION = 10**6

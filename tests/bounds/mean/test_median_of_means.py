@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import boundkit as bk
-from boundkit.theorems.mean.group_count import group_count
-from boundkit.theorems.mean.majority import group_failure
+from boundkit.bounds.mean.groups import group_count, group_failure
 
 # Radius over Proposition 14's: at its own trimmed mass, at the best mass, and at the best k too.
 RATIOS = [

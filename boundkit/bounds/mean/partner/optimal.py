@@ -14,14 +14,14 @@ from itertools import islice
 import numpy as np
 from flint import arb, ctx
 
-from ...arithmetic.balls import ball, fraction, precisions
-from ...arithmetic.roots import least_passing
-from ...errors import AccuracyError
-from ...laws.base import Law, difference
-from ...laws.reweighted.integrand import Line
-from ...laws.reweighted.law import Reweighted
-from ...laws.reweighted.sums import MANY_ATOMS
-from ...laws.reweighted.weight import (
+from ....arithmetic.balls import ball, fraction, precisions
+from ....arithmetic.roots import least_passing
+from ....errors import AccuracyError
+from ....laws.base import Law, difference
+from ....laws.reweighted.integrand import Line
+from ....laws.reweighted.law import Reweighted
+from ....laws.reweighted.sums import MANY_ATOMS
+from ....laws.reweighted.weight import (
     Hyperbolic,
     HyperbolicTail,
     Piece,
@@ -30,10 +30,10 @@ from ...laws.reweighted.weight import (
     flat,
     monotone_pieces,
 )
-from ...precision import workprec
+from ....precision import workprec
+from ..testing import hellinger_budget
 from .constructions import overshoots
-from .optimal_search import Sketch, sketch
-from .testing import hellinger_budget
+from .sketch import Sketch, sketch
 
 _LEAST_DIGITS, _MOST_DIGITS = 6, 30
 _MOST_STEPS = 40
