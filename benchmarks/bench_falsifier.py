@@ -13,6 +13,7 @@ from scipy import special, stats
 
 import boundkit as bk
 import estimators
+from boundkit.bounds.mean.error_function import error_terms
 from boundkit.falsifier.search.cases import cases as case_space
 from boundkit.laws.discrete.finite import finite
 
