@@ -14,7 +14,7 @@ from ..arithmetic.floats import Array, finite_array
 from ..errors import InputError, quoted
 from .cells import Row
 from .grids import SAMPLE_ROWS, Grid
-from .numerals import is_number
+from .numerals import is_number, is_quantity
 from .opening import MAX_BINARY_MB, MAX_TEXT_MB, Source, read_bytes, suffix_of
 
 
@@ -43,6 +43,11 @@ def _cell(value: Any) -> str:
     return f"'{text}" if "," in text and is_number(text) else text
 
 
+def _has_numbers(page: Any) -> bool:
+    cells = (cell for row in page.rows for cell in row)
+    return any(cell.data_type == "f" or is_quantity(_cell(cell.value)) for cell in cells)
+
+
 def read_array(source: Source, sheet: str | None) -> Array:
     """The vector, as one column, or the matrix in a .npy or .npz file. Pickles are refused."""
     with _opened(source, MAX_BINARY_MB) as file:
@@ -64,7 +69,7 @@ def read_sheet(source: Source, sheet: str | None) -> list[Row]:
         raise InputError(f"{source} needs the extra `excel`: run `pip install openpyxl`") from None
     with _opened(source, MAX_TEXT_MB) as file, warnings.catch_warnings(action="ignore"):
         book = openpyxl.load_workbook(file)
-        filled = [page.title for page in book.worksheets if any(map(any, page.values))]
+        filled = [page.title for page in book.worksheets if _has_numbers(page)]
         title = _pick(filled if sheet is None and filled else book.sheetnames, sheet, source)
         page = book[title]
         if formulas := [cell for row in page.rows for cell in row if cell.data_type == "f"]:

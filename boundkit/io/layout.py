@@ -108,7 +108,7 @@ def _are_labels(cells: list[str]) -> bool:
 def _fills(names: list[str], data: list[str]) -> bool:
     """Whether a row has a name for each column, or for all but the first."""
     if len(data) == 1:
-        return True
+        return any(names)
     needed = [name for name, cell in zip(names[1:], data[1:], strict=False) if cell]
     return len(names) == len(data) and all(needed or names[:1])
 

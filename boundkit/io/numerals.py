@@ -11,7 +11,7 @@ from ..errors import InputError, quoted
 
 _TRUTHS = {"true": "1", "false": "0"}
 _NUMBER = re.compile(
-    r"[+\-−]?[.,]?\d[\d.,'’ \u00a0\u202f]*(?:e[+\-−]?\d+)?|true|false", re.IGNORECASE
+    r"[+\-−]?[.,]?\d[\d.,．，'’ \u00a0\u202f]*(?:e[+\-−]?\d+)?|true|false", re.IGNORECASE
 )
 _MISSING = re.compile(
     r"[+\-−]?(?:nan|inf|infinity|∞)|n/?a|n\.a\.|<na>|#[A-Z/0]+[!?]?|[-–—?.]*|null|none|missing",

@@ -48,6 +48,13 @@ def test_one_of_several_sheets_or_arrays_must_be_named(tmp_path):
         assert io.read_column(path, sheet="B").values.tolist() == [2, 7]
 
 
+def test_a_sheet_without_numbers_is_no_candidate(tmp_path):
+    with pd.ExcelWriter(tmp_path / "t.xlsx") as book:
+        pd.DataFrame({"about": ["our data"]}).to_excel(book, sheet_name="Read me", index=False)
+        pd.DataFrame({"x": [2, 7]}).to_excel(book, sheet_name="b")
+    assert io.read_column(tmp_path / "t.xlsx").values.tolist() == [2, 7]
+
+
 @pytest.mark.parametrize("bad", ["#DIV/0!", "1,234", "=A2+A3"])
 def test_a_bad_cell_of_a_sheet_is_refused(tmp_path, bad):
     pd.DataFrame({"x": [1.5, 2, bad, 4]}).to_excel(tmp_path / "t.xlsx", index=False)

@@ -143,6 +143,7 @@ def test_an_unclear_table_is_refused_with_its_cause(saved, text, cause):
         ("x,rating\n2,average\n5000,poor\n7,average\n", None),
         ("Run,5\nRows,3\nk,x\na,2\nb,5000\nc,7\n", "x"),
         ("x\n2 kg\n5000 kg\n7 kg\n", None),
+        ('Report\n""\nx\n２．０\n5000\n7\n', None),
         ("# x\n2\n5000\n7\n", "x"),
         ("2, 5000, 7\n", None),
     ],
