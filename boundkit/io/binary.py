@@ -93,6 +93,8 @@ def parquet_grid(source: Source, span: range) -> Grid:
     names = [name for name in table.column_names if name not in index]
     first = max(span.start, 1)
     table = table.select(index + names)[first - 1 : span.stop - 1]
+    if not len(table):
+        raise InputError(f"{source} has no rows, or none within --rows")
 
     def rows() -> Iterator[Row]:
         batches = (batch.columns for batch in table.to_batches(SAMPLE_ROWS))

@@ -87,7 +87,8 @@ def _dense(table: Table, name: str) -> Located:
     counted = np.arange(len(values)) + (values[0, 0] == 1)
     if values.shape[1] == len(values) + 1 and np.array_equal(values[:, 0], counted):
         # The first column numbers the rows.
-        return Located(values[:, 1:], name, lambda i, j: table.place(i, j + 1))
+        header = table.header and table.header[1:]
+        return Located(values[:, 1:], name, lambda i, j: table.place(i, j + 1), header)
     return Located(values, name, table.place, table.header, table.labels())
 
 

@@ -67,9 +67,8 @@ def _summary_row(x: Array, labelled: bool, *, lenient: bool) -> tuple[int, str] 
     running = np.abs(np.cumsum(head)[1:-1] - head[2:]) <= _NOISE * np.abs(head[2:])
     subtotals = (np.flatnonzero(running & (head[2:] != 0))[:_FOOT] + 2).tolist()
     for i in sorted({*subtotals, *range(max(n - _FOOT, 2), n)}):
-        block = head[
-            i + 1 : 4 * i
-        ]  # A second block that adds up in the same way confirms a subtotal.
+        # A second block that adds up in the same way confirms a subtotal.
+        block = head[i + 1 : 4 * i]
         again = labelled and bool((np.cumsum(block)[1:-1] == block[2:]).any())
         # Sums of both signs wander past every value, so they count for less above the last row.
         place = 1 if i == n - 1 else -int(head[:i].min() < 0 < head[:i].max())
@@ -109,5 +108,5 @@ def _is_mean(mean: float, terms: Array, unit: float, labelled: bool) -> bool:
         return False
     spread = terms.std()
     rare = spread > _RARE * max(unit, _NOISE * abs(mean))
-    # The mean of a few round numbers is finer than they are: 25 under 10, 20, 30, 40.
+    # Under labels, an exact mean of numbers that are far apart is enough: 25 under 10, 20, 30, 40.
     return bool(rare or (labelled and gap <= _NOISE * abs(mean) and spread > 5 * unit))

@@ -66,6 +66,8 @@ def test_a_missing_value_in_parquet_is_refused(tmp_path):
     pd.DataFrame({"x": [1.5, None, 4]}).to_parquet(tmp_path / "t.parquet")
     with pytest.raises(InputError, match="line 2"):
         io.read_column(tmp_path / "t.parquet")
+    with pytest.raises(InputError, match="no rows"):
+        io.read_column(tmp_path / "t.parquet", column="x", rows="9:")
 
 
 def test_a_missing_extra_is_named(tmp_path, monkeypatch):

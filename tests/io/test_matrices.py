@@ -78,6 +78,12 @@ def test_a_series_keeps_its_labels(tmp_path, header):
     assert (read.values, read.header, read.labels) == (["0.01", "1.0"], ("b", "a"), ("b", "a"))
 
 
+def test_a_column_that_numbers_the_rows_leaves_the_names(tmp_path):
+    (tmp_path / "m.csv").write_text("row,b,a\n1,4,1\n2,1,3\n")
+    read = bk.io.read_matrix(tmp_path / "m.csv")
+    assert (read.values.tolist(), read.header) == ([[4, 1], [1, 3]], ("b", "a"))
+
+
 @pytest.mark.parametrize("text", ["k,cov\nu,4\nu,3\nv,3\nv,4\n", "u,u,4\nu,v,3\nv,v,4\n"])
 def test_long_form_is_no_spectrum(tmp_path, text):
     (tmp_path / "m.csv").write_text(text)
