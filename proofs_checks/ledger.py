@@ -42,11 +42,13 @@ class Ledger:
         """The rows that have one of these statuses."""
         return Ledger(tuple(row for row in self.rows if row.status in statuses))
 
-    def write(self, path: str | os.PathLike[str], *, stable: bool = False) -> None:
+    def write(
+        self, path: str | os.PathLike[str], *, stable: bool = False, force: bool = False
+    ) -> None:
         """Write a report as .md, .tex or .html. `stable` leaves out what sampling decides."""
         from .reports.files import write
 
-        write(self, Path(path), stable=stable)
+        write(self, Path(path), stable=stable, force=force)
 
     def __repr__(self) -> str:
         total, surprises = len(self.rows), len(self.unexpected)

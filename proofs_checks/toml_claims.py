@@ -11,6 +11,7 @@ from typing import Any
 
 from boundkit.arithmetic.inputs import positive
 from boundkit.errors import InputError, quoted
+from boundkit.io import read_text
 from boundkit.symbolic.parser import parse_statement, split_lines
 
 from .checks.proofs import TIMEOUT, argued, constant, inequality, read_constant
@@ -57,14 +58,12 @@ def _document(file: Path) -> dict[str, Any]:
     try:
         if file.stat().st_size > MAX_BYTES:
             raise InputError(f"it is larger than the limit of {MAX_BYTES:,} bytes")
-        text = file.read_text(encoding="utf-8-sig")
+        text = read_text(file)
         tomllib.loads(_TEX.sub(r"\\?", text))  # Fails where TeX would be taken for an escape.
         # Decimals stay text, so that 1.6 is exactly 8/5.
         return tomllib.loads(text, parse_float=lambda digits: digits.replace("_", ""))
     except OSError as error:
         raise InputError(f"cannot read {file.name}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{file.name} is not UTF-8, which TOML requires; save it so") from None
     except RecursionError:
         raise InputError(f"{file.name} is nested too deeply") from None
     except ValueError as error:

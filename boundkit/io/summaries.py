@@ -18,6 +18,7 @@ _FOOT = 4  # a total may be followed by a mean, a count and the like
 _RARE = 100  # an exact match among this many possible values is not taken for chance
 _SEARCHED = 10_000  # rows in which the first subtotal is looked for
 _NOISE = 1e-12
+_SUMMARY_WORDS = {"total", "grand total", "subtotal", "sum", "mean", "average", "median"}
 
 
 def refuse(grid: Grid, chosen: list[int], values: Array, mark: str) -> None:
@@ -35,7 +36,7 @@ def refuse(grid: Grid, chosen: list[int], values: Array, mark: str) -> None:
     if found := next(filter(None, matches), None):
         i, why = found[0], f"holds the {found[1]} of other rows"
     elif odd is not None:
-        i, why = odd, "is labelled unlike the others, as a total would be"
+        i, why = odd, "is labelled as a total would be"
     else:
         return
     lines = [row.line for row in grid.rows]
@@ -48,7 +49,10 @@ def refuse(grid: Grid, chosen: list[int], values: Array, mark: str) -> None:
 
 
 def _odd_label(labels: Sequence[str]) -> int | None:
-    """The first of the last rows, if their labels are empty or words where no other one is."""
+    """A row that calls itself a summary, or the first of some last rows with odd labels."""
+    for i, label in enumerate(labels):  # These need not add up, as after rows were filtered.
+        if label.casefold().rstrip(":") in _SUMMARY_WORDS:
+            return i
     kinds = ["empty" if not x else "word" if x[0].isalpha() else "number" for x in labels]
     odd = [i for i, kind in enumerate(kinds) if kind != kinds[0]]
     at_the_foot = odd and odd[0] == len(kinds) - len(odd) >= max(len(kinds) - _FOOT, 2 * len(odd))

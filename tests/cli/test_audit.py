@@ -146,7 +146,6 @@ def test_faulty_arguments_are_refused_in_one_line(cli, file, tmp_path):
         (["GLP24"], "none of GLP23"),
         ([""], "no file or folder"),
         ([file("x", "draft.txt")], "must end in .toml or .py"),
-        ([file(TRUE, "wide.toml", "utf-16")], "not UTF-8"),
         ([file("x = (", "a.py")], "SyntaxError"),
         ([file("\n1/0", "b.py")], "b.py, line 2: ZeroDivisionError"),
         ([file(HEAD + "@claim\ndef f(): pass", "c.py")], "needs the name of its item"),
@@ -251,3 +250,7 @@ def test_lines_inside_a_listed_condition_stay_apart(cli, tmp_path):
     path = tmp_path / "lines.toml"
     path.write_text('[[claim]]\nitem = "L"\nformula = "x*y >= 0"\nwhere = ["x > 0\\n-y < 0"]\n')
     assert cli("audit", path, "--json").json["claims"][0]["status"] == "proved"
+
+
+def test_a_claim_file_may_be_saved_by_powershell(cli, file):
+    assert cli("audit", file(TRUE, "wide.toml", "utf-16"), "--json").json["counts"] == {"proved": 1}

@@ -84,3 +84,9 @@ def test_ordinary_data_are_seldom_refused(read, draw):
         except InputError:
             refused += 1
     assert refused <= 4
+
+
+@pytest.mark.parametrize("label", ["Total", "MEAN:", "median"])
+def test_a_row_that_calls_itself_a_summary_need_not_add_up(read, label):
+    with pytest.raises(InputError, match=r"line 5: .* --rows 2:4"):
+        read(["k,x", "N,10", "S,20", "E,30", f"{label},77"])

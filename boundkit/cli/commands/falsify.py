@@ -37,6 +37,8 @@ def command(
         str | None, _text("--law", "LAW", "Try only this law: its text, or a data or model file.")
     ] = None,
     column: options.Column = None,
+    rows: options.Rows = None,
+    sheet: options.Sheet = None,
     decimal: options.DecimalMark = None,
     factor: Annotated[
         str | None, _text("--factor", "F", "Multiply the radius by F, to see how loose it is.")
@@ -57,6 +59,7 @@ def command(
         str | None, _text("--scheduler", "ADDRESS", "Run on this Dask cluster.")
     ] = None,
     plot: options.Plot = None,
+    force: options.Force = False,
     as_json: options.Json = False,
 ) -> int | None:
     """Search for a law that breaks a claimed error bound. Ctrl-C reports what is known."""
@@ -68,12 +71,13 @@ def command(
     from ...plots.canvas import check_target
     from ..output import exit_status, print_json, progress
 
-    check_target(plot)
+    check_target(plot, force=force)
     claim, laws, notes = _scaled(_read_claim(name), factor), None, tuple[str, ...]()
     if law is not None:
-        from ..models import read_model
+        from ...io.models import read_model
 
-        read = read_model(law, column, decimal)
+        [reading] = options.per_file([law], rows, sheet, column=column, decimal=decimal)
+        read = read_model(law, **reading)
         laws, notes = [read.law], read.notes
     interrupted = False
     # Whatever a user's functions print must stay out of the report.
