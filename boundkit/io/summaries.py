@@ -18,6 +18,7 @@ _FOOT = 4  # a total may be followed by a mean, a count and the like
 _RARE = 100  # an exact match among this many possible values is not taken for chance
 _SEARCHED = 10_000  # rows in which the first subtotal is looked for
 _NOISE = 1e-12
+_SUMMARY_WORDS = {"total", "grand total", "subtotal", "sum", "mean", "average", "median"}
 
 
 def refuse(grid: Grid, chosen: list[int], values: Array, mark: str) -> None:
@@ -35,7 +36,7 @@ def refuse(grid: Grid, chosen: list[int], values: Array, mark: str) -> None:
     if found := next(filter(None, matches), None):
         i, why = found[0], f"holds the {found[1]} of other rows"
     elif odd is not None:
-        i, why = odd, "is labelled unlike the others, as a total would be"
+        i, why = odd, "is labelled as a total would be"
     else:
         return
     lines = [row.line for row in grid.rows]
@@ -48,7 +49,10 @@ def refuse(grid: Grid, chosen: list[int], values: Array, mark: str) -> None:
 
 
 def _odd_label(labels: Sequence[str]) -> int | None:
-    """The first of the last rows, if their labels are empty or words where no other one is."""
+    """A row that calls itself a summary, or the first of some last rows with odd labels."""
+    for i, label in enumerate(labels):  # These need not add up, as after rows were filtered.
+        if label.casefold().rstrip(":") in _SUMMARY_WORDS:
+            return i
     kinds = ["empty" if not x else "word" if x[0].isalpha() else "number" for x in labels]
     odd = [i for i, kind in enumerate(kinds) if kind != kinds[0]]
     at_the_foot = odd and odd[0] == len(kinds) - len(odd) >= max(len(kinds) - _FOOT, 2 * len(odd))
@@ -67,9 +71,8 @@ def _summary_row(x: Array, labelled: bool, *, lenient: bool) -> tuple[int, str] 
     running = np.abs(np.cumsum(head)[1:-1] - head[2:]) <= _NOISE * np.abs(head[2:])
     subtotals = (np.flatnonzero(running & (head[2:] != 0))[:_FOOT] + 2).tolist()
     for i in sorted({*subtotals, *range(max(n - _FOOT, 2), n)}):
-        block = head[
-            i + 1 : 4 * i
-        ]  # A second block that adds up in the same way confirms a subtotal.
+        # A second block that adds up in the same way confirms a subtotal.
+        block = head[i + 1 : 4 * i]
         again = labelled and bool((np.cumsum(block)[1:-1] == block[2:]).any())
         # Sums of both signs wander past every value, so they count for less above the last row.
         place = 1 if i == n - 1 else -int(head[:i].min() < 0 < head[:i].max())
@@ -109,5 +112,5 @@ def _is_mean(mean: float, terms: Array, unit: float, labelled: bool) -> bool:
         return False
     spread = terms.std()
     rare = spread > _RARE * max(unit, _NOISE * abs(mean))
-    # The mean of a few round numbers is finer than they are: 25 under 10, 20, 30, 40.
+    # Under labels, an exact mean of numbers that are far apart is enough: 25 under 10, 20, 30, 40.
     return bool(rare or (labelled and gap <= _NOISE * abs(mean) and spread > 5 * unit))
