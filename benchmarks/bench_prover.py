@@ -16,7 +16,7 @@ from boundkit.symbolic.parser import parse_statement
 
 from .harness import Case, Command, Finding
 
-LISTS = Path(__file__).parents[1] / "tests" / "prover"
+LISTS = Path(__file__).parents[1] / "tests" / "prover" / "claims"
 CHI_SQUARE = ("exp(-x)/sqrt(1-2*x) <= exp(2*x^2)", "-1/4 <= x <= 1/4")
 POLYNOMIAL = {
     "Cauchy-Schwarz in 3 variables": ("(a+b+c)^2 <= 3*(a^2+b^2+c^2)", None),
@@ -102,16 +102,15 @@ def cases(scale):
 
 
 def findings():
-    for name, timeout, share in (
-        ("reference", 10, 1),
-        ("further", 10, 0.85),
-        ("harder", 3, 0),
-        ("later", 3, 0),
-        ("fresh", 3, 0.85),
+    lines = [line for path in sorted(LISTS.iterdir()) for line in path.read_text().splitlines()]
+    for group, what, timeout, share in (
+        ("required", "the claims that it must decide", 10, 1),
+        ("tuned", "other claims that it was tuned on", 3, 0.85),
+        ("held out", "claims that it was not tuned on", 3, 0.85),
     ):
         times, right, wrong = [], 0, 0
-        for line in (LISTS / f"{name}.jsonl").read_text().splitlines():
-            entry, start = json.loads(line), time.perf_counter()
+        for entry in (entry for entry in map(json.loads, lines) if entry["group"] == group):
+            start = time.perf_counter()
             decision = bk.prove(
                 entry["claim"], entry["where"], integer=entry["integer"], timeout=timeout
             )
@@ -120,9 +119,9 @@ def findings():
             wrong += decision.status == ("refuted" if entry["true"] else "proved")
         median = statistics.median(times)
         yield Finding(
-            f"the list '{name}', with {timeout} s each",
+            f"{what}, with {timeout} s each",
             f"{right} of {len(times)} decided, {wrong} wrong; median {1000 * median:.0f} ms, "
             f"slowest {max(times):.2f} s",
-            f"{share:.0%} decided, " * bool(share) + "none wrong, median 0.2 s",
+            f"{share:.0%} decided, none wrong, median 0.2 s",
             right >= share * len(times) and not wrong and median <= 0.2,
         )

@@ -11,7 +11,7 @@ class Status(StrEnum):
     PROVED = "proved"  # holds on the whole domain, by exact or ball arithmetic
     REFUTED = "refuted"  # false at an exact point, by exact or ball arithmetic
     CONFIRMED = "confirmed"  # the tail is within delta for this law, at the stated level
-    REJECTED = "rejected"  # the tail exceeds delta, at the stated level
+    REJECTED = "rejected"  # looks false, with no certificate: by a test at a level, or in floats
     SURVIVED = "survived"  # a search over laws found no counterexample
     TESTED = "tested"  # holds on every instance that was tried
     ARGUED = "argued"  # no machine check applies

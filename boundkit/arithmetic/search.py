@@ -6,6 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 import scipy  # its subpackages load on first use
+from numpy.typing import NDArray
 
 T = TypeVar("T")
 Function = Callable[[float], float]
@@ -100,10 +101,10 @@ def minimum_in_cube(
     """
     best = list(start), math.inf
 
-    def tracked(point: list[float]) -> float:
+    def tracked(x: NDArray[np.float64], /) -> float:
         # SciPy forgets the last point if the budget ends in the middle of a step.
         nonlocal best
-        value = function(point)
+        value = function(point := x.tolist())
         if value < best[1]:
             best = point, value
         return value
@@ -112,7 +113,7 @@ def minimum_in_cube(
     simplex = np.vstack([x, x + np.diag(np.where(x < 0.5, stride, -stride))])
     with np.errstate(invalid="ignore"):  # SciPy subtracts values, which may both be infinite
         scipy.optimize.minimize(
-            lambda x: tracked(x.tolist()),
+            tracked,
             x,
             method="Nelder-Mead",
             bounds=[(0, 1)] * len(x),

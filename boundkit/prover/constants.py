@@ -17,7 +17,7 @@ from ..value import Side, Value
 from ..verdicts import Status
 from .algebra.display import exact_text
 from .algebra.terms import ZERO, Term, number
-from .analysis.rationals import beside, magnitude, middle, simplest
+from .analysis.rationals import beside, decades, middle, simplest
 from .budget import OutOfTimeError, StuckError, budget, remaining
 from .decide import Attempt
 from .decision import Decision
@@ -26,7 +26,7 @@ from .goals import Range
 from .problem import EmptyDomainError, Problem, pose
 from .prove import DEFAULT_TIMEOUT, working
 from .refuting.points import Point
-from .search import Search
+from .tactics.order import Prover
 
 Scope = Literal["all", "same sign", "local"]
 DEFAULT_DIGITS = 8
@@ -81,7 +81,7 @@ class _Bracket:
         self.floor, self.ceiling = (None if end is None else safe * end for end in ends)
         self.results: dict[fmpq, Decision | None] = {}
         self.witnesses: dict[fmpq, Point] = {}
-        self.search = Search()  # for ruling values out
+        self.search = Prover()  # for ruling values out
 
     def tested(self, status: Status) -> list[fmpq]:
         return [t for t, d in self.results.items() if d is not None and d.status == status]
@@ -115,10 +115,10 @@ class _Bracket:
         ends = [end for end in (self.floor, self.ceiling) if end is not None]
         rungs = {*_LADDER, *ends}
         rungs |= {end + side * step for end in ends for step in _STEPS for side in (1, -1)}
-        rungs |= {sum(ends) / 2} if len(ends) == 2 else set()
+        rungs |= {(ends[0] + ends[1]) / 2} if len(ends) == 2 else set()
         suspects = [x for name, x in self.search.suspects if name == self.name and x.op == "num"]
         rungs |= {self.safe * x.value for x in suspects}
-        rungs |= {fmpq(t.round()) for t in rungs if self.span.integer}
+        rungs |= {fmpq(round(t)) for t in rungs if self.span.integer}
         low, high = self.floor, self.ceiling
         inside = [t for t in rungs if (low is None or t >= low) and (high is None or t <= high)]
         return sorted(t for t in inside if t.q == 1 or not self.span.integer)
@@ -159,8 +159,8 @@ class _Bracket:
         reach = min(centre - low, high - centre) * fmpq(3, 5)
         if (simple := simplest(centre - reach, centre + reach)).height_bits() <= _SIMPLE_BITS:
             yield simple
-        unit = fmpq(10) ** int(magnitude(reach) * 0.30103 // 1 - 1)
-        yield (centre / unit).round() * unit
+        unit = fmpq(10) ** int(decades(reach) // 1 - 1)
+        yield round(centre / unit) * unit
         yield centre
 
     def narrow(self) -> None:
@@ -191,7 +191,7 @@ class _Bracket:
             return "all"
         failing, end = number(self.safe * fails), self.span.interior.end(self.safe)
         at_floor = end is None or end not in self.span.closed_ends or self.fails_at(end)
-        options: list[tuple[Scope, Any]] = [("all", end)] * at_floor
+        options: list[tuple[Scope, Term | None]] = [("all", end)] * at_floor
         if fails > 0 and (self.floor is None or self.floor < 0):
             options.append(("same sign", ZERO))
         for scope, far in options:
@@ -214,6 +214,7 @@ class _Bracket:
                 self.narrow()
             while self.holds is not None and (scope := self.scope()) != "all":
                 fails, stops = self.fails, self.stops_at_zero()
+                assert fails is not None  # or the scope would be all
                 beyond = [t for t in self.ladder() if t < fails and (t * fails > 0 or not stops)]
                 lower = next((t for t in reversed(beyond) if self.test(t) == Status.PROVED), None)
                 if lower is None:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from itertools import groupby, islice
 
@@ -22,8 +23,8 @@ from .domains import prove_empty, prove_fact
 from .problem import EmptyDomainError, Problem
 from .refuting.landmarks import Landmarks
 from .refuting.points import Examiner, Point
-from .search import Search
 from .steps import MAX_LINES, Step
+from .tactics.order import Prover
 from .translate import Fact
 
 # (depth of the search, effort), in turn. The shallow rounds of high effort are for bisection.
@@ -37,7 +38,7 @@ class Attempt:
     def __init__(self, problem: Problem) -> None:
         self.problem, self.started = problem, time.monotonic()
         self.examiner, self.landmarks = Examiner(problem), Landmarks(problem)
-        self.search = Search()
+        self.search = Prover()
         self.proofs: dict[Fact, Step] = {}
         self.counterexample: tuple[Point, Fact] | None = None
         numbers = [q for t in problem.terms for n in t.nodes for q in (n.value, *n.weights)]
@@ -52,10 +53,13 @@ class Attempt:
         except OutOfTimeError:
             ran_out = True
         if self.counterexample:
-            return self._refuted(*self.counterexample)
-        if self._is_proved():
-            return self._decision(Status.PROVED, "", steps=self._steps())
-        return self._decision(Status.UNDECIDED, self._what_is_open(ran_out))
+            decision = self._refuted(*self.counterexample)
+        elif self._is_proved():
+            decision = Decision(Status.PROVED, self.problem.statement, "", self._steps())
+        else:
+            reason = self._what_is_open(ran_out)
+            decision = Decision(Status.UNDECIDED, self.problem.statement, reason)
+        return replace(decision, seconds=time.monotonic() - self.started)
 
     def _is_proved(self) -> bool:
         return len(self.proofs) == len(self.problem.facts) and self._has_point()
@@ -124,10 +128,6 @@ class Attempt:
                     break
         return self.counterexample is not None
 
-    def _decision(self, status: Status, reason: str, **evidence: object) -> Decision:
-        seconds = time.monotonic() - self.started
-        return Decision(status, self.problem.statement, reason, seconds=seconds, **evidence)  # type: ignore[arg-type]
-
     def _steps(self) -> tuple[str, ...]:
         def lines() -> Iterator[str]:
             for node, proofs in groupby(self.proofs.items(), lambda item: item[0].node):
@@ -136,21 +136,21 @@ class Attempt:
                     yield from step.lines()
 
         shown = list(islice(lines(), MAX_LINES + 1))
-        return (
-            *shown[:MAX_LINES],
-            *["(The remaining steps are not shown.)"][: len(shown) > MAX_LINES],
-        )
+        if len(shown) > MAX_LINES:
+            shown[-1] = "(The remaining steps are not shown.)"
+        return tuple(shown)
 
     def _refuted(self, point: Point, fact: Fact) -> Decision:
         witness = {name: _exact(point[name]) for name in self.problem.names}
         place = ", ".join(f"{name} = {number_text(x)}" for name, x in witness.items())
+        undefined = fact.node is not None
         if fact.node is not None:
             finding = f"{fact.node.text()} is undefined"
         else:
             finding = _comparison(fact, point)
         reason = f"At {place}, {finding}." if place else f"Here {finding}."
-        return self._decision(
-            Status.REFUTED, reason, witness=witness, undefined=fact.node is not None
+        return Decision(
+            Status.REFUTED, self.problem.statement, reason, witness=witness, undefined=undefined
         )
 
     def _what_is_open(self, ran_out: bool) -> str:

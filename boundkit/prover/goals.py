@@ -46,6 +46,10 @@ class Range:
         """The lower end for 1, and the upper for -1."""
         return self.low if inward > 0 else self.high
 
+    def gaps(self, r: Term) -> list[Term]:
+        """Terms that are all positive exactly if r lies inside."""
+        return [(r - end) * inward for inward in (1, -1) if (end := self.end(inward)) is not None]
+
     def rational_ends(self, inward: int) -> tuple[fmpq | None, fmpq | None]:
         """The ends, where irrational ones are rounded inwards (1) or outwards (-1)."""
         low = None if self.low is None else beside(self.low, inward)

@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from flint import fmpq
-
 from ..errors import InputError
 from ..symbolic.parser_tree import Statement
 from .algebra.calculus import derivative
@@ -158,7 +156,7 @@ def _settled(constant: Term) -> int:
 def _with_end(span: Span, end: Term, inward: int, closed: bool) -> Span:
     if span.integer:
         guess = end.value if end.op == "num" else rational(value(end, {}))
-        nearest = number(fmpq(guess.round()))
+        nearest = number(round(guess))
         if _settled((nearest - end) ** 2 - 1) >= 0:
             raise StuckError
         inside = _settled(nearest - end) * inward

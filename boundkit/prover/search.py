@@ -1,80 +1,28 @@
-"""The search for a proof: tactics in turn, to a given depth, with a memory of what was tried.
+"""What a tactic may ask of the search: samples, signs and proofs, all of which are remembered.
 
 Sampling only steers it. A tactic that is misled by samples wastes time, and proves nothing.
 """
 
-from __future__ import annotations
-
-from collections.abc import Callable, Iterable
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import replace
 
 from flint import arb
 
 from ..arithmetic.intervals import Interval
 from .algebra.polynomials import is_zero
-from .algebra.smoothing import ObstacleError, smooth
+from .algebra.smoothing import smooth
 from .algebra.terms import Term, is_positive
 from .analysis.enclosures import ball_sign, enclose, value
 from .analysis.signs import constant_sign
 from .budget import StuckError, tick
 from .goals import Box, Goal, Range
-from .steps import Step, notable
-from .tactics import (
-    angles,
-    cases,
-    coefficients,
-    cuts,
-    factors,
-    line,
-    monotone,
-    relax,
-    renaming,
-    subdivide,
-)
-
-Tactic = Callable[["Search", Goal, int], Step | None]
+from .steps import Step
 
 _MAX_NESTING = 40
-_ONE_VARIABLE: tuple[Tactic, ...] = (
-    coefficients.by_coefficients,
-    factors.by_factors,
-    renaming.by_period,
-    relax.by_recurrence,
-    line.along_line,
-    angles.by_angles,
-    factors.by_squaring,
-    factors.by_parts,
-)
-_SHALLOW: tuple[Tactic, ...] = (
-    coefficients.by_coefficients,
-    coefficients.by_ordering,
-    factors.by_factors,
-    coefficients.by_discriminant,
-    factors.by_parts,
-)
-_DEEP: tuple[Tactic, ...] = (
-    coefficients.by_coefficients,
-    factors.by_plain_factors,
-    coefficients.by_ordering,
-    coefficients.by_discriminant,
-    factors.by_parts,
-    relax.by_recurrence,
-    monotone.by_monotonicity,
-    monotone.by_turning_point,
-    monotone.by_concavity,
-    renaming.by_renaming,
-    factors.by_logarithms,
-    factors.by_factors,
-    factors.by_squaring,
-    relax.by_tangents,
-    angles.by_angles,
-    renaming.by_period,
-    cuts.at_special_places,
-    subdivide.by_subdivision,
-)
 
 
-class Search:
+class Search(ABC):
     """`effort` scales every limit on work. `suspects` are values at which a claim may fail."""
 
     def __init__(self) -> None:
@@ -189,33 +137,9 @@ class Search:
             self._proofs[goal] = step
         return step
 
+    @abstractmethod
     def _attempt(self, goal: Goal, depth: int) -> Step | None:
-        if step := self.at_a_glance(goal):
-            return step
-        if not self.is_plausible(goal):
-            return None
-        if goal.given:
-            return cases.under_conditions(self, goal, depth)
-        if not goal.f.names:
-            return None
-        if step := factors.by_outer_root(self, goal, depth):
-            return step
-        steps: list[Step] = []
-        try:
-            g = self.smooth(goal.f, goal.box, depth - 1, steps)
-        except ObstacleError as obstacle:
-            return cases.around_obstacle(self, goal, depth, obstacle)
-        if g is not goal.f:
-            step = self.prove(goal.about(g), depth)
-            return step and Step("{}: rewrite it.", goal, after=[*notable(steps), step])
-        tactics = _ONE_VARIABLE if len(g.names) == 1 else _DEEP if depth else _SHALLOW
-        for tactic in tactics:
-            try:
-                if step := tactic(self, goal, depth):
-                    return step
-            except StuckError:
-                continue
-        return None
+        """Apply the tactics, which come back here with their own goals."""
 
     def at_a_glance(self, goal: Goal) -> Step | None:
         """A proof by one evaluation. It also covers the boundary of the box."""

@@ -60,7 +60,7 @@ class Translator:
             ) from None
 
     def _guard(self, node: Node, typed: list[Term], op: str, args: Sequence[Term]) -> None:
-        """Keep `node` defined. `op` is its operation on `typed`, or a step of its definition."""
+        """Keep `node` defined. `op` is its operation on `typed`, or a step of a definition."""
 
         def need(term: Term, signs: frozenset[int], *only_if: Condition) -> None:
             if term not in typed and (

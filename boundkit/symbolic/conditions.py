@@ -6,10 +6,7 @@ from typing import Any
 import sympy
 
 from ..errors import InputError
-from .symbols import assumes_only
-
-_SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<="}
-_CHECKED = (*_SIGNS, "nonzero", "integer", "even", "odd")
+from .symbols import SIGNS, assumes_only, signs_of
 
 
 def is_condition(x: Any) -> bool:
@@ -21,7 +18,7 @@ def is_condition(x: Any) -> bool:
 
 def require_checkable(symbol: sympy.Symbol) -> None:
     """SymPy simplifies a statement by every assumption, so each must be one that `ranges` has."""
-    if not assumes_only(symbol, _CHECKED):
+    if not assumes_only(symbol, (*SIGNS, "integer", "even", "odd")):
         raise InputError(
             f"{symbol.name} may be assumed real, integer, even, odd or of one sign, no more"
         )
@@ -29,9 +26,7 @@ def require_checkable(symbol: sympy.Symbol) -> None:
 
 def ranges(x: sympy.Symbol) -> list[Any]:
     """The assumptions of a symbol, as conditions."""
-    held = [op for word, op in _SIGNS.items() if getattr(x, f"is_{word}")]
-    relations = ["=="] if x.is_zero else held[:1] or ["!="] * bool(x.is_nonzero)
-    bounds = [(op, 0) for op in relations]
+    bounds = [(op, 0) for op in signs_of(x)]
     if x.name == "delta":
         bounds = [(">", 0), ("<", 1), *(bound for bound in bounds if ">" not in bound[0])]
     found = [sympy.Rel(x, end, op, evaluate=False) for op, end in bounds]

@@ -10,14 +10,12 @@ import sympy
 
 from ..errors import InputError
 from .parser_sympy import operation
+from .parser_tree import COMPARISONS
 from .symbols import hold
 from .systems import Arithmetic
 
 T = TypeVar("T")
 Values = Mapping[str, Fraction | int | T]
-
-_COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-_COMPARISONS |= {"==": operator.eq, "!=": operator.ne}
 
 
 def evaluate(expr: sympy.Expr, values: Values[T], arithmetic: Arithmetic[T]) -> T:
@@ -69,4 +67,4 @@ def holds(condition: sympy.Basic, values: Values[T], arithmetic: Arithmetic[T]) 
     left, right = (_compiled(side)(values, arithmetic) for side in condition.args)
     if not (type(left) is type(right) is Fraction):
         left, right = arithmetic.inexact(left), arithmetic.inexact(right)
-    return _COMPARISONS[condition.rel_op](left, right)
+    return COMPARISONS[condition.rel_op](left, right)

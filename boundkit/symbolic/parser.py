@@ -9,6 +9,7 @@ from ..arithmetic.inputs import MAX_LENGTH as MAX_NUMBER_LENGTH
 from ..errors import InputError, quoted
 from .functions import FUNCTIONS
 from .parser_tree import (
+    COMPARISONS,
     CONSTANTS,
     MAX_DEPTH,
     MAX_EXPONENT,
@@ -32,7 +33,6 @@ _SPELLINGS = {
     **{"≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "≠": "!=", "=": "=="},
 }
 _ALIASES = {alias: name for name, f in FUNCTIONS.items() for alias in f.spellings}
-_RELATIONS = ("<=", "<", ">=", ">", "==", "!=")
 _INFINITIES = ("inf", "oo", "infinity")
 _CLOSERS = {"(": ")", "[": "]", "|": "|"}
 
@@ -92,7 +92,7 @@ class _Parser:
 
     def chain(self) -> Chain:
         sides, relations = [self.sum()], []
-        while relation := self.take(*_RELATIONS):
+        while relation := self.take(*COMPARISONS):
             relations.append(relation)
             sides.append(self.sum())
         if not relations:

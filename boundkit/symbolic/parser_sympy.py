@@ -9,18 +9,9 @@ import sympy
 from ..errors import InputError, quoted
 from .functions import FUNCTIONS
 from .parser_tree import CONSTANTS, MAX_DEPTH, MAX_LENGTH, Chain, Node
-from .symbols import assumes_only, hold, symbols_of
+from .symbols import SIGNS, assumes_only, hold, signs_of, symbols_of
 
 _NAMES = {f.sympy or name: name for name, f in FUNCTIONS.items()}
-_ASSUMPTIONS = {
-    "zero": "==",
-    "positive": ">",
-    "negative": "<",
-    "nonnegative": ">=",
-    "nonpositive": "<=",
-    "nonzero": "!=",
-}
-_KNOWN = ("integer", *_ASSUMPTIONS)
 _MAX_BITS = 6000
 _ZERO, _ONE = Node("number", label="0"), Node("number", label="1")
 
@@ -46,10 +37,10 @@ def read_assumptions(sources: list[Any]) -> tuple[list[Chain], list[str]]:
     symbols = symbols_of(sources).values()
     conditions = []
     for symbol in symbols:
-        if not assumes_only(symbol, _KNOWN):
+        if not assumes_only(symbol, ("integer", *SIGNS)):
             raise InputError(f"{symbol.name} may be assumed real, integer or of one sign, no more")
-        held = [op for word, op in _ASSUMPTIONS.items() if getattr(symbol, f"is_{word}")]
-        conditions += [Chain((Node("name", label=symbol.name), _ZERO), (op,)) for op in held[:1]]
+        name = Node("name", label=symbol.name)
+        conditions += [Chain((name, _ZERO), (op,)) for op in signs_of(symbol)]
     return conditions, [symbol.name for symbol in symbols if symbol.is_integer]
 
 

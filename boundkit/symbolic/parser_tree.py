@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from operator import eq, ge, gt, le, lt, ne
 from typing import TypeVar
 
 from .functions import FUNCTIONS
@@ -17,6 +18,7 @@ MAX_EXPONENT = 10_000
 MAX_VARIABLES = 20
 
 CONSTANTS = ("e", "pi")
+COMPARISONS = {"<=": le, "<": lt, ">=": ge, ">": gt, "==": eq, "!=": ne}
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 _LEVELS = {"+": _SUM, "neg": _SUM, "*": _PRODUCT, "/": _PRODUCT, "^": _POWER}

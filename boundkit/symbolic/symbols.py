@@ -10,6 +10,10 @@ from sympy.printing.precedence import precedence
 
 from ..errors import InputError, quoted
 
+# What a symbol may be assumed to be, the strongest first, as a comparison with 0.
+SIGNS = {"zero": "==", "positive": ">", "negative": "<"}
+SIGNS |= {"nonnegative": ">=", "nonpositive": "<=", "nonzero": "!="}
+
 
 class Quantity(sympy.Symbol):  # type: ignore[misc]
     """A real symbol. Its name is its keyword argument, and `tex` is how the paper writes it.
@@ -83,6 +87,11 @@ def symbols_of(parts: Iterable[sympy.Basic]) -> dict[str, sympy.Symbol]:
         if found.setdefault(symbol.name, symbol) != symbol:
             raise InputError(f"two different SymPy symbols are both called {quoted(symbol.name)}")
     return dict(sorted(found.items()))
+
+
+def signs_of(symbol: sympy.Symbol) -> list[str]:
+    """The strongest comparison with 0 that a symbol is assumed to meet, if there is one."""
+    return [op for word, op in SIGNS.items() if getattr(symbol, f"is_{word}")][:1]
 
 
 def assumes_only(symbol: sympy.Symbol, words: Iterable[str]) -> bool:

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
-from itertools import chain
-from typing import Any, Literal
+from typing import Any, TypeVar
 
 import numpy as np
 import sympy
@@ -15,30 +14,21 @@ from flint import arb
 from mpmath import mp, mpf
 
 from ..arithmetic.balls import enclose, precisions
-from ..arithmetic.caching import cached_property
 from ..arithmetic.floats import Array, finite_array, nearest
 from ..arithmetic.inputs import decimal_text, digit_count, exact
 from ..errors import AccuracyError, InputError, UnmetHypothesisError
 from ..precision import workprec
-from ..sources import Source
-from ..value import DEFAULT_DIGITS, Side, Value
-from . import conditions, printing, solving, symbols, wording
+from ..value import DEFAULT_DIGITS, Value
+from . import conditions, printing, solving, symbols
 from .evaluate import evaluate, holds, walk
+from .proposition import SIDES, Proposition
 from .systems import BALLS, FLOATS, MPMATH, Arithmetic
 
-Form = Literal["radius", "tail", "upper", "lower", "equal"]
-
-_SIDES: dict[Form, Side] = {
-    "radius": "upper",
-    "tail": "upper",
-    "upper": "upper",
-    "lower": "lower",
-    "equal": None,
-}
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Theorem:
+class Theorem(Proposition):
     """A bound on `subject`, with its hypotheses and its citation.
 
     The `form` says what `bound` is:
@@ -58,53 +48,6 @@ class Theorem:
     1837
     """
 
-    name: str
-    _: KW_ONLY
-    source: Source | str
-    bound: sympy.Expr
-    form: Form = "radius"
-    subject: sympy.Expr = symbols.error
-    assumes: Sequence[Any] = ()
-    where: Mapping[sympy.Symbol, sympy.Expr] = field(default_factory=dict)
-    setting: str = ""
-    note: str = ""
-    fixed: Mapping[str, sympy.Expr] = field(default_factory=dict)  # filled by `substitute`
-
-    def __post_init__(self) -> None:
-        if self.form not in _SIDES:
-            raise InputError(f"form must be one of {', '.join(_SIDES)}, not {self.form!r}")
-        if not isinstance(self.assumes, Sequence) or not all(
-            map(conditions.is_condition, self.assumes)
-        ):
-            raise InputError(f"{self.name}: assumes must be a list of SymPy inequalities")
-        for part in self._parts:
-            if not isinstance(part, sympy.Basic):
-                raise InputError(f"{self.name}: {part!r} is not a SymPy expression or inequality")
-            if floats := part.atoms(sympy.Float):
-                raise InputError(
-                    f"{self.name}: write the constant {float(floats.pop())} exactly, as in "
-                    'sympy.Rational("0.45")'
-                )
-        for symbol in symbols.symbols_of([*self._parts, *self.where]).values():
-            conditions.require_checkable(symbol)
-
-    @property
-    def _parts(self) -> list[Any]:
-        return [self.bound, *self.assumes, *self.where.values()]
-
-    @cached_property
-    def parameters(self) -> dict[str, sympy.Symbol]:
-        """The symbols that an evaluation needs, by keyword."""
-        return {k: x for k, x in symbols.symbols_of(self._parts).items() if x not in self.where}
-
-    @cached_property
-    def expression(self) -> sympy.Expr:
-        """The bound as a plain SymPy expression, with abbreviations written out."""
-        expr = self.bound
-        for abbreviation, meaning in reversed(list(self.where.items())):
-            expr = expr.xreplace({abbreviation: meaning})
-        return expr.doit()
-
     def __call__(self, *, digits: int = DEFAULT_DIGITS, **values: Any) -> Any:
         """A `Value` if every argument is a number, and otherwise a SymPy expression."""
         if any(_is_symbolic(value) for value in values.values()):
@@ -119,7 +62,7 @@ class Theorem:
         result = enclose(
             lambda: self._bound(numbers, BALLS),
             digits=digits,
-            side=_SIDES[self.form],
+            side=SIDES[self.form],
             what=self.name,
         )
         return replace(result, certified=_all_certified(values))
@@ -230,26 +173,6 @@ class Theorem:
         """The hypotheses that cannot be verified at these values, as text."""
         return [printing.text(condition) for condition in self._failing(self._read(values))]
 
-    def text(self) -> str:
-        """The statement, its hypotheses and its symbols, as plain text."""
-        return wording.as_text(self)
-
-    def latex(self) -> str:
-        """The statement and its hypotheses, as LaTeX for display math. It needs amsmath."""
-        return wording.as_latex(self)
-
-    def __repr__(self) -> str:
-        return self.text()
-
-    def _repr_latex_(self) -> str:
-        return f"$$\n{self.latex()}\n$$"
-
-    @cached_property
-    def hypotheses(self) -> list[Any]:
-        """The range of each parameter, then `assumes`, then the range of each abbreviation."""
-        first, last = (map(conditions.ranges, x) for x in (self.parameters.values(), self.where))
-        return [*chain(*first), *self.assumes, *chain(*last)]
-
     def _check_names(self, values: Mapping[str, Any], *, complete: bool = True) -> None:
         takes = f"it takes {', '.join(self.parameters) or 'nothing'}"
         if unknown := sorted(values.keys() - self.parameters.keys()):
@@ -270,14 +193,14 @@ class Theorem:
             )
         )
 
-    def _scope(self, numbers: Mapping[str, Any], arithmetic: Arithmetic) -> dict[str, Any]:
+    def _scope(self, numbers: Mapping[str, Any], arithmetic: Arithmetic[Any]) -> dict[str, Any]:
         scope, complete = dict(numbers), numbers.keys() >= self.parameters.keys()
         for abbreviation, meaning in self.where.items():
             if complete or self._needs(meaning) <= numbers.keys():
                 scope[abbreviation.name] = walk(meaning, scope, arithmetic)
         return scope
 
-    def _bound(self, numbers: Mapping[str, Any], arithmetic: Arithmetic) -> Any:
+    def _bound(self, numbers: Mapping[str, Any], arithmetic: Arithmetic[T]) -> T:
         return evaluate(self.bound, self._scope(numbers, arithmetic), arithmetic)
 
     def _failing(self, numbers: Mapping[str, Any]) -> list[Any]:
@@ -303,7 +226,7 @@ class Theorem:
             f"{name} = {_shown(numbers[name])}" for name in sorted(self._needs(condition))
         )
         return UnmetHypothesisError(
-            f"{self.name} ({self.source}) needs {wording.condition_text(self, condition)}, "
+            f"{self.name} ({self.source}) needs {self._condition_text(condition)}, "
             f"which does not hold at {at}"
         )
 

@@ -12,7 +12,7 @@ from flint import arb
 
 from boundkit.arithmetic.balls import ball
 from boundkit.errors import InputError, UnmetHypothesisError
-from boundkit.symbolic.parser_tree import Chain, Node, Statement
+from boundkit.symbolic.parser_tree import COMPARISONS, Chain, Node, Statement
 from boundkit.symbolic.systems import BALLS
 
 from ..finding import Formula
@@ -127,25 +127,18 @@ def _compared(chain: Chain, value: Lookup) -> list[Comparison]:
     return list(zip(sides, chain.relations, sides[1:], strict=False))
 
 
-_TESTS: dict[str, Callable[[Any], Any]] = {
-    "<": lambda gap: gap > 0,
-    "<=": lambda gap: gap >= 0,
-    ">": lambda gap: gap < 0,
-    ">=": lambda gap: gap <= 0,
-    "==": lambda gap: gap == 0,
-    "!=": lambda gap: gap > 0 or gap < 0,
-}
 _NEGATIONS = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 
 
 def _gap(left: Number, right: Number) -> Number:
-    exact = isinstance(left, Fraction) and isinstance(right, Fraction)
-    return right - left if exact else ball(right) - ball(left)
+    if isinstance(left, Fraction) and isinstance(right, Fraction):
+        return right - left
+    return ball(right) - ball(left)
 
 
 def surely(left: Number, relation: str, right: Number) -> bool:
     """Whether the comparison certainly holds."""
-    return bool(_TESTS[relation](_gap(left, right)))
+    return bool(COMPARISONS[relation](0, _gap(left, right)))
 
 
 def surely_not(left: Number, relation: str, right: Number) -> bool:

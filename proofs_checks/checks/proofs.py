@@ -8,6 +8,7 @@ from typing import Any
 from boundkit.arithmetic.inputs import Number
 from boundkit.errors import InputError, quoted
 from boundkit.prover.constants import best_constant
+from boundkit.prover.decision import Decision
 from boundkit.prover.prove import prove
 from boundkit.symbolic.parser import parse_statement
 from boundkit.symbolic.parser_tree import Node, Statement
@@ -32,7 +33,7 @@ def inequality(
     return from_decision(prove(formula, where, integer=integer, timeout=timeout))
 
 
-def from_decision(decision: Any) -> Finding:
+def from_decision(decision: Decision) -> Finding:
     """What `boundkit.prove` returned, as a finding."""
     formula = Typed(decision.statement).formula({})
     if decision.status == Status.PROVED:
@@ -89,7 +90,7 @@ def constant(
 
 
 def read_constant(
-    statement: Statement, printed: Number, minimize: str | None, maximize: str | None
+    statement: Statement, printed: Number | None, minimize: str | None, maximize: str | None
 ) -> tuple[str, Node]:
     """The constant's name, and its printed value: a number, or a formula such as sqrt(2)."""
     if printed is None or (minimize is None) == (maximize is None):

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -13,6 +14,8 @@ from flint import arb
 
 from boundkit.arithmetic.caching import cached_property
 from boundkit.arithmetic.inputs import Number, count
+from boundkit.arithmetic.roots import least_passing
+from boundkit.arithmetic.search import minimum_in_cube
 from boundkit.errors import InputError, UnmetHypothesisError, quoted
 from boundkit.precision import workprec
 from boundkit.strategies.recipes import Knob
@@ -28,7 +31,8 @@ MAX_INSTANCES = 10**6
 
 _GRID = 1000
 _DIGITS = 4
-_FIRST_STRIDE = 0.2
+_STEPS_TO_DOUBLE = 1 << 20
+_REACH = 40 * _STEPS_TO_DOUBLE  # a constant is sought within 2^±40 of its printed value
 _FAILED = (Status.REFUTED, Status.REJECTED)
 
 
@@ -104,7 +108,7 @@ class Instance:
         return {name: quoted(str(x), 200).strip("'") for name, x in self.arguments.items()}
 
 
-class _Search:
+class _Trials:
     """The instances that met the conditions, each with its outcome."""
 
     def __init__(self, reading: Reading, fixed: dict[str, Any]) -> None:
@@ -127,41 +131,31 @@ class _Search:
 
     def run(self, family: Family) -> None:
         start = min(family.drawn, key=self.margin)
-        if not (family.steps and family.knobs):
-            return
-        import numpy as np
-        from scipy.optimize import minimize
 
-        def objective(shares: Any) -> float:
-            moved = dict(zip(family.knobs, shares.tolist(), strict=True))
+        def objective(shares: list[float]) -> float:
+            moved = dict(zip(family.knobs, shares, strict=True))
             return self.margin(family.at(start.point | moved))
 
-        x = np.array([start.point[name] for name in family.knobs])
-        simplex = [x, *(x + np.diag(np.where(x < 0.5, _FIRST_STRIDE, -_FIRST_STRIDE)))]
-        options = {"maxfev": family.steps, "initial_simplex": simplex}
-        minimize(objective, x, method="Nelder-Mead", bounds=[(0, 1)] * len(x), options=options)
+        if family.steps and family.knobs:
+            minimum_in_cube(objective, [start.point[name] for name in family.knobs], family.steps)
 
     def worst(self, name: str, *, minimize: bool) -> float | None:
         """The best value of a positive constant at which every instance passes."""
 
-        def passes(instance: Instance, value: float) -> bool:
-            found = outcome(self.reading, instance.made, **{name: arb(value)})
+        # Exponents of 2 in small steps, from the printed value. A higher one is safer.
+        def value(steps: int) -> float:
+            exponent = (steps if minimize else -steps) / _STEPS_TO_DOUBLE
+            return float(self.fixed[name]) * math.exp2(exponent)
+
+        def passes(instance: Instance, steps: int) -> bool:
+            found = outcome(self.reading, instance.made, **{name: arb(value(steps))})
             return found is None or found.margin >= 0
 
-        # Exponents of 2, from the printed value. A higher one is safer.
-        def value(exponent: float) -> float:
-            return float(self.fixed[name]) * math.exp2(exponent if minimize else -exponent)
-
-        needed = least = -40.0
+        needed = -_REACH
         for instance, _ in sorted(self.tried.values(), key=lambda pair: pair[1].margin):
-            if not passes(instance, value(needed)):
-                low, needed = needed, -least
-                while needed - low > 1e-6:
-                    middle = (low + needed) / 2
-                    low, needed = (
-                        (low, middle) if passes(instance, value(middle)) else (middle, needed)
-                    )
-        return value(needed) if abs(needed) < -least and self.fixed[name] > 0 else None
+            if not passes(instance, needed):
+                needed = least_passing(partial(passes, instance), needed, _REACH)
+        return value(needed) if abs(needed) < _REACH and self.fixed[name] > 0 else None
 
 
 def search(
@@ -191,7 +185,7 @@ def search(
         name, number = read_constant(reading.statement, printed, minimize, maximize)
         with workprec(BITS):
             fixed[name] = BALLS.evaluate(number, Fraction)
-    state, families = _Search(reading, fixed), [over] if isinstance(over, Family) else list(over)
+    state, families = _Trials(reading, fixed), [over] if isinstance(over, Family) else list(over)
     for family in families:
         state.run(family)
     tried = list(state.tried.values())

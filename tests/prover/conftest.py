@@ -7,7 +7,7 @@ import pytest
 from mpmath import mp
 
 from boundkit.prover.budget import budget
-from boundkit.prover.search import Search
+from boundkit.prover.tactics.order import Prover
 from boundkit.symbolic.systems import MPMATH
 
 RELATIONS = {"<": {-1}, "<=": {-1, 0}, ">": {1}, ">=": {0, 1}, "==": {0}, "!=": {-1, 1}}
@@ -64,7 +64,7 @@ class Oracle:
         return all(not mp.isnan(gap) and mp.sign(gap) in RELATIONS[op] for gap, op in gaps)
 
 
-class GullibleSearch(Search):
+class GullibleSearch(Prover):
     """Sampling screens out most false goals. Without it, each tactic must refuse them itself."""
 
     def __init__(self, seed=0):

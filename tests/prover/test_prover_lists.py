@@ -8,27 +8,11 @@ import pytest
 
 from boundkit import prove
 
-
-def entries(name):
-    lines = (Path(__file__).parent / f"{name}.jsonl").read_text().splitlines()
-    return [json.loads(line) for line in lines]
-
-
-# The benchmark runs every list in full. These are left to it, as they are slow or undecided.
-SLOW = {
-    *("bernoulli-left-tail", "bernoulli-variance", "kl-max", "kl-bernstein", "young", "two-point"),
-    *("power-convex", "compound-lower", "binomial-upper", "moment-vs-exp", "self-bounding"),
-    *(
-        "jaakkola",
-        "central-binomial",
-        "kl-hellinger-pair",
-        "disc-tight",
-        "simplex-entropy",
-        "cosh-product",
-    ),
-}
-REFERENCE = entries("reference")
-QUICK = [e for e in REFERENCE + entries("further") + entries("harder") if e["name"] not in SLOW]
+LISTS = sorted((Path(__file__).parent / "claims").glob("*.jsonl"))
+ENTRIES = [json.loads(line) for path in LISTS for line in path.read_text().splitlines()]
+REFERENCE = [entry for entry in ENTRIES if entry["group"] == "required"]
+# The benchmark runs every claim. The others are left to it, also so that those held out stay so.
+QUICK = [entry for entry in ENTRIES if entry["quick"]]
 SLACK = {"group-count", "small-delta", "stirling-lower"}
 TIGHT = [entry for entry in REFERENCE if entry["true"] and entry["name"] not in SLACK]
 

@@ -23,7 +23,7 @@ from boundkit.prover.budget import OutOfTimeError, StuckError, budget
 from boundkit.prover.domains import prove_fact
 from boundkit.prover.goals import Box, Range
 from boundkit.prover.problem import pose
-from boundkit.prover.search import Search
+from boundkit.prover.tactics.order import Prover
 from boundkit.prover.translate import Translator
 from boundkit.symbolic.parser import parse_statement
 
@@ -110,7 +110,7 @@ def test_smoothing_and_factoring_keep_the_value(oracle, text, x, y):
         node, f = read(text)
         sides = {"x": x, "y": y}
         box = Box(tuple(Range(n, *(number(exact(end)) for end in s)) for n, s in sides.items()))
-        g = Search().smooth(f, box, 0, [])
+        g = Prover().smooth(f, box, 0, [])
         for point in points(sides, PLACES[5:7]):
             if (expected := truth(oracle, node, point)) is not None:
                 assert agrees(value(g, balls(point)), expected)

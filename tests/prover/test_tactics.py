@@ -19,7 +19,6 @@ from boundkit.prover.analysis.signs import constant_sign
 from boundkit.prover.budget import StuckError
 from boundkit.prover.goals import Box, Goal
 from boundkit.prover.problem import pose
-from boundkit.prover.search import Search
 from boundkit.prover.tactics.angles import by_angles
 from boundkit.prover.tactics.coefficients import by_coefficients, by_discriminant, by_ordering
 from boundkit.prover.tactics.cuts import at_special_places
@@ -32,6 +31,7 @@ from boundkit.prover.tactics.factors import (
 )
 from boundkit.prover.tactics.line import along_line
 from boundkit.prover.tactics.monotone import by_concavity, by_monotonicity, by_turning_point
+from boundkit.prover.tactics.order import Prover
 from boundkit.prover.tactics.relax import by_recurrence, by_tangents
 from boundkit.prover.tactics.renaming import by_period, by_renaming
 from boundkit.prover.tactics.subdivide import by_subdivision
@@ -168,7 +168,7 @@ def attempt(tactic, search, text):
 
 @pytest.mark.parametrize(("tactic", "true", "false"), CASES.values(), ids=CASES)
 def test_a_tactic_proves_a_goal_and_refuses_its_false_twin(gullible, tactic, true, false):
-    assert attempt(tactic, Search(), true) is not None
+    assert attempt(tactic, Prover(), true) is not None
     claim, _, where = false.partition(" on ")
     assert prove(claim, where or None).status == "refuted"
     assert attempt(tactic, gullible(), false) is None

@@ -104,10 +104,10 @@ def gamma(u: Term) -> Term:
     if u.op == "num" and u.value.q == 1 and u.value <= 0:
         raise UndefinedError
     if u.op == "num" and u.value.q <= 2 and 0 < u.value <= _MAX_FACTORIAL:
-        n = int(u.value.floor())
+        n = u.value.floor()
         if u.value.q == 1:
             return number(fmpz.fac_ui(n - 1))
-        return total([(PI**HALF, fmpq(fmpz.fac_ui(2 * n), 4**n * fmpz.fac_ui(n)))])
+        return total([(PI**HALF, fmpq(fmpz.fac_ui(2 * n), fmpz(4) ** n * fmpz.fac_ui(n)))])
     return make("gamma", (u,))
 
 

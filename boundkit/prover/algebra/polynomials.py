@@ -6,7 +6,7 @@ FLINT cannot be interrupted, so every operation is refused before its operands g
 from functools import lru_cache, reduce
 from math import comb
 
-from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpz
 
 from ..budget import StuckError, tick
 from .functions import exp, sin
@@ -103,7 +103,7 @@ class Ring:
                 if term.op == "mul" and q.q != 1:
                     self._roots.setdefault(arg, []).append(q)
 
-    def _power(self, x: Quotient, n: fmpq) -> Quotient:
+    def _power(self, x: Quotient, n: fmpq | fmpz) -> Quotient:
         top, bottom = x if n >= 0 else x[::-1]
         return raised(top, abs(int(n))), raised(bottom, abs(int(n)))
 

@@ -16,11 +16,14 @@ from flint import fmpq, fmpz
 from ...arithmetic.caching import cached_property
 from ...symbolic.functions import FUNCTIONS, polygamma
 from ..budget import StuckError, tick
+from .display import exact_text
 
 T = TypeVar("T")
 
 MAX_BITS = 70_000
 _NOUGHT, _UNIT = fmpq(0), fmpq(1)
+_MAX_SHOWN = 250
+_PSI = {-1: "loggamma", 0: "digamma", 1: "trigamma"}
 Weighted = Iterable[tuple["Term", fmpq | int]]
 
 
@@ -114,9 +117,7 @@ class Term:
     __radd__, __rmul__ = __add__, __mul__
 
     def __repr__(self) -> str:
-        from .display import show
-
-        return show(self)
+        return _show(self)
 
 
 Operand: TypeAlias = Term | fmpq | int
@@ -144,7 +145,7 @@ def make(
     return term
 
 
-def number(value: fmpq | int) -> Term:
+def number(value: fmpq | fmpz | int) -> Term:
     """A rational constant."""
     return make("num", value=fmpq(value))
 
@@ -256,3 +257,52 @@ def is_positive(term: Term) -> bool:
     if term.op == "mul":
         return all(map(is_positive, term.args))
     return term.function.is_positive if term.function else term is PI
+
+
+def _number_text(q: fmpq) -> str:
+    return exact_text(q) if q.height_bits() > 13 else str(q)
+
+
+def _show(term: Term) -> str:
+    """A term as text. One that nobody could read is only described."""
+    if term.size > _MAX_SHOWN:
+        return f"[a formula of {len(term.nodes)} parts]"
+    if term.op in ("add", "mul", "num"):
+        summands = sorted(term.summands(), key=lambda pair: bool(pair[1] < 0))
+        text = "".join(f" {'-' if q < 0 else '+'} {_monomial_text(t, abs(q))}" for t, q in summands)
+        return "0" if not text else text[3:] if text[1] == "+" else "-" + text[3:]
+    if term.op == "pow":
+        return f"{_tight(term.args[0])}^{_tight(term.args[1])}"
+    if not term.args:
+        return term.label or term.op
+    if term.op == "exp" and term.args[0] is ONE:
+        return "e"
+    inner = ", ".join(map(_show, term.args))
+    if term.op == "psi":
+        order = int(term.value)
+        return f"{_PSI[order]}({inner})" if order in _PSI else f"polygamma({order}, {inner})"
+    return f"{term.op}({inner})"
+
+
+def _tight(term: Term) -> str:
+    text = _show(term)
+    is_loose = term.op in ("add", "mul", "pow") or (term.op == "num" and not text.isdigit())
+    return f"({text})" if is_loose else text
+
+
+def _power_text(base: Term, q: fmpq) -> str:
+    if q == 1 and base.op == "pow":
+        return _show(base)
+    if q == fmpq(1, 2):
+        return f"sqrt({_show(base)})"
+    return _tight(base) + ("" if q == 1 else f"^{q}" if q.q == 1 else f"^({q})")
+
+
+def _monomial_text(term: Term, scale: fmpq) -> str:
+    top, _, bottom = _number_text(scale).partition("/")
+    above = [top] * (top != "1") + [_power_text(base, q) for base, q in term.factors() if q > 0]
+    below = [bottom] * bool(bottom) + [_power_text(base, -q) for base, q in term.factors() if q < 0]
+    text = "*".join(above) or "1"
+    if len(below) > 1:
+        return f"{text}/({'*'.join(below)})"
+    return f"{text}/{below[0]}" if below else text

@@ -128,7 +128,8 @@ class _Ranges(Evaluator[Interval]):
         limits = (end_limit(function, side) for side in (-trend, trend))
         low, high = (value(x, {}) if isinstance(x, Term) else _NAN for x in limits)
         bounds = intervals.down(low), intervals.up(high)
-        return intervals.monotone(function.ball, *args[0][::trend], bounds)
+        least, most = args[0][::trend]
+        return intervals.monotone(function.ball, least, most, bounds)
 
 
 @dataclass

@@ -1,6 +1,6 @@
 """Simple rationals near given numbers."""
 
-from flint import arb, fmpq
+from flint import arb, fmpq, fmpz
 
 from ..algebra.terms import MAX_BITS, Term
 from ..budget import StuckError, tick
@@ -28,7 +28,8 @@ def simplest(low: fmpq, high: fmpq) -> fmpq:
         return fmpq(0)
     if high < 0:
         return -simplest(-high, -low)
-    p, q, r, s = 1, 0, 0, 1  # the continued fraction so far, as x -> (p·x + q)/(r·x + s)
+    # The continued fraction so far, as x -> (p·x + q)/(r·x + s).
+    p, q, r, s = (fmpz(k) for k in (1, 0, 0, 1))
     while low.ceil() > high:
         tick()
         whole = low.floor()
@@ -40,6 +41,11 @@ def simplest(low: fmpq, high: fmpq) -> fmpq:
 def magnitude(x: fmpq) -> int:
     """log2 |x|, to within 1."""
     return int(x.p.bit_length() - x.q.bit_length())
+
+
+def decades(x: fmpq) -> float:
+    """log10 |x|, to within log10 2."""
+    return magnitude(x) * 0.30103
 
 
 def middle(low: fmpq, high: fmpq) -> fmpq:

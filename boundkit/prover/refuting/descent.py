@@ -1,9 +1,15 @@
-"""A search in floating point for places where a fact looks false. It certifies nothing."""
+"""A search in floating point for places where a fact looks false. It certifies nothing.
 
+It is not one of SciPy's optimisers, because it moves hundreds of points at once, at every scale
+and along the borders of the domain. Differential evolution takes several times as long to refute
+the false claims of the tests, and importing it takes longer than most proofs.
+"""
+
+import operator
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from functools import reduce
 from itertools import cycle
-from math import prod
 
 import numpy as np
 from flint import arb, fmpq
@@ -45,13 +51,14 @@ class _Doubles(Evaluator[Doubles]):
         return sum((x * _float(weight) for x, weight in summands), _float(start))
 
     def product(self, factors: Iterable[tuple[Doubles, fmpq]]) -> Doubles:
-        return prod(x if q == 1 else x ** _float(q) for x, q in factors)
+        return reduce(operator.mul, [x if q == 1 else x ** _float(q) for x, q in factors])
 
     def power(self, x: Doubles, y: Doubles) -> Doubles:
-        return FLOATS.power(x, y)
+        return np.float_power(x, y)
 
     def call(self, node: Term, function: Function, args: list[Doubles]) -> Doubles:
-        return FLOATS.call(function, *args)
+        result: Doubles = FLOATS.call(function, *args)
+        return result
 
 
 _values = _Doubles().evaluate

@@ -17,7 +17,7 @@ from ..goals import VANISHING
 from ..problem import Problem, Span
 from .points import Point
 
-_SMALL = (0, 1, -1, HALF, 2, -HALF, -2, 3, 4)
+_SMALL: tuple[fmpq | int, ...] = (0, 1, -1, HALF, 2, -HALF, -2, 3, 4)
 _NEAR_POWERS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 26, 32, 48)
 _FAR_POWERS = (64, 100, 200, 400, 1000, 2000, 4000, 10000)
 

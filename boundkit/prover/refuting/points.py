@@ -9,7 +9,7 @@ from ...precision import workprec
 from ..algebra.functions import substitute
 from ..algebra.terms import Term, number
 from ..analysis.enclosures import ball_sign, value
-from ..analysis.rationals import magnitude, simplest
+from ..analysis.rationals import decades, simplest
 from ..analysis.signs import constant_sign
 from ..budget import StuckError
 from ..goals import NONNEGATIVE, Condition
@@ -56,18 +56,18 @@ class Examiner:
     def _less_extreme(self, point: Point, name: str, fact: Fact) -> Point:
         """Put a power of ten that is nearer to 1 in place of a vast or minute number."""
         x = point[name].value
-        decades = int(magnitude(x) * 0.30103)
-        if point[name].op != "num" or abs(decades) < 20:
+        power = int(decades(x))
+        if point[name].op != "num" or abs(power) < 20:
             return point
 
         def moved(k: int) -> Point:
-            size = fmpq(10) ** (k if decades > 0 else -k)
+            size = fmpq(10) ** (k if power > 0 else -k)
             return {**point, name: number(size if x > 0 else -size)}
 
         def fails(k: int) -> bool:
             return self.violated(moved(k), exact=False) is fact
 
-        return moved(least_passing(fails, -1, abs(decades))) if fails(abs(decades)) else point
+        return moved(least_passing(fails, -1, abs(power))) if fails(abs(power)) else point
 
     def simplified(self, point: Point, fact: Fact) -> Point:
         """A counterexample to the same fact that is shorter to write."""
@@ -104,12 +104,12 @@ def _roundings(x: Term) -> Iterator[Term]:
     if x.op != "num" or x.value.height_bits() < 4:
         return
     q = x.value
-    lead = int(magnitude(q) * 0.30103)
+    lead = int(decades(q))
     seen = {x}
     for digits in (*range(-1, 18), 24, 32, 48):
         unit = fmpq(10) ** (lead - digits)
         fraction = simplest(q - unit / 2, q + unit / 2)
-        options = [fraction] * (fraction.height_bits() < 8) + [(q / unit).round() * unit]
+        options = [fraction] * (fraction.height_bits() < 8) + [round(q / unit) * unit]
         if options[-1] == q:
             return
         for option in map(number, options):

@@ -1,19 +1,14 @@
 """The addition formulas, which turn waves of related angles into polynomials in common ones."""
 
-from __future__ import annotations
-
 from functools import reduce
-from typing import TYPE_CHECKING
 
 from flint import fmpq
 
 from ..algebra.functions import cos, replace, sin
 from ..algebra.terms import ONE, ZERO, Term
 from ..goals import Goal
+from ..search import Search
 from ..steps import Step
-
-if TYPE_CHECKING:
-    from ..search import Search
 
 _MAX_ADDITIONS = 6
 

@@ -1,24 +1,19 @@
 """Goals that are not smooth on their box: conditions, and the kinks of abs, min, max and roots."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from ...arithmetic.intervals import Interval
 from ..algebra import functions
 from ..algebra.smoothing import ObstacleError
 from ..algebra.terms import ONE, ZERO, Term, number, variable
 from ..goals import Box, Condition, Goal, Range
+from ..search import Search
 from ..steps import Step, notable
 from .cuts import along, cut
 from .line import along_line
 from .renaming import by_period
 from .subdivide import by_subdivision, possible_signs
-
-if TYPE_CHECKING:
-    from ..search import Search
 
 _CUTS_TRIED = 2
 

@@ -1,10 +1,7 @@
 """Polynomials that have no negative coefficient after a change of variables."""
 
-from __future__ import annotations
-
 from itertools import permutations
 from math import comb, prod
-from typing import TYPE_CHECKING
 
 from flint import arb, fmpq, fmpq_mpoly
 
@@ -13,10 +10,8 @@ from ..algebra.terms import Term, is_even
 from ..analysis.rationals import rational
 from ..budget import tick
 from ..goals import Goal
+from ..search import Search
 from ..steps import Step, notable
-
-if TYPE_CHECKING:
-    from ..search import Search
 
 _MAX_COEFFICIENTS = 4000
 _MAX_SHIFT_BITS = 20_000
@@ -53,8 +48,11 @@ def _onto_orthant(p: fmpq_mpoly, i: int, low: fmpq | None, high: fmpq | None) ->
     def put(q: fmpq_mpoly, image: fmpq_mpoly) -> fmpq_mpoly:
         return q.compose(*generators[:i], image, *generators[i + 1 :])
 
-    if low is None or high is None:
-        return put(p, high - t if low is None else low + t)
+    if low is None:
+        assert high is not None  # the caller needs one bound
+        return put(p, high - t)
+    if high is None:
+        return put(p, low + t)
     p, degree = put(p, low + (high - low) * t), p.degrees()[i]
     mirrored = {(*m[:i], degree - m[i], *m[i + 1 :]): c for m, c in p.terms()}
     return put(context.from_dict(mirrored), 1 + t)
@@ -105,7 +103,7 @@ def by_ordering(search: Search, goal: Goal, depth: int) -> Step | None:
     *gaps, spare = ring.context.gens()
     for order in permutations(range(count)):
         tick()
-        images = (low.value + sum(gaps[: place + 1]) for place in order)
+        images = (sum(gaps[:place], gaps[place]) + low.value for place in order)
         if any(c < 0 for c in (p / bottom).compose(*images, spare).coeffs()):
             return None
     sentence = "{}: in each order of the variables, and in their gaps, no coefficient is negative."

@@ -3,11 +3,8 @@
 Each side is mapped onto a box again. Only the cover must be right: a poorly chosen r is harmless.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from ..algebra.calculus import derivative
 from ..algebra.polynomials import factor
@@ -16,11 +13,9 @@ from ..algebra.smoothing import ObstacleError
 from ..algebra.terms import ONE, ZERO, Term, variable
 from ..budget import StuckError
 from ..goals import Box, Goal, Range
+from ..search import Search
 from ..steps import Step
 from .monotone import plain_places, quotients, vanishes_on
-
-if TYPE_CHECKING:
-    from ..search import Search
 
 Cut = tuple[str, Term]
 _MAX_CUTS = 8
@@ -29,7 +24,7 @@ _MAX_DETOURS = 2
 
 def _inside(search: Search, box: Box, name: str, r: Term, detours: int) -> Iterator[Cut]:
     """The cut at r if it lies strictly inside the range; else cuts where r leaves the range."""
-    rest, span = box.changed(name), box[name]
+    rest = box.changed(name)
     try:
         r = search.smooth(r, rest, 1, [])
     except ObstacleError as obstacle:
@@ -38,7 +33,7 @@ def _inside(search: Search, box: Box, name: str, r: Term, detours: int) -> Itera
         return
     except StuckError:
         return
-    gaps = [(r - end) * inward for inward in (1, -1) if (end := span.end(inward)) is not None]
+    gaps = box[name].gaps(r)
     if any(gap.names and search.trend(gap, rest) in (0, -1) for gap in gaps):
         return
     unsettled = [gap for gap in gaps if search.sign(gap, rest, True, 1, []) != 1]

@@ -1,20 +1,15 @@
 """Algebra: factors, sums of parts that each have a sign, squares and logarithms."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from ..algebra.functions import HALF, log
 from ..algebra.polynomials import expanded, factor, factored
 from ..algebra.shapes import collect, exponential_split, kernels, root_split
 from ..algebra.terms import ONE, ZERO, Term, total
 from ..goals import NONNEGATIVE, Condition, Goal
+from ..search import Search
 from ..steps import Step, notable
-
-if TYPE_CHECKING:
-    from ..search import Search
 
 
 def by_factors(search: Search, goal: Goal, depth: int) -> Step | None:

@@ -1,9 +1,6 @@
 """Goals in one variable: a germ at each end, Taylor forms between, and a cut at each exact zero."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from flint import arb, ctx, fmpq
 
@@ -19,11 +16,9 @@ from ..analysis.rationals import magnitude, middle, rational, simplest
 from ..analysis.signs import constant_sign
 from ..budget import StuckError
 from ..goals import Goal, Range
+from ..search import Search
 from ..steps import Step
 from .cuts import cut
-
-if TYPE_CHECKING:
-    from ..search import Search
 
 _ORDER = 10
 _PIECES = 600
@@ -46,9 +41,8 @@ def _is_inner_zero(goal: Goal, span: Range, r: Term) -> bool:
     x = value(r, {})
     if not x.is_finite() or ball_sign(value(goal.f, {span.name: x})):
         return False
-    gaps = [(r - end) * inward for inward in (1, -1) if (end := span.end(inward)) is not None]
     try:
-        inside = all(constant_sign(gap) == 1 for gap in gaps)
+        inside = all(constant_sign(gap) == 1 for gap in span.gaps(r))
         return inside and constant_sign(substitute(goal.f, {span.name: r})) == 0
     except StuckError:
         return False

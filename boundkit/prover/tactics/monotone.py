@@ -1,9 +1,6 @@
 """Calculus in one variable at a time: the infimum is a limit at an end of that variable's range."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from ..algebra.calculus import derivative
 from ..algebra.functions import Limit, substitute
@@ -14,10 +11,8 @@ from ..analysis.enclosures import ball_sign, value
 from ..analysis.limits import limit
 from ..budget import StuckError
 from ..goals import Goal, Range
+from ..search import Search
 from ..steps import Step, notable
-
-if TYPE_CHECKING:
-    from ..search import Search
 
 
 def quotients(search: Search, goal: Goal) -> Iterator[tuple[str, Term, Term]]:
@@ -149,8 +144,7 @@ def _least_at(search: Search, goal: Goal, name: str, r: Term, depth: int) -> lis
     """Prove a goal whose slope in `name` should turn from - to + at r."""
     box, span, x, steps = goal.box, goal.box[name], variable(name), list[Step]()
     r = search.smooth(r, box.changed(name), depth, steps)
-    gaps = [(r - end) * inward for inward in (1, -1) if (end := span.end(inward)) is not None]
-    inside = [goal.about(gap, True) for gap in gaps]
+    inside = [goal.about(gap, True) for gap in span.gaps(r)]
     least = goal.about(substitute(goal.f, {name: r}))
     if not all(map(search.is_plausible, [least, *inside])):
         return None

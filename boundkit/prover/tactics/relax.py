@@ -1,9 +1,6 @@
 """Replaces a kernel: by a one-sided bound, or through the recurrence of the gamma function."""
 
-from __future__ import annotations
-
 from itertools import permutations
-from typing import TYPE_CHECKING
 
 from flint import arb, fmpq
 
@@ -14,10 +11,8 @@ from ..algebra.shapes import is_log_like, kernels, linear_in
 from ..algebra.terms import ONE, Term, number, total
 from ..analysis.rationals import rational
 from ..goals import Goal
+from ..search import Search
 from ..steps import Step, notable
-
-if TYPE_CHECKING:
-    from ..search import Search
 
 
 def _bounds(kernel: Term, side: int) -> list[tuple[Term, Term]]:

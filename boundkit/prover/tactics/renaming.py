@@ -1,20 +1,15 @@
 """Changes of variable: to use homogeneity, to untangle kernels, or to keep to one period."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from ..algebra.functions import exp, log, substitute
 from ..algebra.polynomials import expand, factor
 from ..algebra.shapes import kernels
-from ..algebra.terms import ONE, PI, ZERO, Term, is_even, variable
+from ..algebra.terms import PI, ZERO, Term, is_even, variable
 from ..budget import StuckError
 from ..goals import Goal, Range
+from ..search import Search
 from ..steps import Step, notable
-
-if TYPE_CHECKING:
-    from ..search import Search
 
 
 def _changes(search: Search, goal: Goal) -> Iterator[tuple[str, Term, Range, Goal | None]]:
@@ -33,8 +28,8 @@ def _changes(search: Search, goal: Goal) -> Iterator[tuple[str, Term, Range, Goa
             if search.prove(goal.about(x, True), 0):
                 yield name, exp(t), Range(new, *ends), None
         monomials = [m for u in operands for m, _ in u.summands() if len(m.names) > 1]
-        scales = [m / x for m in monomials if (x, 1) in m.factors()]
-        scales += [x * m for m in monomials if (x, -1) in m.factors()]
+        scales = [m / x for m in monomials if dict(m.factors()).get(x) == 1]
+        scales += [x * m for m in monomials if dict(m.factors()).get(x) == -1]
         scales = [*(s**-1 for s in scales), *scales]
         scales += [variable(other) for other in box.names if other != name]
         for scale in dict.fromkeys(scales) if is_cone else []:
@@ -100,6 +95,6 @@ def _repeats(f: Term, name: str, period: Term) -> bool:
         moves[node] = node.label == name or any(moves[arg] for arg in node.args)
         if moves[node] and node.op in ("sin", "cos"):
             shifted = expand(substitute(node.args[0], {name: variable(name) + period}))
-            [(unit, turns), *others] = (shifted - expand(node.args[0])).summands() or [(ONE, 1)]
-            moves[node] = bool(others) or unit is not PI or not is_even(turns)
+            turns = (shifted - expand(node.args[0])) / PI
+            moves[node] = turns is ZERO or turns.op != "num" or not is_even(turns.value)
     return not moves[f]

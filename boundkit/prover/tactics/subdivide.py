@@ -1,10 +1,7 @@
 """Branch and bound in several variables. What stays open goes back to the other tactics."""
 
-from __future__ import annotations
-
 from collections import deque
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from flint import arb, fmpq
 
@@ -16,10 +13,8 @@ from ..analysis.rationals import middle, simplest
 from ..analysis.signs import constant_sign
 from ..budget import StuckError
 from ..goals import Box, Goal, Range
+from ..search import Search
 from ..steps import Step
-
-if TYPE_CHECKING:
-    from ..search import Search
 
 Side = tuple[fmpq | None, fmpq | None]
 Cell = dict[str, Side]

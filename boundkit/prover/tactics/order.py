@@ -1,0 +1,82 @@
+"""The order in which the tactics are tried."""
+
+from collections.abc import Callable
+
+from ..algebra.smoothing import ObstacleError
+from ..budget import StuckError
+from ..goals import Goal
+from ..search import Search
+from ..steps import Step, notable
+from . import angles, cases, coefficients, cuts, factors, line, monotone, relax, renaming, subdivide
+
+Tactic = Callable[[Search, Goal, int], Step | None]
+
+_ONE_VARIABLE: tuple[Tactic, ...] = (
+    coefficients.by_coefficients,
+    factors.by_factors,
+    renaming.by_period,
+    relax.by_recurrence,
+    line.along_line,
+    angles.by_angles,
+    factors.by_squaring,
+    factors.by_parts,
+)
+_SHALLOW: tuple[Tactic, ...] = (
+    coefficients.by_coefficients,
+    coefficients.by_ordering,
+    factors.by_factors,
+    coefficients.by_discriminant,
+    factors.by_parts,
+)
+_DEEP: tuple[Tactic, ...] = (
+    coefficients.by_coefficients,
+    factors.by_plain_factors,
+    coefficients.by_ordering,
+    coefficients.by_discriminant,
+    factors.by_parts,
+    relax.by_recurrence,
+    monotone.by_monotonicity,
+    monotone.by_turning_point,
+    monotone.by_concavity,
+    renaming.by_renaming,
+    factors.by_logarithms,
+    factors.by_factors,
+    factors.by_squaring,
+    relax.by_tangents,
+    angles.by_angles,
+    renaming.by_period,
+    cuts.at_special_places,
+    subdivide.by_subdivision,
+)
+
+
+class Prover(Search):
+    """The search with all its tactics."""
+
+    def _attempt(self, goal: Goal, depth: int) -> Step | None:
+        if step := self.at_a_glance(goal):
+            return step
+        if not self.is_plausible(goal):
+            return None
+        if goal.given:
+            return cases.under_conditions(self, goal, depth)
+        if not goal.f.names:
+            return None
+        if step := factors.by_outer_root(self, goal, depth):
+            return step
+        steps: list[Step] = []
+        try:
+            g = self.smooth(goal.f, goal.box, depth - 1, steps)
+        except ObstacleError as obstacle:
+            return cases.around_obstacle(self, goal, depth, obstacle)
+        if g is not goal.f:
+            step = self.prove(goal.about(g), depth)
+            return step and Step("{}: rewrite it.", goal, after=[*notable(steps), step])
+        tactics = _ONE_VARIABLE if len(g.names) == 1 else _DEEP if depth else _SHALLOW
+        for tactic in tactics:
+            try:
+                if step := tactic(self, goal, depth):
+                    return step
+            except StuckError:
+                continue
+        return None

@@ -1,0 +1,150 @@
+"""A theorem as it is stated: its parts and hypotheses, and the whole as text and as LaTeX."""
+
+import textwrap
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from itertools import chain
+from typing import Any, Literal
+
+import sympy
+
+from ..arithmetic.caching import cached_property
+from ..errors import InputError
+from ..sources import Source
+from ..value import Side
+from . import conditions, symbols
+from .printing import escape_latex, latex, text
+
+Form = Literal["radius", "tail", "upper", "lower", "equal"]
+
+SIDES: dict[Form, Side] = {
+    "radius": "upper",
+    "tail": "upper",
+    "upper": "upper",
+    "lower": "lower",
+    "equal": None,
+}
+_TEXT = {
+    "radius": "with probability at least 1 - {delta}:  {subject} <= {bound}",
+    "tail": "P({subject} > {radius}) <= {bound}",
+    "upper": "{subject} <= {bound}",
+    "lower": "{subject} >= {bound}",
+    "equal": "{subject} = {bound}",
+}
+_LATEX = {
+    "radius": r"\Pr\left[{subject} \le {bound}\right] \ge 1 - {delta}",
+    "tail": r"\Pr\left[{subject} > {radius}\right] \le {bound}",
+    "upper": r"{subject} \le {bound}",
+    "lower": r"{subject} \ge {bound}",
+    "equal": r"{subject} = {bound}",
+}
+_WIDTH = 100
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Proposition:
+    """All of a `Theorem` but its numbers. That class describes the fields."""
+
+    name: str
+    _: KW_ONLY
+    source: Source | str
+    bound: sympy.Expr
+    form: Form = "radius"
+    subject: sympy.Expr = symbols.error
+    assumes: Sequence[Any] = ()
+    where: Mapping[sympy.Symbol, sympy.Expr] = field(default_factory=dict)
+    setting: str = ""
+    note: str = ""
+    fixed: Mapping[str, sympy.Expr] = field(default_factory=dict)  # filled by `substitute`
+
+    def __post_init__(self) -> None:
+        if self.form not in SIDES:
+            raise InputError(f"form must be one of {', '.join(SIDES)}, not {self.form!r}")
+        if not isinstance(self.assumes, Sequence) or not all(
+            map(conditions.is_condition, self.assumes)
+        ):
+            raise InputError(f"{self.name}: assumes must be a list of SymPy inequalities")
+        for part in self._parts:
+            if not isinstance(part, sympy.Basic):
+                raise InputError(f"{self.name}: {part!r} is not a SymPy expression or inequality")
+            if floats := part.atoms(sympy.Float):
+                raise InputError(
+                    f"{self.name}: write the constant {float(floats.pop())} exactly, as in "
+                    'sympy.Rational("0.45")'
+                )
+        for symbol in symbols.symbols_of([*self._parts, *self.where]).values():
+            conditions.require_checkable(symbol)
+
+    @property
+    def _parts(self) -> list[Any]:
+        return [self.bound, *self.assumes, *self.where.values()]
+
+    @cached_property
+    def parameters(self) -> dict[str, sympy.Symbol]:
+        """The symbols that an evaluation needs, by keyword."""
+        return {k: x for k, x in symbols.symbols_of(self._parts).items() if x not in self.where}
+
+    @cached_property
+    def expression(self) -> sympy.Expr:
+        """The bound as a plain SymPy expression, with abbreviations written out."""
+        expr = self.bound
+        for abbreviation, meaning in reversed(list(self.where.items())):
+            expr = expr.xreplace({abbreviation: meaning})
+        return expr.doit()
+
+    @cached_property
+    def hypotheses(self) -> list[Any]:
+        """The range of each parameter, then `assumes`, then the range of each abbreviation."""
+        first, last = (map(conditions.ranges, x) for x in (self.parameters.values(), self.where))
+        return [*chain(*first), *self.assumes, *chain(*last)]
+
+    def _claim(self, forms: dict[str, str], show: Callable[[Any], str]) -> str:
+        def shared(symbol: sympy.Symbol) -> str:
+            x = self.fixed.get(symbol.name, self.parameters.get(symbol.name, symbol))
+            return f"({show(x)})" if x.is_Add else show(x)
+
+        return forms[self.form].format(
+            subject=show(self.subject),
+            bound=show(self.bound),
+            delta=shared(symbols.delta),
+            radius=shared(symbols.radius),
+        )
+
+    def _condition_text(self, condition: Any) -> str:
+        """One hypothesis, with the abbreviations that it uses spelled out after it."""
+        is_equation = isinstance(condition, sympy.Eq)
+        if is_equation and condition.lhs == sympy.floor(condition.rhs, evaluate=False):
+            return f"{text(condition.rhs)} to be a whole number"
+        used = [short for short in self.where if short in condition.free_symbols]
+        spelled = ", ".join(f"{short} = {text(self.where[short])}" for short in used)
+        return f"{text(condition)} (where {spelled})" if used else text(condition)
+
+    def text(self) -> str:
+        """The setting, the claim, the hypotheses, and the meaning of each symbol."""
+        lines = [f"{self.name} ({self.source})", *textwrap.wrap(self.setting, _WIDTH), ""]
+        lines.append(f"    {self._claim(_TEXT, text)}")
+        lines += [f"    where {short} = {text(meaning)}" for short, meaning in self.where.items()]
+        lines += [f"    provided {text(condition)}" for condition in self.assumes]
+        described = [
+            s for s in (self.subject, *self.parameters.values()) if getattr(s, "meaning", "")
+        ]
+        if described:
+            width = max(len(symbol.name) for symbol in described)
+            lines += ["", *(f"    {symbol.name:{width}}  {symbol.meaning}" for symbol in described)]
+        if self.note:
+            lines += ["", *textwrap.wrap(self.note, _WIDTH)]
+        return "\n".join(lines)
+
+    def latex(self) -> str:
+        """The claim, its abbreviations and hypotheses, and the citation, one to a line."""
+        lines = [self._claim(_LATEX, latex)]
+        lines += [rf"\text{{where }} {latex(s)} = {latex(x)}" for s, x in self.where.items()]
+        lines += [rf"\text{{provided }} {latex(condition)}" for condition in self.assumes]
+        lines.append(rf"\text{{({escape_latex(str(self.source))})}}")
+        return "\\begin{gathered}\n" + " \\\\\n".join(lines) + "\n\\end{gathered}"
+
+    def __repr__(self) -> str:
+        return self.text()
+
+    def _repr_latex_(self) -> str:
+        return f"$$\n{self.latex()}\n$$"
