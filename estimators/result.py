@@ -8,7 +8,8 @@ from fractions import Fraction
 from typing import Any
 
 from boundkit.arithmetic.inputs import decimal_text
-from boundkit.display import table_html, table_text
+from boundkit.io.documents.blocks import Block, Tabular
+from boundkit.io.documents.results import Displayed
 from boundkit.value import Value
 
 
@@ -21,7 +22,7 @@ class Candidate:
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
-class Estimate:
+class Estimate(Displayed):
     """`estimate` is within `radius` of the truth with probability at least 1 - delta.
 
     `radius` is None unless it is proven, and `rounding` is the part of it that covers the rounding
@@ -44,21 +45,16 @@ class Estimate:
     sample_sd: float | None = None
     plug_in_radius: float | None = None
 
-    def _rows(self) -> list[tuple[str, str]]:
+    def document(self) -> list[Block]:
         radius = "none proven"
         if self.radius is not None:
             basis = "certified" if self.radius.certified else "not certified"
             radius = f"{self.radius} (n = {self.n}, delta = {decimal_text(self.delta)}; {basis})"
         labelled = hasattr(self.estimate, "to_dict")
-        return [
+        rows = [
             ("estimate", str(self.estimate.to_dict() if labelled else self.estimate)),
             ("radius", radius),
             ("method", self.method if self.candidates else self.description),
             *(("note", note) for note in self.notes),
         ]
-
-    def __repr__(self) -> str:
-        return table_text(self._rows())
-
-    def _repr_html_(self) -> str:
-        return table_html(self._rows())
+        return [Tabular(rows)]

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import os
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
 from boundkit.arithmetic.inputs import Number, count
+from boundkit.io.documents.blocks import Block
+from boundkit.io.documents.results import Displayed
+from boundkit.io.writing import write_report
 from boundkit.verdicts import Status
 
-from .claims import STATUSES, Claim, Row
+from .claims import Claim, Row
 from .loading import Target, claims_of, load
+from .reports import document
 
 MAX_JOBS = 256
 
@@ -22,7 +24,7 @@ _CLAIMS_PER_WORKER = 12
 
 
 @dataclass(frozen=True, repr=False)
-class Ledger:
+class Ledger(Displayed):
     """The rows of one audit, in the order of the papers."""
 
     rows: tuple[Row, ...]
@@ -35,8 +37,7 @@ class Ledger:
     @property
     def counts(self) -> dict[Status, int]:
         """How many rows have each status that occurs."""
-        tally = Counter(row.status for row in self.rows)
-        return {status: tally[status] for status in reversed(STATUSES) if tally[status]}
+        return document.counts(self.rows)
 
     def only(self, *statuses: str) -> Ledger:
         """The rows that have one of these statuses."""
@@ -46,22 +47,13 @@ class Ledger:
         self, path: str | os.PathLike[str], *, stable: bool = False, force: bool = False
     ) -> None:
         """Write a report as .md, .tex or .html. `stable` leaves out what sampling decides."""
-        from .reports.files import write
+        write_report(document.of(self.rows, stable=stable), path, title="Audit ledger", force=force)
 
-        write(self, Path(path), stable=stable, force=force)
+    def document(self) -> list[Block]:
+        return document.of(self.rows)
 
-    def __repr__(self) -> str:
-        total, surprises = len(self.rows), len(self.unexpected)
-        if not total:
-            return "No claims."
-        tally = ", ".join(f"{number} {status}" for status, number in self.counts.items())
-        verdict = f"Not as expected: {surprises}." if surprises else "Every verdict is as expected."
-        return f"{total} claim{'s' * (total > 1)}: {tally}. {verdict}"
-
-    def _repr_html_(self) -> str:
-        from .reports import document, html
-
-        return html.fragment(document.of(self))
+    def _brief(self) -> list[Block]:
+        return [document.summary(self.rows)]
 
 
 def audit(

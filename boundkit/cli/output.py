@@ -4,13 +4,14 @@ import json
 import numbers
 import shutil
 import sys
-import textwrap
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
 from typing import Any
 
 from ..arithmetic.inputs import decimal_text
+from ..io.documents import text
+from ..io.documents.blocks import Block, Tabular
 from ..value import Value
 from ..verdicts import Status
 
@@ -44,40 +45,20 @@ def print_json(answer: Mapping[str, Any]) -> None:
     print(json.dumps(_plain(answer), indent=2))
 
 
-def _cell(x: Any) -> str:
-    if isinstance(x, bool):
-        return "yes" if x else "no"
-    if isinstance(x, float):
-        return f"{x:.6g}"
-    return "" if x is None else decimal_text(x, 12) if isinstance(x, Fraction) else str(x)
+def show(*blocks: Block) -> None:
+    """Print a document, fitted to the terminal."""
+    print(text.render(blocks, min(shutil.get_terminal_size((100, 24)).columns, 120)))
 
 
 def print_table(rows: Iterable[Sequence[Any]], header: Sequence[str] = ()) -> None:
-    """Print aligned columns. Only the last one wraps, so that no number is ever cut."""
-    lines = [[_cell(x) for x in row] for row in ([header, *rows] if header else rows)]
-    if not lines:
-        return
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    indent = sum(widths[:-1]) + 2 * len(widths)
-    room = max(_width() - indent, 30)
-    if header:
-        lines.insert(1, ["-" * width for width in (*widths[:-1], min(widths[-1], room))])
-    for *first, last in lines:
-        start = "  " + "".join(f"{x:{width}}  " for x, width in zip(first, widths, strict=False))
-        print((start + ("\n" + " " * indent).join(_wrap(last, room))).rstrip())
+    """Print aligned columns."""
+    cells = [[decimal_text(x, 12) if isinstance(x, Fraction) else x for x in row] for row in rows]
+    show(Tabular(cells, header))
 
 
 def print_note(prose: str) -> None:
-    """Print a paragraph, wrapped to the terminal."""
-    print("\n".join(_wrap(prose, _width())))
-
-
-def _width() -> int:
-    return min(shutil.get_terminal_size((100, 24)).columns, 120)
-
-
-def _wrap(prose: str, width: int) -> list[str]:
-    return textwrap.wrap(prose, width, break_long_words=False, break_on_hyphens=False)
+    """Print a paragraph."""
+    show(prose)
 
 
 @contextmanager

@@ -1,10 +1,14 @@
 """The files that commands write carry a mark, and only a marked file is replaced unasked."""
 
+import importlib
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
-from ..errors import InputError
+from ..errors import InputError, quoted
+from .documents.blocks import Block
+from .opening import Source
 
 MARK = "Written by boundkit, which may replace this file."
 
@@ -19,6 +23,7 @@ _OURS = re.compile(
     re.DOTALL,
 )
 _MOST_BYTES = 2**26
+_FORMATS = {".md": "markdown", ".tex": "latex", ".html": "html", ".htm": "html"}
 
 
 def check_writable(path: Path, *, force: bool = False) -> None:
@@ -49,3 +54,22 @@ def write_bytes(path: Path, contents: bytes) -> None:
         path.write_bytes(contents)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
+
+
+def check_report(path: Path, *, force: bool = False) -> None:
+    """Refuse a file that `write_report` should not write, before the work is done."""
+    if path.suffix.lower() not in _FORMATS:
+        raise InputError(f"a report must end in .md, .tex or .html, not {quoted(path.name)}")
+    # `audit draft.toml --report draft.tex` must not replace the draft itself.
+    check_writable(path, force=force)
+
+
+def write_report(
+    blocks: Sequence[Block], file: Source, *, title: str = "", force: bool = False
+) -> None:
+    """Write .md, .tex or .html. Without `force`, it replaces an earlier report and nothing else."""
+    check_report(path := Path(file), force=force)
+    kind = _FORMATS[path.suffix.lower()]
+    text = importlib.import_module(f"{__package__}.documents.{kind}").render(blocks, title)
+    mark = f"% {MARK}" if kind == "latex" else f"<!-- {MARK} -->"
+    write_bytes(path, f"{mark}\n{text}".encode(errors="replace"))

@@ -1,11 +1,12 @@
 """The prover's verdict, with its evidence."""
 
-import html
 from dataclasses import dataclass
 from fractions import Fraction
 
 from flint import fmpq
 
+from ..io.documents.blocks import Block, Verbatim
+from ..io.documents.results import Displayed
 from ..symbolic.parser_tree import Statement
 from ..verdicts import Verdict
 from .algebra.display import exact_text
@@ -17,7 +18,7 @@ def number_text(x: Fraction | str) -> str:
 
 
 @dataclass(frozen=True, repr=False)
-class Decision(Verdict):
+class Decision(Displayed, Verdict):
     """Proved, with `steps`; refuted, with a `witness`; or undecided, with the region in `reason`.
 
     A value of the witness is a Fraction, or a formula such as "pi/2" if it is irrational. A claim
@@ -35,10 +36,9 @@ class Decision(Verdict):
         """The verdict, and every step of its proof."""
         return "\n".join([repr(self), *self.steps])
 
-    def __repr__(self) -> str:
-        return f"{self.status}: {self.statement.text()}" + (f"\n{self.reason}" * bool(self.reason))
+    def document(self) -> list[Block]:
+        proof = [Verbatim("\n".join(self.steps), summary="Proof")] if self.steps else []
+        return [*self._brief(), *proof]
 
-    def _repr_html_(self) -> str:
-        steps = html.escape("\n".join(self.steps))
-        proof = f"<details><summary>Proof</summary><pre>{steps}</pre></details>" * bool(steps)
-        return f"<pre>{html.escape(repr(self))}</pre>{proof}"
+    def _brief(self) -> list[Block]:
+        return [Verbatim(f"{self.status}: {self.statement.text()}\n{self.reason}".rstrip())]

@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Any
 
 import sympy
-from sympy.printing.latex import LatexPrinter, latex_escape
+from sympy.printing.latex import LatexPrinter
 from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.str import StrPrinter
 
@@ -14,7 +14,6 @@ from .functions import FUNCTIONS
 from .symbols import hold
 
 _RENAMED = {f.sympy: name for name, f in FUNCTIONS.items() if f.sympy not in f.spellings}
-_LIGATURE = re.compile(r"([-,'`<>])(?=\1)|[!?](?=`)")
 
 
 def _as_decimal(expr: sympy.Expr) -> str | None:
@@ -67,18 +66,3 @@ def text(expr: sympy.Basic) -> str:
 def latex(expr: sympy.Basic) -> str:
     """LaTeX for math mode. It needs amsmath."""
     return str(_Latex().doprint(expr))
-
-
-def escape_latex(prose: str) -> str:
-    """Prose for LaTeX's text mode, in which no character is a command."""
-    return without_ligatures("".join(_escaped(letter) for letter in prose))
-
-
-def without_ligatures(source: str) -> str:
-    """Part the pairs that TeX would join into another sign, such as -- into a dash."""
-    return _LIGATURE.sub(r"\g<0>{}", source)
-
-
-def _escaped(letter: str) -> str:
-    command = str(latex_escape(letter))
-    return command + "{}" if command.startswith(r"\text") else command  # or it joins the next word

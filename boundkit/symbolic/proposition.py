@@ -10,10 +10,11 @@ import sympy
 
 from ..arithmetic.caching import cached_property
 from ..errors import InputError
+from ..io.documents.latex import escape_latex
 from ..sources import Source
 from ..value import Side
 from . import conditions, symbols
-from .printing import escape_latex, latex, text
+from .printing import latex, text
 
 Form = Literal["radius", "tail", "upper", "lower", "equal"]
 

@@ -1,4 +1,4 @@
-"""What the experiments share: their limits, their batches of runs, and their table."""
+"""What the experiments share: their limits, and their batches of runs."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -28,8 +28,3 @@ class Runs:
             yield (trials := min(batch, self.count - first)), n
             self._done += trials * n
             self._progress(self._done / self._total)
-
-
-def table(header: Sequence[object], rows: Sequence[Sequence[object]]) -> str:
-    """Plain text, for a repr."""
-    return "\n".join("".join(f"{x!s:>14}" for x in row) for row in [header, *rows])

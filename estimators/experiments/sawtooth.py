@@ -11,13 +11,15 @@ from typing import NamedTuple
 import numpy as np
 
 from boundkit.arithmetic.floats import Seed, generator
+from boundkit.io.documents.blocks import Block, Tabular
+from boundkit.io.documents.results import Displayed
 from boundkit.laws.base import Law
 from boundkit.laws.convert import law
 from boundkit.laws.smoothing.fisher import fisher_information
 
 from ..location.global_mle import global_mle
 from ..location.locate import location_plan
-from .runs import Runs, table
+from .runs import Runs
 
 MODEL = "sawtooth(width=0.1, slope=4)"
 DELTA = 0.05
@@ -39,7 +41,7 @@ class Errors(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SawtoothRuns:
+class SawtoothRuns(Displayed):
     """The median errors at each sample size, and those of a Gaussian for I = 1 and for I_0."""
 
     law: Law
@@ -64,8 +66,8 @@ class SawtoothRuns:
             f"limit is {self.fisher_limit:.3g}."
         )
 
-    def __repr__(self) -> str:
-        return table(self.header, self.rows)
+    def document(self) -> list[Block]:
+        return [Tabular(self.rows, self.header), "", self.note]
 
 
 def run(

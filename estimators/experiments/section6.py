@@ -10,11 +10,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from boundkit.arithmetic.floats import Array, Seed, generator
+from boundkit.io.documents.blocks import Block, Tabular
+from boundkit.io.documents.results import Displayed
 from boundkit.laws.multivariate.gaussian_mixture import GaussianMixture
 
 from ..location.multivariate.local import newton_step
 from ..location.multivariate.points import block_means
-from .runs import Runs, table
+from .runs import Runs
 
 DIM = 20
 SMOOTHING = 0.1
@@ -31,7 +33,7 @@ def model() -> GaussianMixture:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Section6:
+class Section6(Displayed):
     """For each of `ESTIMATORS`, sqrt(n) times its `errors`, of shape (sizes, runs).
 
     `limits` holds what each tends to: the root of the trace of I_R^-1, of Sigma and of I^-1.
@@ -66,8 +68,8 @@ class Section6:
             "sample mean but for a shift of 0.5."
         )
 
-    def __repr__(self) -> str:
-        return table(self.header, self.rows)
+    def document(self) -> list[Block]:
+        return [Tabular(self.rows, self.header), "", self.note]
 
 
 def run(

@@ -1,1 +1,1 @@
-"""A ledger as JSON, Markdown, LaTeX or HTML."""
+"""A ledger as a document, or as JSON."""

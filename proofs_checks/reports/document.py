@@ -1,55 +1,16 @@
-"""What a report says, apart from its format. A `str` in it is always plain text."""
+"""What the audit's report says."""
 
-from __future__ import annotations
-
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import groupby, zip_longest
 
 from boundkit import sources
+from boundkit.io.documents.blocks import Aside, Block, Line, Lines, Math, Span, Tabular, Title
 from boundkit.verdicts import Status
 
-from ..claims import Row
+from ..claims import STATUSES, Row
 from ..finding import Constant, Finding
-from ..ledger import Ledger
 from ..loading import PAPERS
-
-
-@dataclass(frozen=True)
-class Math:
-    text: str
-    latex: str
-
-
-@dataclass(frozen=True)
-class Aside:
-    """Text of less weight."""
-
-    text: str
-
-
-Span = str | Status | Math | Aside
-Line = Sequence[Span]
-Cell = Sequence[Line]
-
-
-@dataclass(frozen=True)
-class Title:
-    text: str
-    level: int = 2
-
-
-@dataclass(frozen=True)
-class Table:
-    """`columns` maps each title to its share of the width."""
-
-    columns: dict[str, float]
-    rows: Sequence[Sequence[Cell]]
-
-
-Block = Title | Table | str
-
-TITLE = "Audit ledger"
 
 _BEST_DIGITS = 5
 
@@ -77,61 +38,66 @@ _STABLE = (
 )
 
 
-def of(ledger: Ledger, *, stable: bool = False) -> list[Block]:
+def counts(rows: Sequence[Row]) -> dict[Status, int]:
+    """How many rows have each status that occurs."""
+    tally = Counter(row.status for row in rows)
+    return {status: tally[status] for status in reversed(STATUSES) if tally[status]}
+
+
+def summary(rows: Sequence[Row]) -> str:
+    """The outcome in one line."""
+    total, surprises = len(rows), sum(not row.as_expected for row in rows)
+    if not total:
+        return "No claims."
+    tally = ", ".join(f"{number} {status}" for status, number in counts(rows).items())
+    verdict = f"Not as expected: {surprises}." if surprises else "Every verdict is as expected."
+    return f"{total} claim{'s' * (total > 1)}: {tally}. {verdict}"
+
+
+def of(rows: Sequence[Row], *, stable: bool = False) -> list[Block]:
     """The whole report. With `stable`, nothing in it depends on what a search drew."""
-    blocks: list[Block] = [repr(ledger), *[_STABLE] * stable]
-    tally = [[[[s]], _cell(str(n)), _cell(_MEANINGS[s])] for s, n in ledger.counts.items()]
-    blocks.append(Table({"status": 0.14, "rows": 0.08, "meaning": 0.78}, tally))
-    if any(row.heading.paper in ("GLP23", "DLSV23") for row in ledger.rows):
+    blocks: list[Block] = [summary(rows), *[_STABLE] * stable]
+    tally = [(status, n, _MEANINGS[status]) for status, n in counts(rows).items()]
+    blocks.append(Tabular(tally, ("status", "rows", "meaning"), (0.14, 0.08, 0.78)))
+    if any(row.heading.paper in ("GLP23", "DLSV23") for row in rows):
         blocks.append(_TRANSCRIBED)
-    if ledger.unexpected:
-        blocks += [Title("Not as expected"), _claims(ledger.unexpected, stable)]
-    if errata := [row for row in ledger.only(Status.REFUTED).rows if row.as_expected]:
-        rows: list[list[Cell]] = [
-            [
-                [[_name(r)], [Aside(r.heading.part)]],
-                _cell(r.heading.says),
-                _cell(r.heading.survives),
-            ]
-            for r in errata
-        ]
-        columns = {"item": 0.2, "refuted claim": 0.45, "what survives": 0.35}
-        blocks += [Title("Errata"), Table(columns, rows)]
-    if (table := constants(ledger, stable=stable)).rows:
+    if unexpected := [row for row in rows if not row.as_expected]:
+        blocks += [Title("Not as expected"), _claims(unexpected, stable)]
+    if errata := [
+        (Lines([[_name(row)], [Aside(row.heading.part)]]), row.heading.says, row.heading.survives)
+        for row in rows
+        if row.status == Status.REFUTED and row.as_expected
+    ]:
+        header = ("item", "refuted claim", "what survives")
+        blocks += [Title("Errata"), Tabular(errata, header, (0.2, 0.45, 0.35))]
+    if (table := constants(rows, stable=stable)).rows:
         blocks += [Title("Constants and ranges"), CONSTANTS_NOTE, table]
-    for paper, group in groupby(ledger.rows, lambda row: row.heading.paper):
+    for paper, group in groupby(rows, lambda row: row.heading.paper):
         blocks.append(Title(paper))
         if paper in PAPERS:
             blocks.append(getattr(sources, paper.upper()).reference)
         blocks.append(_claims(list(group), stable))
-    terms = {term for row in ledger.rows for finding in row.findings for term in finding.terms}
-    if terms:
+    if terms := {term for row in rows for finding in row.findings for term in finding.terms}:
         ordered = sorted(terms, key=lambda term: (term.name.lower(), term.name, term.meaning))
-        names = [[[[Math(term.name, term.tex)]], _cell(term.meaning)] for term in ordered]
-        blocks += [Title("Notation"), Table({"symbol": 0.25, "meaning": 0.75}, names)]
+        names = [(Lines([[Math(term.name, term.tex)]]), term.meaning) for term in ordered]
+        blocks += [Title("Notation"), Tabular(names, ("symbol", "meaning"), (0.25, 0.75))]
     return blocks
-
-
-def _cell(text: str) -> Cell:
-    return [[text]]
 
 
 def _name(row: Row) -> str:
     return f"{row.heading.paper} {row.heading.item}"
 
 
-def _claims(rows: Sequence[Row], stable: bool) -> Table:
-    return Table(
-        {"item": 0.16, "status": 0.11, "claim and evidence": 0.73},
-        [
-            [
-                [[row.heading.item], [Aside(row.heading.part)]],
-                [[row.status]] + [[f"expected: {row.heading.expect}"]] * (not row.as_expected),
-                list(details(row, stable=stable)),
-            ]
-            for row in rows
-        ],
-    )
+def _claims(rows: Sequence[Row], stable: bool) -> Tabular:
+    cells = [
+        (
+            Lines([[row.heading.item], [Aside(row.heading.part)]]),
+            Lines([[row.status]] + [[f"expected: {row.heading.expect}"]] * (not row.as_expected)),
+            Lines(list(details(row, stable=stable))),
+        )
+        for row in rows
+    ]
+    return Tabular(cells, ("item", "status", "claim and evidence"), (0.16, 0.11, 0.73))
 
 
 def details(row: Row, *, stable: bool = False) -> Iterator[Line]:
@@ -190,29 +156,24 @@ def _worst(constant: Constant) -> str:
     return "" if constant.worst is None else f"{constant.worst:.4g}"
 
 
-def constants(ledger: Ledger, *, stable: bool = False) -> Table:
+def constants(rows: Sequence[Row], *, stable: bool = False) -> Tabular:
     """Each constant as printed, the best for its step, and the worst that a search met.
 
     A search and a step share a line if they are on the same item, name and printed value.
     """
     groups: dict[tuple[str, str], list[tuple[Finding, Constant]]] = {}
-    for row in ledger.rows:
+    for row in rows:
         for finding in row.findings:
             if (found := finding.constant) and (found.allowed is not None or not stable):
                 stated = f"{found.name} = {found.printed}" + " †" * found.supplied
                 groups.setdefault((_name(row), stated), []).append((finding, found))
-    lines = []
+    lines, shown = [], 4 if stable else 5  # the last column comes from sampling
     for (item, stated), group in groups.items():
         steps = [pair for pair in group if pair[1].allowed is not None]
         searches = [pair for pair in group if pair[1].allowed is None]
         for step, met in zip_longest(steps, searches):
-            shown = [_formula(pair[0]) for pair in (step, met) if pair]
-            figures = [stated, _best(step[1]) if step else "", _worst(met[1]) if met else ""]
-            lines.append([_cell(item), shown, *map(_cell, figures[: 2 if stable else 3])])
-    columns = {"item": 0.17, "formula": 0.5, "printed": 0.13, "best": 0.1}
-    return Table(columns if stable else {**columns, "worst met": 0.1}, lines)
-
-
-def plain(line: Line) -> str:
-    """A line without any formatting."""
-    return "".join(str(span) if isinstance(span, str) else span.text for span in line)
+            formulas = Lines([_formula(pair[0]) for pair in (step, met) if pair])
+            figures = (_best(step[1]) if step else "", _worst(met[1]) if met else "")
+            lines.append((item, formulas, stated, *figures)[:shown])
+    header = ("item", "formula", "printed", "best", "worst met")
+    return Tabular(lines, header[:shown], (0.17, 0.5, 0.13, 0.1, 0.1)[:shown])

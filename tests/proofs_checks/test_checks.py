@@ -8,6 +8,7 @@ import sympy
 from flint import arb
 
 import boundkit as bk
+from boundkit.io.documents.blocks import plain
 from boundkit.symbolic.symbols import n, sigma
 from proofs_checks import (
     Family,
@@ -195,7 +196,7 @@ def test_verify_fails_with_the_evidence():
 def test_a_report_says_when_a_best_constant_is_not_certified():
     def shown(*where):
         row = run(lambda: constant("x >= x^2/c", ["0 <= x <= 3", *where], minimize="c", printed=4))
-        return " ".join(map(document.plain, document.details(row)))
+        return " ".join(map(plain, document.details(row)))
 
     assert "best 3 or beyond (not certified)." in shown()
     assert "best 3." in shown("c > 0")

@@ -4,6 +4,7 @@ import pytest
 import sympy
 
 import boundkit as bk
+from boundkit.io.documents.latex import escape_latex
 from boundkit.symbolic import printing
 from boundkit.symbolic.symbols import decimal, hold
 
@@ -43,4 +44,4 @@ def test_held_parts_keep_their_brackets():
 
 
 def test_an_escaped_letter_does_not_join_the_next():
-    assert printing.escape_latex("a^b 5%") == r"a\textasciicircum{}b 5\%"
+    assert escape_latex("a^b 5%") == r"a\textasciicircum{}b 5\%"

@@ -12,8 +12,9 @@ import numpy as np
 
 from ...arithmetic.floats import Array, log_of
 from ...arithmetic.inputs import MAX_COUNT, Number, count, digit_count, probability
-from ...display import table_html, table_text
 from ...errors import AccuracyError, UnmetHypothesisError
+from ...io.documents.blocks import Block, Tabular
+from ...io.documents.results import Displayed
 from ...laws.base import Law
 from ...laws.convert import law
 from ...value import DEFAULT_DIGITS, Value
@@ -30,7 +31,7 @@ _CURVE_DECADES = 3
 
 
 @dataclass(frozen=True, repr=False)
-class Overview:
+class Overview(Displayed):
     """A bound that does not apply is None, and `refusals` gives the reason under its name.
 
     `lower_bound` is on the worse of p and the partner `best`, so it can exceed `radius`, which is
@@ -62,18 +63,14 @@ class Overview:
     def lower_bound(self) -> Value | None:
         return self.best.lower_bound if self.best else None
 
-    def _rows(self) -> list[tuple[object, ...]]:
-        return [
-            ("lower_bound", self.lower_bound, "any estimator, on the worse of p and its partner"),
+    def document(self) -> list[Block]:
+        lower, radius = self.lower_bound or "none", self.radius or "none"
+        rows = [
+            ("lower_bound", lower, "any estimator, on the worse of p and its partner"),
             ("eps", self.terms.eps, f"p = {self.law.label}, n = {self.n}"),
-            ("radius", self.radius, f"median-of-means with {self.groups} groups, on p"),
+            ("radius", radius, f"median-of-means with {self.groups} groups, on p"),
         ]
-
-    def __repr__(self) -> str:
-        return table_text(self._rows(), list(self.refusals.values()))
-
-    def _repr_html_(self) -> str:
-        return table_html(self._rows(), list(self.refusals.values()))
+        return [Tabular(rows), *self.refusals.values()]
 
 
 def overview(p: Any, *, n: Number, delta: Number, digits: int = DEFAULT_DIGITS) -> Overview:

@@ -8,7 +8,8 @@ from typing import Any
 from mpmath import mp
 
 from ...arithmetic.inputs import MAX_LENGTH, decimal_text
-from ...display import table_html, table_text
+from ...io.documents.blocks import Block, Tabular
+from ...io.documents.results import Displayed
 from ...value import Value
 from .known import Known
 from .methods import DESCRIPTIONS
@@ -16,7 +17,7 @@ from .spectra import Spectra
 
 
 @dataclass(frozen=True, repr=False)
-class Comparison:
+class Comparison(Displayed):
     """The `unknown` ("radius", "delta" or "n") by each method, the best first.
 
     `gaussian` is the exact answer for Gaussian vectors with covariance Σ. A method that needs
@@ -105,9 +106,8 @@ class Comparison:
             return ""
         return f"{float(ratio):.2f}" if 0.1 <= ratio < 1000 else f"{float(ratio):.2g}"
 
-    def __repr__(self) -> str:
-        return table_text([self.header, *self.rows()], self.notes)
+    def document(self) -> list[Block]:
+        return [Tabular(self.rows(), self.header), f"Assumes {self.hypothesis}.", *self.notes]
 
-    def _repr_html_(self) -> str:
-        notes = (f"Assumes {self.hypothesis}.", *self.notes)
-        return table_html(self.rows(), notes, header=self.header)
+    def _brief(self) -> list[Block]:
+        return [Tabular(self.rows(), self.header), *self.notes]

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import textwrap
+from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ...errors import InputError, quoted
+from ...io.documents.blocks import Block, Lines, Tabular, Title
 from .. import options
 
 if TYPE_CHECKING:
@@ -56,68 +57,54 @@ def command(
     """Check a paper's claims afresh. The exit status is 0 if every verdict is the expected one."""
     from proofs_checks.claims import STATUSES
     from proofs_checks.ledger import audit
-    from proofs_checks.reports import files, records
+    from proofs_checks.reports import records
 
+    from ...io.writing import check_report
     from ...verdicts import Status
-    from ..output import print_json, progress
+    from ..output import print_json, progress, show
 
     wanted = [name.strip().lower() for names in status or () for name in names.split(",")]
     for name in wanted:
         if name not in STATUSES:
             raise InputError(f"--status takes {', '.join(reversed(STATUSES))}, not {quoted(name)}")
     for path in report or ():
-        files.check_target(path, force=force)
+        check_report(path, force=force)
     with progress("auditing") as advance:
         ledger = audit(target, items=item or (), jobs=jobs, progress=advance)
     shown = ledger.only(*wanted) if wanted else ledger
     for path in report or ():
-        files.write(shown, path, stable=stable, force=force)
+        shown.write(path, stable=stable, force=force)
     if as_json:
         claims = [records.of_row(row) for row in shown.rows]
         print_json({"claims": claims, "counts": ledger.counts, "ok": not ledger.unexpected})
     else:
-        _print(ledger, shown, details=details, constants=constants)
+        show(*_report(ledger, shown, details=details, constants=constants))
     surprises = {row.status for row in ledger.unexpected}
     return 0 if not surprises else 3 if surprises == {Status.UNDECIDED} else 1
 
 
-def _print(ledger: Ledger, shown: Ledger, *, details: bool, constants: bool) -> None:
+def _report(ledger: Ledger, shown: Ledger, *, details: bool, constants: bool) -> list[Block]:
     from proofs_checks.reports import document
 
-    from ..output import print_note, print_table
-
+    blocks: list[Block] = []
     explained = ledger.unexpected
     if constants:
-        table = document.constants(shown)
-        cells = [["; ".join(map(document.plain, cell)) for cell in row] for row in table.rows]
-        order = (0, 2, 3, 4, 1)  # Only the last column wraps, so the formula goes there.
-        header = list(table.columns)
-        print_table(([_safe(row[i]) for i in order] for row in cells), [header[i] for i in order])
-        print()
-        print_note(document.CONSTANTS_NOTE)
+        table = document.constants(shown.rows)
+        order = itemgetter(0, 2, 3, 4, 1)  # Only the last column wraps, so the formula goes there.
+        blocks = [Tabular([*map(order, table.rows)], order(table.header)), ""]
+        blocks.append(document.CONSTANTS_NOTE)
     elif details or len(shown.rows) <= _FEW_ROWS:
         explained = [row for row in ledger.rows if row in shown.rows or not row.as_expected]
     else:
-        print_table(map(_summary, shown.rows), header=("paper", "item", "part", "status", "claim"))
-        print()
-    wrapper = textwrap.TextWrapper(
-        100, "  ", "    ", break_long_words=False, break_on_hyphens=False
-    )
+        header = ("paper", "item", "part", "status", "claim")
+        blocks = [Tabular([*map(_summary, shown.rows)], header), ""]
     for row in explained:
-        print(_safe(repr(row)))
-        for line in document.details(row):
-            print(wrapper.fill(_safe(document.plain(line))))
-        print()
-    print_note(repr(ledger))
+        blocks += [Title(repr(row)), Lines(list(document.details(row))), ""]
+    return [*blocks, repr(ledger)]
 
 
 def _summary(row: Row) -> list[str]:
     heading = row.heading
     says = heading.says or str(row.findings[0].formula or row.findings[0].evidence)
     status = row.status if row.as_expected else f"{row.status}!"
-    return [_safe(x) for x in (heading.paper, heading.item, heading.part, status, says)]
-
-
-def _safe(text: str) -> str:
-    """Keep a file's control characters from reaching the terminal."""
-    return "".join(letter if letter.isprintable() else " " for letter in text)
+    return [heading.paper, heading.item, heading.part, status, says]

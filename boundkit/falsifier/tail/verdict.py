@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import html
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
 from ...arithmetic.inputs import decimal_text
+from ...io.documents.blocks import Block, Verbatim
+from ...io.documents.results import Displayed
 from ...value import Value
 from ...verdicts import Status, Verdict
 
@@ -21,17 +22,14 @@ class Interrupted(KeyboardInterrupt):
 
 
 @dataclass(frozen=True, repr=False)
-class Readable(Verdict):
+class Readable(Displayed, Verdict):
     """A verdict that shows as its `lines()`."""
 
     def lines(self) -> list[str]:
         raise NotImplementedError
 
-    def __repr__(self) -> str:
-        return "\n".join(self.lines())
-
-    def _repr_html_(self) -> str:
-        return f"<pre>{html.escape(repr(self))}</pre>"
+    def document(self) -> list[Block]:
+        return [Verbatim("\n".join(self.lines()))]
 
 
 @dataclass(frozen=True, repr=False)

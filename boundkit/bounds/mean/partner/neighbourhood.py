@@ -25,7 +25,7 @@ from ....value import DEFAULT_DIGITS, Value
 from ....verdicts import Verdict
 from ..error_function import error_balls, error_function, trim_mass
 from .pair import MAX_PARTNER_DIGITS, RATIO, hellinger_property, ratio_property
-from .properties import Property, judge, properties_html, properties_text, status_of
+from .properties import Checklist, Property, judge, status_of
 
 
 @in_turn
@@ -44,19 +44,13 @@ def pareto_bound(p: Any, *, n: Number, delta: Number, digits: int = DEFAULT_DIGI
 
 
 @dataclass(frozen=True, repr=False)
-class Membership(Verdict):
+class Membership(Checklist, Verdict):
     """Whether q is in p's neighbourhood, by the properties error, hellinger, mean and ratio."""
 
     properties: Mapping[str, Property]
 
     def _title(self) -> str:
         return f"q is in the neighbourhood of p: {self.status}"
-
-    def __repr__(self) -> str:
-        return properties_text(self._title(), self.properties)
-
-    def _repr_html_(self) -> str:
-        return properties_html(self._title(), self.properties)
 
 
 @in_turn

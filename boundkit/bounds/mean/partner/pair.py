@@ -29,7 +29,7 @@ from ..error_function import ErrorTerms, error_terms
 from ..testing import are_indistinguishable, hellinger_budget
 from .constructions import Blend, Tilt, heavier_tilt
 from .optimal import optimal_partner
-from .properties import Property, judge, properties_html, properties_text
+from .properties import Checklist, Property, judge
 
 METHODS = ("printed", "repaired", "sharp", "optimal")
 MAX_PARTNER_DIGITS = 100
@@ -37,7 +37,7 @@ RATIO = "dq/dp <= 2"
 
 
 @dataclass(frozen=True, repr=False)
-class Partner:
+class Partner(Checklist):
     """The law q, and how it stands to p.
 
     `properties` holds Theorem 2's three: "separation", "hellinger" and "ratio". `lower_bound` is
@@ -71,12 +71,6 @@ class Partner:
     def _title(self) -> str:
         title = f"{self.method} partner of {self.law.base.label}: mean shift {self.mean_shift}"
         return title + "".join(f"; outside Theorem 2's range: {x}" for x in self.unmet)
-
-    def __repr__(self) -> str:
-        return properties_text(self._title(), self.properties)
-
-    def _repr_html_(self) -> str:
-        return properties_html(self._title(), self.properties)
 
 
 def partner(

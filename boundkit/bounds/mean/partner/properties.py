@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from flint import arb
 
-from ....display import table_html
+from ....io.documents.blocks import Block, Lines, Tabular
+from ....io.documents.results import Displayed
 from ....value import Value
 from ....verdicts import Status, Verdict
 
@@ -68,12 +69,19 @@ def judge(
     )
 
 
-def properties_text(title: str, properties: Mapping[str, Property]) -> str:
-    """A heading, and one property to a line."""
-    return "\n".join([title, *(f"  {each!r}" for each in properties.values())])
+class Checklist(Displayed):
+    """A result that shows as a title over its properties."""
 
+    properties: Mapping[str, Property]
 
-def properties_html(title: str, properties: Mapping[str, Property]) -> str:
-    """The same as a table, for a notebook."""
-    rows = [(x.statement, x.value, x.limit, x.margin, x.status) for x in properties.values()]
-    return table_html(rows, header=("property", "value", "limit", "margin", "status"), title=title)
+    def _title(self) -> str:
+        raise NotImplementedError
+
+    def document(self) -> list[Block]:
+        rows = [
+            (x.statement, x.value, x.limit, x.margin, x.status) for x in self.properties.values()
+        ]
+        return [self._title(), Tabular(rows, ("property", "value", "limit", "margin", "status"))]
+
+    def _brief(self) -> list[Block]:
+        return [self._title(), Lines([[repr(x)] for x in self.properties.values()])]

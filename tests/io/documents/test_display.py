@@ -1,10 +1,11 @@
 import boundkit as bk
 import estimators
-from boundkit.display import table_html
+from boundkit.io.documents import html
+from boundkit.io.documents.blocks import Tabular, Title
 
 
 def test_cells_stay_text_in_html():
-    page = table_html([("<b>", 1)], ["<i>"], header=("<u>", ""), title="<s>")
+    page = html.fragment([Title("<s>"), Tabular([("<b>", 1)], ("<u>", "")), "<i>"])
     assert page.count("&lt;") == 4
 
 

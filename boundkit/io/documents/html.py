@@ -1,14 +1,12 @@
-"""A report as one HTML page. Formulas are MathML, so it needs no script and no download."""
+"""A document as one HTML page. Formulas are MathML, so it needs no script and no download."""
 
 import re
 from collections.abc import Sequence
 from html import escape
+from itertools import zip_longest
 
-from latex2mathml.converter import convert
-
-from boundkit.verdicts import Status
-
-from .document import TITLE, Aside, Block, Cell, Math, Span, Table, Title
+from ...verdicts import Status
+from .blocks import Aside, Block, Lines, Math, Span, Tabular, Title, Verbatim, cell_text
 
 _STYLE = """
 :root { color-scheme: light dark; }
@@ -30,46 +28,52 @@ b.refuted, b.rejected { background: #cf222e; }
 b.undecided { background: #9a6700; }
 b.error { background: #8250df; }
 """
-_HEAD = f"""<!DOCTYPE html>
+_HEAD = """<!DOCTYPE html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>{TITLE}</title>
-<style>{_STYLE}</style>
-<h1>{TITLE}</h1>"""
+<title>{title}</title>
+<style>{style}</style>
+<h1>{title}</h1>"""
 
 
-def render(blocks: Sequence[Block]) -> str:
+def render(blocks: Sequence[Block], title: str = "") -> str:
     """The whole page."""
     links = "".join(
         f'<a href="#part{i}">{escape(block.text)}</a> '
         for i, block in enumerate(blocks)
         if isinstance(block, Title)
     )
-    return f"{_HEAD}\n<nav>{links}</nav>\n{fragment(blocks)}\n</html>\n"
+    head = _HEAD.format(title=escape(title), style=_STYLE)
+    return f"{head}\n<nav>{links}</nav>\n{fragment(blocks)}\n</html>\n"
 
 
 def fragment(blocks: Sequence[Block]) -> str:
     """The body alone, as a notebook shows it."""
-    return "\n".join(_block(block, i) for i, block in enumerate(blocks))
+    return "\n".join(_block(block, i) for i, block in enumerate(blocks) if block)
 
 
 def _block(block: Block, position: int) -> str:
     if isinstance(block, Title):
-        return f'<h{block.level} id="part{position}">{escape(block.text)}</h{block.level}>'
-    if isinstance(block, Table):
-        head = "".join(
-            f'<th style="width:{share:.0%}">{escape(name)}</th>'
-            for name, share in block.columns.items()
-        )
-        rows = "\n".join(f"<tr>{''.join(map(_cell, row))}</tr>" for row in block.rows)
-        return f"<table>\n<tr>{head}</tr>\n{rows}\n</table>"
-    return f"<p>{escape(block)}</p>"
+        return f'<h2 id="part{position}">{escape(block.text)}</h2>'
+    if isinstance(block, Tabular):
+        styles = [f' style="width:{share:.0%}"' for share in block.widths]
+        names = zip_longest(block.header, styles, fillvalue="")
+        head = "".join(f"<th{style}>{escape(name)}</th>" for name, style in names)
+        body = ["".join(f"<td>{_cell(cell)}</td>" for cell in row) for row in block.rows]
+        rows = "".join(f"<tr>{row}</tr>\n" for row in (head, *body) if row)
+        return f"<table>\n{rows}</table>"
+    if isinstance(block, Verbatim):
+        kept, summary = f"<pre>{escape(block.text)}</pre>", escape(block.summary)
+        return f"<details><summary>{summary}</summary>{kept}</details>" if summary else kept
+    return _cell(block) if isinstance(block, Lines) else f"<p>{escape(block)}</p>"
 
 
-def _cell(cell: Cell) -> str:
-    return "<td>" + "".join(f"<div>{''.join(map(_span, line))}</div>" for line in cell) + "</td>"
+def _cell(cell: object) -> str:
+    if isinstance(cell, Lines):
+        return "".join(f"<div>{''.join(map(_span, line))}</div>" for line in cell.lines)
+    return _span(cell if isinstance(cell, Status) else cell_text(cell))
 
 
 def _span(span: Span) -> str:
@@ -81,6 +85,8 @@ def _span(span: Span) -> str:
 
 
 def _mathml(math: Math) -> str:
+    from latex2mathml.converter import convert
+
     try:
         markup = str(convert(math.latex))
     except Exception:  # The converter's errors share no base class. TeX that it lacks stays text.

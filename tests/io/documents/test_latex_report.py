@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from proofs_checks.reports import latex
+from boundkit.io.documents import latex
 
 
 @pytest.mark.parametrize(

@@ -1,25 +1,22 @@
-"""A report as a LaTeX document that pdflatex compiles with standard packages."""
+"""A document as a LaTeX file that pdflatex compiles with standard packages."""
 
 import re
 import unicodedata
 from collections.abc import Sequence
 
-from sympy.printing.latex import translate
+from sympy.printing.latex import latex_escape, translate
 
-from boundkit.symbolic.printing import escape_latex, without_ligatures
-from boundkit.verdicts import Status
+from ...verdicts import Status
+from .blocks import Aside, Block, Lines, Math, Span, Tabular, Title, Verbatim, cell_text
 
-from .document import TITLE, Aside, Block, Cell, Math, Span, Table, Title
-
-_HEAD = rf"""\documentclass[10pt]{{article}}
-\usepackage[T1]{{fontenc}}
-\usepackage[margin=2cm]{{geometry}}
-\usepackage{{amsmath,amssymb,array,longtable}}
-\newcolumntype{{P}}[1]{{>{{\raggedright\arraybackslash}}p{{\dimexpr#1\linewidth-2\tabcolsep}}}}
-\setlength{{\parindent}}{{0pt}}
-\setlength{{\extrarowheight}}{{3pt}}
-\begin{{document}}
-{{\LARGE {TITLE}\par}}\bigskip"""
+_HEAD = r"""\documentclass[10pt]{article}
+\usepackage[T1]{fontenc}
+\usepackage[margin=2cm]{geometry}
+\usepackage{amsmath,amssymb,array,longtable}
+\newcolumntype{P}[1]{>{\raggedright\arraybackslash}p{\dimexpr#1\linewidth-2\tabcolsep}}
+\setlength{\parindent}{0pt}
+\setlength{\extrarowheight}{3pt}
+\begin{document}"""
 
 _SIGNS = {
     **{"≤": r"\le", "≥": r"\ge", "≠": r"\ne", "≈": r"\approx", "≲": r"\lesssim", "≳": r"\gtrsim"},
@@ -48,19 +45,36 @@ _ACCENTS = {"\u0302": r"\hat", "\u0303": r"\tilde", "\u0304": r"\bar", "\u0307":
 # The accented letters and the punctuation that the T1 fonts hold.
 _IN_FONT = re.compile(r"[ -~À-ÖØ-öø-ÿĀ-ĥĨ-ķĹ-ľŁ-ňŌ-ťŨ-ž–—‘’“”„«»¡¿…§¶£€©]")
 _LETTER = re.compile(f"(.)([{''.join(_ACCENTS)}]?)")
+_LIGATURE = re.compile(r"([-,'`<>])(?=\1)|[!?](?=`)")
 _PAST_ASCII = re.compile("[^ -~]")
 
 
-def render(blocks: Sequence[Block]) -> str:
+def render(blocks: Sequence[Block], title: str = "") -> str:
     """The whole file."""
-    return "\n\n".join([_HEAD, *map(_block, blocks), r"\end{document}"]) + "\n"
+    head = _HEAD + "\n" + rf"{{\LARGE {_escape(title)}\par}}\bigskip"
+    return "\n\n".join([head, *map(_block, filter(None, blocks)), r"\end{document}"]) + "\n"
+
+
+def escape_latex(prose: str) -> str:
+    """Prose for LaTeX's text mode, in which no character is a command."""
+    return _without_ligatures("".join(_escaped(letter) for letter in prose))
+
+
+def _without_ligatures(source: str) -> str:
+    """Part the pairs that TeX would join into another sign, such as -- into a dash."""
+    return _LIGATURE.sub(r"\g<0>{}", source)
+
+
+def _escaped(letter: str) -> str:
+    command = str(latex_escape(letter))
+    return command + "{}" if command.startswith(r"\text") else command  # or it joins the next word
 
 
 def _escape(text: str) -> str:
     letters = unicodedata.normalize("NFC", re.sub(r"\s+", " ", text))
     source = "".join(_accented(*pair) for pair in _LETTER.findall(letters))
     # Two scripts in a row must sit in one formula, or the second would be set on its own base.
-    return without_ligatures(source.replace("$$", "{}"))
+    return _without_ligatures(source.replace("$$", "{}"))
 
 
 def _accented(letter: str, accent: str) -> str:
@@ -75,7 +89,7 @@ def _letter(letter: str) -> str:
     if letter in _SIGNS:
         return f"${_SIGNS[letter]}$"
     if _IN_FONT.match(letter):
-        return _WORDS.get(letter) or escape_latex(letter)
+        return _WORDS.get(letter) or _escaped(letter)
     name, base = unicodedata.name(letter, ""), unicodedata.normalize("NFKC", letter)
     greek = re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (\w+)", name)
     if greek and "Α" <= letter <= "ω":  # the archaic letters have no command
@@ -98,19 +112,24 @@ def _in_math(match: re.Match[str]) -> str:
 
 def _block(block: Block) -> str:
     if isinstance(block, Title):
-        return rf"\{'sub' * (block.level - 2)}section*{{{_escape(block.text)}}}"
-    if isinstance(block, Table):
-        whole = sum(block.columns.values())
-        columns = "".join(f"P{{{share / whole:.3f}}}" for share in block.columns.values())
-        head = " & ".join(rf"\textbf{{{_escape(name)}}}" for name in block.columns)
+        return rf"\section*{{{_escape(block.text)}}}"
+    if isinstance(block, Tabular):
+        shares = block.widths or [1] * block.columns
+        columns = "".join(f"P{{{share / sum(shares):.3f}}}" for share in shares)
+        names = " & ".join(rf"\textbf{{{_escape(name)}}}" for name in block.header)
+        head = [names + r" \\ \hline \endhead"] if names else []
         rows = [" & ".join(map(_cell, row)) + r" \\[3pt] \hline" for row in block.rows]
-        start = [rf"\begin{{longtable}}{{{columns}}}", head + r" \\ \hline \endhead"]
-        return "\n".join([*start, *rows, r"\end{longtable}"])
-    return _escape(block)
+        return "\n".join([rf"\begin{{longtable}}{{{columns}}}", *head, *rows, r"\end{longtable}"])
+    if isinstance(block, Verbatim):  # The text could end TeX's own verbatim environment.
+        lines = ("~".join(map(_escape, line.split(" "))) for line in block.text.split("\n"))
+        return "\n".join(rf"\texttt{{\strut {line}}}\par" for line in lines)
+    return _cell(block)
 
 
-def _cell(cell: Cell) -> str:
-    return r"\par\smallskip ".join("".join(map(_span, line)) for line in cell)
+def _cell(cell: object) -> str:
+    if isinstance(cell, Lines):
+        return r"\par\smallskip ".join("".join(map(_span, line)) for line in cell.lines)
+    return _span(cell if isinstance(cell, Status) else cell_text(cell))
 
 
 def _span(span: Span) -> str:

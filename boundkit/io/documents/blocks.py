@@ -1,0 +1,70 @@
+"""What a document says, apart from its format. A `str` in it is always plain text."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ...verdicts import Status
+
+
+class Math(NamedTuple):
+    """A formula, in the notation of `boundkit prove` and in LaTeX."""
+
+    text: str
+    latex: str
+
+
+class Aside(NamedTuple):
+    """Text of less weight."""
+
+    text: str
+
+
+Span = str | Status | Math | Aside
+Line = Sequence[Span]
+
+
+class Lines(NamedTuple):
+    """Lines that belong together: a cell, or the details under a title."""
+
+    lines: Sequence[Line]
+
+
+class Title(NamedTuple):
+    text: str
+
+
+class Tabular(NamedTuple):
+    """A table. A cell is `Lines` or any value; `widths` are the columns' shares of a page."""
+
+    rows: Sequence[Sequence[object]]
+    header: Sequence[str] = ()
+    widths: Sequence[float] = ()
+
+    @property
+    def columns(self) -> int:
+        return max(map(len, (self.header, *self.rows)))
+
+
+class Verbatim(NamedTuple):
+    """Text whose lines and spaces are kept. HTML folds it away under its `summary`, if any."""
+
+    text: str
+    summary: str = ""
+
+
+# A `str` is a paragraph. An empty one is a blank line in plain text, and nothing elsewhere.
+Block = Title | Tabular | Lines | Verbatim | str
+
+
+def plain(line: Line) -> str:
+    """A line without any formatting."""
+    return "".join(str(span) if isinstance(span, str) else span.text for span in line)
+
+
+def cell_text(cell: object) -> str:
+    """A cell without any formatting."""
+    if isinstance(cell, Lines):
+        return "; ".join(map(plain, cell.lines))
+    if isinstance(cell, bool):
+        return "yes" if cell else "no"
+    return "" if cell is None else f"{cell:.6g}" if isinstance(cell, float) else str(cell)
