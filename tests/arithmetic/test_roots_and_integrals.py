@@ -87,7 +87,7 @@ def test_a_tiny_integral_keeps_its_digits():
 @pytest.mark.parametrize("jump", [1e-9, 0.3, 1 - 1e-4])
 def test_panels_find_a_jump_wherever_it_is(jump):
     panels = Panels.fit(lambda x: 1.0 + (x > jump), np.zeros(1), np.ones(1))
-    error = panels.error @ (panels.right - panels.left)
+    error = panels.error @ (panels.high - panels.low)
     assert abs(panels.areas.sum() - (2 - jump)) <= error < 1e-12
 
 

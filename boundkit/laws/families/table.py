@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from flint import arb
@@ -15,13 +14,13 @@ from flint import arb
 from ...arithmetic.balls import ball, fraction
 from ...arithmetic.caching import cached_property
 from ...arithmetic.floats import Array, nearest
-from ...arithmetic.panels import Panels
+from ...arithmetic.panels import GAUSS_NODES, GAUSS_WEIGHTS, Indices, Mask, Panels, spread
 from ...arithmetic.roots import least_double
 from ..base import Point
 from ..discrete.atoms import recentred
 from .power_end import PowerEnd
 
-Density = Callable[[Array], Array]
+Pdf = Callable[[Array], Array]
 
 _PROBES_PER_OCTAVE = 8
 _OCTAVES = 300
@@ -29,6 +28,7 @@ _CLOSEST = 2.0**-30  # to an end other than 0, as a share of its size
 _LEAST_DENSITY = 1e-270
 _NEGLIGIBLE = 1e-12
 _OVERFLOWS = 1e-60
+_GRID = 65  # points of each panel, from which Newton's method starts
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ class Table:
 
     @classmethod
     def build(
-        cls, density: Density, stops: Sequence[float], marks: Array, kinks: Array, *, positive: bool
+        cls, density: Pdf, stops: Sequence[float], marks: Array, kinks: Array, *, positive: bool
     ) -> Table:
         """Tabulate between the `stops`: the ends of the support, and the poles inside it.
 
@@ -84,18 +84,28 @@ class Table:
 
     # Balls.
 
+    def _sums(self, i: Indices, a: float, b: float) -> Array:
+        """The integrals of ((x - centre) / width)^k f for k <= 2, over [a, b] within each panel i.
+
+        Rows 0 to 2 hold them, and rows 3 to 5 their errors.
+        """
+        panels, low = self.panels, self.panels.low[i]
+        lower, upper = (np.clip(x, low, panels.high[i]) for x in (a, b))
+        within = spread(lower - low, upper - low, GAUSS_NODES).T
+        y = (low - self.centre + within) / self.width
+        weights = np.outer(GAUSS_WEIGHTS, upper - lower) / 2
+        mass, blur = weights * panels.on(i, within / panels.half[i] - 1), weights * panels.error[i]
+        terms = [mass, mass * y, mass * y * y, blur, blur * np.abs(y), blur * y * y]
+        return np.asarray(np.sum(terms, axis=1))
+
     @cached_property
     def _whole(self) -> Array:
-        panels = self.panels
-        return panels.moments(slice(None), panels.left, panels.right, self.centre, self.width)
+        return self._sums(np.arange(len(self.panels.low)), -math.inf, math.inf)
 
     def _body(self, a: float, b: float) -> Array:
-        """`Panels.moments`, added up from a to b."""
-        panels = self.panels
-        first, last = panels.locate(np.array([a, b]))
-        i = np.unique([first, last])
-        lower, upper = (np.clip(x, panels.left[i], panels.right[i]) for x in (a, max(a, b)))
-        partial = panels.moments(i, lower, upper, self.centre, self.width)
+        """`_sums`, added up from a to b."""
+        first, last = self.panels.find(np.array([a, b]))
+        partial = self._sums(np.unique([first, last]), a, max(a, b))
         return np.asarray(partial.sum(axis=1) + self._whole[:, first + 1 : last].sum(axis=1))
 
     def moments(self, lower: Point, upper: Point, centre: Point, order: int) -> list[arb]:
@@ -122,21 +132,22 @@ class Table:
         areas = self.panels.areas
         return np.append(0, np.cumsum(areas[:-1])), np.append(np.cumsum(areas[:0:-1])[::-1], 0)
 
-    def mass(self, x: Array, *, below: bool, panel: Any = None) -> Array:
+    def mass(self, x: Array, *, below: bool, panel: Indices | None = None) -> Array:
         """The mass below or above each x."""
-        i = self.panels.locate(x) if panel is None else panel
-        part = self.panels.area_before(i, x)
+        i = self.panels.find(x) if panel is None else panel
+        t = self.panels.nearest(i, x)
+        part = np.where(t <= -1, 0.0, self.panels.antiderivative.on(i, t))
         if below:
             body = self._sides[0][i] + part
         else:
-            rest = np.where(x >= self.panels.right[i], 0, self.panels.areas[i] - part)
+            rest = np.where(x >= self.panels.high[i], 0, self.panels.areas[i] - part)
             body = self._sides[1][i] + rest
         return np.asarray(np.maximum(body, 0) + sum(end.mass(x, below=below) for end in self.ends))
 
     @cached_property
     def _grid(self) -> tuple[Array, dict[bool, Array]]:
         """Points, and at each the mass below it and minus the mass above it."""
-        x = self.panels.grid(65)
+        x = spread(self.panels.low, self.panels.high, np.linspace(-1, 1, _GRID)).ravel()
         rising = {True: self.mass(x, below=True), False: -self.mass(x, below=False)}
         return x, {below: np.maximum.accumulate(y) for below, y in rising.items()}
 
@@ -144,11 +155,11 @@ class Table:
         """The point that has the given mass below or above it."""
         sign, grid, known = 1 if below else -1, self._grid[0], self._grid[1][below]
         j = np.searchsorted(known, sign * level).clip(1, len(grid) - 1)
-        low, high, panel = grid[j - 1], grid[j], j // 65
+        low, high, panel = grid[j - 1], grid[j], j // _GRID
         x = low + (high - low) * ((sign * level - known[j - 1]) / (known[j] - known[j - 1]))
         for _ in range(3):
             miss = sign * (self.mass(x, below=below, panel=panel) - level)
-            step = miss / self.panels.at(panel, x)
+            step = miss / self.panels.on(panel, self.panels.nearest(panel, x))
             x = np.clip(x - step, low, high)
         # Newton's method squares the last miss. Where that is not enough, as at an end, bisect.
         close = (np.abs(miss) <= 1e-8 * level) | (np.abs(step) <= np.spacing(np.abs(x)))
@@ -183,7 +194,7 @@ def _probes(stop: float, middle: float, width: float, other: float) -> tuple[flo
 
 
 def _walk(
-    density: Density, origin: float, x: Array, *, positive: bool
+    density: Pdf, origin: float, x: Array, *, positive: bool
 ) -> tuple[Array, PowerEnd | None]:
     """Edges of panels for as far as the density can be computed, and the power law beyond."""
     y = density(x)
@@ -205,7 +216,7 @@ def _walk(
     return np.append(x[:count:_PROBES_PER_OCTAVE], x[count - 1]), end
 
 
-def _is_noise(y: Array) -> Any:
+def _is_noise(y: Array) -> Mask:
     """Where the fourth differences are large and keep changing sign, as those of noise do."""
     rough = np.diff(y, 4)
     flips = rough[1:] * rough[:-1] < -1e-9

@@ -3,6 +3,7 @@
 import math
 from fractions import Fraction
 from itertools import pairwise
+from typing import cast
 
 import numpy as np
 from flint import acb, arb
@@ -103,18 +104,15 @@ def panel_edges(part: Continuous) -> Array:
     if not isinstance(part.family, Numeric):
         return np.zeros(0)
     panels = part.family.table.panels
-    return np.union1d(panels.left, panels.right)
+    return np.union1d(panels.low, panels.high)
 
 
 def _density(law: Continuous, x: Array) -> Array:
     """An uncertified density, read from its panels where it has them: its formula may be slow."""
-    found, rest = np.zeros(len(x)), np.ones(len(x), bool)
-    if isinstance(law.family, Numeric):
-        table = law.family.table
-        i = table.panels.locate(x)
-        rest = (x < table.panels.left[i]) | (x > table.panels.right[i])
-        found = table.panels.at(i, x) / float(table.moments(-math.inf, math.inf, 0, 0)[0])
-    if rest.any():
+    table = cast(Numeric, law.family).table
+    panels, i = table.panels, table.panels.find(x)
+    found = panels.on(i, panels.nearest(i, x)) / float(table.moments(-math.inf, math.inf, 0, 0)[0])
+    if (rest := (x < panels.low[i]) | (x > panels.high[i])).any():
         found[rest] = np.nan_to_num(law.pdf(x[rest]), posinf=0)
     return found
 

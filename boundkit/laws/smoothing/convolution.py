@@ -7,22 +7,20 @@ rounded, so that a narrow feature far from the origin keeps its shape.
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterator
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.polynomial import chebyshev, hermite_e
 
-from ...arithmetic.caching import cached_property
 from ...arithmetic.floats import Array
-from .panels import GAUSS_NODES, GAUSS_WEIGHTS, NODES, Indices, Mask, Piecewise, steepness
+from ...arithmetic.panels import GAUSS_NODES, GAUSS_WEIGHTS, NODES, Indices, Mask, Panels, steepness
+from ..families.symmetric import LOG_ROOT_2PI
 
 # The log density and the score, at each point.
 Blurred: TypeAlias = tuple[Array, Array]
 Blur: TypeAlias = Callable[[Array, Array], Blurred]
 
-LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
 _NEGLIGIBLE = 38.0  # terms this far below the largest, in logarithm, do not show in a double
 _WIDE = 64.0  # on a panel this wide, E[Y - x | x] would cancel to a few digits
 _HERMITE_NODES, _HERMITE_WEIGHTS = hermite_e.hermegauss(10)
@@ -88,13 +86,13 @@ def blur_atoms(points: Array, log_mass: Array, base: Array, offset: Array) -> Bl
     for run, owner, atom in pairs(first, stop, 1 << 16):
         z = (points[atom] - base[run][owner]) - offset[run][owner]
         log_density[run], score[run] = pool(owner, log_mass[atom] - z * z / 2, z, len(x[run]))
-    return log_density - LOG_ROOT_TWO_PI, score
+    return log_density - LOG_ROOT_2PI, score
 
 
-class Panels:
+class Convolution:
     """A density to smooth. `table` holds the log of its mass per unit of each panel's own t."""
 
-    def __init__(self, table: Piecewise, corners: Array) -> None:
+    def __init__(self, table: Panels, corners: Array) -> None:
         self.table, self.corners = table, corners
         self.at_nodes = np.ascontiguousarray(table.at(GAUSS_NODES).T)
         values = table.at(NODES)
@@ -104,11 +102,6 @@ class Panels:
         # Where the log density changes by little over a unit, a short Hermite rule is exact.
         steepest = np.arange(len(table.coefficients)) ** 2 @ np.abs(table.coefficients) / table.half
         self.rough = (table.half < 8) | (steepest > 0.6)
-
-    @cached_property
-    def slope(self) -> Piecewise:
-        table = self.table
-        return Piecewise(table.low, table.high, chebyshev.chebder(table.coefficients) / table.half)
 
     def blur(self, base: Array, offset: Array) -> Blurred:
         """Smooth the density."""
@@ -131,16 +124,16 @@ class Panels:
         )
         found[:, calm] = self._by_hermite(base[calm], offset[calm], gentle[calm])
         if not calm.all():
-            inputs: list[Any] = [base, offset, gentle, known, first, stop]
+            inputs = base, offset, gentle, known, first, stop
             found[:, ~calm] = self._by_panels(*(each[~calm] for each in inputs))
-        return found[0] - LOG_ROOT_TWO_PI, found[1]
+        return found[0] - LOG_ROOT_2PI, found[1]
 
     def _by_hermite(self, base: Array, offset: Array, gentle: Mask) -> Blurred:
         panel, t = self.table.place(base, offset + _HERMITE_NODES[:, None])
         exponent = self.table.on(panel, t) - np.log(self.table.half)[panel]
         top = exponent.max(axis=0)
         weight = np.exp(exponent - top)
-        z = np.where(gentle, self.slope.on(panel, t), _HERMITE_NODES[:, None])
+        z = np.where(gentle, self.table.derivative.on(panel, t), _HERMITE_NODES[:, None])
         total = _HERMITE_WEIGHTS @ weight
         return top + np.log(total), _HERMITE_WEIGHTS @ (weight * z) / total
 
@@ -200,7 +193,7 @@ class Panels:
             excess /= 1 + (best[owner] - top) / 15
             done = ~(excess > 1)
             if (chosen := gentle[owner] & done).any():
-                z[:, chosen] = self.slope.on(panel[chosen], t.compress(chosen, axis=1))
+                z[:, chosen] = self.table.derivative.on(panel[chosen], t.compress(chosen, axis=1))
             weight = np.exp(exponent, out=exponent)
             total = GAUSS_WEIGHTS @ weight
             mean = GAUSS_WEIGHTS @ (weight * z) / total
@@ -244,4 +237,4 @@ class Crowd:
             weight = self.mass[cell] * np.exp(-z * z / 2)
             density[run] = np.bincount(owner, weight.sum(axis=1), len(x[run]))
             derivative[run] = np.bincount(owner, (weight * z).sum(axis=1), len(x[run]))
-        return np.log(np.maximum(density, 0)) - LOG_ROOT_TWO_PI, derivative / density
+        return np.log(np.maximum(density, 0)) - LOG_ROOT_2PI, derivative / density

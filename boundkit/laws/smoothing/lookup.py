@@ -8,7 +8,7 @@ import numpy as np
 from numpy.polynomial import chebyshev, polynomial
 
 from ...arithmetic.floats import Array
-from .panels import Piecewise, horner
+from ...arithmetic.panels import Panels, horner
 
 _DEGREE = 5
 _POINTS = (1 + chebyshev.chebpts1(_DEGREE + 2)) / 2
@@ -26,7 +26,7 @@ class Lookup:
     `mass` is the share of the queries that each panel of the table can expect.
     """
 
-    def __init__(self, table: Piecewise, mass: Array, tolerance: float) -> None:
+    def __init__(self, table: Panels, mass: Array, tolerance: float) -> None:
         low, self.step, self.cells = _best_grid(table, mass / mass.sum(), tolerance / 2)
         self.origin = low - self.step  # one cell of nan lies beyond each end
         ends = self.step * np.arange(1, self.cells + 2)
@@ -46,7 +46,7 @@ class Lookup:
         return horner(self.powers, cell.astype(np.intp), t)
 
 
-def _best_grid(table: Piecewise, mass: Array, tolerance: float) -> tuple[float, float, int]:
+def _best_grid(table: Panels, mass: Array, tolerance: float) -> tuple[float, float, int]:
     """The start, step and size of a grid that is quick to build and that few queries miss."""
     order = _DEGREE + 1
     derivative = chebyshev.chebval(

@@ -8,37 +8,39 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arithmetic.floats import Array
-from .convolution import Blur, Blurred
-from .panels import (
+from ...arithmetic.panels import (
     GAUSS_NODES,
     GAUSS_WEIGHTS,
     NODES,
-    Piecewise,
+    Panels,
     Trial,
     interpolate,
     refine,
     residual,
     steepness,
 )
+from .convolution import Blur, Blurred
+
+Score = Callable[[Array, Array], Array]  # at base + offset
 
 FLOOR = -250.0  # the mesh leaves out stretches where the log density stays below this
 MAX_PANELS = 200_000
 _TOLERANCE = 2e-11
+_NOISE = 1e-6
 _BATCH = 1024  # panels
 
 # The trapezoid rule for E g(Z). It converges geometrically, and resolves the switch of the score
 # between two atoms as far apart as the Gaussian weight lets it matter.
-_NOISE_POINTS = np.arange(-60, 61) / 8
-_NOISE_WEIGHTS = np.exp(-(_NOISE_POINTS**2) / 2) / np.exp(-(_NOISE_POINTS**2) / 2).sum()
+_NORMAL_NODES = np.arange(-60, 61) / 8
+_NORMAL_WEIGHTS = np.exp(-(_NORMAL_NODES**2) / 2) / np.exp(-(_NORMAL_NODES**2) / 2).sum()
 
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
     """The log density and the score, on the same panels."""
 
-    log_density: Piecewise
-    score: Piecewise
-    error: Array  # of the score on each panel
+    log_density: Panels
+    score: Panels
 
     def rule(self, pieces: int) -> tuple[Array, Array, Array]:
         """Gauss rules on equal pieces of each panel: the nodes in t, their offsets, their weights.
@@ -91,26 +93,26 @@ def tabulate(blur: Blur, edges: Array, failure: str, floor: float = FLOOR) -> Me
         rounding = 2e-15 * size * np.minimum(1, 256 / half)
         error = np.maximum(residual(fits[0]) / size, (residual(fits[1]) - rounding) / scale)
         error[~(steepness(fits[0, 1], fits[0, 2]) <= 1 + depth / 100)] = np.inf
-        return Trial(fits, error, error <= _TOLERANCE, discard, 1e-6)
+        return Trial(fits, error, error <= _TOLERANCE, _NOISE, discard)
 
-    low, high, fits, _ = refine(edges, examine, most=MAX_PANELS, failure=failure)
-    return Mesh(Piecewise(low, high, fits[0]), Piecewise(low, high, fits[1]), residual(fits[1]))
+    both = refine(edges[:-1], edges[1:], examine, most=MAX_PANELS, failure=failure)
+    return Mesh(*(Panels(both.low, both.high, fit, residual(fit)) for fit in both.coefficients))
 
 
-def average_over_noise(score: Callable[[Array, Array], Array], base: Array, offset: Array) -> Array:
+def average_over_noise(score: Score, base: Array, offset: Array) -> Array:
     """E score(x + Z) at x = base + offset, for Z ~ N(0, 1)."""
     averages = np.empty(len(base))
     for start in range(0, len(base), 128):
         run = slice(start, start + 128)
-        shifted = (offset[run, None] + _NOISE_POINTS).ravel()
-        values = score(np.repeat(base[run], len(_NOISE_POINTS)), shifted)
-        averages[run] = values.reshape(-1, len(_NOISE_POINTS)) @ _NOISE_WEIGHTS
+        shifted = (offset[run, None] + _NORMAL_NODES).ravel()
+        values = score(np.repeat(base[run], len(_NORMAL_NODES)), shifted)
+        averages[run] = values.reshape(-1, len(_NORMAL_NODES)) @ _NORMAL_WEIGHTS
     return averages
 
 
-def average_far_out(score: Callable[[Array, Array], Array], base: Array, offset: Array) -> Array:
+def average_far_out(score: Score, base: Array, offset: Array) -> Array:
     """`average_over_noise` away from all mass, where a parabola mostly fits the score."""
-    span = _NOISE_POINTS[-1]
+    span = _NORMAL_NODES[-1]
     left, middle, right = (score(base, offset + shift) for shift in (-span, 0, span))
     bend = left + right - 2 * middle
     averages: Array = middle + bend / (2 * span**2)
@@ -119,9 +121,7 @@ def average_far_out(score: Callable[[Array, Array], Array], base: Array, offset:
     return averages
 
 
-def tabulate_average(
-    score: Callable[[Array, Array], Array], mesh: Mesh, typical: float, failure: str
-) -> Piecewise:
+def tabulate_average(score: Score, mesh: Mesh, typical: float, failure: str) -> Panels:
     """Tabulate `average_over_noise` where a sample, less a start that is a few r off, can fall."""
     table = mesh.score
     # Before its noise is added, a sample stays far from where the smoothed density fades out.
@@ -135,7 +135,7 @@ def tabulate_average(
         values[~discard] = found.reshape(-1, len(NODES))
         fit = interpolate(values)
         error = residual(fit) / (typical + np.abs(values).min(axis=1))
-        return Trial(fit, error, error <= 10 * _TOLERANCE, discard, 1e-6)
+        return Trial(fit, error, error <= 10 * _TOLERANCE, _NOISE, discard)
 
     edges = np.union1d(table.low, table.high)
-    return Piecewise(*refine(edges, examine, most=MAX_PANELS, failure=failure)[:3])
+    return refine(edges[:-1], edges[1:], examine, most=MAX_PANELS, failure=failure)

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import math
+from abc import ABC, abstractmethod
 from fractions import Fraction
 from functools import partial
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 
 from ...arithmetic.caching import cached_property
 from ...arithmetic.floats import Array, log_of, nearest
+from ...arithmetic.panels import GAUSS_NODES, GAUSS_WEIGHTS, Panels
 from ...errors import AccuracyError
 from ..base import Law
 from ..continuous import Continuous
-from .convolution import LOG_ROOT_TWO_PI, Blur, Blurred, Crowd, Panels, blur_atoms, combine
-from .panels import GAUSS_NODES, GAUSS_WEIGHTS, Piecewise
+from ..families.symmetric import LOG_ROOT_2PI
+from .convolution import Blur, Blurred, Convolution, Crowd, blur_atoms, combine
 from .profile import Profile, profile
 
 MAX_SPREAD = 1e13  # the width of a law over r
@@ -35,22 +37,26 @@ class Flaws(NamedTuple):
     slope: Array
 
 
-class Part(Protocol):
+class Part(ABC):
     """A share of a law's mass."""
 
-    costly: bool  # whether each point needs a quadrature
+    costly = False  # whether each point needs a quadrature
 
+    @abstractmethod
     def edges(self) -> Array:
         """Panel ends between which no feature of the smoothed part can hide."""
 
+    @abstractmethod
     def blur(self, base: Array, offset: Array, far: bool) -> Blurred:
         """The log density and score at base + offset. `far` follows a tail past its underflow."""
 
     def ends(self) -> tuple[float, float]:
         """Where each heavy tail is about to be cut off. The end of any other tail is infinite."""
+        return -math.inf, math.inf
 
     def flaws(self) -> Flaws:
         """What is known to be wrong with the part as it is held."""
+        return Flaws(*np.empty((3, 0)))
 
 
 def split(law: Law, r: Fraction, centre: Fraction) -> list[Part]:
@@ -65,14 +71,14 @@ def split(law: Law, r: Fraction, centre: Fraction) -> list[Part]:
     if any(r > MAX_RATIO * part.scale for _, part in law.components):
         raise AccuracyError(f"r must be at most {MAX_RATIO:g} times the scale of {law.label}")
     parts: list[Part] = [
-        _Normal(weight, (part.loc - centre) / r, part.scale / r)
+        _NormalPart(weight, (part.loc - centre) / r, part.scale / r)
         if part.family.name == "norm"
-        else _Density(weight, part, r, centre, _REACH * (1 + float(spread / r)))
+        else _DensityPart(weight, part, r, centre, _REACH * (1 + float(spread / r)))
         for weight, part in law.components
     ]
     if law.atoms:
         points = law.atoms.offsets(centre) / nearest(r)
-        parts.append(_Atoms(points, np.maximum(law.atoms.masses, math.ulp(0))))
+        parts.append(_AtomsPart(points, np.maximum(law.atoms.masses, math.ulp(0))))
     return parts
 
 
@@ -94,13 +100,11 @@ def _redo_faint(quick: Blurred, exact: Blur, base: Array, offset: Array) -> Blur
     return log_density, score
 
 
-class _Normal:
-    costly = False
-
+class _NormalPart(Part):
     def __init__(self, weight: Fraction, mean: Fraction, sd: Fraction) -> None:
         self.whole, self.rest = _whole_and_rest(mean)
         self.variance = float(1 + sd * sd)
-        self.log_height = log_of(weight) - math.log(self.variance) / 2 - LOG_ROOT_TWO_PI
+        self.log_height = log_of(weight) - math.log(self.variance) / 2 - LOG_ROOT_2PI
 
     def edges(self) -> Array:
         return np.asarray(np.round(self.whole + math.sqrt(self.variance) * _LADDER))
@@ -110,16 +114,8 @@ class _Normal:
         score = -x / self.variance
         return self.log_height + x * score / 2, score
 
-    def ends(self) -> tuple[float, float]:
-        return -math.inf, math.inf
 
-    def flaws(self) -> Flaws:
-        return Flaws(*np.empty((3, 0)))
-
-
-class _Atoms:
-    costly = False
-
+class _AtomsPart(Part):
     def __init__(self, points: Array, mass: Array) -> None:
         self.points, self.mass = points, mass
         self.direct = partial(blur_atoms, points, np.log(mass))
@@ -134,9 +130,6 @@ class _Atoms:
             return _redo_faint(self.crowd.blur(base, offset), self.direct, base, offset)
         return self.direct(base, offset)
 
-    def ends(self) -> tuple[float, float]:
-        return -math.inf, math.inf
-
     def flaws(self) -> Flaws:
         # Rounding moves an atom, which matters only if it has a neighbour.
         close = np.flatnonzero(np.diff(self.points) < 16)
@@ -146,7 +139,7 @@ class _Atoms:
         return Flaws(mass, cells, np.ones(len(cells)))
 
 
-class _Density:
+class _DensityPart(Part):
     costly = True
 
     def __init__(
@@ -160,21 +153,21 @@ class _Density:
         self.finest = 2.0 ** (8 * math.floor(math.log2(min(self.unit, width)) / 8) - 36)
         reach = 2.0 ** (8 * math.ceil(math.log2(reach * self.unit) / 8))
         self.profile = profile(self.law, self.finest, reach, True)
-        self.near = self._panels(self.profile)
+        self.near = self._convolution(self.profile)
 
-    def _panels(self, found: Profile) -> Panels:
+    def _convolution(self, found: Profile) -> Convolution:
         table = found.log_density
         coefficients = table.coefficients.copy()
         coefficients[0] += np.log(table.half)
-        scaled = Piecewise(table.low / self.unit, table.high / self.unit, coefficients)
-        return Panels(scaled, found.corners / self.unit)
+        scaled = Panels(table.low / self.unit, table.high / self.unit, coefficients, table.error)
+        return Convolution(scaled, found.corners / self.unit)
 
     @cached_property
-    def far(self) -> Panels:
-        return self._panels(profile(self.law, self.finest, 4 * FARTHEST * self.unit, False))
+    def far(self) -> Convolution:
+        return self._convolution(profile(self.law, self.finest, 4 * FARTHEST * self.unit, False))
 
     @cached_property
-    def merged(self) -> tuple[Crowd, Panels] | None:
+    def merged(self) -> tuple[Crowd, Convolution] | None:
         """The narrow panels as a crowd, beside the others, if there are very many."""
         table = self.near.table
         narrow = table.half < 0.25
@@ -183,8 +176,8 @@ class _Density:
             return None
         points = table.low[narrow, None] + table.half[narrow, None] * (1 + GAUSS_NODES)
         mass = np.exp(table.at(GAUSS_NODES)[narrow]) * GAUSS_WEIGHTS
-        wide = Piecewise(table.low[~narrow], table.high[~narrow], table.coefficients[:, ~narrow])
-        return Crowd(points.ravel(), mass.ravel()), Panels(wide, np.union1d(wide.low, wide.high))
+        crowd, wide = Crowd(points.ravel(), mass.ravel()), table.select(~narrow)
+        return crowd, Convolution(wide, np.union1d(wide.low, wide.high))
 
     def edges(self) -> Array:
         table = self.near.table
@@ -207,7 +200,7 @@ class _Density:
 
     def flaws(self) -> Flaws:
         found, table = self.profile, self.near.table
-        error = np.where(found.lumped, np.minimum(table.half, 1), found.error) + found.mass_error
+        error = np.where(found.lumped, np.minimum(table.half, 1), table.error) + found.mass_error
         return Flaws(
             math.exp(self.log_weight) * found.mass * error,
             table.low + table.half + self.whole,

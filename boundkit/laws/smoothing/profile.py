@@ -10,24 +10,24 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from numpy.polynomial import chebyshev
 
 from ...arithmetic.floats import Array
-from ...errors import AccuracyError
-from ..base import Law
-from .panels import (
+from ...arithmetic.panels import (
     GAUSS_NODES,
     GAUSS_WEIGHTS,
     NODES,
     NOISE,
     Mask,
-    Piecewise,
+    Panels,
     Trial,
     interpolate,
     refine,
     residual,
+    spread,
     steepness,
 )
+from ...errors import AccuracyError
+from ..base import Law
 
 _EPSILON = np.finfo(float).eps
 _MOST_PANELS = 4000  # beyond those between the law's own breaks
@@ -41,9 +41,8 @@ _MOST_MASS_ERROR = 1e-6
 class Profile:
     """A density, panel by panel."""
 
-    log_density: Piecewise
+    log_density: Panels  # its error is the density's relative error
     mass: Array
-    error: Array  # of each panel's density, relative
     lumped: Mask  # panels at a singularity, over which the right mass is spread evenly
     corners: Array  # where the density may jump or bend
     mass_error: float
@@ -60,8 +59,7 @@ def profile(law: Law, finest: float, reach: float, cut_tails: bool) -> Profile:
         return high - low <= np.maximum(finest, _SHORTEST * np.maximum(-low, high))
 
     def examine(low: Array, high: Array) -> Trial:
-        half = (high - low) / 2
-        x = low[:, None] + half[:, None] * (1 + NODES)
+        x, half = spread(low, high, NODES), (high - low) / 2
         # At a jump, each panel needs the limit from its own side.
         x[:, 0] = low + 2 * _EPSILON * (np.abs(low) + half)
         x[:, -1] = high - 2 * _EPSILON * (np.abs(high) + half)
@@ -82,15 +80,13 @@ def profile(law: Law, finest: float, reach: float, cut_tails: bool) -> Profile:
         discard = ~whole & (top < _UNDERFLOW)
         # An accurate panel that is merely too steep must not pass for noise.
         noise = np.where(error <= 50 * _EPSILON, -1, np.where(faint, np.inf, NOISE))
-        return Trial(coefficients, error, done | short, discard, noise)
+        return Trial(coefficients, error, done | short, noise, discard)
 
     breaks = np.array([float(x) for x in law.breaks])
-    low, high, coefficients, error = refine(
-        _first_edges(law, breaks, reach, cut_tails),
-        examine,
-        most=_MOST_PANELS + 2 * len(breaks),
-        failure=f"the density of {law.label} is too rough or too noisy to smooth",
-    )
+    edges, most = _first_edges(law, breaks, reach, cut_tails), _MOST_PANELS + 2 * len(breaks)
+    failure = f"the density of {law.label} is too rough or too noisy to smooth"
+    found = refine(edges[:-1], edges[1:], examine, most=most, failure=failure)
+    low, high, coefficients, error = found.low, found.high, found.coefficients, found.error
     lumped = (error > NOISE) & is_short(low, high)
     if lumped.any():
         a, b = low[lumped], high[lumped]
@@ -101,10 +97,10 @@ def profile(law: Law, finest: float, reach: float, cut_tails: bool) -> Profile:
     if not keep.any():
         raise AccuracyError(f"the density of {law.label} cannot be evaluated")
     error = np.where(lumped, 0, error * (1 + np.abs(coefficients[0])))[keep]
-    table = Piecewise(low[keep], high[keep], _trimmed(coefficients[:, keep]))
+    table = Panels(low[keep], high[keep], _trimmed(coefficients[:, keep]), error)
     mass = np.exp(table.at(GAUSS_NODES)) @ GAUSS_WEIGHTS * table.half
     corners = np.union1d(breaks, _corners(table))
-    return Profile(table, mass, error, lumped[keep], corners, _mass_error(law, table, mass))
+    return Profile(table, mass, lumped[keep], corners, _mass_error(law, table, mass))
 
 
 def _first_edges(law: Law, breaks: Array, reach: float, cut_tails: bool) -> Array:
@@ -133,18 +129,17 @@ def _trimmed(coefficients: Array) -> Array:
     return coefficients[: max(2, 1 + np.flatnonzero(matters.any(axis=1)).max(initial=0))]
 
 
-def _corners(table: Piecewise) -> Array:
+def _corners(table: Panels) -> Array:
     """The ends of the table, and the joints at which neighbouring panels disagree."""
     ends = np.array([-1.0, 1.0])
-    values = table.at(ends)
-    slopes = chebyshev.chebval(ends, chebyshev.chebder(table.coefficients)) / table.half[:, None]
+    values, slopes = table.at(ends), table.derivative.at(ends)
     bend = np.abs(slopes[1:, 0] - slopes[:-1, 1]) * np.minimum(table.half[1:], table.half[:-1])
     jump = np.abs(values[1:, 0] - values[:-1, 1])
     apart = (table.low[1:] != table.high[:-1]) | (jump + bend > 1e-8 * (1 + np.abs(values[1:, 0])))
     return np.append(table.low[np.append(True, apart)], table.high[np.append(apart, True)])
 
 
-def _mass_error(law: Law, table: Piecewise, mass: Array) -> float:
+def _mass_error(law: Law, table: Panels, mass: Array) -> float:
     """How far the total is from 1. It exposes a missed peak, and a density that is wrong."""
     total = float(mass.sum())
     if 1 - total > 1e-13:

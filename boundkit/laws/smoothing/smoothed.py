@@ -15,14 +15,14 @@ from numpy.typing import ArrayLike
 from ...arithmetic.caching import cached_property
 from ...arithmetic.floats import Array, finite_array, nearest
 from ...arithmetic.inputs import Number, positive
+from ...arithmetic.panels import Mask, Panels
 from ...errors import AccuracyError, InputError
 from ...value import Value
 from ..base import Law
 from ..convert import law
 from .convolution import Blur, Blurred, combine
 from .lookup import Lookup
-from .mesh import FLOOR, MAX_PANELS, Mesh, average_far_out, tabulate, tabulate_average
-from .panels import Piecewise
+from .mesh import FLOOR, MAX_PANELS, Mesh, Score, average_far_out, tabulate, tabulate_average
 from .parts import FARTHEST, Part, split
 
 SCORE_TOLERANCE = 1e-8  # of the tabulated scores, relative to the root of the Fisher information
@@ -103,11 +103,11 @@ class Smoothed:
 
     def unit_score(self, u: Array) -> Array:
         """The tabulated score of a flat array."""
-        return self._look_up(self._score_lookup, self._tabulated, u)
+        return _filled(self._score_lookup(u), self._tabulated, u)
 
     def unit_averaged_score(self, u: Array) -> Array:
         """The tabulated averaged score of a flat array."""
-        return self._look_up(self._average_lookup, self._tabulated_average, u)
+        return _filled(self._average_lookup(u), self._tabulated_average, u)
 
     @cached_property
     def mesh(self) -> Mesh:
@@ -161,7 +161,7 @@ class Smoothed:
                 log_density[far], score[far] = self._blur(base[far], offset[far], far=True)
         return log_density, score
 
-    def _is_remote(self, u: Array) -> Any:
+    def _is_remote(self, u: Array) -> Mask:
         """Whether u is near the cut-off end of a heavy tail, or past it."""
         low, high = self._heavy_ends
         return (u < low) | (u > high)
@@ -177,7 +177,7 @@ class Smoothed:
         mesh = self.mesh
         information = float(mesh.moments(2).sum())
         error = abs(information - mesh.moments(2, pieces=1).sum()) + 1e-14 * information
-        error += 2 * mesh.error @ mesh.moments(1)
+        error += 2 * mesh.score.error @ mesh.moments(1)
         for mass, place, slope in (part.flaws() for part in self._parts):
             size = np.abs(np.nan_to_num(mesh.score(place))) + math.sqrt(information)
             error += mass @ (size * (size + 2 * slope))
@@ -188,41 +188,24 @@ class Smoothed:
             )
         return information, float(error)
 
-    def _look_up(
-        self, lookup: Lookup, fallback: Callable[[Array, Array], Array], u: Array
-    ) -> Array:
-        values = lookup(u)
-        if len(missed := np.flatnonzero(np.isnan(values))):
-            values[missed] = fallback(u[missed], np.zeros(len(missed)))
-        return values
-
-    def _from_table(
-        self,
-        table: Piecewise,
-        fallback: Callable[[Array, Array], Array],
-        base: Array,
-        offset: Array,
-    ) -> Array:
+    def _from_table(self, table: Panels, base: Array, offset: Array) -> Array:
         # So far out in a heavy tail, the score is below the tolerance.
-        values = np.where(self._is_remote(base), 0, table(base, offset))
-        if (missed := np.isnan(values)).any():
-            values[missed] = fallback(base[missed], offset[missed])
-        return values
+        return np.where(self._is_remote(base), 0, table(base, offset))
 
     def _tabulated(self, base: Array, offset: Array) -> Array:
-        return self._from_table(self.mesh.score, lambda *x: self._exact(*x)[1], base, offset)
+        values = self._from_table(self.mesh.score, base, offset)
+        return _filled(values, lambda *x: self._exact(*x)[1], base, offset)
 
     def _tabulated_average(self, base: Array, offset: Array) -> Array:
-        return self._from_table(
-            self._average, lambda *x: average_far_out(self._tabulated, *x), base, offset
-        )
+        values = self._from_table(self._average, base, offset)
+        return _filled(values, partial(average_far_out, self._tabulated), base, offset)
 
     @cached_property
-    def _average(self) -> Piecewise:
+    def _average(self) -> Panels:
         typical = math.sqrt(self.unit_fisher)
         return tabulate_average(self._tabulated, self.mesh, typical, self._too_detailed)
 
-    def _lookup(self, table: Piecewise) -> Lookup:
+    def _lookup(self, table: Panels) -> Lookup:
         panel = table.find(self.mesh.score.low + self.mesh.score.half)
         mass = np.bincount(panel, self.mesh.moments(0, pieces=1), len(table.low)).astype(float)
         return Lookup(table, mass, SCORE_TOLERANCE * math.sqrt(self.unit_fisher))
@@ -234,3 +217,10 @@ class Smoothed:
     @cached_property
     def _average_lookup(self) -> Lookup:
         return self._lookup(self._average)
+
+
+def _filled(values: Array, fallback: Score, base: Array, offset: Array | None = None) -> Array:
+    """Fill in the values that a table left as nan."""
+    if len(i := np.flatnonzero(np.isnan(values))):
+        values[i] = fallback(base[i], np.zeros(len(i)) if offset is None else offset[i])
+    return values
