@@ -65,6 +65,11 @@ def find_start(rows: list[Row], width: int, name: str, asked: Sequence[str], mat
 
 
 def _either(name: str, row: Row, after: int) -> InputError:
+    if "".join(row.cells).endswith("*"):  # Starting below it would drop the factor.
+        return InputError(
+            f"{name}, line {row.line}: this is a factor for the numbers below, as MATLAB prints "
+            "them; save them in full, with writematrix"
+        )
     return InputError(
         f"{name}, line {row.line}: {quoted(' '.join(row.cells).strip())} may be a heading or data; "
         f"pass --rows {after}: to start below it, or --rows {row.line}: to read it as data"

@@ -39,7 +39,7 @@ def test_windows_encodings_are_read(cli, name, mean):
 
 
 @pytest.mark.parametrize(
-    ("name", "cause"), [("cov_long_form.csv", "long form"), ("matlab_scaled.txt", "line 3")]
+    ("name", "cause"), [("cov_long_form.csv", "long form"), ("matlab_scaled.txt", "a factor")]
 )
 def test_what_is_no_plain_matrix_is_refused(cli, name, cause):
     assert cause in cli("norm", "--sigma", FILES / name, *NORM).refusal
