@@ -26,7 +26,7 @@ def refuse(grid: Grid, chosen: list[int], values: Array, mark: str) -> None:
     first = next(j for j in range(grid.width) if j in chosen or any(grid.head(j)))
     labelled, columns, odd = first not in chosen, list(values.T), None
     if labelled and len(values) <= _SEARCHED:
-        odd = _odd_label([row.cells[first] for row in grid.rows])
+        odd = _odd_label([row.cells[first] for row in grid.rows], grid.headers)
         # Beside a total of counts may stand a rate, which is no sum.
         for j in sorted(set(range(first + 1, grid.width)) - set(chosen)):
             with suppress(InputError):
@@ -48,10 +48,10 @@ def refuse(grid: Grid, chosen: list[int], values: Array, mark: str) -> None:
     )
 
 
-def _odd_label(labels: Sequence[str]) -> int | None:
+def _odd_label(labels: Sequence[str], headers: list[list[str]]) -> int | None:
     """A row that calls itself a summary, or the first of some last rows with odd labels."""
     for i, label in enumerate(labels):  # These need not add up, as after rows were filtered.
-        if label.casefold().rstrip(":") in _SUMMARY_WORDS:
+        if label.casefold().rstrip(":") in _SUMMARY_WORDS and not any(label in x for x in headers):
             return i
     kinds = ["empty" if not x else "word" if x[0].isalpha() else "number" for x in labels]
     odd = [i for i, kind in enumerate(kinds) if kind != kinds[0]]
