@@ -1,1 +1,1 @@
-"""The command line: the only part of the project that prints or reads files."""
+"""The command line: the only part of the project that prints."""

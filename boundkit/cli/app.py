@@ -12,7 +12,7 @@ from typing import Annotated, TextIO
 import typer
 
 from ..errors import InputError
-from . import commands
+from . import commands, options
 
 BAD_INPUT = 2
 CRASHED = 70
@@ -52,7 +52,8 @@ def _build(arguments: Sequence[str]) -> typer.Typer:
     names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
     for name in [arguments[0]] if arguments[0] in names else names:
         module = importlib.import_module(f"{commands.__name__}.{name}")
-        app.command(name, context_settings=getattr(module, "SETTINGS", None))(module.command)
+        settings = getattr(module, "SETTINGS", None)
+        app.command(name, context_settings=settings)(options.ungrouped(module.command))
     return app
 
 

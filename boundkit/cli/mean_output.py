@@ -1,20 +1,18 @@
 """What `boundkit mean` prints."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import Any
 
 from ..arithmetic.inputs import decimal_text
 from ..bounds.mean.overview import Overview
 from ..bounds.mean.partner.neighbourhood import Membership
 from ..bounds.mean.partner.pair import Partner
 from ..bounds.mean.partner.properties import Property
+from ..io.documents.blocks import Block, Tabular
 from ..io.models import Found
 from ..laws.base import Law
 from ..value import Value
-from .output import print_note, print_table
+from .output import paragraphs, pick
 
 _SHORT = 4
 _SCOPE = (
@@ -27,7 +25,9 @@ _EXCEEDS = (
 )
 
 
-def record(found: Overview, members: Mapping[str, Membership], read: Found[Law]) -> dict[str, Any]:
+def record(
+    found: Overview, members: Mapping[str, Membership], read: Found[Law]
+) -> dict[str, object]:
     """The answer as one object."""
     terms, trimmed = found.terms, found.terms.trimmed
     return {
@@ -45,10 +45,7 @@ def record(found: Overview, members: Mapping[str, Membership], read: Found[Law])
         "bias_term": terms.bias,
         "spread_term": terms.spread,
         "case": terms.case,
-        "groups": found.groups,
-        "prop14_radius": found.prop14_radius,
-        "radius": found.radius,
-        "lower_bound": found.lower_bound,
+        **pick(found, "groups", "prop14_radius", "radius", "lower_bound"),
         "lower_bound_partner": found.best and found.best.method,
         "pareto_bound": found.pareto_bound,
         "partners": {
@@ -60,70 +57,51 @@ def record(found: Overview, members: Mapping[str, Membership], read: Found[Law])
     }
 
 
-def _partner(pair: Partner, member: Membership | None) -> dict[str, Any]:
+def _partner(pair: Partner, member: Membership | None) -> dict[str, object]:
     keys = (
         "mean_shift hellinger_squared hellinger_budget shift_over_eps max_ratio lower_bound "
         "guarantee best_possible a b sign unmet"
     )
-    found = {key: getattr(pair, key) for key in keys.split()}
+    found = pick(pair, *keys.split())
     found["properties"] = _properties(pair.properties)
     if member is not None:
         found["neighbourhood"] = {"status": member.status, **_properties(member.properties)}
     return found
 
 
-def _properties(properties: Mapping[str, Property]) -> dict[str, Any]:
+def _properties(properties: Mapping[str, Property]) -> dict[str, object]:
     keys = ("statement", "status", "value", "limit", "margin")
-    return {name: {key: getattr(x, key) for key in keys} for name, x in properties.items()}
+    return {name: pick(x, *keys) for name, x in properties.items()}
 
 
-def print_overview(
+def report(
     found: Overview, members: Mapping[str, Membership], read: Found[Law], solved: str | None
-) -> None:
+) -> list[Block]:
     """The three figures, then what lies behind them."""
     trust = "certified" if found.law.certified else "not certified: the digits are estimates"
     n = found.n if found.n < 10**15 else decimal_text(Fraction(found.n), 100)
-    print_note(f"p = {read.name}, n = {n}, delta = {decimal_text(found.delta)} ({trust})")
-    for line in (*read.notes, *filter(None, [solved])):
-        print_note(line)
-    partner = f"its {found.best.method} partner" if found.best else "a partner"
-    groups = f"{found.groups} group{'s' * (found.groups > 1)}"
+    asked = f"p = {read.name}, n = {n}, delta = {decimal_text(found.delta)} ({trust})"
     terms, trimmed = found.terms, found.terms.trimmed
-    print()
-    print_table(
-        [
-            ("lower bound", found.lower_bound or "none", f"any estimator, on p or on {partner}"),
-            ("eps", terms.eps, "the error function of DLSV23, Definition 1"),
-            ("upper bound", found.radius or "none", f"median-of-means with {groups}, on p"),
-            ("", "", ""),
-            ("Proposition 14", found.prop14_radius or "none", "the paper's upper bound"),
-            ("Theorem 16", found.pareto_bound or "none", "the neighbourhood Pareto bound"),
-            ("mean", trimmed.mean, ""),
-            ("trim radius", trimmed.radius, f"a mass of {trimmed.mass.text(_SHORT)} is trimmed"),
-            ("mu*", trimmed.mu_star, f"bias term {terms.bias.text(_SHORT)}"),
-            ("sigma*", trimmed.sigma_star, f"spread term {terms.spread.text(_SHORT)}"),
-            ("case", terms.case, "of Definition 4"),
-        ]
-    )
+    figures = [
+        *found.figures(),
+        ("", "", ""),
+        ("Proposition 14", found.prop14_radius or "none", "the paper's upper bound"),
+        ("Theorem 16", found.pareto_bound or "none", "the neighbourhood Pareto bound"),
+        ("mean", trimmed.mean, ""),
+        ("trim radius", trimmed.radius, f"a mass of {_short(trimmed.mass)} is trimmed"),
+        ("mu*", trimmed.mu_star, f"bias term {_short(terms.bias)}"),
+        ("sigma*", trimmed.sigma_star, f"spread term {_short(terms.spread)}"),
+        ("case", terms.case, "of Definition 4"),
+    ]
+    blocks: list[Block] = [asked, *read.notes, *filter(None, [solved]), "", Tabular(figures)]
     if pairs := [pair for pair in found.partners.values() if pair]:
-        print()
         header = ("partner", "mean shift", "shift/eps", "H^2", "max dq/dp", "Theorem 2")
-        limits = (
-            "limit",
-            "",
-            ">= 1/32",
-            f"<= {pairs[0].hellinger_budget.text(_SHORT)}",
-            "<= 2",
-            "",
-        )
-        print_table([*map(_row, pairs), limits], header)
+        limits = ("limit", "", ">= 1/32", f"<= {_short(pairs[0].hellinger_budget)}", "<= 2", "")
+        blocks += ["", Tabular([*map(_row, pairs), limits], header)]
     if members:
-        print()
         rows = [_membership(name, member) for name, member in members.items()]
-        print_table(rows, ("partner", "eps_{n/3}(q)", "|shift|", "Definition 15"))
-    for line in _remarks(found):
-        print()
-        print_note(line)
+        blocks += ["", Tabular(rows, ("partner", "eps_{n/3}(q)", "|shift|", "Definition 15"))]
+    return blocks + paragraphs(_remarks(found))
 
 
 def _short(x: Value | None) -> str:
@@ -139,7 +117,7 @@ def _verdict(properties: Mapping[str, Property]) -> str:
     return "; ".join(doubtful) or "holds"
 
 
-def _row(pair: Partner) -> tuple[Any, ...]:
+def _row(pair: Partner) -> tuple[object, ...]:
     figures = (pair.shift_over_eps, pair.hellinger_squared, pair.max_ratio)
     return pair.method, pair.mean_shift, *map(_short, figures), _verdict(pair.properties)
 

@@ -1,18 +1,15 @@
-"""Tables, JSON, progress and exit statuses. Text is printed as it is, never as markup."""
+"""Documents, JSON, progress and exit statuses. Text is printed as it is, never as markup."""
 
 import json
 import numbers
 import shutil
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from fractions import Fraction
-from typing import Any
 
-from ..arithmetic.inputs import decimal_text
 from ..io.documents import text
-from ..io.documents.blocks import Block, Tabular
-from ..value import Value
+from ..io.documents.blocks import Block
 from ..verdicts import Status
 
 _FAILURES = {Status.REFUTED: 1, Status.REJECTED: 1, Status.ERROR: 1, Status.UNDECIDED: 3}
@@ -23,8 +20,11 @@ def exit_status(status: Status) -> int:
     return _FAILURES.get(status, 0)
 
 
-def _plain(x: Any) -> Any:
+def _plain(x: object) -> object:
     """Counts stay integers. Quantities become decimal strings, so that their digits survive."""
+    from ..arithmetic.inputs import decimal_text
+    from ..value import Value
+
     if x is None or isinstance(x, bool | str):
         return x
     if isinstance(x, Value):
@@ -40,7 +40,12 @@ def _plain(x: Any) -> Any:
     return [_plain(item) for item in x] if isinstance(x, list | tuple) else str(x)
 
 
-def print_json(answer: Mapping[str, Any]) -> None:
+def pick(result: object, *names: str) -> dict[str, object]:
+    """Those attributes of a result that go into JSON under their own names."""
+    return {name: getattr(result, name) for name in names}
+
+
+def print_json(answer: Mapping[str, object]) -> None:
     """Print a command's whole answer as one object."""
     print(json.dumps(_plain(answer), indent=2))
 
@@ -50,15 +55,9 @@ def show(*blocks: Block) -> None:
     print(text.render(blocks, min(shutil.get_terminal_size((100, 24)).columns, 120)))
 
 
-def print_table(rows: Iterable[Sequence[Any]], header: Sequence[str] = ()) -> None:
-    """Print aligned columns."""
-    cells = [[decimal_text(x, 12) if isinstance(x, Fraction) else x for x in row] for row in rows]
-    show(Tabular(cells, header))
-
-
-def print_note(prose: str) -> None:
-    """Print a paragraph."""
-    show(prose)
+def paragraphs(notes: Iterable[str]) -> list[Block]:
+    """Each note after a blank line."""
+    return [block for note in notes for block in ("", note)]
 
 
 @contextmanager

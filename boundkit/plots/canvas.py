@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import io
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ..errors import InputError
 from ..io.writing import MARK, check_writable, write_bytes
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 _FORMATS = (".png", ".pdf", ".svg")
 
 
-def new_figure(panels: int = 1) -> tuple[Figure, list[Any]]:
+def new_figure(panels: int = 1) -> tuple[Figure, list[Axes]]:
     """A figure and its axes, side by side. It needs no screen and leaves pyplot alone."""
     try:
         from matplotlib.figure import Figure
@@ -34,10 +35,8 @@ def literal(text: str) -> str:
     return text.replace("$", r"\$")
 
 
-def check_target(path: Path | None, *, force: bool = False) -> None:
+def check_target(path: Path, *, force: bool = False) -> None:
     """Refuse a file that `save` should not write, before the work is done."""
-    if path is None:
-        return
     if path.suffix.lower() not in _FORMATS:
         raise InputError(f"the plot file must end in {', '.join(_FORMATS)}, not {path.name!r}")
     check_writable(path, force=force)

@@ -63,14 +63,19 @@ class Overview(Displayed):
     def lower_bound(self) -> Value | None:
         return self.best.lower_bound if self.best else None
 
-    def document(self) -> list[Block]:
-        lower, radius = self.lower_bound or "none", self.radius or "none"
-        rows = [
-            ("lower_bound", lower, "any estimator, on the worse of p and its partner"),
-            ("eps", self.terms.eps, f"p = {self.law.label}, n = {self.n}"),
-            ("radius", radius, f"median-of-means with {self.groups} groups, on p"),
+    def figures(self) -> list[tuple[str, object, str]]:
+        """The lower bound, eps and the upper bound, each with what it means."""
+        partner = f"its {self.best.method} partner" if self.best else "a partner"
+        groups = f"{self.groups} group{'s' * (self.groups > 1)}"
+        return [
+            ("lower bound", self.lower_bound or "none", f"any estimator, on p or on {partner}"),
+            ("eps", self.terms.eps, "the error function of DLSV23, Definition 1"),
+            ("upper bound", self.radius or "none", f"median-of-means with {groups}, on p"),
         ]
-        return [Tabular(rows), *self.refusals.values()]
+
+    def document(self) -> list[Block]:
+        asked = f"p = {self.law.label}, n = {self.n}"
+        return [asked, Tabular(self.figures()), *self.refusals.values()]
 
 
 def overview(p: Any, *, n: Number, delta: Number, digits: int = DEFAULT_DIGITS) -> Overview:

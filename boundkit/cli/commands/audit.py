@@ -10,7 +10,10 @@ import typer
 
 from ...errors import InputError, quoted
 from ...io.documents.blocks import Block, Lines, Tabular, Title
+from ...verdicts import Status
 from .. import options
+from ..options import argument, option, switch
+from ..output import print_json, progress, show
 
 if TYPE_CHECKING:
     from proofs_checks.claims import Row
@@ -23,9 +26,9 @@ _FEW_ROWS = 12
 def command(
     target: Annotated[
         str | None,
-        typer.Argument(
-            metavar="[PAPER or FILE]",
-            help="GLP23, DLSV23 or boundkit (default: all three); or a .toml or .py file, or a "
+        argument(
+            "[PAPER or FILE]",
+            "GLP23, DLSV23 or boundkit (default: all three); or a .toml or .py file, or a "
             "folder of them. Python files are run.",
         ),
     ] = None,
@@ -34,24 +37,18 @@ def command(
         typer.Option("--item", metavar="ITEM", help='Check only this item, such as "Lemma 10".'),
     ] = None,
     status: Annotated[
-        list[str] | None,
-        typer.Option("--status", metavar="S", help="Show only rows with this status."),
+        list[str] | None, option("--status", "S", "Show only rows with this status.")
     ] = None,
-    details: Annotated[bool, typer.Option("--details", help="Show all the evidence.")] = False,
+    details: Annotated[bool, switch("--details", "Show all the evidence.")] = False,
     constants: Annotated[
-        bool, typer.Option("--constants", help="Show the table of constants and ranges.")
+        bool, switch("--constants", "Show the table of constants and ranges.")
     ] = False,
     report: Annotated[
-        list[Path] | None,
-        typer.Option("--report", metavar="FILE", help="Write a .md, .tex or .html report."),
+        list[Path] | None, option("--report", "FILE", "Write a .md, .tex or .html report.")
     ] = None,
     force: options.Force = False,
-    stable: Annotated[
-        bool, typer.Option("--stable", help="Leave sampled figures out of the report.")
-    ] = False,
-    jobs: Annotated[
-        str | None, typer.Option("--jobs", metavar="K", help="Number of worker processes.")
-    ] = None,
+    stable: Annotated[bool, switch("--stable", "Leave sampled figures out of the report.")] = False,
+    jobs: Annotated[str | None, option("--jobs", "K", "Number of worker processes.")] = None,
     as_json: options.Json = False,
 ) -> int:
     """Check a paper's claims afresh. The exit status is 0 if every verdict is the expected one."""
@@ -60,8 +57,6 @@ def command(
     from proofs_checks.reports import records
 
     from ...io.writing import check_report
-    from ...verdicts import Status
-    from ..output import print_json, progress, show
 
     wanted = [name.strip().lower() for names in status or () for name in names.split(",")]
     for name in wanted:

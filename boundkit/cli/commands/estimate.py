@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
-
 from ...errors import InputError
+from ...io.documents.blocks import Block, Tabular
 from .. import options
+from ..options import argument, option
+from ..output import paragraphs, print_json, show
 
 if TYPE_CHECKING:
+    from estimators.result import Estimate
+
     from ...io.models import Found
 
 _ROUGH = 6  # digits of a location's radius, which a search has tuned no further
@@ -20,48 +23,46 @@ _NO_RADIUS = (
 
 
 def command(
-    file: Annotated[str, typer.Argument(metavar="FILE", help="A table, or - for standard input.")],
+    *,
+    file: Annotated[str, argument("FILE", "A table, or - for standard input.")],
     delta: options.Delta,
     columns: Annotated[
         list[str] | None,
-        typer.Option(
+        option(
             "--column",
-            metavar="NAME",
-            help="A column's name, or its number from 1. Repeat it for a model in d dimensions.",
+            "NAME",
+            "A column's name, or its number from 1. Repeat it for a model in d dimensions.",
         ),
     ] = None,
     sd: Annotated[
         str | None,
-        typer.Option(
+        option(
             "--sd",
-            metavar="S",
-            help="A bound on the true standard deviation, known without looking at these data.",
+            "S",
+            "A bound on the true standard deviation, known without looking at these data.",
         ),
     ] = None,
     model: Annotated[
         str | None,
-        typer.Option(
+        option(
             "--model",
-            metavar="LAW",
-            help="The law of the noise, or a TOML or JSON model file. Estimates a location.",
+            "LAW",
+            "The law of the noise, or a TOML or JSON model file. Estimates a location.",
         ),
     ] = None,
     method: Annotated[
         str | None,
-        typer.Option(
+        option(
             "--method",
-            metavar="NAME",
-            help="catoni, median_of_means, sample_mean, lee_valiant or trimmed_mean; with --model, "
+            "NAME",
+            "catoni, median_of_means, sample_mean, lee_valiant or trimmed_mean; with --model, "
             "smoothed, order or sample_mean. By default, the one with the smallest proven radius.",
         ),
     ] = None,
     seed: Annotated[
-        int | None,
-        typer.Option("--seed", metavar="K", min=0, help="Repeat a run. By default, a fresh seed."),
+        int | None, option("--seed", "K", "Repeat a run. By default, a fresh seed.", least=0)
     ] = None,
-    rows: options.Rows = None,
-    sheet: options.Sheet = None,
-    decimal: options.DecimalMark = None,
+    reading: options.Reading,
     digits: options.Digits = options.DIGITS,
     as_json: options.Json = False,
 ) -> None:
@@ -72,18 +73,16 @@ def command(
 
     from ...arithmetic.inputs import digit_count, probability
     from ...io.models import read_model
-    from ..output import print_json, print_note, print_table
 
-    probability(delta)
-    digits = digit_count(digits)
+    level, digits = probability(delta), digit_count(digits)
     if model is not None and sd is not None:
         raise InputError("give --sd or --model, not both: a model already fixes the spread")
     if file == model == "-":
         raise InputError("standard input (-) can be read only once")
-    [reading] = options.per_file([file], rows, sheet, decimal=decimal)
-    noise = None if model is None else read_model(model, decimal=decimal)
-    values, column = _samples(file, columns or [], reading, noise)
-    asked: dict[str, Any] = {"delta": delta, "method": method, "rng": seed}
+    [keywords] = reading.per_file(file)
+    noise = None if model is None else read_model(model, decimal=reading.decimal)
+    values, column = _samples(file, columns or [], keywords, noise)
+    asked: dict[str, Any] = {"delta": level, "method": method, "rng": seed}
     if noise is None:
         found = estimators.estimate_mean(values, sd=sd, **asked, digits=digits)
         assumed = sd and f"independent samples with standard deviation at most {sd}"
@@ -92,50 +91,39 @@ def command(
         found = estimators.locate(values, model=noise.law, **asked, digits=min(digits, _ROUGH))
         assumed = f"independent samples of the location plus noise from {noise.name}"
         notes = [*noise.notes, *found.notes]
-    answer = {
-        **vars(found),
-        "estimate": np.asarray(found.estimate).tolist(),
-        "certified": found.radius is not None and found.radius.certified,
-        "candidates": {name: vars(candidate) for name, candidate in found.candidates.items()},
-        "column": column or None,
-        "assumed": assumed,
-    }
-    if as_json:
-        print_json({**answer, "notes": notes})
-        return
-    print_table(_summary(answer, delta))
-    if candidates := answer["candidates"]:
-        print()
-        lines = [
-            (name, repr(c["estimate"]), c["radius"] or "none") for name, c in candidates.items()
-        ]
-        print_table(lines, header=("estimator", "estimate", "proven radius"))
-    for note in notes:
-        print()
-        print_note(note)
-
-
-def _summary(answer: dict[str, Any], delta: str) -> list[tuple[str, Any]]:
     # Estimates are printed in full, because the radius is measured from that very number.
-    rows: list[tuple[str, Any]] = [("estimate", repr(answer["estimate"]))]
-    if (radius := answer["radius"]) is None:
-        rows.append(("radius", "none proven"))
-    else:
-        basis = "certified" if radius.certified else "not certified"
-        rows.append(("radius", f"{radius}  (fails with probability at most {delta}; {basis})"))
-    if (plug_in := answer["plug_in_radius"]) is not None:
-        rows.append(("plug-in radius", f"{plug_in:.3g}  (no guarantee: it trusts the sample's sd)"))
-    rows += [
-        ("method", answer["method" if answer["candidates"] else "description"]),
-        ("n", answer["n"]),
-    ]
-    named = {"column": "column", "sample_sd": "sample's sd", "assumed": "assumed", "seed": "seed"}
-    rows += [(label, answer[key]) for key, label in named.items() if answer[key] is not None]
-    return rows + [(key.replace("_", " "), x) for key, x in answer["tuning"].items()]
+    estimate = np.asarray(found.estimate).tolist()
+    facts = {"column": column or None, "assumed": assumed}
+    if as_json:
+        candidates = {name: vars(each) for name, each in found.candidates.items()}
+        certified = found.radius is not None and found.radius.certified
+        exact = {"estimate": estimate, "certified": certified, "candidates": candidates}
+        print_json({**vars(found), **exact, **facts, "notes": notes})
+        return
+    blocks: list[Block] = [Tabular([("estimate", repr(estimate)), *_rows(found, delta, **facts)])]
+    if lines := [(k, repr(x.estimate), x.radius or "none") for k, x in found.candidates.items()]:
+        blocks += ["", Tabular(lines, ("estimator", "estimate", "proven radius"))]
+    show(*blocks, *paragraphs(notes))
+
+
+def _rows(
+    found: Estimate, delta: str, column: str | None, assumed: str | None
+) -> list[tuple[str, object]]:
+    radius = "none proven"
+    if found.radius is not None:
+        basis = "certified" if found.radius.certified else "not certified"
+        radius = f"{found.radius}  (fails with probability at most {delta}; {basis})"
+    rows: dict[str, object] = {"radius": radius}
+    if (plug_in := found.plug_in_radius) is not None:
+        rows["plug-in radius"] = f"{plug_in:.3g}  (no guarantee: it trusts the sample's sd)"
+    rows |= {"method": found.method if found.candidates else found.description, "n": found.n}
+    rows |= {"column": column, "sample's sd": found.sample_sd, "assumed": assumed}
+    rows |= {"seed": found.seed, **{key.replace("_", " "): x for key, x in found.tuning.items()}}
+    return [(label, x) for label, x in rows.items() if x is not None]
 
 
 def _samples(
-    file: str, columns: list[str], reading: dict[str, Any], noise: Found[Any] | None
+    file: str, columns: list[str], keywords: dict[str, Any], noise: Found[Any] | None
 ) -> tuple[Any, str | None]:
     """One column, or as many as the model has dimensions, and their names."""
     from ...io.tables import read_column, read_table
@@ -143,9 +131,9 @@ def _samples(
     if (dim := noise and getattr(noise.law, "dim", None)) is None:
         if len(columns) > 1:
             raise InputError("give one --column, or a model in as many dimensions")
-        column = read_column(file, column=next(iter(columns), None), **reading)
+        column = read_column(file, column=next(iter(columns), None), **keywords)
         return column.values, column.name
-    table = read_table(file, columns=columns, **reading)
+    table = read_table(file, columns=columns, **keywords)
     if table.values.shape[1] != dim:
         raise InputError(
             f"the model has {dim} dimensions, but {table.values.shape[1]} columns of {file} were "

@@ -8,58 +8,52 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
-
 from ...errors import InputError, quoted
+from ...io.documents.blocks import Tabular, Verbatim
 from .. import options
+from ..options import argument, option
+from ..output import exit_status, pick, print_json, progress, show
 
 if TYPE_CHECKING:
     from ...falsifier.search.claim import Claim
     from ...falsifier.search.verdict import Example, SearchVerdict
 
 
-def _text(flag: str, metavar: str, description: str) -> Any:
-    return typer.Option(flag, metavar=metavar, help=description)
-
-
 def command(
+    *,
     name: Annotated[
         str | None,
-        typer.Argument(
-            metavar="[NAME]",
-            help="A shipped guarantee, or FILE.py:NAME for a boundkit.testing.Claim in your file, "
+        argument(
+            "[NAME]",
+            "A shipped guarantee, or FILE.py:NAME for a boundkit.testing.Claim in your file, "
             "which is run. Leave it out for the list.",
         ),
     ] = None,
     n: options.OptionalN = None,
     delta: options.OptionalDelta = None,
     law: Annotated[
-        str | None, _text("--law", "LAW", "Try only this law: its text, or a data or model file.")
+        str | None, option("--law", "LAW", "Try only this law: its text, or a data or model file.")
     ] = None,
-    column: options.Column = None,
-    rows: options.Rows = None,
-    sheet: options.Sheet = None,
-    decimal: options.DecimalMark = None,
+    reading: options.ColumnReading,
     factor: Annotated[
-        str | None, _text("--factor", "F", "Multiply the radius by F, to see how loose it is.")
+        str | None, option("--factor", "F", "Multiply the radius by F, to see how loose it is.")
     ] = None,
     examples: Annotated[
-        str | None, _text("--examples", "K", "Cases to draw. Default: 200, within 5 minutes.")
+        str | None, option("--examples", "K", "Cases to draw. Default: 200, within 5 minutes.")
     ] = None,
     timeout: Annotated[
-        str | None, _text("--timeout", "S", "Seconds to search. Too few leave it undecided.")
+        str | None, option("--timeout", "S", "Seconds to search. Too few leave it undecided.")
     ] = None,
-    trials: Annotated[str | None, _text("--trials", "K", "Trials for testing one case.")] = None,
+    trials: Annotated[str | None, option("--trials", "K", "Trials for testing one case.")] = None,
     level: Annotated[
-        str, _text("--level", "A", "The greatest chance of rejecting a true claim.")
+        str, option("--level", "A", "The greatest chance of rejecting a true claim.")
     ] = "1e-6",
     seed: options.Seed = 0,
-    workers: Annotated[str, _text("--workers", "K", "Processes to use.")] = "1",
+    workers: Annotated[str, option("--workers", "K", "Processes to use.")] = "1",
     scheduler: Annotated[
-        str | None, _text("--scheduler", "ADDRESS", "Run on this Dask cluster.")
+        str | None, option("--scheduler", "ADDRESS", "Run on this Dask cluster.")
     ] = None,
-    plot: options.Plot = None,
-    force: options.Force = False,
+    drawing: options.Drawing,
     as_json: options.Json = False,
 ) -> int | None:
     """Search for a law that breaks a claimed error bound. Ctrl-C reports what is known."""
@@ -68,16 +62,12 @@ def command(
         return None
     from ...falsifier.search.falsify import falsify
     from ...falsifier.tail.verdict import Interrupted
-    from ...plots.canvas import check_target
-    from ..output import exit_status, print_json, progress
 
-    check_target(plot, force=force)
     claim, laws, notes = _scaled(_read_claim(name), factor), None, tuple[str, ...]()
     if law is not None:
         from ...io.models import read_model
 
-        [reading] = options.per_file([law], rows, sheet, column=column, decimal=decimal)
-        read = read_model(law, **reading)
+        read = read_model(law, **reading.per_file(law)[0])
         laws, notes = [read.law], read.notes
     interrupted = False
     # Whatever a user's functions print must stay out of the report.
@@ -103,23 +93,22 @@ def command(
         print_json({"claim": name, **_record(verdict), "interrupted": interrupted})
     else:
         title = f"{name}: {claim.about}" if claim.about else name
-        print(*notes, title + (f" Radius times {factor}." if factor else ""), verdict, sep="\n")
-    if plot and not interrupted:
+        title += f" Radius times {factor}." if factor else ""
+        show(*notes, Verbatim(title), *verdict.document())
+    if drawing.plot and not interrupted:
         with contextlib.redirect_stdout(sys.stderr):
-            _draw(verdict, name, plot)
+            _draw(verdict, name, drawing.plot)
     return exit_status(verdict.status)
 
 
 def _list(as_json: bool) -> None:
     from estimators.guarantees import GUARANTEES
 
-    from ..output import print_json, print_table
-
     about = {name: claim.about for name, claim in GUARANTEES.items()}
     if as_json:
         print_json({"guarantees": about})
     else:
-        print_table(about.items(), header=("name", "claim"))
+        show(Tabular(list(about.items()), ("name", "claim")))
 
 
 def _read_claim(name: str) -> Claim:
@@ -178,11 +167,7 @@ def _example(example: Example | None) -> dict[str, Any] | None:
         "status": verdict.status,
         "probability": verdict.estimate,
         "certified": verdict.probability.certified,
-        "lower": verdict.lower,
-        "upper": verdict.upper,
-        "method": verdict.method,
-        "trials": verdict.trials,
-        "needed": verdict.needed,
+        **pick(verdict, "lower", "upper", "method", "trials", "needed"),
         "code": example.code,
     }
 
@@ -205,7 +190,7 @@ def _draw(verdict: SearchVerdict, name: str, path: Path) -> None:
     from ...plots.falsifier import tail_figure
 
     if (example := verdict.counterexample or verdict.closest) is None:
-        print("No case was tested, so there is nothing to plot.")
+        show("No case was tested, so there is nothing to plot.")
         return
     curves = tail_curves(example.question, seed=verdict.seed)
     save(tail_figure(curves, example.verdict, title=f"{name}: {verdict.status}"), path)

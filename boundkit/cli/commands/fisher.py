@@ -2,70 +2,57 @@
 
 from typing import Annotated, Any
 
-import typer
-
+from ...io.documents.blocks import Block, Tabular
 from .. import options
+from ..options import argument, option
+from ..output import paragraphs, print_json, progress, show
 
 _SHOWN_DIM = 8
+_TOO_LARGE = "--json prints the whole matrix."
 
 
 def command(
+    *,
     law: Annotated[
         str,
-        typer.Argument(
-            metavar="LAW",
-            help="A text such as 'laplace()', a file of data, or a TOML or JSON model file.",
+        argument(
+            "LAW", "A text such as 'laplace()', a file of data, or a TOML or JSON model file."
         ),
     ],
     r: Annotated[
-        str,
-        typer.Option(
-            "-r", "--r", metavar="R", help="The standard deviation of the added noise; 0 for none."
-        ),
+        str, option("-r --r", "R", "The standard deviation of the added noise; 0 for none.")
     ],
-    column: options.Column = None,
-    rows: options.Rows = None,
-    sheet: options.Sheet = None,
-    decimal: options.DecimalMark = None,
+    reading: options.ColumnReading,
     digits: options.Digits = options.DIGITS,
-    plot: options.Plot = None,
-    force: options.Force = False,
+    drawing: options.Drawing,
     as_json: options.Json = False,
 ) -> None:
     """Compute the Fisher information I_r of a law convolved with N(0, r^2)."""
-    from ...arithmetic.inputs import digit_count, nonnegative
+    from ...arithmetic.inputs import decimal_text, digit_count, nonnegative
     from ...io.models import read_model
     from ...laws.multivariate.base import MultivariateLaw
     from ...laws.smoothing.fisher import fisher_curve, fisher_information
-    from ...plots.canvas import check_target, save
-    from ..output import print_json, print_note, print_table, progress
 
     radius, digits = nonnegative(r, "r"), digit_count(digits)
-    check_target(plot, force=force)
-    [reading] = options.per_file([law], rows, sheet, column=column, decimal=decimal)
-    model = read_model(law, **reading)
-    found = fisher_information(model.law, r=r, error=True, digits=digits)
+    model = read_model(law, **reading.per_file(law)[0])
+    found = fisher_information(model.law, r=radius, error=True, digits=digits)
     many = isinstance(model.law, MultivariateLaw)
     answer, lines, marks = _matrix(found, digits) if many else _number(found)
-    if plot is not None:
+    if drawing.plot:
+        from ...plots.canvas import save
         from ...plots.location import fisher_figure
 
         with progress("I_r against r") as report:
             curve = fisher_curve(model.law, r=radius, progress=report)
-        save(fisher_figure(curve, name=model.name, r=float(radius), marks=marks), plot)
+        save(fisher_figure(curve, name=model.name, r=float(radius), marks=marks), drawing.plot)
     if as_json:
         print_json({**answer, "law": model.name, "r": radius, "notes": model.notes})
         return
-    print_table([("law", model.name), ("r", radius), *lines])
+    blocks: list[Block] = [Tabular([("law", model.name), ("r", decimal_text(radius, 12)), *lines])]
     if many:
-        print()
-        if len(found.matrix) <= _SHOWN_DIM:
-            print_table(answer["fisher_information"])
-        else:
-            print_note("--json prints the whole matrix.")
-    for note in model.notes:
-        print()
-        print_note(note)
+        matrix = answer["fisher_information"]
+        blocks += ["", Tabular(matrix) if len(matrix) <= _SHOWN_DIM else _TOO_LARGE]
+    show(*blocks, *paragraphs(model.notes))
 
 
 Report = tuple[dict[str, Any], list[tuple[str, Any]], list[float]]

@@ -3,45 +3,36 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
-import typer
-
+from ...io.documents.blocks import Tabular
 from .. import options
+from ..options import argument, option
+from ..output import paragraphs, print_json, show
 
 if TYPE_CHECKING:
     from ...bounds.mean.testing import SampleSizes
     from ...value import Side
 
-_LAW = "A law such as 'norm(0, 1)', or a data file."
-
 
 def command(
-    first: Annotated[str, typer.Argument(metavar="LAW", help=_LAW)],
-    second: Annotated[str, typer.Argument(metavar="LAW", help="The other one.")],
-    delta: Annotated[
-        str, typer.Option("--delta", metavar="D", help="The most that either error may be.")
-    ] = "0.05",
-    column: options.Column = None,
-    rows: options.Rows = None,
-    sheet: options.Sheet = None,
-    decimal: options.DecimalMark = None,
+    *,
+    first: Annotated[str, argument("LAW", "A law such as 'norm(0, 1)', or a data file.")],
+    second: Annotated[str, argument("LAW", "The other one.")],
+    delta: Annotated[str, option("--delta", "D", "The most that either error may be.")] = "0.05",
+    reading: options.ColumnReading,
     digits: options.Digits = options.DIGITS,
-    plot: options.Plot = None,
-    force: options.Force = False,
+    drawing: options.Drawing,
     as_json: options.Json = False,
 ) -> None:
     """Find the squared Hellinger distance, and how many samples tell two laws apart."""
     from ...arithmetic.inputs import decimal_text, probability
     from ...bounds.mean.testing import error_curves, sample_sizes
     from ...io.models import read_law
-    from ...plots.canvas import check_target, save
-    from ..output import print_json, print_note, print_table
 
-    check_target(plot, force=force)
     level = probability(delta)
-    reading = options.per_file([first, second], rows, sheet, column=column, decimal=decimal)
-    p, q = read_law(first, **reading[0]), read_law(second, **reading[1])
+    for_p, for_q = reading.per_file(first, second)
+    p, q = read_law(first, **for_p), read_law(second, **for_q)
     found = sample_sizes(p.law, q.law, delta=level, digits=digits)
     certified, notes = found.hellinger_squared.certified, [*p.notes, *q.notes]
     if found.hellinger_squared.lower == 1 and (p.law.atoms or q.law.atoms):
@@ -49,22 +40,18 @@ def command(
             "The two laws share no mass: an atom overlaps only an atom at exactly the same point. "
             "A file stands for its own values, not for the law that they were drawn from."
         )
-    if plot is not None:
+    if drawing.plot:
+        from ...plots.canvas import save
         from ...plots.partner import hellinger_figure
 
         curves = error_curves(found)
-        save(hellinger_figure((p.law, q.law), (p.name, q.name), found, curves, level), plot)
+        save(hellinger_figure((p.law, q.law), (p.name, q.name), found, curves, level), drawing.plot)
     if as_json:
         print_json({**vars(found), "delta": level, "certified": certified, "notes": notes})
         return
-    print_note(f"p = {p.name}")
-    print_note(f"q = {q.name}")
-    print()
     trust = "certified" if certified else "not certified: the digits are estimates"
-    print_table([("H^2", found.hellinger_squared, trust), *_rows(found, decimal_text(level))])
-    for line in notes:
-        print()
-        print_note(line)
+    table = Tabular([("H^2", found.hellinger_squared, trust), *_rows(found, decimal_text(level))])
+    show(f"p = {p.name}", f"q = {q.name}", "", table, *paragraphs(notes))
 
 
 def _size(n: int | None, side: Side) -> str:
@@ -76,7 +63,7 @@ def _size(n: int | None, side: Side) -> str:
     return str(n) if n < 10**21 else Value.from_fraction(Fraction(n), side=side, digits=6).text()
 
 
-def _rows(found: SampleSizes, delta: str) -> list[tuple[Any, ...]]:
+def _rows(found: SampleSizes, delta: str) -> list[tuple[str, str, str]]:
     if found.indistinguishable_up_to is None:
         return [("indistinguishable", "at every n", "the two laws are the same")]
     return [

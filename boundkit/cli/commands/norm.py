@@ -2,63 +2,59 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
-
 from ...errors import InputError, quoted
+from ...io.documents.blocks import Block, Tabular, Title, Verbatim
 from .. import options
+from ..options import option, switch
+from ..output import pick, print_json, show
 
 if TYPE_CHECKING:
+    from ...arithmetic.matrices.reading import Located
     from ...bounds.norm.comparison import Comparison
     from ...bounds.norm.subgamma import Subgamma
+    from ...value import Value
 
 _LATEX_DIGITS = 4
 _NEGLIGIBLE = 1e-3  # rounding that enlarges a matrix by less than this is not covered
 
 
-def _text(flag: str, metavar: str, meaning: str) -> Any:
-    return typer.Option(flag, metavar=metavar, help=meaning, show_default=False)
-
-
 def command(
-    sigma: Annotated[str, _text("--sigma", "S", "Σ: a number, a list such as 4,1,1, or a file.")],
-    c: Annotated[str | None, _text("--c", "C", "The scale C, given in the same ways.")] = None,
+    *,
+    sigma: Annotated[str, option("--sigma", "S", "Σ: a number, a list such as 4,1,1, or a file.")],
+    c: Annotated[str | None, option("--c", "C", "The scale C, given in the same ways.")] = None,
     form: Annotated[
-        str | None, _text("--form", "FORM", "What --c means: bernstein (the default) or glp23.")
+        str | None, option("--form", "FORM", "What --c means: bernstein (the default) or glp23.")
     ] = None,
     bound: Annotated[
-        str | None, _text("--bound", "B", "In place of --c: a bound on ‖x - mean‖.")
+        str | None, option("--bound", "B", "In place of --c: a bound on ‖x - mean‖.")
     ] = None,
     trace: Annotated[
-        str | None, _text("--trace", "T", "With --bound: a bound on the true covariance's trace.")
+        str | None, option("--trace", "T", "With --bound: a bound on the true covariance's trace.")
     ] = None,
     dim: Annotated[
-        str | None, _text("--dim", "D", "The dimension, if only numbers are given.")
+        str | None, option("--dim", "D", "The dimension, if only numbers are given.")
     ] = None,
     n: options.OptionalN = None,
     delta: options.OptionalDelta = None,
-    radius: Annotated[str | None, _text("--radius", "R", "The error that is tolerated.")] = None,
+    radius: Annotated[str | None, option("--radius", "R", "The error that is tolerated.")] = None,
     metric: Annotated[
-        str | None, _text("--metric", "M", "Measure the error by sqrt(xᵀMx).")
+        str | None, option("--metric", "M", "Measure the error by sqrt(xᵀMx).")
     ] = None,
     method: Annotated[
-        str | None, _text("--method", "NAME", "Use one bound from the table, not the best.")
+        str | None, option("--method", "NAME", "Use one bound from the table, not the best.")
     ] = None,
     digits: Annotated[
-        int | None, _text("--digits", "K", "Significant digits: 12, or 4 with --latex.")
+        int | None, option("--digits", "K", "Significant digits: 12, or 4 with --latex.")
     ] = None,
-    latex: Annotated[
-        bool, typer.Option("--latex", help="Print the guarantee as LaTeX for a paper.")
-    ] = False,
-    plot: options.Plot = None,
-    force: options.Force = False,
-    against: Annotated[str, _text("--against", "AXIS", "Plot against n (default) or delta.")] = "n",
-    rows: options.Rows = None,
-    sheet: options.Sheet = None,
-    decimal: options.DecimalMark = None,
+    latex: Annotated[bool, switch("--latex", "Print the guarantee as LaTeX for a paper.")] = False,
+    drawing: options.Drawing,
+    against: Annotated[str, option("--against", "AXIS", "Plot against n or delta.")] = "n",
+    reading: options.Reading,
     exact_decimals: Annotated[
-        bool, typer.Option("--exact-decimals", help="The decimals in the files were not rounded.")
+        bool, switch("--exact-decimals", "The decimals in the files were not rounded.")
     ] = False,
     as_json: options.Json = False,
 ) -> None:
@@ -79,47 +75,45 @@ def command(
     from ...bounds.norm.statement import paragraph
     from ...bounds.norm.subgamma import read_question
     from ...io.matrices import Rounded, read_matrix
-    from ...plots.canvas import check_target, save
-    from ..output import print_json
 
     _check_hypothesis(c, form, bound, trace)
-    read_question(n, delta, radius)
+    question = read_question(n, delta, radius)
     if against not in ("n", "delta"):
         raise InputError(f"--against must be n or delta, not {quoted(against)}")
-    check_target(plot, force=force)
     flags = {"--sigma": sigma, "--c": c, "--metric": metric}
     given = {flag: text for flag, text in flags.items() if text is not None}
     # A metric may magnify the least direction, and a tail is exponentially sensitive.
     negligible = _NEGLIGIBLE if metric is None and delta is not None else 0
-    shared = {"decimal": decimal, "exact_decimals": exact_decimals, "negligible": negligible}
-    reading = options.per_file(list(given.values()), rows, sheet, **shared)
+    per_file = reading.per_file(*given.values())
+    read = partial(read_matrix, exact_decimals=exact_decimals, negligible=negligible)
     matrices = {
-        flag: read_matrix(text, name=flag, scale=flag == "--c", **keywords)
-        for (flag, text), keywords in zip(given.items(), reading, strict=True)
+        flag: read(text, name=flag, scale=flag == "--c", **keywords)
+        for (flag, text), keywords in zip(given.items(), per_file, strict=True)
     }
     x = _vector(matrices, form, bound, trace, dim)
     how: dict[str, Any] = {"method": method, "metric": matrices.get("--metric")}
     shown = options.DIGITS if digits is None else digits
-    table = x.compare(n=n, delta=delta, radius=radius, **how, digits=shown)
+    table = x.compare(**question, **how, digits=shown)
     notes = [*(m.note for m in matrices.values() if isinstance(m, Rounded)), *table.notes]
     under_glp23 = None
     if c is not None and form is None:
         under_glp23 = _answer(x.assuming_glp23(), table, how, shown)
     statement = paragraph(table, digits or _LATEX_DIGITS) if latex else None
-    if plot is not None:
+    if drawing.plot:
+        from ...plots.canvas import save
         from ...plots.norm import radius_figure
 
         if not 0 < (level := table.solution["delta"]) < 1:
             raise InputError(f"there is nothing to plot, as the bound on the tail is {level}")
         curves = x.curves(n=table.solution["n"], delta=level, against=against, **how)
-        save(radius_figure(curves), plot)
+        save(radius_figure(curves), drawing.plot)
     if as_json:
         extra = {"under_glp23": under_glp23} | ({"latex": statement} if latex else {})
         print_json(_record(table, notes) | extra)
     elif statement is not None:
-        print("\n".join([*(f"% {' '.join(note.split())}" for note in notes), statement]))
+        show(*(Verbatim(f"% {' '.join(note.split())}") for note in notes), Verbatim(statement))
     else:
-        _report(table, notes, under_glp23)
+        show(*_report(table, notes, under_glp23))
 
 
 def _check_hypothesis(
@@ -136,7 +130,11 @@ def _check_hypothesis(
 
 
 def _vector(
-    given: dict[str, Any], form: str | None, bound: str | None, trace: str | None, dim: Any
+    given: dict[str, Located],
+    form: str | None,
+    bound: str | None,
+    trace: str | None,
+    dim: str | int | None,
 ) -> Subgamma:
     from ...bounds.norm.subgamma import Subgamma
 
@@ -149,7 +147,7 @@ def _vector(
     return build(sigma=given["--sigma"], c=given["--c"], dim=dim)
 
 
-def _answer(x: Subgamma, table: Comparison, how: dict[str, Any], digits: int) -> Any:
+def _answer(x: Subgamma, table: Comparison, how: dict[str, Any], digits: int) -> Value | int:
     """The best answer to the table's question, for another vector."""
     asked: dict[str, Any] = {**table.given, **how}
     if table.unknown == "n":
@@ -158,48 +156,38 @@ def _answer(x: Subgamma, table: Comparison, how: dict[str, Any], digits: int) ->
     return solve(**asked, digits=digits)
 
 
-def _record(table: Comparison, notes: list[str]) -> dict[str, Any]:
+def _record(table: Comparison, notes: list[str]) -> dict[str, object]:
     return {
         **table.solution,
         "solved_for": table.unknown,
         "method": table.method,
         "certified": True,
-        "bounds": table.bounds,
-        "gaussian_floor": table.gaussian_floor,
-        "gaussian": table.gaussian,
-        "dimension": table.dimension,
-        "trace": table.trace,
-        "op_norm": table.op_norm,
-        "effective_dimension": table.effective_dimension,
-        "form": table.form,
-        "hypothesis": table.hypothesis,
+        **pick(table, "bounds", "gaussian_floor", "gaussian"),
+        **pick(table, "dimension", "trace", "op_norm", "effective_dimension", "form", "hypothesis"),
         "notes": notes,
     }
 
 
-def _report(table: Comparison, notes: list[str], under_glp23: Any) -> None:
-    from ..output import print_note, print_table
-
+def _report(table: Comparison, notes: list[str], under_glp23: Value | int | None) -> list[Block]:
     n, delta, radius = (table.text(name) for name in ("n", "delta", "radius"))
     has_metric = table.spectra.in_metric
     norm = "‖mean - μ‖" + ("_M" if has_metric else "")
-    print(f"{table.unknown} = {table.answer}  (proven, by {table.method})")
-    print_note(f"For n = {n} independent vectors, P({norm} > {radius}) ≤ {delta}.")
-    print_note(f"Assumes that {table.hypothesis}.")
+    blocks: list[Block] = [
+        Title(f"{table.unknown} = {table.answer}  (proven, by {table.method})"),
+        f"For n = {n} independent vectors, P({norm} > {radius}) ≤ {delta}.",
+        f"Assumes that {table.hypothesis}.",
+    ]
     if table.form == "glp23":
-        print_note("If Σ is the covariance, this most likely fails: leave --form out.")
+        blocks.append("If Σ is the covariance, this most likely fails: leave --form out.")
     elif under_glp23 is not None and under_glp23 < table.answer:
-        print_note(
+        blocks.append(
             "If GLP23's stronger condition holds, which has no division by 1 - ‖Cv‖, then "
             f"{table.unknown} = {under_glp23}: ask for it with --form glp23."
         )
-    print()
-    print_table(table.rows(), header=table.header)
-    print()
-    print_note(
+    spectrum = (
         f"{'M^½ΣM^½' if has_metric else 'Σ'} has dimension {table.dimension}, trace "
         f"{table.trace.text(6)}, largest eigenvalue {table.op_norm.text(6)} and effective "
         f"dimension {table.effective_dimension.text(4)}."
     )
-    for note in notes:
-        print_note(f"Note: {note}")
+    blocks += ["", Tabular(table.rows(), table.header), "", spectrum]
+    return blocks + [f"Note: {note}" for note in notes]

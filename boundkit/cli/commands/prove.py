@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
-
 from ...errors import InputError
+from ...io.documents.blocks import Block, Tabular, Title, Verbatim
+from ...verdicts import Status
 from .. import options
+from ..options import argument, option, switch
+from ..output import exit_status, print_json, show
 
 if TYPE_CHECKING:
     from ...prover.constants import BestConstant
@@ -16,28 +18,27 @@ if TYPE_CHECKING:
 # A claim may begin with a minus sign, as in "-log(1-u) >= u".
 SETTINGS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 
-_WHERE = typer.Option(
-    "--where", metavar="COND", help="A condition, such as '0 < x <= 1'. Repeat it."
-)
-_INTEGER = typer.Option("--integer", metavar="NAME", help="An integer variable. Repeat it.")
-_MINIMIZE = typer.Option("--minimize", metavar="NAME", help="Find the least such constant.")
-_MAXIMIZE = typer.Option("--maximize", metavar="NAME", help="Find the greatest such constant.")
-
 
 def command(
-    claim: Annotated[str, typer.Argument(metavar="CLAIM", help="Such as 'log(1+x) <= x'.")],
-    where: Annotated[list[str] | None, _WHERE] = None,
-    integer: Annotated[list[str] | None, _INTEGER] = None,
-    minimize: Annotated[str | None, _MINIMIZE] = None,
-    maximize: Annotated[str | None, _MAXIMIZE] = None,
-    timeout: Annotated[str, typer.Option("--timeout", metavar="S", help="Seconds allowed.")] = "10",
-    explain: Annotated[bool, typer.Option("--explain", help="Print the proof.")] = False,
+    claim: Annotated[str, argument("CLAIM", "Such as 'log(1+x) <= x'.")],
+    where: Annotated[
+        list[str] | None, option("--where", "COND", "A condition, such as '0 < x <= 1'. Repeat it.")
+    ] = None,
+    integer: Annotated[
+        list[str] | None, option("--integer", "NAME", "An integer variable. Repeat it.")
+    ] = None,
+    minimize: Annotated[
+        str | None, option("--minimize", "NAME", "Find the least such constant.")
+    ] = None,
+    maximize: Annotated[
+        str | None, option("--maximize", "NAME", "Find the greatest such constant.")
+    ] = None,
+    timeout: Annotated[str, option("--timeout", "S", "Seconds allowed.")] = "10",
+    explain: Annotated[bool, switch("--explain", "Print the proof.")] = False,
     digits: options.Digits = 8,
     as_json: options.Json = False,
 ) -> int:
     """Prove or refute an inequality, or find its best constant."""
-    from ..output import exit_status, print_json
-
     if claim.startswith("--") and not set(claim) & set("<>=≤≥"):
         raise InputError(f"No such option: {claim[:40]}")
     if minimize is None and maximize is None:
@@ -47,12 +48,11 @@ def command(
         if as_json:
             print_json(_record(decision, explain))
         else:
-            _print_statement(str(decision.status), decision)
-            _print_evidence(decision, explain)
+            reason = [decision.reason] if decision.reason else []
+            show(*_heading(str(decision.status), decision), *reason, *_steps(decision, explain))
         return exit_status(decision.status)
 
     from ...prover.constants import best_constant
-    from ...verdicts import Status
 
     best = best_constant(
         claim,
@@ -66,7 +66,7 @@ def command(
     if as_json:
         print_json(_constant_record(best, explain))
     else:
-        _print_constant(best, explain)
+        show(*_constant_report(best), *_steps(best.proof, explain))
     return exit_status(Status.PROVED if best.converged and best.certified else Status.UNDECIDED)
 
 
@@ -115,49 +115,34 @@ def _constant_record(best: BestConstant, explain: bool) -> dict[str, Any]:
     }
 
 
-def _print_statement(headline: str, decision: Decision) -> None:
-    from ..output import print_table
-
-    statement = decision.statement
-    print(headline)
-    rows = [
-        ("claim", statement.claim_text()),
-        ("domain", statement.domain_text() or "no variables"),
-    ]
-    print_table(rows)
+def _heading(headline: str, decision: Decision) -> list[Block]:
+    claim, domain = decision.statement.claim_text(), decision.statement.domain_text()
+    return [Title(headline), Tabular([("claim", claim), ("domain", domain or "no variables")])]
 
 
-def _print_evidence(decision: Decision, explain: bool) -> None:
-    from ..output import print_note
-
-    if decision.reason:
-        print_note(decision.reason)
-    if explain and decision.steps:
-        print("", *decision.steps, sep="\n")
+def _steps(decision: Decision, explain: bool) -> list[Block]:
+    return ["", *map(Verbatim, decision.steps)] if explain and decision.steps else []
 
 
-def _print_constant(best: BestConstant, explain: bool) -> None:
-    from ..output import print_note
-
+def _constant_report(best: BestConstant) -> list[Block]:
     is_least = best.side == "upper"
     beyond = f"{'smaller' if is_least else 'greater'} {best.name}"
     sign = ("positive " if is_least else "negative ") * (best.scope == "same sign")
     found = " that was found" * (best.scope == "local")
     headline = f"{'least' if is_least else 'greatest'} {sign}{best.name}{found}: {best}"
-    _print_statement(f"{headline}, in [{', '.join(_ends(best))}]", best.proof)
-    print_note(f"Proved: {best.proof.reason}")
+    blocks = _heading(f"{headline}, in [{', '.join(_ends(best))}]", best.proof)
+    blocks.append(f"Proved: {best.proof.reason}")
     if best.counterexample is None:
-        print_note(f"The range that the conditions give to {best.name} ends here.")
+        blocks.append(f"The range that the conditions give to {best.name} ends here.")
     else:
-        print_note(f"Refuted: {best.counterexample.reason}")
+        blocks.append(f"Refuted: {best.counterexample.reason}")
         scopes = {
             "all": f"Every {beyond} is proved to fail too.",
             "same sign": f"Every {beyond} of the same sign is proved to fail too. Not certified: "
             f"to leave out the other sign, add --where '{best.name} {'>' if is_least else '<'} 0'.",
             "local": f"Not certified: some {beyond} might work again.",
         }
-        print_note(scopes[best.scope])
+        blocks.append(scopes[best.scope])
     if not best.converged:
-        print_note("The values between stayed undecided; a longer --timeout may narrow them.")
-    if explain:
-        print("", *best.proof.steps, sep="\n")
+        blocks.append("The values between stayed undecided; a longer --timeout may narrow them.")
+    return blocks
