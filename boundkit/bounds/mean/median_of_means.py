@@ -16,8 +16,9 @@ from flint import arb, ctx
 
 from ...arithmetic.balls import ball, enclose, fraction
 from ...arithmetic.inputs import Number, count, digit_count, nonnegative, probability
+from ...arithmetic.search import logistic, minimum, remembered
 from ...errors import UnmetHypothesisError
-from ...laws.base import Law
+from ...laws.base import Law, Point
 from ...laws.convert import law
 from ...laws.trimming import trim_balls, trim_floats
 from ...precision import in_turn, workprec
@@ -27,9 +28,11 @@ from ...value import DEFAULT_DIGITS, Value
 from .error_function import trim_mass
 from .groups import group_count, group_failure
 
-# Where the search for tau starts, as logits of its share of the admissible range.
+# Logits of tau's share of its range. Atoms give the radius several dips, so the search starts
+# from the best of these.
 _LOGITS = (-24, -16, -11, -8, -6, -5, -4, -3, -2.25, -1.5, -0.75, 0, 0.75, 1.5, 2.5, 4, 7)
-_FINEST_STEP = 5e-4
+_LOGIT_RANGE = (-32, 10)
+_LOGIT_TOLERANCE = 5e-5
 _SEARCH_BITS = 64
 
 
@@ -115,7 +118,7 @@ def variance_radius(
 
 
 def _design(
-    n: Number, delta: Number, groups: Number, discard_surplus: bool, digits: int
+    n: Number, delta: Number, groups: Number | None, discard_surplus: bool, digits: int
 ) -> tuple[list[int], Fraction]:
     """The sizes that the groups have, and the chance with which each may fail on one side."""
     groups = group_count(n, delta, groups)
@@ -124,7 +127,7 @@ def _design(
     return sizes, group_failure(groups, probability(delta), digits)
 
 
-def _sharper(sizes: list[int], failure: Fraction, mass: Fraction, bias: Any, sigma: Any) -> arb:
+def _sharper(sizes: list[int], failure: Fraction, mass: Fraction, bias: Point, sigma: Point) -> arb:
     radius = partial(SHARPER.ball, trim_bias=bias, trim_sigma=sigma, s=failure, tau=mass)
     # (1 - tau)^m - (1 - s) cancels about log2(m/s) bits.
     with workprec(ctx.prec + int(sizes[-1] / failure).bit_length()):
@@ -139,20 +142,18 @@ def _best_mass(p: Law, sizes: list[int], failure: Fraction) -> Fraction:
             return Fraction(0) if p.tail_index > 2 else most / 2
 
         def mass(logit: float) -> Fraction:
-            return Fraction(float(most) / (1 + math.exp(-logit)))
+            return Fraction(float(most) * logistic(logit)[0])
 
+        @remembered
         def radius(logit: float) -> float:
             bias, sigma = trim_floats(p, float(mass(logit)))
             if not math.isfinite(bias + sigma):
                 return math.inf
             return float(_sharper(sizes, failure, mass(logit), arb(bias), arb(sigma)))
 
-        least, i = min((radius(logit), i) for i, logit in enumerate(_LOGITS))
-        best = float(_LOGITS[i])
-        step = max(abs(logit - best) for logit in _LOGITS[max(i - 1, 0) : i + 2])
-        while step > _FINEST_STEP and math.isfinite(least):
-            step /= 2
-            least, best = min((least, best), *((radius(x), x) for x in (best - step, best + step)))
+        best, least = minimum(
+            radius, min(_LOGITS, key=radius), *_LOGIT_RANGE, within=_LOGIT_TOLERANCE
+        )
         if p.tail_index > 2 and _sharper(sizes, failure, Fraction(0), 0, p.std().upper) <= least:
             return Fraction(0)
         return mass(best)

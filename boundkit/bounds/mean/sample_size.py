@@ -12,9 +12,10 @@ from typing import Any
 
 from flint import arb
 
-from ...arithmetic.balls import ball, real_sqrt
+from ...arithmetic.balls import ball, fraction, real_sqrt
 from ...arithmetic.floats import log_of
 from ...arithmetic.inputs import MAX_COUNT, Number, positive, probability
+from ...arithmetic.roots import least_passing
 from ...errors import AccuracyError, InputError, UnmetHypothesisError
 from ...laws.base import Law
 from ...laws.convert import law
@@ -22,11 +23,11 @@ from ...laws.trimming import Trimming, settle
 from ...precision import workprec
 from .error_function import error_balls, trim_mass
 from .median_of_means import median_of_means_radius
-from .partner.constructions import overshoots
+from .partner.constructions import overshoot
 
 _RESOLUTION = 10**12
 _UNCERTIFIED_RESOLUTION = 10**6
-_RADIUS_RESOLUTION = 1000
+_RUNGS_PER_LOG = 2000  # rounded up, neighbouring rungs still differ by at most 1 or 0.1%
 _MOST_RANGES = 4000
 _DIGITS = 16
 
@@ -46,7 +47,7 @@ def error_sample_size(p: Any, *, error: Number, delta: Number) -> int:
         return settle(p, lambda: error_balls(p, n, level), lambda found: found[1:], _DIGITS)
 
     with workprec(128 + p.far_bits):
-        limit, least = ball(target), int(trim_mass(1, level).upper().floor().unique_fmpz()) + 1
+        limit, least = ball(target), math.floor(fraction(trim_mass(1, level).upper())) + 1
         top = least
         while not _bound_from(p, at(top)[0]) <= limit:
             top = _larger(top, 16, "eps")
@@ -80,7 +81,7 @@ def _bound_between(p: Law, few: Trimming, many: Trimming) -> arb:
 def _bound_from(p: Law, cut: Trimming) -> arb:
     """A bound on eps for this sample size and every larger one."""
     t, rest = cut.mass, 1 - cut.mass
-    removed = t * cut.radius + sum(overshoots(p, cut.mean, cut.radius))
+    removed = t * cut.radius + overshoot(p, cut.mean, cut.radius)
     kept = rest * (cut.sigma_star * cut.sigma_star + cut.bias * cut.bias)
     return removed / rest + real_sqrt(10 * (t * kept + removed * removed) / rest)
 
@@ -92,6 +93,7 @@ def radius_sample_size(p: Any, *, radius: Number, delta: Number) -> int:
     """
     p, target, level = law(p), positive(radius, "radius"), probability(delta)
 
+    @cache
     def passes(n: int) -> bool:
         try:
             return median_of_means_radius(p, n=n, delta=level, digits=8) <= target
@@ -102,10 +104,12 @@ def radius_sample_size(p: Any, *, radius: Number, delta: Number) -> int:
     failing, passing = 0, math.ceil(-20 * log_of(level))
     while not passes(passing):
         failing, passing = passing, _larger(passing, max(16, math.isqrt(passing)), "the radius")
-    while passing - failing > max(1, passing // _RADIUS_RESOLUTION):
-        middle = max(math.isqrt(max(failing, 1) * passing), failing + 1)
-        failing, passing = (failing, middle) if passes(middle) else (middle, passing)
-    return passing
+
+    def rung(i: int) -> int:
+        return min(math.ceil(max(failing, 1) * math.exp(i / _RUNGS_PER_LOG)), passing)
+
+    top = math.ceil(_RUNGS_PER_LOG * math.log(passing / max(failing, 1))) + 1
+    return rung(least_passing(lambda i: passes(rung(i)), -1, top))
 
 
 def _larger(n: int, factor: int, what: str) -> int:

@@ -1,9 +1,8 @@
 """GLP23 in d dimensions: the results whose constants are hidden. For error bars, see `radii.py`."""
 
 from dataclasses import replace
-from typing import Any
 
-from sympy import Rational, log, sqrt
+from sympy import Expr, Rational, log, sqrt
 
 from ...sources import BOUNDKIT, GLP23
 from ...symbolic.hidden import RateTheorem, hidden_constant
@@ -50,7 +49,7 @@ _CENTRED = (
 )
 
 
-def _informal(name: str, item: str, subject: Quantity, trace: Any, norm: Any) -> RateTheorem:
+def _informal(name: str, item: str, subject: Quantity, trace: Expr, norm: Expr) -> RateTheorem:
     """Theorem 4.1 for a matrix T of the given trace and norm."""
     deviation = 5 * root(norm * log(4 / delta) / n)
     return RateTheorem(
@@ -93,7 +92,7 @@ COROLLARY_4_2 = _informal(
 )
 
 
-def _main_terms(log_term: Any, factor: Any = 1) -> Any:
+def _main_terms(log_term: Expr, factor: Expr = 1) -> Expr:
     return root(factor * t_trace / n) + 4 * root(factor * t_norm * log_term / n)
 
 

@@ -1,11 +1,9 @@
 """The symbols of the norm bounds. Σ and C describe one sample; n = 1 gives the papers' forms."""
 
-from typing import Any
-
 from ...symbolic.symbols import Quantity
 
 
-def _size(name: str, tex: str, meaning: str) -> Any:
+def _size(name: str, tex: str, meaning: str) -> Quantity:
     return Quantity(name, tex, meaning, nonnegative=True)
 
 

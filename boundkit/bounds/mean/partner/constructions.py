@@ -8,7 +8,6 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple
 
 from flint import arb
 
@@ -64,7 +63,7 @@ class Blend:
 
 
 @dataclass(frozen=True)
-class Tilt:
+class ClippedTilt:
     """q proportional to (1 + sign * y) p: Definition 4's Case 2, and the sharp construction."""
 
     method: str
@@ -81,7 +80,7 @@ class Tilt:
         shape = Linear(Line(arb(0), self.sign / ball(reach), mean))
         cuts = difference(mean, reach), difference(mean, -reach)
         pieces = monotone_pieces(p, cuts, (flat(-self.sign), shape, flat(self.sign)))
-        left, right = overshoots(p, mean, reach)
+        left, right = _overshoots(p, mean, reach)
         # E y, from the clipped tails alone: summed directly, it would cancel to nothing.
         excess = arb(0) if p.symmetry is not None else self.sign * (left - right) / ball(reach)
         excess = not_negative(excess) if self.is_heavier else excess
@@ -94,51 +93,52 @@ class Tilt:
         if self.method == "sharp":
             return _sharp_reach(p, cut, 2 * hellinger_budget(self.n, self.delta), u)
         mean, goal = p.mean_point(), ball(CONSTANTS[self.method]) * cut.sigma_star * u.sqrt()
-        if goal >= sum(overshoots(p, mean, 0)):
+        if goal >= overshoot(p, mean, 0):
             raise UnmetHypothesisError(
                 "Definition 4's equation for a has no root here; it has one if "
                 "log(1/delta)/n <= 2.19"
             )
 
         def rising(reach: arb) -> arb:
-            clipped = _clipped(p, mean, fraction(reach))
-            return goal / (reach * clipped.square + clipped.overshoot) - 1  # goal / g(a) - 1
+            at = p, mean, fraction(reach)
+            return goal / (reach * _clipped_square(*at) + overshoot(*at)) - 1  # goal / g(a) - 1
 
         return positive_root(rising, cut.sigma_star * cut.sigma_star / goal)
 
 
-def heavier_tilt(p: Law, method: str, n: int, delta: Fraction) -> Tilt:
+def heavier_tilt(p: Law, method: str, n: int, delta: Fraction) -> ClippedTilt:
     """The tilt whose mass is at least 1. On a tie its sign is +."""
-    rule = Tilt(method, n, delta)
+    rule = ClippedTilt(method, n, delta)
     for bits in precisions(DEFAULT_DIGITS) if p.symmetry is None else ():
         with workprec(bits + p.far_bits):
             try:
-                left, right = overshoots(p, p.mean_point(), rule.reach(p))
+                left, right = _overshoots(p, p.mean_point(), rule.reach(p))
             except AccuracyError:
                 continue
         if left >= right or right > left:
-            return Tilt(method, n, delta, 1 if left >= right else -1, is_heavier=True)
+            return ClippedTilt(method, n, delta, 1 if left >= right else -1, is_heavier=True)
         # A tail may be too light to enclose away from zero, or for doubles to show.
         if right.is_zero() or (left.is_zero() and p.support[1] == math.inf) or not p.certified:
-            return Tilt(method, n, delta, -1 if left.is_zero() else 1, is_heavier=True)
+            return ClippedTilt(method, n, delta, -1 if left.is_zero() else 1, is_heavier=True)
         if bits > 4 * n.bit_length() + 300:
             break
     return rule
 
 
-def overshoots(p: Law, mean: Point, reach: Point) -> tuple[arb, arb]:
+def _overshoots(p: Law, mean: Point, reach: Point) -> tuple[arb, arb]:
     """E(-z - reach)+ and E(z - reach)+."""
     low, high = difference(mean, reach), difference(mean, -reach)
     left = p.ball_moments(-math.inf, low, low, 1, closed=(False, False))[1]
     return -left, p.ball_moments(high, math.inf, high, 1)[1]
 
 
-class _Clipped(NamedTuple):
-    square: arb  # E y^2
-    overshoot: arb  # E(|z| - reach)+
+def overshoot(p: Law, mean: Point, reach: Point) -> arb:
+    """E(|z| - reach)+."""
+    return sum(_overshoots(p, mean, reach), arb(0))
 
 
-def _clipped(p: Law, mean: Point, reach: Point) -> _Clipped:
+def _clipped_square(p: Law, mean: Point, reach: Point) -> arb:
+    """E y^2."""
     centre, distance = (fraction(x) if isinstance(x, arb) else Fraction(x) for x in (mean, reach))
     low, high = centre - distance, centre + distance
     inside = p.ball_moments(low, high, mean, 2)[2] / (ball(reach) * ball(reach))
@@ -146,7 +146,7 @@ def _clipped(p: Law, mean: Point, reach: Point) -> _Clipped:
     # Exact cuts keep every atom on one side. Between them and the true cuts |y| is 1 +- slip.
     slip = sum((x.rad() for x in (mean, reach) if isinstance(x, arb)), arb(0)) / ball(distance)
     factor = arb(1, (4 * slip).abs_upper()) if slip < 0.1 else arb.nan()
-    return _Clipped((inside + outside) * factor, sum(overshoots(p, mean, reach)))
+    return (inside + outside) * factor
 
 
 def _sharp_reach(p: Law, cut: Trimming, h: arb, u: arb) -> Point:
@@ -159,7 +159,7 @@ def _sharp_reach(p: Law, cut: Trimming, h: arb, u: arb) -> Point:
     def load(reach: Point) -> arb:
         a = 1 / ball(reach)
         root = 1 + real_sqrt(1 - a * radius) if u <= ball(_SHARP_RATE) else arb(1)
-        return _clipped(p, mean, reach).square - (1 - 1 / (root * root)) * a * a * kept
+        return _clipped_square(p, mean, reach) - (1 - 1 / (root * root)) * a * a * kept
 
     if cut.mass + kept / (radius * radius) <= h:  # at reach = r, phi = 1 and W = t
         return abs(difference(p.atoms.point(cut.boundary[0]), mean)) if cut.boundary else radius

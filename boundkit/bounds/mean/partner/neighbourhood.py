@@ -22,10 +22,10 @@ from ....laws.trimming import settle
 from ....precision import in_turn, workprec
 from ....theorems.mean.dlsv23 import PARETO_BOUND
 from ....value import DEFAULT_DIGITS, Value
-from ....verdicts import Verdict
+from ....verdicts import Status, Verdict
 from ..error_function import error_balls, error_function, trim_mass
-from .pair import MAX_PARTNER_DIGITS, RATIO, hellinger_property, ratio_property
-from .properties import Checklist, Property, judge, status_of
+from .pair import MAX_PARTNER_DIGITS
+from .properties import RATIO, Checklist, Judge, Property
 
 
 @in_turn
@@ -69,20 +69,19 @@ def neighbourhood(
         raise UnmetHypothesisError(
             "Definition 15 uses eps at n/3, so it needs n > 1.35 log(1/delta)"
         )
-    certified = p.certified and q.certified
-    shared: dict[str, Any] = {"digits": digits, "certified": certified}
+    judged = Judge(digits, p.certified and q.certified)
     own, other = _eps(p, Fraction(n), level, digits), _eps(q, Fraction(n, 3), level, digits)
     apart = distance(p, q, digits)
     with workprec(apart.bits + p.far_bits):
         properties = {
-            "error": judge("eps_{n/3}(q) <= 100 eps", other, 100 * own, **shared),
-            "hellinger": hellinger_property(apart.hellinger_squared, n, level, **shared),
-            "mean": judge("|mean shift| <= eps", abs(_mean_shift(p, q)), own, **shared),
-            "ratio": _ratio(p, q, digits),
+            "error": judged("eps_{n/3}(q) <= 100 eps", other, 100 * own),
+            "hellinger": judged.hellinger(apart.hellinger_squared, n, level),
+            "mean": judged("|mean shift| <= eps", abs(_mean_shift(p, q)), own),
+            "ratio": _ratio(p, q, judged),
         }
     outcomes = {each.holds for each in properties.values()}
     holds = False if False in outcomes else None if None in outcomes else True
-    return Membership(status_of(holds, certified=certified), properties)
+    return Membership(judged.status(holds), properties)
 
 
 def _eps(p: Law, n: Fraction, level: Fraction, digits: int) -> arb:
@@ -99,19 +98,14 @@ def _mean_shift(p: Law, q: Law) -> arb:
     return arb(0) if p == q else ball(difference(q.mean_point(), p.mean_point()))
 
 
-def _ratio(p: Law, q: Law, digits: int) -> Property:
+def _ratio(p: Law, q: Law, judged: Judge) -> Property:
     if isinstance(q, Reweighted) and q.base == p:
-        return ratio_property(q, digits)
+        return judged.ratio(q)
     with workprec(ctx.prec + 150):  # a light tail needs them, 2^60 widths out
         reached, ceiling = ratio_bounds(p, q)
-    certified = p.certified and q.certified
-    if ceiling <= 2 or reached > 2:
-        shown = ceiling if ceiling <= 2 else reached
-        found = judge(RATIO, shown, arb(2), digits=digits, certified=certified)
-        if reached.overlaps(ceiling):
-            return found
-        return replace(found, value=found.value.as_bound("upper" if found.holds else "lower"))
-    found = judge(RATIO, reached, arb(2), digits=digits, certified=certified)
-    return replace(
-        found, status=status_of(None, certified=certified), value=found.value.as_bound("lower")
-    )
+    found = judged(RATIO, ceiling if ceiling <= 2 else reached, arb(2))
+    if not (ceiling <= 2 or reached > 2):
+        return replace(found, status=Status.UNDECIDED, value=found.value.as_bound("lower"))
+    if reached.overlaps(ceiling):
+        return found
+    return replace(found, value=found.value.as_bound("upper" if found.holds else "lower"))

@@ -10,6 +10,7 @@ import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import islice
+from operator import mul
 
 import numpy as np
 from flint import arb, ctx
@@ -17,7 +18,7 @@ from flint import arb, ctx
 from ....arithmetic.balls import ball, fraction, precisions
 from ....arithmetic.roots import least_passing
 from ....errors import AccuracyError
-from ....laws.base import Law, difference
+from ....laws.base import Law, Point, difference
 from ....laws.reweighted.integrand import Line
 from ....laws.reweighted.law import Reweighted
 from ....laws.reweighted.sums import MANY_ATOMS
@@ -32,7 +33,7 @@ from ....laws.reweighted.weight import (
 )
 from ....precision import workprec
 from ..testing import hellinger_budget
-from .constructions import overshoots
+from .constructions import overshoot
 from .sketch import Sketch, sketch
 
 _LEAST_DIGITS, _MOST_DIGITS = 6, 30
@@ -43,7 +44,7 @@ _UNCERTIFIED_SLACK = Fraction(1, 10**9)
 
 
 @dataclass(frozen=True)
-class Curve:
+class OptimalCurve:
     """w = 1 / max(1 - y, 1/sqrt 2)^2, where y = level + slope * (x - centre)."""
 
     level: Fraction
@@ -55,7 +56,7 @@ class Curve:
 
     def weight(self, p: Law) -> Weight:
         line, cap = Line(ball(self.level), ball(self.slope), self.centre), 1 - arb(2).rsqrt()
-        cuts = [self.centre - (1 + self.level) / self.slope, line.at(cap)]
+        cuts: list[Point] = [self.centre - (1 + self.level) / self.slope, line.at(cap)]
         shapes, way = [HyperbolicTail(line), Hyperbolic(line), flat(1)], 1 if self.slope > 0 else -1
         pieces = monotone_pieces(p, cuts[::way], shapes[::way])
         return Weight(pieces, capped_largest(p, shapes[1], cap), capped=True)
@@ -70,7 +71,7 @@ class Curve:
 
 
 @dataclass(frozen=True)
-class Step:
+class OptimalStep:
     """w = 2 on one side of `cut`, `floor` on the other, and `share` on it."""
 
     cut: Fraction
@@ -87,7 +88,7 @@ class Step:
         with workprec(max(ctx.prec, self.bits)):
             rises = [ball(x - 1) for x in (self.floor, self.share, 2)][:: self.sign]
             below, _, above = masses = _sides(p, self.cut)
-            excess = sum(rise * mass for rise, mass in zip(rises, masses, strict=True))
+            excess = sum(map(mul, rises, masses), arb(0))
         pieces = (
             Piece(flat(rises[0]), range(start), (-math.inf, self.cut)),
             Piece(flat(rises[1]), range(start, stop)),
@@ -120,8 +121,8 @@ def _best(p: Law, budget: arb, slack: Fraction) -> tuple[Reweighted, arb]:
     except AccuracyError:
         # Beside a strong pole the curve is too steep to find, and a step is all but as good.
         affinity = 1 - budget
-        doubled = budget * (1 + affinity) / (3 - arb(8).sqrt() * affinity)
-        doubled = min(fraction(doubled) * (1 - _STEP_LOSS), Fraction(1, 2))
+        most = budget * (1 + affinity) / (3 - arb(8).sqrt() * affinity)
+        doubled = min(fraction(most) * (1 - _STEP_LOSS), Fraction(1, 2))
         if found := _stepped(p, budget, signs, spare, doubled):
             return found
         raise
@@ -133,7 +134,7 @@ def _stepped(
     """A step that is a partner and nearly attains E|X - cut|, which bounds every shift."""
     for sign in signs:
         step = _step(p, sign, spare, doubled)
-        q, ceiling = Reweighted(p, step), sum(overshoots(p, step.cut, 0))
+        q, ceiling = Reweighted(p, step), overshoot(p, step.cut, 0)
         found = q.summary()
         close = ceiling <= abs(found.mean_shift) * ball(1 + _STEP_LOSS)
         if close and found.hellinger_squared <= budget and found.excess >= 0:
@@ -143,7 +144,7 @@ def _stepped(
 
 def _curved(p: Law, budget: arb, signs: tuple[int, ...], slack: Fraction) -> tuple[Reweighted, arb]:
     points = sketch(p, float(budget))
-    guesses = [_Search(p, points, budget, sign) for sign in signs]
+    guesses = [_CurveFit(p, points, budget, sign) for sign in signs]
     best, *others = sorted(guesses, key=lambda guess: -guess.ceiling().mid())
     best.polish(float(slack))
     for other in others:
@@ -159,7 +160,7 @@ def _may_be_slack(p: Law, budget: arb) -> bool:
     return bool((1 - float(budget)) ** 2 <= 0.5 + heaviest + 1e-9)
 
 
-def _step(p: Law, sign: int, spare: Fraction, doubled: Fraction) -> Step:
+def _step(p: Law, sign: int, spare: Fraction, doubled: Fraction) -> OptimalStep:
     """The step that doubles a given mass. Its total is just over 1, so dq/dp <= 2 is certain."""
     bits = ctx.prec + math.ceil(1 / spare).bit_length() + p.far_bits
     level, floor = doubled + spare, (1 - 2 * doubled) / (1 - doubled)
@@ -168,7 +169,7 @@ def _step(p: Law, sign: int, spare: Fraction, doubled: Fraction) -> Step:
         light, on, heavy = _sides(p, cut)[::sign]
         missing = ball(1 + 2 * spare) - 2 * heavy - ball(floor) * light
         share = fraction(missing / on) if on > 0 else Fraction(1)
-    return Step(cut, floor, min(max(share, floor), Fraction(2)), sign, bits)
+    return OptimalStep(cut, floor, min(max(share, floor), Fraction(2)), sign, bits)
 
 
 def _quantile(p: Law, level: Fraction) -> Fraction:
@@ -192,7 +193,7 @@ def _offset(p: Law, x: Fraction) -> arb:
         return ball(difference(p.mean_point(), x))
 
 
-class _Search:
+class _CurveFit:
     """The best curve in one direction: guessed in doubles, then corrected against the balls."""
 
     def __init__(self, p: Law, points: Sketch, budget: arb, sign: int) -> None:
@@ -204,7 +205,7 @@ class _Search:
             pivot, jacobian = points.jacobian(level, slope)
             self.jacobian = jacobian * scales
         height, centre = Fraction(level) + Fraction(slope) * pivot, p.frame[0] + points.unit * pivot
-        self.curve = Curve(height, Fraction(slope) / points.unit, centre)
+        self.curve = OptimalCurve(height, Fraction(slope) / points.unit, centre)
         self.law = Reweighted(p, self.curve)
 
     def ceiling(self) -> arb:

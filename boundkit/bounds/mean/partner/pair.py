@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from flint import arb, ctx
@@ -17,6 +18,8 @@ from ....laws.reweighted.law import Reweighted
 from ....laws.reweighted.sums import affordable_digits
 from ....laws.trimming import settle
 from ....precision import in_turn
+from ....symbolic.evaluate import evaluate
+from ....symbolic.systems import BALLS
 from ....symbolic.theorem import Theorem
 from ....theorems.mean.dlsv23 import THEOREM_2
 from ....theorems.mean.two_points import (
@@ -24,16 +27,15 @@ from ....theorems.mean.two_points import (
     SHARP_SEPARATION,
     SMALL_SAMPLE_SEPARATION,
 )
-from ....value import DEFAULT_DIGITS, Side, Value
+from ....value import DEFAULT_DIGITS, Value
 from ..error_function import ErrorTerms, error_terms
 from ..testing import are_indistinguishable, hellinger_budget
-from .constructions import Blend, Tilt, heavier_tilt
+from .constructions import Blend, ClippedTilt, heavier_tilt
 from .optimal import optimal_partner
-from .properties import Checklist, Property, judge
+from .properties import Checklist, Judge, Property
 
 METHODS = ("printed", "repaired", "sharp", "optimal")
 MAX_PARTNER_DIGITS = 100
-RATIO = "dq/dp <= 2"
 
 
 @dataclass(frozen=True, repr=False)
@@ -129,41 +131,20 @@ def partner_of(
     return replace(found, best_possible=best)
 
 
-def hellinger_property(
-    distance: arb, n: int, delta: Fraction, *, digits: int, certified: bool
-) -> Property:
-    """Whether a squared distance meets the condition of Fact 1."""
-    statement, budget = "H^2 <= 1 - (4 delta)^(1/(2n))", hellinger_budget(n, delta)
-    return judge(statement, distance, budget, digits=digits, certified=certified)
-
-
-def ratio_property(q: Reweighted, digits: int) -> Property:
-    """Whether dq/dp <= 2, where p is the law that q reweights."""
-    found = q.summary()
-    return judge(
-        RATIO,
-        found.scale * found.weight.largest,
-        arb(2),
-        digits=digits,
-        certified=q.certified,
-        known=bool(found.weight.capped and found.excess >= 0),
-    )
-
-
 def _report(
     q: Reweighted, n: int, delta: Fraction, method: str, terms: ErrorTerms, digits: int
 ) -> Partner:
-    def value(x: arb, side: Side = None) -> Value:
-        return Value.from_ball(x, side=side, digits=digits, certified=q.certified)
-
     found, eps, budget = q.summary(), terms.eps.ball(), hellinger_budget(n, delta)
     shift, distance = abs(found.mean_shift), found.hellinger_squared
-    shared: dict[str, Any] = {"digits": digits, "certified": q.certified}
+    promised = evaluate(THEOREM_2.bound, {"eps": eps}, BALLS)
+    judged = Judge(digits, q.certified)
+    value = partial(Value.from_ball, digits=digits, certified=q.certified)
     properties = {
-        "separation": judge("|mean shift| >= eps/32", shift, eps / 32, **shared),
-        "hellinger": hellinger_property(distance, n, delta, **shared),
-        "ratio": ratio_property(q, digits),
+        "separation": judged("|mean shift| >= eps/32", shift, promised),
+        "hellinger": judged.hellinger(distance, n, delta),
+        "ratio": judged.ratio(q),
     }
+    hidden = are_indistinguishable(distance, n, delta)
     report = Partner(
         law=q,
         method=method,
@@ -174,14 +155,12 @@ def _report(
         hellinger_budget=Value.from_ball(budget, digits=digits),
         max_ratio=properties["ratio"].value,
         properties=properties,
-        lower_bound=value(shift / 2, "lower")
-        if are_indistinguishable(distance, n, delta)
-        else None,
+        lower_bound=value(shift / 2, side="lower") if hidden else None,
         unmet=_unmet_range(THEOREM_2, n, delta),
         case=terms.case,
         guarantee=_guarantee(method, terms.eps, n, delta, digits),
     )
-    if not isinstance(q.rule, Tilt):
+    if not isinstance(q.rule, ClippedTilt):
         return report
     [slope] = (x.shape.line.slope for x in found.weight.pieces if not x.shape.is_flat)
     return replace(report, a=value(abs(slope)), b=value(found.scale), sign=q.rule.sign)

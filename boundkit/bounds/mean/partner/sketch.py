@@ -7,18 +7,16 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
-from flint import arb
 
 from ....arithmetic.floats import Array, nearest
-from ....arithmetic.roots import monotone_root, positive_root
+from ....arithmetic.search import crossing
 from ....laws.base import Law
 from ....laws.reweighted.law import Reweighted
 from ....laws.reweighted.sums import MANY_ATOMS, standard_offsets
-from ....precision import workprec
 
 _CAP = 1 - math.sqrt(0.5)
 _HUGE = 1e150
-_BITS = 36
+_WITHIN = 1e-11
 _LEVELS = 1500
 
 
@@ -38,27 +36,28 @@ class Sketch:
     def _balanced(self, slope: float, size: float) -> float:
         """The level at which the mass is 1. Its search runs on a scale that suits any size."""
 
-        def excess(v: arb) -> arb:
+        def excess(v: float) -> float:
             s = self._s(size * math.sinh(v), slope)
-            return arb(math.asinh(self.masses @ (s * (2 + s)) / size))
+            return math.asinh(self.masses @ (s * (2 + s)) / size)
 
-        reach = arb(math.asinh(2 * (1 + abs(slope) * np.abs(self.z).max()) / size))
-        return size * math.sinh(monotone_root(lambda v: excess(v - 1), 1 - reach, 1 + reach) - 1)
+        reach = math.asinh(2 * (1 + abs(slope) * np.abs(self.z).max()) / size)
+        return size * math.sinh(crossing(excess, 0, -reach, reach))
 
     def solve(self, budget: float, sign: int) -> tuple[float, float]:
         """The level and the slope at which the mass is 1 and H^2 is the budget."""
         size = math.sqrt(budget)
 
-        def spent(steepness: arb) -> arb:
-            if not 1 / _HUGE < steepness < _HUGE / max(1, np.abs(self.z).max() * 1e-100):
-                return arb(1 if steepness > 1 / _HUGE else -1)
-            slope = sign * float(steepness)
+        def spent(log_steepness: float) -> float:
+            slope = sign * math.exp(log_steepness)
             s = self._s(self._balanced(slope, size), slope)
-            return arb(math.sqrt(self.masses @ (s * s) / 2) / size - 1)
+            return math.sqrt(self.masses @ (s * s) / 2) / size - 1
 
-        with workprec(56), np.errstate(all="ignore"):
-            guess = arb(size / max(float(self.masses @ np.abs(self.z)), 1 / _HUGE))
-            slope = sign * float(positive_root(spent, guess, bits=_BITS))
+        guess = math.log(size / max(self.masses @ np.abs(self.z), 1 / _HUGE))
+        steepest = math.log(_HUGE / max(1, np.abs(self.z).max() * 1e-100))
+        with np.errstate(all="ignore"):
+            slope = sign * math.exp(
+                crossing(spent, guess, -math.log(_HUGE), steepest, within=_WITHIN)
+            )
             return self._balanced(slope, size), slope
 
     def jacobian(self, level: float, slope: float) -> tuple[Fraction, Array]:
