@@ -5,17 +5,16 @@ precision, and one that has the precision and wants the property, would wait for
 """
 
 import functools
+from collections.abc import Callable
 from contextlib import nullcontext
-from typing import TYPE_CHECKING
+from typing import TypeVar, cast
 
-__all__ = ["cached_property"]
+Owner = TypeVar("Owner")
+T = TypeVar("T")
 
-if TYPE_CHECKING:
-    from functools import cached_property
-else:
 
-    def cached_property(function):
-        """As in Python 3.12, which has no such lock."""
-        found = functools.cached_property(function)
-        found.lock = nullcontext()
-        return found
+def cached_property(function: Callable[[Owner], T]) -> T:
+    """As in Python 3.12, which has no such lock. It is typed as the attribute that it becomes."""
+    found = functools.cached_property(function)
+    vars(found)["lock"] = nullcontext()
+    return cast(T, found)

@@ -5,7 +5,7 @@ import numbers
 import re
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, SupportsFloat, TypeAlias
+from typing import Any, SupportsFloat, TypeAlias, cast
 
 from ..errors import InputError, quoted
 from ..value import Value, is_numpy_float
@@ -35,8 +35,8 @@ def exact(x: Number, name: str) -> Fraction:
         return Fraction(int(x.numerator), int(x.denominator))
     if hasattr(x, "_mpf_") and hasattr(x, "man_exp"):
         return _from_mpmath(x, name)
-    if is_numpy_float(x) and math.isfinite(x):
-        return Fraction(*x.as_integer_ratio())
+    if is_numpy_float(x) and math.isfinite(binary := cast(float, x)):
+        return Fraction(*binary.as_integer_ratio())
     if isinstance(x, str | Decimal | numbers.Real):
         return _from_text(str(x), name)
     raise InputError(f"{name} must be a number, not {quoted(x)}")

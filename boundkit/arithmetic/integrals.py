@@ -85,7 +85,7 @@ def integral(
     return total
 
 
-def quadrature(g: Callable[[acb, bool], acb], a: arb, b: arb, **tolerances: arb | float) -> arb:
+def quadrature(g: Callable[[acb, bool], acb], a: arb, b: arb, **tolerances: Any) -> arb:
     """`acb.integral`, which would lose an exception or a Ctrl-C and carry on with a stale value."""
     raised: list[BaseException] = []
 
@@ -113,7 +113,7 @@ def quadrature(g: Callable[[acb, bool], acb], a: arb, b: arb, **tolerances: arb 
 
 def _plan(
     edges: Sequence[Edge], singular: Collection[Fraction], scale: Fraction
-) -> tuple[list[Any], list[tuple[Fraction, Fraction, int]]]:
+) -> tuple[list[list[Fraction]], list[tuple[Fraction, Fraction, int]]]:
     """Plain intervals, and walks (origin, start, way): away from the origin if way is 1."""
     plain, walks = [], []
     for a, b in pairwise(edges):

@@ -101,7 +101,7 @@ class Panels:
     def fit(f: Callable[[Array], Array], low: Array, high: Array) -> Panels:
         """Halve panels until f >= 0 is matched to full relative accuracy, or to its own noise."""
         derivatives = chebyshev.chebder(_to_coefficients(len(_FIT_NODES)))
-        to_slopes: Array = chebyshev.chebval(_FIT_NODES, derivatives)
+        to_slopes = np.asarray(chebyshev.chebval(_FIT_NODES, derivatives), np.float64)
         room, halvings = _MOST_PANELS, 0
 
         def examine(low: Array, high: Array) -> Trial:
@@ -148,7 +148,7 @@ class Panels:
 
     def at(self, t: Array) -> Array:
         """Every panel's values at the same points t, a row per panel."""
-        basis: Array = chebyshev.chebvander(t, len(self.coefficients) - 1)
+        basis = np.asarray(chebyshev.chebvander(t, len(self.coefficients) - 1), np.float64)
         return (basis @ self.coefficients).T
 
     def find(self, x: Array) -> Indices:

@@ -1,44 +1,39 @@
-"""The contract of a law on the real line: a few primitives, and what derives from them."""
+"""A law on the real line, with all that derives from its primitives; and its continuous parts."""
 
 from __future__ import annotations
 
 import math
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from flint import acb, arb
 from numpy.typing import ArrayLike
 
 from ..arithmetic.balls import ball, enclose, fraction
-from ..arithmetic.floats import Array, Seed, generator, real_array
+from ..arithmetic.caching import cached_property
+from ..arithmetic.floats import Array, Seed, generator, log_of, nearest, real_array
 from ..arithmetic.inputs import Number, count, digit_count, exact, positive, probability
-from ..arithmetic.roots import least_double, least_passing, positive_root
+from ..arithmetic.roots import least_passing, positive_root
 from ..errors import AccuracyError, InputError, quoted
 from ..precision import workprec
 from ..value import DEFAULT_DIGITS, Value
 from .discrete.atoms import NO_ATOMS, Atoms
-
-if TYPE_CHECKING:
-    from .continuous import Continuous
-
-# An exact number or a ball. The only floats are -math.inf and math.inf.
-Point: TypeAlias = Fraction | int | arb | float
+from .families.standard import StandardLaw
+from .points import ONE, ZERO, Ends, Point, added, placed, standardised
+from .primitives import Primitives
+from .writing import call_text, number_text
 
 MAX_SAMPLE = 10**10
 _LABEL_WIDTH = 100
 _MOST_WIDTHS = 10**30
+_LEFT, _RIGHT, _LOC = range(3)
 
 
-def difference(x: Point, y: Point) -> Point:
-    """x - y, exactly if both are exact."""
-    return ball(x) - ball(y) if isinstance(x, arb) or isinstance(y, arb) else x - y
-
-
-def _point(x: Any, name: str) -> Point:
+def _point(x: Number | arb, name: str) -> Point:
     """Read a user's number, ball or infinity."""
     if isinstance(x, Fraction | arb):
         return x
@@ -51,80 +46,36 @@ def _level(level: Number) -> Fraction | arb:
     return level if isinstance(level, arb) else probability(level, "the level of a quantile")
 
 
-class Law(ABC):
+class Law(Primitives):
     """A probability law on the real line: atoms, plus a continuous part that has a density.
 
     Laws are immutable, hashable and picklable. Build one with `boundkit.law`. Methods named
     `ball_*` and `*_moments` give balls at the working precision, whose radii are error estimates
     if the law is not `certified`. `pdf`, `cdf` and the like give doubles, over arrays.
 
-    A subclass is a frozen dataclass with `repr=False` that supplies the abstract members. If it
-    has atoms it sets `atoms`, and if their masses are not those of `atoms` it overrides
+    A subclass is a frozen dataclass with `repr=False` that supplies the `Primitives` and its text.
+    If it has atoms it sets `atoms`, and if their masses are not those of `atoms` it overrides
     `atom_moments`. Moments, quantiles and trimming then derive from these.
     """
 
-    # What the law is made of.
+    atoms: Atoms = NO_ATOMS  # the points that have positive mass, in order
+    exact_masses = False  # whether the masses in `atoms` are this law's own
+    has_density = True  # whether the continuous part has any mass
 
-    @property
-    @abstractmethod
-    def certified(self) -> bool:
-        """Whether the balls of this law are proven enclosures."""
-
-    @property
-    @abstractmethod
-    def support(self) -> tuple[Fraction | float, Fraction | float]:
-        """The ends of an interval that holds all the mass: exact, or infinite."""
-
-    @property
-    @abstractmethod
-    def tail_index(self) -> Fraction | float:
-        """E|X|^k is finite exactly for k below this. It is infinite for light tails."""
-
-    @property
-    @abstractmethod
-    def frame(self) -> tuple[Fraction, Fraction]:
-        """A point in the bulk and a positive length of about its width, to start searches."""
-
-    @property
+    @cached_property
     def far_bits(self) -> int:
         """The bits of precision that a location far from 0 uses up."""
         middle, width = self.frame
         return math.floor(abs(middle) / width).bit_length()
 
-    @property
-    def atoms(self) -> Atoms:
-        """The points that have positive mass, in order."""
-        return NO_ATOMS
-
-    @property
-    def exact_masses(self) -> bool:
-        """Whether the masses in `atoms` are this law's own."""
-        return False
-
-    @property
+    @cached_property
     def components(self) -> tuple[tuple[Fraction, Continuous], ...]:
         """The continuous part as (weight, law) pairs. With `atoms`, they make up the law."""
         raise InputError(f"{self.label} is not a mixture of atoms and named families")
 
-    @property
-    def has_density(self) -> bool:
-        """Whether the continuous part has any mass."""
-        return True
-
-    @property
+    @cached_property
     def breaks(self) -> tuple[Fraction, ...]:
-        """The points at which the density is not analytic, in order."""
         return tuple(sorted({x for _, part in self.components for x in part.breaks}))
-
-    @property
-    def symmetry(self) -> Fraction | None:
-        """The centre of symmetry, if the law is known to have one."""
-        return None
-
-    @property
-    def exact_mean(self) -> Fraction | None:
-        """The mean, if it is known to be rational."""
-        return self.symmetry if self.tail_index > 1 else None
 
     @abstractmethod
     def __str__(self) -> str:
@@ -150,16 +101,6 @@ class Law(ABC):
         raise InputError(f"{self.label} cannot be shifted or scaled")
 
     # Balls.
-
-    @abstractmethod
-    def continuous_moments(
-        self, lower: Point, upper: Point, centre: Point = 0, order: int = 2
-    ) -> list[arb]:
-        """The integrals of (x - centre)^k times the density, for k = 0, ..., order <= 2.
-
-        They run from `lower` to `upper`, and are 0 if upper <= lower. Far tails keep their
-        relative accuracy. An integral that diverges is not finite.
-        """
 
     def atom_moments(self, start: int, stop: int, centre: Point = 0, order: int = 2) -> list[arb]:
         """The sums of mass * (x - centre)^k over the atoms numbered start <= i < stop."""
@@ -189,7 +130,7 @@ class Law(ABC):
         parts = [self.atom_moments(start, stop, centre, order)]
         for i in {*range(first, min(start, last)), *range(max(stop, first), last)}:
             parts.append([x.union(0) for x in self.atom_moments(i, i + 1, centre, order)])
-        return [sum(terms) for terms in zip(totals, *parts, strict=True)]
+        return added([totals, *parts])
 
     def ball_pdf(self, z: acb, analytic: bool, near: Fraction | None = None) -> acb:
         """The density of the continuous part, as an integrand for `acb.integral`.
@@ -210,28 +151,24 @@ class Law(ABC):
 
     def ball_quantile(self, level: Fraction | arb) -> arb:
         """The least x with P(X <= x) >= level, for 0 < level < 1."""
-        if ball(level := _level(level)) > 0.5:
-            return self.ball_upper_quantile(1 - level)
-
-        def rising(x: Fraction, with_atom: bool = True) -> arb:
-            below = self.ball_moments(upper=x, order=0, closed=(False, with_atom))[0]
-            return below / ball(level) - 1
-
-        return self._crossing(rising)
+        return self._ball_quantile(_level(level), upper=False)
 
     def ball_upper_quantile(self, level: Fraction | arb) -> arb:
         """The least x with P(X > x) <= level, for 0 < level < 1."""
-        if ball(level := _level(level)) > 0.5:
-            return self.ball_quantile(1 - level)
+        return self._ball_quantile(_level(level), upper=True)
+
+    def _ball_quantile(self, level: Fraction | arb, *, upper: bool) -> arb:
+        if ball(level) > 0.5:
+            level, upper = 1 - level, not upper
 
         def rising(x: Fraction, with_atom: bool = True) -> arb:
-            above = self.ball_moments(x, order=0, closed=(not with_atom, True))[0]
-            return 1 - above / ball(level)
+            """Crosses zero at the quantile. Without the atom, it is the limit from the left."""
+            if upper:
+                above = self.ball_moments(x, order=0, closed=(not with_atom, True))[0]
+                return 1 - above / ball(level)
+            below = self.ball_moments(upper=x, order=0, closed=(False, with_atom))[0]
+            return below / ball(level) - 1
 
-        return self._crossing(rising)
-
-    def _crossing(self, rising: Callable[..., arb]) -> arb:
-        """Where a rising function crosses zero. `rising(x, False)` is its limit from the left."""
         atoms = self.atoms
         i = least_passing(lambda i: rising(atoms.point(i)) >= 0, -1, len(atoms))
         if i < len(atoms) and rising(atoms.point(i), False) < 0:
@@ -292,71 +229,52 @@ class Law(ABC):
         """The mean. It is infinite if one tail has no mean, and refused if neither has."""
         low, high = self.support
         if self.tail_index <= 1 and (low > -math.inf or high < math.inf):
-            return self.value(arb.pos_inf if low > -math.inf else arb.neg_inf, digits, "the mean")
-        return self.value(self.ball_mean, digits, "the mean")
+            return self._value(arb.pos_inf if low > -math.inf else arb.neg_inf, digits, "the mean")
+        return self._value(self.ball_mean, digits, "the mean")
 
     def variance(self, *, digits: int = DEFAULT_DIGITS) -> Value:
         """The variance, which may be infinite."""
-        return self.value(self.ball_variance, digits, "the variance")
+        return self._value(self.ball_variance, digits, "the variance")
 
     def std(self, *, digits: int = DEFAULT_DIGITS) -> Value:
         """The standard deviation, which may be infinite."""
         if self.tail_index <= 2:
             return self.variance(digits=digits)
-        return self.value(lambda: self.ball_variance().sqrt(), digits, "the standard deviation")
+        return self._value(lambda: self.ball_variance().sqrt(), digits, "the standard deviation")
 
-    def value(self, compute: Callable[[], arb], digits: int, what: str) -> Value:
+    def _value(self, compute: Callable[[], arb], digits: int, what: str) -> Value:
         """Enclose a quantity that `compute` derives from this law's balls."""
         found = enclose(compute, digits=digit_count(digits), what=f"{what} of {self.label}")
         return replace(found, certified=self.certified)
 
     # Doubles.
 
-    @abstractmethod
-    def _draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
-        """A fresh array of independent samples."""
+    def float_cdf(self, x: Array) -> Array:
+        return _pointwise(self.ball_cdf, x)
 
-    @abstractmethod
-    def _log_pdf(self, x: Array) -> Array:
-        """The logarithm of the density of the continuous part."""
-
-    def _cdf(self, x: Array) -> Array:
-        return pointwise(self.ball_cdf, x)
-
-    def _sf(self, x: Array) -> Array:
-        return pointwise(self.ball_sf, x)
-
-    def _quantile(self, level: Array) -> Array:
-        """Called for 0 < level <= 1/2 only."""
-        return least_double(lambda x: self._cdf(x) >= level, level.shape)
-
-    def _upper_quantile(self, level: Array) -> Array:
-        """Called for 0 < level <= 1/2 only."""
-        return least_double(lambda x: self._sf(x) <= level, level.shape)
+    def float_sf(self, x: Array) -> Array:
+        return _pointwise(self.ball_sf, x)
 
     def sample(self, size: int | tuple[int, ...], *, rng: Seed = None) -> Array:
         """Independent samples, in an array of the given length or shape."""
-        sides = size if isinstance(size, tuple | list) else (size,)
-        shape = tuple(count(side, "size", least=0) for side in sides)
-        count(math.prod(shape), "size", least=0, most=MAX_SAMPLE)
         with np.errstate(over="ignore", under="ignore", divide="ignore"):
-            return self._draw(shape, generator(rng))
+            return self.draw(sample_shape(size, MAX_SAMPLE), generator(rng))
 
     def log_pdf(self, x: ArrayLike) -> Any:
         """The logarithm of `pdf`, which does not underflow in the tails."""
-        return _over(self._log_pdf, x)
+        return _over(self.float_log_pdf, x)
 
     def pdf(self, x: ArrayLike) -> Any:
         """The density of the continuous part. Atoms add nothing to it."""
-        return _over(lambda x: np.exp(self._log_pdf(x)), x)
+        return _over(lambda x: np.exp(self.float_log_pdf(x)), x)
 
     def cdf(self, x: ArrayLike) -> Any:
         """P(X <= x), accurate in the left tail."""
-        return _over(self._cdf, x)
+        return _over(self.float_cdf, x)
 
     def sf(self, x: ArrayLike) -> Any:
         """P(X > x), accurate in the right tail."""
-        return _over(self._sf, x)
+        return _over(self.float_sf, x)
 
     def quantile(self, level: ArrayLike) -> Any:
         """The least x with P(X <= x) >= level. The levels 0 and 1 give the `support`."""
@@ -369,7 +287,7 @@ class Law(ABC):
     def _invert(self, level: Array, *, upper: bool) -> Array:
         if not ((level >= 0) & (level <= 1)).all():
             raise InputError("the level of a quantile must lie between 0 and 1")
-        routes = (self._quantile, self._upper_quantile)[:: -1 if upper else 1]
+        routes = (self.float_quantile, self.float_upper_quantile)[:: -1 if upper else 1]
         near, far = self.support[:: -1 if upper else 1]
         x = np.where(level <= 0.5, float(near), float(far))
         sides = (level <= 0.5, level > 0.5)
@@ -386,7 +304,159 @@ def _over(function: Callable[[Array], Array], x: ArrayLike) -> Any:
         return function(array.ravel()).reshape(array.shape)[()]
 
 
-def pointwise(function: Callable[[Any], arb], x: Array) -> Array:
+def _pointwise(function: Callable[[float], arb], x: Array) -> Array:
     """A function in balls, at each of some doubles."""
     with workprec(96):
         return np.array([y if math.isnan(y) else float(function(y)) for y in x], float)
+
+
+def sample_shape(size: int | tuple[int, ...], most: int) -> tuple[int, ...]:
+    """Read the argument `size`, which may ask for `most` samples in all."""
+    sides = size if isinstance(size, tuple | list) else (size,)
+    shape = tuple(count(side, "size", least=0) for side in sides)
+    count(math.prod(shape), "size", least=0, most=most)
+    return shape
+
+
+@dataclass(frozen=True, repr=False)
+class Continuous(Law):
+    """The law of loc + scale * Z, where Z follows `family`."""
+
+    family: StandardLaw
+    loc: Fraction = ZERO
+    scale: Fraction = ONE
+
+    def __post_init__(self) -> None:
+        if self.scale <= 0:
+            shown = number_text(self.scale)[:40]
+            raise InputError(f"{self.family.name}: scale must be positive, not {shown}")
+
+    @property
+    def standard(self) -> Continuous:
+        """The law of Z."""
+        return Continuous(self.family)
+
+    def _placed(self, z: Fraction) -> Fraction:
+        return self.loc + self.scale * z
+
+    @cached_property
+    def certified(self) -> bool:
+        return self.family.certified
+
+    @cached_property
+    def support(self) -> Ends:
+        return placed(self.family.support, self.loc, self.scale)
+
+    @cached_property
+    def tail_index(self) -> Fraction | float:
+        return self.family.tail_index
+
+    @cached_property
+    def frame(self) -> tuple[Fraction, Fraction]:
+        middle, width = self.family.frame
+        return self._placed(middle), self.scale * width
+
+    @cached_property
+    def components(self) -> tuple[tuple[Fraction, Continuous], ...]:
+        return ((ONE, self),)
+
+    @cached_property
+    def breaks(self) -> tuple[Fraction, ...]:
+        return tuple(map(self._placed, self.family.breaks))
+
+    @property
+    def singularities(self) -> tuple[Fraction, ...]:
+        """The breaks up to which `ball_log_pdf` is not analytic, such as 0 for gamma(a=0.3)."""
+        return tuple(map(self._placed, self.family.singularities))
+
+    @cached_property
+    def symmetry(self) -> Fraction | None:
+        return None if (z := self.family.symmetry) is None else self._placed(z)
+
+    @cached_property
+    def exact_mean(self) -> Fraction | None:
+        return None if (z := self.family.exact_mean) is None else self._placed(z)
+
+    def __str__(self) -> str:
+        return call_text(self.family.name, self.family.shapes, self.loc, self.scale)
+
+    def _affine(self, factor: Fraction, shift: Fraction) -> Continuous:
+        return Continuous(self.family, factor * self.loc + shift, factor * self.scale)
+
+    def continuous_moments(
+        self, lower: Point, upper: Point, centre: Point = 0, order: int = 2
+    ) -> list[arb]:
+        if any(
+            isinstance(x, float) and x == end for x, end in ((lower, math.inf), (upper, -math.inf))
+        ):
+            return [arb(0)] * (order + 1)
+        a, b, c = (standardised(x, self.loc, self.scale) for x in (lower, upper, centre))
+        moments = self.family.continuous_moments(a, b, c, order)
+        return [x * ball(self.scale**k) if k else x for k, x in enumerate(moments)]
+
+    def ball_log_pdf(self, z: acb, analytic: bool, near: Fraction | None = None) -> acb:
+        """The logarithm of `ball_pdf`. It is -inf outside the support, and nan across a break."""
+        loc, scale = ball(self.loc), ball(self.scale)
+        y = (z - loc) / scale
+        piece = self.family.piece(y.real if near is None else (near - self.loc) / self.scale)
+        if piece is None:
+            return acb(arb.nan())
+        low, high = self.family.support
+        if not low <= piece <= high:
+            return acb(arb.neg_inf())
+        return self.family.ball_log_pdf(y, analytic, piece) - scale.log()
+
+    def ball_pdf(self, z: acb, analytic: bool, near: Fraction | None = None) -> acb:
+        logarithm = self.ball_log_pdf(z, analytic, near)
+        if logarithm.is_finite():
+            return logarithm.exp()
+        if logarithm.real < 0:
+            return acb(0)
+        if analytic or not z.imag.is_zero() or self.family.peak is None:
+            return acb(arb.nan())
+        return acb(ball(self.family.peak / self.scale).union(0))
+
+    @cached_property
+    def _doubles(self) -> list[tuple[float, float, float]]:
+        """For each anchor of the family and for 0: its place as a double, the rest, the scale."""
+        loc, scale = float(nearest(self.loc)), float(nearest(self.scale))
+        if not (abs(loc) < 1e300 and 1e-300 < scale < 1e300):
+            raise InputError(f"{self.label} lies outside the range of doubles; change its units")
+        places = map(self._placed, (*self.family.anchors, ZERO))
+        return [(float(x), float(x - Fraction(float(x))), scale) for x in places]
+
+    def _z(self, x: Array, anchor: int) -> Array:
+        loc, rest, scale = self._doubles[anchor]
+        z = x - loc if loc else x
+        # At an end of the support, the double nearest to it must stand for it.
+        if abs(rest) > 1e-14 * scale:
+            z = z - rest
+        return z if scale == 1 else z / scale
+
+    def _x(self, z: Array, anchor: int = _LOC) -> Array:
+        """The inverse of `_z`, in place."""
+        loc, _, scale = self._doubles[anchor]
+        if scale != 1:
+            z *= scale
+        if loc:
+            z += loc
+        return z
+
+    def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
+        return self._x(self.family.draw(size, rng))
+
+    def float_log_pdf(self, x: Array) -> Array:
+        found = self.family.float_log_pdf(self._z(x, _LEFT))
+        return found if self.scale == 1 else found - log_of(self.scale)
+
+    def float_cdf(self, x: Array) -> Array:
+        return self.family.float_cdf(self._z(x, _LEFT))
+
+    def float_sf(self, x: Array) -> Array:
+        return self.family.float_sf(self._z(x, _RIGHT))
+
+    def float_quantile(self, level: Array) -> Array:
+        return self._x(np.array(self.family.float_quantile(level)), _LEFT)
+
+    def float_upper_quantile(self, level: Array) -> Array:
+        return self._x(np.array(self.family.float_upper_quantile(level)), _RIGHT)

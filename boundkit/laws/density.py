@@ -13,9 +13,10 @@ import numpy as np
 from ..arithmetic.floats import Array, real_array
 from ..arithmetic.inputs import Number, exact
 from ..errors import InputError, quoted
-from .continuous import Continuous
+from .base import Continuous
 from .families.numeric import Numeric
-from .families.table import Table
+from .families.table import DensityTable
+from .points import LINE, Ends
 
 MAX_BREAKS = 10_000
 _MOST_PEAKS = 200
@@ -25,33 +26,12 @@ _MOST_ORIGINS = 20
 @dataclass(frozen=True)
 class Density(Numeric):
     function: Callable[[Any], Any]
-    ends: tuple[Fraction | float, Fraction | float]
+    name: str
     kinks: tuple[Fraction, ...]
-    normalize: bool
-    title: str
+    support: Ends = LINE
+    normalize: bool = False
 
     least_doubt = 1e-12  # here, mass that is missing may be a peak that the scan did not find
-
-    @property
-    def name(self) -> str:  # type: ignore[override]
-        # Closed forms are chosen by name, so this must differ from every family's.
-        return f"density_{self.title}" if self.title else "density"
-
-    @property
-    def shapes(self) -> dict[str, Any]:
-        return {}
-
-    @property
-    def support(self) -> tuple[Fraction | float, Fraction | float]:
-        return self.ends
-
-    @property
-    def breaks(self) -> tuple[Fraction, ...]:
-        return tuple(sorted({*super().breaks, *self.kinks}))
-
-    @property
-    def _normalises(self) -> bool:
-        return self.normalize
 
     def density(self, z: Array) -> Array:
         try:
@@ -76,16 +56,18 @@ class Density(Numeric):
         except (OverflowError, ValueError):
             return math.nan
 
-    def _tabulate(self) -> Table:
-        low, high = map(float, self.ends)
+    def _tabulate(self) -> DensityTable:
+        low, high = map(float, self.support)
         kinks = np.unique(np.array([*self.kinks, *[0] * (low < 0 < high)], float))
         stops = [low, *(x for x in kinks if np.isinf(self.density(np.array([x]))[0])), high]
         marks, peaks = self._scan()
-        return Table.build(self.density, stops, marks, np.append(kinks, peaks), positive=False)
+        return DensityTable.build(
+            self.density, stops, marks, np.append(kinks, peaks), positive=False
+        )
 
     def _scan(self) -> tuple[Array, Array]:
         """Rough quantiles and the peaks, from a scan at every scale round 0 and the breaks."""
-        low, high = map(float, self.ends)
+        low, high = map(float, self.support)
         breaks = np.array(self.breaks, float)
         origins = np.append(breaks[:: len(breaks) // _MOST_ORIGINS + 1], 0)
         wide, fine = np.geomspace(1e-100, 1e100, 4000), np.geomspace(1e-12, 1e12, 12_000)
@@ -141,7 +123,7 @@ def from_density(
     """
     if not callable(pdf):
         raise InputError(f"a density must be a function, not {quoted(pdf)}")
-    if np.shape(support) != (2,):
+    if np.array(support, object).shape != (2,):
         raise InputError(f"support must be a pair (lower, upper), not {quoted(support)}")
     low, high = (float(x) if x in (-math.inf, math.inf) else _double(x, "support") for x in support)
     if not float(low) < float(high):
@@ -150,7 +132,8 @@ def from_density(
     if len(points) > MAX_BREAKS:
         raise InputError(f"there are more breaks than the limit of {MAX_BREAKS}")
     kinks = tuple(sorted(x for x in points if low < x < high))
-    family = Density(pdf, (low, high), kinks, normalize, name)
+    # Closed forms are chosen by name, so this must differ from every family's.
+    family = Density(pdf, f"density_{name}" if name else "density", kinks, (low, high), normalize)
     family.check()
     return Continuous(family)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import reduce
 
@@ -16,10 +16,10 @@ from ..arithmetic.balls import ball
 from ..arithmetic.caching import cached_property
 from ..arithmetic.floats import Array, log_of
 from ..arithmetic.inputs import Number, nonnegative
-from .base import Law, Point
-from .continuous import Continuous
+from .base import Continuous, Law
 from .discrete.atoms import NO_ATOMS, Atoms
 from .discrete.finite import Finite, atoms_text, choose, require_unit_mass
+from .points import Ends, Point, added
 from .writing import number_text
 
 
@@ -27,53 +27,48 @@ from .writing import number_text
 class Mixture(Law):
     """At least one weighted continuous law, and perhaps atoms. Build one with `mixture`."""
 
-    parts: tuple[tuple[Fraction, Continuous], ...]
-    table: Atoms = NO_ATOMS
-
-    @property
-    def exact_masses(self) -> bool:
-        return not self.table.error
-
-    @property
-    def atoms(self) -> Atoms:
-        return self.table
-
-    @property
-    def components(self) -> tuple[tuple[Fraction, Continuous], ...]:
-        return self.parts
+    components: tuple[tuple[Fraction, Continuous], ...] = field()
+    atoms: Atoms = NO_ATOMS
 
     @cached_property
     def _all(self) -> list[tuple[Fraction, Law]]:
         """The parts, and the atoms as one more law."""
-        if not self.table:
-            return [*self.parts]
-        return [*self.parts, (self.table.total, Finite(self.table.weighted(1 / self.table.total)))]
-
-    @property
-    def certified(self) -> bool:
-        return self.exact_masses and all(part.certified for _, part in self.parts)
+        if not self.atoms:
+            return [*self.components]
+        return [
+            *self.components,
+            (self.atoms.total, Finite(self.atoms.weighted(1 / self.atoms.total))),
+        ]
 
     @cached_property
-    def support(self) -> tuple[Fraction | float, Fraction | float]:
+    def exact_masses(self) -> bool:
+        return not self.atoms.error
+
+    @cached_property
+    def certified(self) -> bool:
+        return self.exact_masses and all(part.certified for _, part in self.components)
+
+    @cached_property
+    def support(self) -> Ends:
         lows, highs = zip(*(part.support for _, part in self._all), strict=True)
         return min(lows), max(highs)
 
     @cached_property
     def tail_index(self) -> Fraction | float:
-        return min(part.tail_index for _, part in self.parts)
+        return min(part.tail_index for _, part in self.components)
 
     @cached_property
     def frame(self) -> tuple[Fraction, Fraction]:
-        return max(self.parts, key=lambda pair: pair[0])[1].frame
+        return max(self.components, key=lambda pair: pair[0])[1].frame
 
     @cached_property
     def symmetry(self) -> Fraction | None:
-        if any(part.symmetry is None for _, part in self.parts):
+        if any(part.symmetry is None for _, part in self.components):
             return None
-        seen = Counter((w, part.family, part.scale, part.frame[0]) for w, part in self.parts)
-        centre = sum(key[0] * key[3] for key in seen.elements()) / (1 - self.table.total)
+        seen = Counter((w, part.family, part.scale, part.frame[0]) for w, part in self.components)
+        centre = sum(key[0] * key[3] for key in seen.elements()) / (1 - self.atoms.total)
         mirrored = Counter((*key[:3], 2 * centre - key[3]) for key in seen.elements())
-        return centre if seen == mirrored and self.table.mirrors(centre) else None
+        return centre if seen == mirrored and self.atoms.mirrors(centre) else None
 
     @cached_property
     def exact_mean(self) -> Fraction | None:
@@ -81,42 +76,46 @@ class Mixture(Law):
         return sum(terms, Fraction(0)) if len(terms) == len(self._all) else None
 
     def __str__(self) -> str:
-        terms = [f"{number_text(weight)}*{part}" for weight, part in self.parts]
-        return f"mix({', '.join(terms + [atoms_text(self.table)] * bool(self.table))})"
+        terms = [f"{number_text(weight)}*{part}" for weight, part in self.components]
+        return f"mix({', '.join(terms + [atoms_text(self.atoms)] * bool(self.atoms))})"
 
     def _affine(self, factor: Fraction, shift: Fraction) -> Mixture:
-        parts = tuple((weight, part._affine(factor, shift)) for weight, part in self.parts)
-        return Mixture(parts, self.table.affine(factor, shift))
+        parts = tuple((weight, part._affine(factor, shift)) for weight, part in self.components)
+        return Mixture(parts, self.atoms.affine(factor, shift))
 
     def continuous_moments(
         self, lower: Point, upper: Point, centre: Point = 0, order: int = 2
     ) -> list[arb]:
-        each = [(ball(w), p.continuous_moments(lower, upper, centre, order)) for w, p in self.parts]
-        return [sum(weight * moments[k] for weight, moments in each) for k in range(order + 1)]
+        return added(
+            [ball(weight) * x for x in part.continuous_moments(lower, upper, centre, order)]
+            for weight, part in self.components
+        )
 
     def ball_mean(self) -> arb:
         if self.exact_mean is not None:
             return ball(self.exact_mean)
-        return sum(ball(weight) * part.ball_mean() for weight, part in self._all)
+        return sum((ball(weight) * part.ball_mean() for weight, part in self._all), arb(0))
 
-    def _draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
+    def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
         # Fill with the heaviest part, so that only the other samples need to be placed.
         (_, heaviest), *others = ranked = sorted(self._all, key=lambda pair: -pair[0])
-        x = heaviest._draw((math.prod(size),), rng)
+        x = heaviest.draw((math.prod(size),), rng)
         index = choose(np.array([float(weight) for weight, _ in ranked]), x.shape, rng)
         for i, (_, part) in enumerate(others, start=1):
             places = np.flatnonzero(index == i)
-            x[places] = part._draw(places.shape, rng)
+            x[places] = part.draw(places.shape, rng)
         return x.reshape(size)
 
-    def _log_pdf(self, x: Array) -> Array:
-        return reduce(np.logaddexp, (log_of(w) + part._log_pdf(x) for w, part in self.parts))
+    def float_log_pdf(self, x: Array) -> Array:
+        return reduce(
+            np.logaddexp, (log_of(w) + part.float_log_pdf(x) for w, part in self.components)
+        )
 
-    def _cdf(self, x: Array) -> Array:
-        return np.minimum(sum(float(w) * part._cdf(x) for w, part in self._all), 1.0)
+    def float_cdf(self, x: Array) -> Array:
+        return np.minimum(sum(float(w) * part.float_cdf(x) for w, part in self._all), 1.0)
 
-    def _sf(self, x: Array) -> Array:
-        return np.minimum(sum(float(w) * part._sf(x) for w, part in self._all), 1.0)
+    def float_sf(self, x: Array) -> Array:
+        return np.minimum(sum(float(w) * part.float_sf(x) for w, part in self._all), 1.0)
 
 
 def mixture(weighted: Iterable[tuple[Number, Law]]) -> Law:

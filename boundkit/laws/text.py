@@ -36,14 +36,14 @@ def parse(text: str) -> Law:
     """
     if len(text) > MAX_LENGTH:
         raise InputError(f"the text of a law is longer than the limit of {MAX_LENGTH} characters")
-    reader = _Reader(text)
+    reader = _LawReader(text)
     law = reader.law(depth=0)
     if reader.rest:
         raise reader.expected("the end")
     return law
 
 
-class _Reader:
+class _LawReader:
     def __init__(self, text: str) -> None:
         self.text, self.at = text, 0
         self._advance(0)

@@ -29,10 +29,14 @@ from ..arithmetic.roots import least_passing, positive_root
 from ..errors import AccuracyError
 from ..precision import workprec
 from ..value import DEFAULT_DIGITS, Value
-from .base import Law, difference
+from .base import Law
 from .convert import law as as_law
+from .points import Point, difference
 
 Result = TypeVar("Result")
+Window = tuple[Point, Point]
+
+_ZEROS = arb(0), arb(0)
 _FAR = 1000
 _GUARD_BITS = 10
 _FLOAT_BITS = 24
@@ -151,13 +155,13 @@ class _Rim:
     the mass in both slivers together, and then that in the right one.
     """
 
-    outer: tuple[Any, Any]
-    inner: tuple[Any, Any]
-    ends: tuple[Any, Any] = (0, 0)
-    removed: tuple[Any, Any] = (0, 0)
-    kept: tuple[Any, Any] = (0, 0)
+    outer: Window
+    inner: Window
+    ends: tuple[arb, arb] = _ZEROS
+    removed: tuple[arb, arb] = _ZEROS
+    kept: tuple[arb, arb] = _ZEROS
 
-    def moment(self, k: int, centre: arb, masses: tuple[Any, Any]) -> arb:
+    def moment(self, k: int, centre: arb, masses: tuple[arb, arb]) -> arb:
         left, right = (power(end - centre, k) for end in self.ends)
         return masses[0] * left + masses[1] * (right - left)
 
@@ -206,7 +210,7 @@ class _Trimmer:
         variance = (second - first * first / rest) / rest
         sigma = real_sqrt(variance)
         bias = not_negative(abs(shift))
-        balls = ball(self.t), mean, ball(radius), keep, mu_star, sigma, shift, bias
+        balls = ball(self.t), mean, radius, keep, mu_star, sigma, shift, bias
         return Trimming(*balls, kept, boundary)
 
     def _rim(self, radius: arb, gone: Sequence[range]) -> _Rim:
@@ -222,32 +226,35 @@ class _Trimmer:
         kept = on_left + on_right - owed, on_right - from_right
         return _Rim(outer, inner, (left, right), (owed, from_right), kept)
 
-    def _atoms(self, runs: Sequence[range], centre: Any, order: int) -> list[Any]:
+    def _atoms(self, runs: Sequence[range], centre: Point, order: int) -> list[Any]:
         """The moments of some runs of atoms."""
         runs = [run for run in runs if run]
+        each: Sequence[Sequence[Fraction | arb]]
         if self.law.exact_masses and not isinstance(centre, arb):
-            each = [self.law.atoms.sums(run.start, run.stop, order, centre) for run in runs]
+            each = [
+                self.law.atoms.sums(run.start, run.stop, order, Fraction(centre)) for run in runs
+            ]
         else:
             each = [self.law.atom_moments(run.start, run.stop, centre, order) for run in runs]
         return [sum((sums[k] for sums in each), 0) for k in range(order + 1)]
 
-    def _tails(self, window: tuple[Any, Any], centre: Any, order: int) -> list[arb]:
+    def _tails(self, window: Window, centre: Point, order: int) -> list[arb]:
         """The moments of the continuous part outside a window."""
         right = self.law.continuous_moments(window[1], math.inf, centre, order)
         left = self.law.continuous_moments(-math.inf, window[0], centre, order)
         return [x + y for x, y in zip(left, right, strict=True)]
 
-    def _surplus(self, gone: Sequence[range], window: tuple[Any, Any]) -> arb:
+    def _surplus(self, gone: Sequence[range], window: Window) -> arb:
         """By how much some atoms, and the density outside a window, outweigh t."""
         return ball(difference(self._atoms(gone, 0, 0)[0], self.t)) + self._tails(window, 0, 0)[0]
 
-    def _window(self, i: int) -> tuple[Any, tuple[Any, Any]]:
+    def _window(self, i: int) -> tuple[arb, Window]:
         """The distance of an atom from the mean, and the window that reaches just that far."""
         x = self.law.atoms.point(i)
         offset, mirror = difference(x, self.mean), difference(2 * self.mean, x)
         if offset >= 0 or offset <= 0:
-            return abs(offset), (mirror, x) if offset >= 0 else (x, mirror)
-        return abs(offset), (ball(x).union(mirror),) * 2
+            return abs(ball(offset)), (mirror, x) if offset >= 0 else (x, mirror)
+        return abs(ball(offset)), (ball(x).union(ball(mirror)),) * 2
 
     def _beyond(self, i: int) -> arb:
         """P(|X - mu| > the distance of atom i) - t."""
@@ -293,7 +300,7 @@ class _Trimmer:
         low, high = self.law.support
         bounded, even = -math.inf < low and high < math.inf, self.law.symmetry is not None
 
-        def spare(left: Any, right: Any) -> arb:
+        def spare(left: Point, right: Point) -> arb:
             """Rises with the window, and is 0 when the density outside it makes up the share."""
             if even:
                 tails = 2 * self.law.continuous_moments(right, math.inf, 0, 0)[0]
@@ -306,7 +313,7 @@ class _Trimmer:
 
         def rising(r: arb) -> arb:
             reach = r if isinstance(self.mean, arb) else fraction(r)
-            return spare(self.mean - reach, self.mean + reach)
+            return spare(difference(self.mean, reach), difference(self.mean, -reach))
 
         def from_left(gap: arb) -> arb:
             return -spare(left := origin + fraction(gap), difference(2 * self.mean, left))

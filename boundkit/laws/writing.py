@@ -1,9 +1,12 @@
-"""Exact numbers as the text of a law writes them."""
+"""Exact numbers and parameters, as the text of a law writes them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 
+from ..errors import InputError
+
+PLACEMENT = {"loc": Fraction(0), "scale": Fraction(1)}
 _LONGEST_DECIMAL = 40
 
 
@@ -38,3 +41,27 @@ def call_text(
         **({"scale": scale} if scale != 1 else {}),
     }
     return f"{name}({', '.join(f'{k}={number_text(Fraction(x))}' for k, x in arguments.items())})"
+
+
+def bind(
+    name: str,
+    required: Sequence[str],
+    optional: Mapping[str, Fraction],
+    positional: Sequence[Fraction],
+    keywords: Mapping[str, Fraction],
+) -> dict[str, Fraction]:
+    """Match arguments to parameters as Python would, and return them in the parameters' order."""
+    parameters = [*required, *optional]
+    takes = f"{name} takes {', '.join(parameters)}"
+    if len(positional) > len(parameters):
+        raise InputError(f"{takes}, but was given {len(positional)} numbers")
+    given = dict(zip(parameters, positional, strict=False))
+    for keyword in keywords:
+        if keyword not in parameters:
+            raise InputError(f"{takes}, and has no parameter {keyword[:40]}")
+        if keyword in given:
+            raise InputError(f"{takes}, and was given {keyword} twice")
+    given = {**optional, **given, **keywords}
+    if missing := [parameter for parameter in required if parameter not in given]:
+        raise InputError(f"{takes}, and needs a value for {' and '.join(missing)}")
+    return {parameter: given[parameter] for parameter in parameters}

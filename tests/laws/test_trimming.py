@@ -91,7 +91,7 @@ class Primitives(bk.Law):
     """Hides all but the primitives of a law, so that its mean and masses are only balls."""
 
     inner: bk.Law
-    certified, _draw, _log_pdf = True, None, None
+    certified, draw, float_log_pdf = True, None, None
     support = property(lambda self: self.inner.support)
     tail_index = property(lambda self: self.inner.tail_index)
     frame = property(lambda self: self.inner.frame)

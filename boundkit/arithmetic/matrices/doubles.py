@@ -94,3 +94,10 @@ def whitening(matrix: Array, singular: str) -> Array:
 def _unit_diagonal(matrix: Array) -> tuple[Array, Array]:
     scales = np.sqrt(np.where(matrix.diagonal() > 0, matrix.diagonal(), 1))
     return matrix / scales / scales[:, None], scales
+
+
+def read_only(x: Array) -> Array:
+    """A copy that cannot be changed, for an object whose results are cached."""
+    x = np.array(x)
+    x.flags.writeable = False
+    return x

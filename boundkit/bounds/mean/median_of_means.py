@@ -18,8 +18,9 @@ from ...arithmetic.balls import ball, enclose, fraction
 from ...arithmetic.inputs import Number, count, digit_count, nonnegative, probability
 from ...arithmetic.search import logistic, minimum, remembered
 from ...errors import UnmetHypothesisError
-from ...laws.base import Law, Point
+from ...laws.base import Law
 from ...laws.convert import law
+from ...laws.points import Point
 from ...laws.trimming import trim_balls, trim_floats
 from ...precision import in_turn, workprec
 from ...theorems.mean.dlsv23 import PROPOSITION_14

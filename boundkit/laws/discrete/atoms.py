@@ -18,19 +18,10 @@ from ...arithmetic.balls import ball, fraction
 from ...arithmetic.caching import cached_property
 from ...arithmetic.floats import Array, nearest
 from ...errors import InputError
+from ..points import Point, exact_ends, recentred
 
 _BLOCK = 256
 _MAX_TOTAL_BITS = 4 * 10**9
-
-
-def recentred(sums: Sequence[Any], shift: Any, factor: Any = 1) -> list[Any]:
-    """Turn the moments of z, of order up to 2, into those of shift + factor * z."""
-    moments = [sums[0]]
-    if len(sums) > 1:
-        moments.append(shift * sums[0] + factor * sums[1])
-    if len(sums) > 2:
-        moments.append(shift * (moments[1] + factor * sums[1]) + factor * factor * sums[2])
-    return moments
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -141,8 +132,11 @@ class Atoms:
             if top == 1 and bottom < 2**53 and not self.offset:
                 return np.asarray(np.ldexp(self.mantissas / bottom, self.exponents))
         (shift, unit), common = _integers([self.offset.as_integer_ratio(), (top, bottom)])
-        wholes = self.mantissas.astype(object) << self.exponents.astype(object)
-        return _quotients(shift + unit * wholes, common.denominator)
+        return _quotients(shift + unit * self.wholes(), common.denominator)
+
+    def wholes(self) -> NDArray[Any]:
+        """Each point less `offset`, in units of `unit`, as Python's integers."""
+        return np.asarray(self.mantissas.astype(object) << self.exponents.astype(object))
 
     def offsets(self, centre: Fraction) -> Array:
         """Each point less `centre`, in doubles, with no digits lost to a far location."""
@@ -165,14 +159,6 @@ class Atoms:
         if self._running[-1] > max(8 * len(self), 2**20):
             return None
         return np.repeat(self.points, self.counts.astype(np.intp))
-
-    def cdf(self, x: Array) -> Array:
-        """The mass at or below each x, taking each atom to lie at its nearest double."""
-        return np.where(np.isnan(x), x, self.below[np.searchsorted(self.points, x, side="right")])
-
-    def sf(self, x: Array) -> Array:
-        """The mass above each x."""
-        return np.where(np.isnan(x), x, self.above[np.searchsorted(self.points, x, side="right")])
 
     def mirrors(self, centre: Fraction) -> bool:
         """Whether the atoms are symmetric about `centre`."""
@@ -206,12 +192,12 @@ class Atoms:
     def _running(self) -> NDArray[Any]:
         return np.concatenate([np.zeros(1, self.counts.dtype), np.cumsum(self.counts)])
 
-    def rank(self, x: Fraction | int | arb | float, *, inclusive: bool) -> tuple[int, int]:
+    def rank(self, x: Point, *, inclusive: bool) -> tuple[int, int]:
         """How many atoms lie below x (or at it, if `inclusive`): surely, and possibly."""
         if isinstance(x, arb):
             if not x.is_finite():
                 return 0, len(self)
-            low, high = fraction(x) - fraction(x.rad()), fraction(x) + fraction(x.rad())
+            low, high = exact_ends(x)
             return self.rank(low, inclusive=inclusive)[0], self.rank(high, inclusive=inclusive)[1]
         if isinstance(x, float) and math.isinf(x):
             return (len(self),) * 2 if x > 0 else (0, 0)
@@ -220,7 +206,9 @@ class Atoms:
             return (bisect_right(everything, math.floor(whole), key=self._whole),) * 2
         return (bisect_left(everything, math.ceil(whole), key=self._whole),) * 2
 
-    def sums(self, start: int, stop: int, order: int = 2, centre: Fraction | int = 0) -> list[Any]:
+    def sums(
+        self, start: int, stop: int, order: int = 2, centre: Fraction | int = 0
+    ) -> list[Fraction]:
         """The exact sums of mass * (x - centre)^k over start <= i < stop, for k up to `order`."""
         if stop <= start:
             return [Fraction(0)] * (order + 1)
@@ -234,9 +222,9 @@ class Atoms:
             self.grain * x for x in recentred(raw[: order + 1], self.offset - centre, self.unit)
         ]
 
-    def moments(self, start: int, stop: int, centre: Any = 0, order: int = 2) -> list[arb]:
+    def moments(self, start: int, stop: int, centre: Point = 0, order: int = 2) -> list[arb]:
         """`sums` as balls, about a centre that may be a ball."""
-        point = fraction(centre) if isinstance(centre, arb) else centre
+        point = fraction(centre) if isinstance(centre, arb) else Fraction(centre)
         found = [
             ball(x) for x in self.sums(start, stop, 2 if self.error and order else order, point)
         ]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -15,11 +15,11 @@ from flint import arb
 from ...arithmetic.balls import ball
 from ...arithmetic.caching import cached_property
 from ...arithmetic.floats import Array, finite_array
-from ...arithmetic.inputs import Number, exact, nonnegative, probability
+from ...arithmetic.inputs import Number, exact, nonnegative
 from ...arithmetic.roots import least_passing
 from ...errors import InputError
-from ..base import Law, Point
-from ..continuous import Continuous
+from ..base import Continuous, Law
+from ..points import Ends, Point
 from ..writing import number_text
 from .atoms import Atoms
 from .decimals import as_multiples
@@ -32,65 +32,61 @@ _FEW = 8
 class Finite(Law):
     """A law that is all atoms. Build one with `finite` or `empirical`."""
 
-    table: Atoms
+    atoms: Atoms = field()
 
     has_density = False
 
     def __post_init__(self) -> None:
-        require_unit_mass(self.table.total, "masses")
+        require_unit_mass(self.atoms.total, "masses")
 
-    @property
-    def atoms(self) -> Atoms:
-        return self.table
-
-    @property
-    def exact_masses(self) -> bool:
-        return not self.table.error
-
-    @property
-    def certified(self) -> bool:
-        return self.exact_masses
-
-    @property
+    @cached_property
     def tail_index(self) -> Fraction | float:
         return math.inf
 
-    @property
+    @cached_property
     def components(self) -> tuple[tuple[Fraction, Continuous], ...]:
         return ()
 
-    @property
-    def support(self) -> tuple[Fraction | float, Fraction | float]:
-        return self.table.point(0), self.table.point(len(self.table) - 1)
+    @cached_property
+    def exact_masses(self) -> bool:
+        return not self.atoms.error
+
+    @cached_property
+    def certified(self) -> bool:
+        return self.exact_masses
+
+    @cached_property
+    def support(self) -> Ends:
+        return self.atoms.point(0), self.atoms.point(len(self.atoms) - 1)
 
     @cached_property
     def frame(self) -> tuple[Fraction, Fraction]:
         low, middle, high = (self.exact_quantile(Fraction(k, 4)) for k in (1, 2, 3))
-        span = self.table.point(-1) - self.table.point(0)
+        span = self.atoms.point(-1) - self.atoms.point(0)
         return middle, (high - low) / 2 or span or Fraction(1)
 
-    @property
+    @cached_property
     def exact_mean(self) -> Fraction | None:
-        return self.table.sums(0, len(self.table), 1)[1] if self.exact_masses else None
+        return self.atoms.sums(0, len(self.atoms), 1)[1] if self.exact_masses else None
 
     @cached_property
     def symmetry(self) -> Fraction | None:
         mean = self.exact_mean
-        return mean if mean is not None and self.table.mirrors(mean) else None
+        return mean if mean is not None and self.atoms.mirrors(mean) else None
 
     def __str__(self) -> str:
-        if len(self.table) == 1:
-            return f"atom({number_text(self.table.point(0))})"
-        if len(self.table) == 2 and self.support == (Fraction(0), Fraction(1)):
-            return f"bernoulli(p={number_text(self.table.mass(1))})"
-        return f"mix({atoms_text(self.table)})"
+        if len(self.atoms) == 1:
+            return f"atom({number_text(self.atoms.point(0))})"
+        if len(self.atoms) == 2 and self.support == (Fraction(0), Fraction(1)):
+            return f"bernoulli(p={number_text(self.atoms.mass(1))})"
+        return f"mix({atoms_text(self.atoms)})"
 
     @property
     def label(self) -> str:
-        return f"a law on {len(self.table)} points" if len(self.table) > _FEW else super().label
+        return f"a law on {len(self.atoms)} points" if len(self.atoms) > _FEW else super().label
 
     def _affine(self, factor: Fraction, shift: Fraction) -> Finite:
-        return Finite(self.table.affine(factor, shift))
+        return Finite(self.atoms.affine(factor, shift))
 
     def continuous_moments(
         self, lower: Point, upper: Point, centre: Point = 0, order: int = 2
@@ -99,38 +95,37 @@ class Finite(Law):
 
     def exact_quantile(self, level: Fraction) -> Fraction:
         """The least x with P(X <= x) >= level."""
-        reached = least_passing(lambda i: self.table.sums(0, i, 0)[0] >= level, 0, len(self.table))
-        return self.table.point(reached - 1)
+        reached = least_passing(lambda i: self.atoms.sums(0, i, 0)[0] >= level, 0, len(self.atoms))
+        return self.atoms.point(reached - 1)
 
-    def ball_quantile(self, level: Fraction | arb) -> arb:
+    def _ball_quantile(self, level: Fraction | arb, *, upper: bool) -> arb:
         if isinstance(level, arb) or not self.exact_masses:
-            return super().ball_quantile(level)
-        return ball(self.exact_quantile(probability(level, "the level of a quantile")))
+            return super()._ball_quantile(level, upper=upper)
+        return ball(self.exact_quantile(1 - level if upper else level))
 
-    def ball_upper_quantile(self, level: Fraction | arb) -> arb:
-        if isinstance(level, arb) or not self.exact_masses:
-            return super().ball_upper_quantile(level)
-        return self.ball_quantile(1 - probability(level, "the level of a quantile"))
-
-    def _draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
-        if len(self.table) > _FEW and (data := self.table.repeated) is not None:
+    def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
+        if len(self.atoms) > _FEW and (data := self.atoms.repeated) is not None:
             return data.take(rng.integers(len(data), size=size))
-        return np.asarray(self.table.points.take(choose(self.table.masses, size, rng)))
+        return np.asarray(self.atoms.points.take(choose(self.atoms.masses, size, rng)))
 
-    def _log_pdf(self, x: Array) -> Array:
+    def float_log_pdf(self, x: Array) -> Array:
         return np.full(x.shape, -np.inf)
 
-    def _cdf(self, x: Array) -> Array:
-        return self.table.cdf(x)
+    def float_cdf(self, x: Array) -> Array:
+        return self._look_up(self.atoms.below, x)
 
-    def _sf(self, x: Array) -> Array:
-        return self.table.sf(x)
+    def float_sf(self, x: Array) -> Array:
+        return self._look_up(self.atoms.above, x)
 
-    def _quantile(self, level: Array) -> Array:
-        return self.table.points[np.searchsorted(self.table.below[1:], level)]
+    def _look_up(self, masses: Array, x: Array) -> Array:
+        """Each atom is taken to lie at its nearest double."""
+        return np.where(np.isnan(x), x, masses[np.searchsorted(self.atoms.points, x, side="right")])
 
-    def _upper_quantile(self, level: Array) -> Array:
-        return self.table.points[np.searchsorted(-self.table.above[1:], -level)]
+    def float_quantile(self, level: Array) -> Array:
+        return self.atoms.points[np.searchsorted(self.atoms.below[1:], level)]
+
+    def float_upper_quantile(self, level: Array) -> Array:
+        return self.atoms.points[np.searchsorted(-self.atoms.above[1:], -level)]
 
 
 def choose(masses: Array, size: tuple[int, ...], rng: np.random.Generator) -> Any:

@@ -6,19 +6,21 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
 from flint import arb
 
 from ...arithmetic.balls import ball
+from ...arithmetic.caching import cached_property
 from ...arithmetic.floats import Array
-from ...errors import AccuracyError, InputError
+from ...arithmetic.panels import Indices
+from ...errors import AccuracyError, InputError, quoted
 from ...precision import workprec
-from ..base import Point
-from ..continuous import Continuous, standardised
-from ..families.family import ONE, ZERO, surely_ordered
+from ..base import Continuous
 from ..families.power_end import PowerEnd
+from ..points import ONE, ZERO, Ends, Point, placed, standardised, surely_ordered
 from ..writing import call_text, number_text
 from .atoms import Atoms
 from .finite import Finite
@@ -35,7 +37,7 @@ class Lattice(Finite):
 
     name: str
     shapes: tuple[tuple[str, Fraction], ...]
-    ends: tuple[Fraction | float, Fraction | float]
+    ends: Ends
     known_mean: Fraction | None
     tail: PowerEnd | None = None
     loc: Fraction = ZERO
@@ -44,22 +46,21 @@ class Lattice(Finite):
     def __post_init__(self) -> None:
         """The tail holds the rest of the mass."""
 
-    @property
+    @cached_property
     def tail_index(self) -> Fraction | float:
         return self.tail.tail_index if self.tail else math.inf
 
-    @property
-    def support(self) -> tuple[Fraction | float, Fraction | float]:
-        low, high = (x if isinstance(x, float) else self.loc + self.scale * x for x in self.ends)
-        return low, high
+    @cached_property
+    def support(self) -> Ends:
+        return placed(self.ends, self.loc, self.scale)
 
-    @property
+    @cached_property
     def components(self) -> tuple[tuple[Fraction, Continuous], ...]:
         if self.tail:
             raise InputError(f"{self.label} has too many atoms to be taken apart or mixed")
         return ()
 
-    @property
+    @cached_property
     def exact_mean(self) -> Fraction | None:
         return None if self.known_mean is None else self.loc + self.scale * self.known_mean
 
@@ -72,8 +73,8 @@ class Lattice(Finite):
         return super(Finite, self).label
 
     def _affine(self, factor: Fraction, shift: Fraction) -> Lattice:
-        table, loc = self.table.affine(factor, shift), factor * self.loc + shift
-        return replace(self, table=table, loc=loc, scale=factor * self.scale)
+        table, loc = self.atoms.affine(factor, shift), factor * self.loc + shift
+        return replace(self, atoms=table, loc=loc, scale=factor * self.scale)
 
     def continuous_moments(
         self, lower: Point, upper: Point, centre: Point = 0, order: int = 2
@@ -85,51 +86,61 @@ class Lattice(Finite):
         # An integral stands for a sum. One that ends among the atoms may miss one of them.
         edge = Fraction(self.tail.origin + self.tail.reach)
         cuts = sum(not (isinstance(x, float) or surely_ordered(x, edge)) for x in (a, b))
-        blur = arb(1, self.table.error + cuts * abs(self.tail.power / self.tail.reach))
+        blur = arb(1, self.atoms.error + cuts * abs(self.tail.power / self.tail.reach))
         return [x * blur * ball(self.scale**k) for k, x in enumerate(moments)]
 
-    def _draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
-        x = super()._draw(size, rng)
+    def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
+        x = super().draw(size, rng)
         if self.tail:  # `choose` leaves the mass that is missing to the last atom
-            last, rest = self.table.points[-1], float(1 - self.table.total)
+            last, rest = self.atoms.points[-1], float(1 - self.atoms.total)
             far = np.flatnonzero(x == last)
-            share = rng.random(len(far)) * (1 + self.table.masses[-1] / rest)
+            share = rng.random(len(far)) * (1 + self.atoms.masses[-1] / rest)
             x.flat[far] = np.where(share < 1, self._beyond(share * rest), last)
         return x
 
     def _beyond(self, level: Array) -> Array:
         """The upper quantile, for a level within the mass of the tail."""
-        share = level / float(1 - self.table.total)
+        share = level / float(1 - self.atoms.total)
         whole = np.ceil(_HEAVY_ATOMS * share ** float(-1 / self.tail_index)) - _HEAVY_ATOMS
-        return np.asarray(self.table.points[-1] + float(self.scale) * whole)
+        return np.asarray(self.atoms.points[-1] + float(self.scale) * whole)
 
-    def _sf(self, x: Array) -> Array:
+    def float_sf(self, x: Array) -> Array:
         if self.tail is None:
-            return super()._sf(x)
-        past = np.floor(np.maximum(x - self.table.points[-1], 0) / float(self.scale))
+            return super().float_sf(x)
+        past = np.floor(np.maximum(x - self.atoms.points[-1], 0) / float(self.scale))
         share = (1 + past / _HEAVY_ATOMS) ** -float(self.tail_index)
-        return np.asarray(super()._sf(x) + float(1 - self.table.total) * share)
+        return np.asarray(super().float_sf(x) + float(1 - self.atoms.total) * share)
 
-    def _cdf(self, x: Array) -> Array:
-        return np.where(x > self.table.points[-1], 1 - self._sf(x), super()._cdf(x))
+    def float_cdf(self, x: Array) -> Array:
+        return np.where(x > self.atoms.points[-1], 1 - self.float_sf(x), super().float_cdf(x))
 
-    def _upper_quantile(self, level: Array) -> Array:
-        rest = float(1 - self.table.total)
-        inside = super()._upper_quantile(np.maximum(level - rest, 0))
+    def float_upper_quantile(self, level: Array) -> Array:
+        rest = float(1 - self.atoms.total)
+        inside = super().float_upper_quantile(np.maximum(level - rest, 0))
         return np.where(level < rest, self._beyond(level), inside) if self.tail else inside
 
 
-def lattice(call: Callable[..., Any], name: str, shapes: Mapping[str, Fraction] | None) -> Lattice:
-    """Tabulate a law. `call(method, ...)` calls that method of SciPy's frozen law.
+def quietly(name: str, method: Callable[..., Any], *arguments: Any) -> Any:
+    """Call SciPy. Its results are checked afterwards, so overflows and the like are no news."""
+    try:
+        with np.errstate(all="ignore"):
+            return method(*arguments)
+    except (ArithmeticError, ValueError, RuntimeError, TypeError, MemoryError) as error:
+        raise AccuracyError(f"SciPy cannot evaluate {name}: {quoted(error)}") from None
+
+
+def lattice(frozen: Any, name: str, shapes: Mapping[str, Fraction] | None = None) -> Lattice:
+    """Tabulate a frozen law of SciPy.
 
     `shapes` is None unless it is one of SciPy's named laws, whose tails hide no second peak.
     """
-    low, high = map(float, call("support"))
-    hint = float(call("mean"))
+    low, high = map(float, quietly(name, frozen.support))
+    hint = float(quietly(name, frozen.mean))
     start = (
         round(hint) if low <= hint <= high and abs(hint) < 2**52 else int(max(low, min(high, 0)))
     )
-    first, last = (_reach(call, start, limit, every=shapes is None) for limit in (low, high))
+    pmf = partial(quietly, name, frozen.pmf)
+    first, last = (_reach(pmf, start, limit, every=shapes is None) for limit in (low, high))
     heavy = last - first >= MAX_ATOMS and math.isfinite(low) and math.isinf(high)
     if heavy:
         first, last = int(low), int(low) + _HEAVY_ATOMS - 1
@@ -137,7 +148,7 @@ def lattice(call: Callable[..., Any], name: str, shapes: Mapping[str, Fraction] 
     if last - first >= MAX_ATOMS or 2**52 <= abs(hint) < math.inf:
         raise too_wide
     points = np.arange(first, last + 1)
-    masses = np.asarray(call("pmf", points), float)
+    masses = np.asarray(pmf(points), float)
     tail, rest, doubt = _tail(points, masses) if heavy and masses[-1] > 0 else None, 0.0, 0.0
     if heavy:
         if tail is None:
@@ -167,7 +178,7 @@ def lattice(call: Callable[..., Any], name: str, shapes: Mapping[str, Fraction] 
     return found
 
 
-def _reach(call: Callable[..., Any], start: int, limit: float, *, every: bool) -> int:
+def _reach(pmf: Callable[[Indices], Array], start: int, limit: float, *, every: bool) -> int:
     """A point towards the limit of the support, past which the masses no longer matter.
 
     It is judged from a hundred points, or from `every` one within reach of a table.
@@ -177,11 +188,11 @@ def _reach(call: Callable[..., Any], start: int, limit: float, *, every: bool) -
     most = min(MAX_ATOMS, abs(limit - start))
     steps = np.arange(16, most + 1) if every else np.geomspace(16, MAX_ATOMS, 100).clip(0, most)
     points = start + steps.astype(int) * (1 if limit > start else -1)
-    matters = np.flatnonzero(~(call("pmf", points) < _LEAST_MASS))
+    matters = np.flatnonzero(~(pmf(points) < _LEAST_MASS))
     return int(points[min(matters[-1] + 1, len(points) - 1) if len(matters) else 0])
 
 
-def _tail(points: Any, masses: Array) -> PowerEnd | None:
+def _tail(points: Indices, masses: Array) -> PowerEnd | None:
     chosen = np.geomspace(len(points) // 8, len(points) - 1, 4).astype(int)
     if not (masses[chosen] > 0).all():
         return None
@@ -193,7 +204,7 @@ def _tail(points: Any, masses: Array) -> PowerEnd | None:
     return replace(end, reach=end.reach + 0.5, height=end.height * growth**end.power)
 
 
-def _exactly(points: Any, masses: Array, total: Fraction, error: float) -> Atoms:
+def _exactly(points: Indices, masses: Array, total: Fraction, error: float) -> Atoms:
     significands, exponents = np.frexp(masses)
     counts = (significands * 2.0**53).astype(np.int64).astype(object)
     counts <<= (exponents - exponents.min()).astype(object)

@@ -5,17 +5,15 @@ from __future__ import annotations
 import math
 from fractions import Fraction
 from functools import reduce
-from itertools import pairwise
 from typing import TypeAlias
 
 from flint import arb
 
 from ...arithmetic.balls import ball
-from ..base import Law
-from ..continuous import Continuous
+from ..base import Continuous, Law
 from ..reweighted.law import Reweighted
 from .hellinger import UNSEEN_MASS, atom_mass, is_cut_short, numbered_atoms
-from .hellinger_integrals import named_parts
+from .hellinger_integrals import intervals, named_parts
 
 # A Fraction where possible, so that a ratio of exactly 2 passes.
 Ratio: TypeAlias = Fraction | arb
@@ -82,7 +80,7 @@ def _dominated(p: Law, q: Law) -> tuple[arb, bool]:
         load, cover = min(covers, key=lambda pair: ball(pair[0]).mid())
         loads.setdefault(cover, []).append(load)
     totals = (
-        ball(sum(x)) if all(isinstance(y, Fraction) for y in x) else sum(map(ball, x))
+        ball(sum(x)) if all(isinstance(y, Fraction) for y in x) else sum(map(ball, x), arb(0))
         for x in loads.values()
     )
     return reduce(_larger, totals), len(p.components) == len(q.components) == 1
@@ -125,7 +123,7 @@ def _on_intervals(p: Law, q: Law) -> arb:
         for origin in {middle, *(end for end in part.support if isinstance(end, Fraction))}:
             marks |= {origin + way * width * step for step in _STEPS for way in (-1, 0, 1)}
     largest = arb(0)
-    for a, b in pairwise([-math.inf, *sorted(marks), math.inf]):
+    for a, b in intervals(marks):
         under, over = (x.continuous_moments(a, b, 0, 0)[0] for x in (p, q))
         if over > 0 and under.is_zero():
             return arb.pos_inf()

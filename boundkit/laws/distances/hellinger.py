@@ -118,7 +118,7 @@ def _of_atoms(p: Law, q: Law) -> Distance:
     """The part that the atoms contribute. Equal pairs of masses are taken together."""
     mine, theirs = numbered_atoms(p.atoms, q.atoms)
     shared = [(i, theirs[x]) for x, i in mine.items() if x in theirs]
-    if p.exact_masses and q.exact_masses and not (p.atoms.error or q.atoms.error):
+    if p.exact_masses and q.exact_masses:
         a, b = p.atoms.counts.tolist(), q.atoms.counts.tolist()
         tally = Counter((a[i], b[j]) for i, j in shared)
         pairs: list[Any] = [
@@ -151,8 +151,7 @@ def numbered_atoms(*tables: Atoms) -> list[dict[int, int]]:
     common = math.lcm(*(x.denominator for atoms in tables for x in (atoms.unit, atoms.offset)))
     numbered = []
     for atoms in tables:
-        wholes = atoms.mantissas.astype(object) << atoms.exponents.astype(object)
-        places = int(atoms.offset * common) + int(atoms.unit * common) * wholes
+        places = int(atoms.offset * common) + int(atoms.unit * common) * atoms.wholes()
         numbered.append(dict(zip(places.tolist(), range(len(atoms)), strict=True)))
     return numbered
 
@@ -187,9 +186,9 @@ def _closed_form(p: Law, q: Law) -> Distance | None:
     x, y = (sum((w for w, _ in each.components), Fraction(0)) for each in (p, q))
     mine = {part: w / x for w, part in p.components}
     theirs = {part: w / y for w, part in q.components}
-    if mine == theirs:
-        logarithm = arb(0)
-    elif len(mine) + len(theirs) > 2 or (logarithm := log_affinity(*mine, *theirs)) is None:
+    if mine != theirs and len(mine) + len(theirs) > 2:
+        return None
+    if (logarithm := arb(0) if mine == theirs else log_affinity(*mine, *theirs)) is None:
         return None
     both, apart = ball(x * y).sqrt(), _of_masses(ball(x), ball(y), ball(x - y))
     if logarithm == arb.neg_inf():

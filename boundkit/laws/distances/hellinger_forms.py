@@ -5,7 +5,7 @@ from fractions import Fraction
 from flint import arb
 
 from ...arithmetic.balls import ball
-from ..continuous import Continuous
+from ..base import Continuous
 
 
 def log_affinity(p: Continuous, q: Continuous) -> arb | None:

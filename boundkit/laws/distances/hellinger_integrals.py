@@ -17,10 +17,9 @@ from ...arithmetic.integrals import Edge, integral
 from ...arithmetic.panels import panel_nodes
 from ...errors import InputError
 from ...precision import workprec
-from ..base import Law
-from ..continuous import Continuous
-from ..families.family import surely_ordered
-from ..reweighted.integrals import ORDERS, exact_ends, panel_edges
+from ..base import Continuous, Law
+from ..points import Ends, exact_ends, surely_ordered
+from ..reweighted.integrals import ORDERS, panel_edges
 from ..reweighted.law import Reweighted
 
 Root = Callable[[acb, bool], acb]
@@ -39,7 +38,7 @@ def named_parts(p: Law) -> list[Continuous]:
     return named_parts(p.base) if isinstance(p, Reweighted) else [part for _, part in p.components]
 
 
-def _cuts(p: Law) -> list[tuple[Edge, Edge]]:
+def _cuts(p: Law) -> list[Ends]:
     """Short intervals that hold the points where a weight changes its formula."""
     if not isinstance(p, Reweighted):
         return []
@@ -47,7 +46,7 @@ def _cuts(p: Law) -> list[tuple[Edge, Edge]]:
     return [*(exact_ends(span[1]) for span in spans[:-1]), *_cuts(p.base)]
 
 
-def _intervals(points: set[Fraction]) -> list[tuple[Edge, Edge]]:
+def intervals(points: set[Fraction]) -> list[Ends]:
     """The intervals into which some points cut the line."""
     edges: list[Edge] = [-math.inf, *sorted(points), math.inf]
     return list(pairwise(edges))
@@ -85,13 +84,13 @@ def affinity_in_balls(p: Law, q: Law) -> arb:
         return f(z, analytic) * g(z, analytic) if f and g else acb(0)
 
     def rough(a: Edge, b: Edge) -> arb:
-        return real_sqrt(math.prod(_masses(p, q, a, b))).union(0) if a < b else arb(0)
+        return real_sqrt(math.prod(_masses(p, q, a, b), start=arb(1))).union(0) if a < b else arb(0)
 
     far = math.floor(max(map(abs, middles)) / min(widths)).bit_length()
     bits, total = ctx.prec - 8, arb(0)
     with workprec(ctx.prec + far):
         if extent > _APART * max(widths):
-            bound = sum(rough(*ends) for ends in _intervals(ladder))
+            bound = sum((rough(*ends) for ends in intervals(ladder)), arb(0))
             if bound < arb("1e-2000"):
                 return bound
         low, high = (f(x.support[i] for x in (p, q)) for i, f in enumerate((max, min)))
@@ -147,14 +146,13 @@ def distance_in_doubles(p: Law, q: Law) -> arb:
     marks = marks[np.abs(marks) < 1e290]
     breaks = {x for part in parts for x in part.breaks}
     total = arb(0)
-    for start, stop in _intervals(breaks):
+    for start, stop in intervals(breaks):
         edges = _edges(marks, start, stop)
         if len(edges) < 2:
             total += _between(p, q, start, stop)
             continue
-        total += _between(p, q, start, Fraction(edges[0])) + _between(
-            p, q, Fraction(edges[-1]), stop
-        )
+        low, high = Fraction(edges[0]), Fraction(edges[-1])
+        total += _between(p, q, start, low) + _between(p, q, high, stop)
         with np.errstate(all="ignore"):
             rough, fine = (_gauss(p, q, edges, order) for order in ORDERS)
         total += arb(fine, abs(fine - rough) + 1e-14 * math.sqrt(fine))

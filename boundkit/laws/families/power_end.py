@@ -5,16 +5,15 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from functools import reduce
 
 import numpy as np
 from flint import arb
 
-from ...arithmetic.balls import ball, fraction
+from ...arithmetic.balls import ball
 from ...arithmetic.floats import Array
-from ..base import Point
-from ..discrete.atoms import recentred
-from .family import surely_ordered
+from ...arithmetic.integrals import Edge
+from ..points import Point, exact_ends, recentred, surely_ordered
 
 _NOISE = 1e-13
 
@@ -65,18 +64,16 @@ class PowerEnd:
         least, most = sorted((self.power, self.limit))
         spans = {
             tuple(min(max(x, low), high) for x in pair)
-            for pair in zip(_ends(a), _ends(b)[::-1], strict=True)
+            for pair in zip(exact_ends(a), exact_ends(b)[::-1], strict=True)
         }
         sums = []
         for k in range(order + 1):
             corners = [
-                _power_integral(arb(power) + k + 1, *span)
+                _power_integral(arb(power) + k + 1, a, b)
                 for power in (least - _NOISE, most + _NOISE)
-                for span in spans
+                for a, b in spans
             ]
-            hull = corners[0]
-            for corner in corners[1:]:
-                hull = hull.union(corner)
+            hull = reduce(arb.union, corners)
             sums.append(hull * arb(self.height) * abs(self.reach) * arb(1, 10 * _NOISE))
         return recentred(sums, self.origin - ball(centre), arb(self.reach))
 
@@ -87,18 +84,14 @@ class PowerEnd:
             return (x - self.origin) / self.reach
         return (x - Fraction(self.origin)) / Fraction(self.reach)
 
-    def mass(self, x: Array, *, below: bool) -> Any:
+    def mass(self, x: Array, *, below: bool) -> Array:
         """The mass of this stretch below or above each x, in doubles."""
         u = np.clip((x - self.origin) / self.reach, *((1, np.inf) if self.outward else (0, 1)))
         whole, share = abs(self.height * self.reach / (self.power + 1)), u ** (self.power + 1)
         return whole * (share if below == ((self.reach > 0) != self.outward) else 1 - share)
 
 
-def _ends(x: Point) -> tuple[Any, Any]:
-    return (fraction(x.lower()), fraction(x.upper())) if isinstance(x, arb) else (x, x)
-
-
-def _power_integral(rate: arb, a: Any, b: Any) -> arb:
+def _power_integral(rate: arb, a: Edge, b: Edge) -> arb:
     """The integral of u^(rate - 1) from a to b."""
     if b <= a:
         return arb(0)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 from flint import acb, arb
@@ -13,18 +13,17 @@ from flint import acb, arb
 from ...arithmetic.balls import ball, fraction
 from ...arithmetic.caching import cached_property
 from ...arithmetic.floats import Array
-from ...arithmetic.roots import least_double
 from ...errors import InputError
 from ...precision import workprec
-from ..base import Point
-from .family import ONE, Family, clamped, surely_ordered
+from ..points import ONE, Point, clamped, surely_ordered
+from .standard import StandardLaw
 from .symmetric import Normal
 
 _NORMAL = Normal()
 
 
 @dataclass(frozen=True)
-class Sawtooth(Family):
+class Sawtooth(StandardLaw):
     """The density phi(x) + T(x) on [-1, 1], and phi(x) elsewhere.
 
     T is the odd triangular wave of period `width`, which rises through 0 at the given `slope`.
@@ -34,6 +33,7 @@ class Sawtooth(Family):
     slope: Fraction
     name = "sawtooth"
     limits: ClassVar = {"width": ("1e-5", "1"), "slope": ("1e-100", "1e6")}
+    peak = ONE
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -55,7 +55,7 @@ class Sawtooth(Family):
         teeth = self.width.denominator
         return (-ONE, *(Fraction(k, 4 * teeth) for k in range(1 - 4 * teeth, 4 * teeth, 2)), ONE)
 
-    @property
+    @cached_property
     def exact_mean(self) -> Fraction | None:
         return self._antiderivatives(ONE)[1] - self._antiderivatives(-ONE)[1]
 
@@ -117,26 +117,20 @@ class Sawtooth(Family):
         (y, slope), q = self._local(z), float(self.width) / 4
         return (slope * (y * y - q * q) + np.abs(slope) * (q * q)) / 2
 
-    def log_pdf(self, z: Array) -> Any:
-        found = _NORMAL.log_pdf(z)
+    def float_log_pdf(self, z: Array) -> Array:
+        found = _NORMAL.float_log_pdf(z)
         inside = np.abs(z) < 1
         found[inside] = np.log(np.exp(found[inside]) + self._wave(z[inside]))
         return found
 
-    def cdf(self, z: Array) -> Any:
-        return _NORMAL.cdf(z) + self._wave_below(z)
+    def float_cdf(self, z: Array) -> Array:
+        return _NORMAL.float_cdf(z) + self._wave_below(z)
 
-    def sf(self, z: Array) -> Any:
-        return _NORMAL.sf(z) - self._wave_below(z)
+    def float_sf(self, z: Array) -> Array:
+        return _NORMAL.float_sf(z) - self._wave_below(z)
 
-    def quantile(self, level: Array) -> Any:
-        return least_double(lambda z: self.cdf(z) >= level, level.shape)
-
-    def upper_quantile(self, level: Array) -> Any:
-        return least_double(lambda z: self.sf(z) <= level, level.shape)
-
-    def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Any:
+    def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
         # T is odd, so the law of |x| is the normal one, and only the sign needs a biased coin.
         z = rng.standard_normal(math.prod(size))
-        flips = rng.random(z.size) * np.exp(_NORMAL.log_pdf(z)) < -self._wave(z)
+        flips = rng.random(z.size) * np.exp(_NORMAL.float_log_pdf(z)) < -self._wave(z)
         return np.where(flips, -z, z).reshape(size)

@@ -5,16 +5,19 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 import scipy  # its subpackages load on first use
 from flint import acb, arb
+from numpy.typing import NDArray
 
 from ...arithmetic.balls import ball
+from ...arithmetic.caching import cached_property
 from ...arithmetic.floats import Array
 from ...arithmetic.special import gamma_lower, gamma_upper
-from .family import ONE, ZERO, HalfLine
+from ..points import ONE, ZERO
+from .standard import HalfLine
 from .symmetric import LOG_ROOT_2PI
 
 # Shapes of the gamma law.
@@ -27,7 +30,7 @@ def _power_of(exponent: Fraction, z: acb, analytic: bool) -> acb:
     return ball(exponent) * z.log(analytic=analytic) if exponent else acb(0)
 
 
-def _inside(z: Array, log_density: Any) -> Any:
+def _inside(z: Array, log_density: Array) -> Array:
     return np.where((z < 0) | (z == np.inf), -np.inf, log_density)
 
 
@@ -37,15 +40,19 @@ class Gamma(HalfLine):
     name = "gamma"
     limits: ClassVar = {"a": ("1e-6", "1e6")}
 
-    @property
+    @cached_property
     def frame(self) -> tuple[Fraction, Fraction]:
         return self.a, Fraction(math.sqrt(self.a))
 
-    @property
+    @cached_property
     def singularities(self) -> tuple[Fraction, ...]:
         return () if self.a == 1 else (ZERO,)
 
-    @property
+    @cached_property
+    def peak(self) -> Fraction | None:
+        return ONE if self.a == 1 else None
+
+    @cached_property
     def exact_mean(self) -> Fraction | None:
         return self.a
 
@@ -58,7 +65,7 @@ class Gamma(HalfLine):
     def ball_log_pdf(self, z: acb, analytic: bool, near: Fraction) -> acb:
         return _power_of(self.a - 1, z, analytic) - z - ball(self.a).lgamma()
 
-    def log_pdf(self, z: Array) -> Any:
+    def float_log_pdf(self, z: Array) -> Array:
         a = float(self.a)
         if a < _STIRLING:
             return _inside(z, scipy.special.xlogy(a - 1, z) - z - math.lgamma(a))
@@ -68,38 +75,38 @@ class Gamma(HalfLine):
         at_mean = -math.log(a) / 2 - LOG_ROOT_2PI - 1 / (12 * a) + 1 / (360 * a**3)
         return _inside(z, at_mean + (a - 1) * (logarithm - gap) - gap)
 
-    def _cut_short(self, z: Array) -> Any:
+    def _cut_short(self, z: Array) -> NDArray[np.bool_] | np.bool_:
         """Where SciPy's series for the lower tail would need more than its 2000 terms."""
         a = float(self.a)
         return (z > 0.9 * a) & (z < a - 4 * math.sqrt(a)) if a > _LONG_SERIES else np.False_
 
-    def _cdf_over_pdf(self, z: Array) -> Any:
+    def _cdf_over_pdf(self, z: Array) -> Array:
         a = float(self.a)
         return z / a * scipy.special.hyp1f1(1, a + 1, z)
 
-    def cdf(self, z: Array) -> Any:
-        found = scipy.special.gammainc(float(self.a), np.maximum(z, 0))
+    def float_cdf(self, z: Array) -> Array:
+        found: Array = np.asarray(scipy.special.gammainc(float(self.a), np.maximum(z, 0)), float)
         if (far := self._cut_short(z)).any():
-            found[far] = np.exp(self.log_pdf(z[far])) * self._cdf_over_pdf(z[far])
+            found[far] = np.exp(self.float_log_pdf(z[far])) * self._cdf_over_pdf(z[far])
         return found
 
-    def sf(self, z: Array) -> Any:
-        found = scipy.special.gammaincc(float(self.a), np.maximum(z, 0))
+    def float_sf(self, z: Array) -> Array:
+        found: Array = np.asarray(scipy.special.gammaincc(float(self.a), np.maximum(z, 0)), float)
         if (far := self._cut_short(z)).any():
-            found[far] = 1 - self.cdf(z[far])
+            found[far] = 1 - self.float_cdf(z[far])
         return found
 
-    def quantile(self, level: Array) -> Any:
-        z = scipy.special.gammaincinv(float(self.a), level)
+    def float_quantile(self, level: Array) -> Array:
+        z: Array = np.asarray(scipy.special.gammaincinv(float(self.a), level), float)
         if (far := self._cut_short(z)).any():  # one step of Newton's method on the log of the cdf
             ratio = self._cdf_over_pdf(z[far])
-            z[far] -= ratio * (self.log_pdf(z[far]) + np.log(ratio) - np.log(level[far]))
+            z[far] -= ratio * (self.float_log_pdf(z[far]) + np.log(ratio) - np.log(level[far]))
         return z
 
-    def upper_quantile(self, level: Array) -> Any:
-        return scipy.special.gammainccinv(float(self.a), level)
+    def float_upper_quantile(self, level: Array) -> Array:
+        return np.asarray(scipy.special.gammainccinv(float(self.a), level), float)
 
-    def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Any:
+    def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
         return rng.standard_gamma(float(self.a), size)
 
 
@@ -109,15 +116,19 @@ class Weibull(HalfLine):
     name = "weibull_min"
     limits: ClassVar = {"c": ("1e-2", "1e4")}
 
-    @property
+    @cached_property
     def frame(self) -> tuple[Fraction, Fraction]:
         return ONE, min(ONE, 1 / self.c)
 
-    @property
+    @cached_property
     def singularities(self) -> tuple[Fraction, ...]:
         return () if self.c == 1 else (ZERO,)
 
-    @property
+    @cached_property
+    def peak(self) -> Fraction | None:
+        return ONE if self.c == 1 else None
+
+    @cached_property
     def exact_mean(self) -> Fraction | None:
         return Fraction(math.factorial(self.c.denominator)) if self.c.numerator == 1 else None
 
@@ -131,23 +142,23 @@ class Weibull(HalfLine):
         rate = z if self.c == 1 else _power_of(self.c, z, analytic).exp()
         return ball(self.c).log() + _power_of(self.c - 1, z, analytic) - rate
 
-    def log_pdf(self, z: Array) -> Any:
+    def float_log_pdf(self, z: Array) -> Array:
         c = float(self.c)
         return _inside(z, math.log(c) + scipy.special.xlogy(c - 1, z) - z**c)
 
-    def cdf(self, z: Array) -> Any:
+    def float_cdf(self, z: Array) -> Array:
         return -np.expm1(-(np.maximum(z, 0) ** float(self.c)))
 
-    def sf(self, z: Array) -> Any:
+    def float_sf(self, z: Array) -> Array:
         return np.exp(-(np.maximum(z, 0) ** float(self.c)))
 
-    def quantile(self, level: Array) -> Any:
+    def float_quantile(self, level: Array) -> Array:
         return (-np.log1p(-level)) ** float(1 / self.c)
 
-    def upper_quantile(self, level: Array) -> Any:
+    def float_upper_quantile(self, level: Array) -> Array:
         return (-np.log(level)) ** float(1 / self.c)
 
-    def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Any:
+    def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
         x = rng.standard_exponential(size)
         return x if self.c == 1 else np.power(x, float(1 / self.c), out=x)
 
@@ -156,10 +167,7 @@ class Weibull(HalfLine):
 class Exponential(Weibull):
     c: Fraction = ONE
     name = "expon"
-
-    @property
-    def shapes(self) -> dict[str, Any]:
-        return {}
+    limits: ClassVar = {}
 
 
 @dataclass(frozen=True)
@@ -168,13 +176,9 @@ class Lognormal(HalfLine):
     name = "lognorm"
     limits: ClassVar = {"s": ("1e-9", "30")}
 
-    @property
+    @cached_property
     def frame(self) -> tuple[Fraction, Fraction]:
         return ONE, min(ONE, self.s)
-
-    @property
-    def singularities(self) -> tuple[Fraction, ...]:
-        return (ZERO,)
 
     def _share(self, k: int, z: arb, sign: int) -> arb:
         # Weighting by x^k moves the mean of log x to k s^2.
@@ -192,26 +196,26 @@ class Lognormal(HalfLine):
         s, y = ball(self.s), z.log(analytic=analytic)
         return -y * (1 + y / (2 * s * s)) - (2 * arb.pi() * s * s).log() / 2
 
-    def _score(self, z: Array) -> Any:
+    def _score(self, z: Array) -> Array:
         return np.log(np.maximum(z, 0)) / float(self.s)
 
-    def log_pdf(self, z: Array) -> Any:
+    def float_log_pdf(self, z: Array) -> Array:
         s, y = float(self.s), self._score(z)
         return -y * (s + y / 2) - math.log(s) - LOG_ROOT_2PI
 
-    def cdf(self, z: Array) -> Any:
+    def float_cdf(self, z: Array) -> Array:
         return scipy.special.ndtr(self._score(z))
 
-    def sf(self, z: Array) -> Any:
+    def float_sf(self, z: Array) -> Array:
         return scipy.special.ndtr(-self._score(z))
 
-    def quantile(self, level: Array) -> Any:
+    def float_quantile(self, level: Array) -> Array:
         return np.exp(float(self.s) * scipy.special.ndtri(level))
 
-    def upper_quantile(self, level: Array) -> Any:
+    def float_upper_quantile(self, level: Array) -> Array:
         return np.exp(-float(self.s) * scipy.special.ndtri(level))
 
-    def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Any:
+    def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
         x = rng.normal(0, float(self.s), size)
         return np.exp(x, out=x)
 
@@ -221,20 +225,21 @@ class Pareto(HalfLine):
     b: Fraction
     name = "pareto"
     start = ONE
-    anchors = (ONE, ONE)
+    anchors = ONE, ONE
+    singularities = ()
     limits: ClassVar = {"b": ("1e-3", "1e9")}
 
-    @property
+    @cached_property
     def tail_index(self) -> Fraction | float:
         return self.b
 
-    @property
+    @cached_property
     def frame(self) -> tuple[Fraction, Fraction]:
         return 1 + 1 / self.b, 1 / self.b
 
-    @property
+    @cached_property
     def exact_mean(self) -> Fraction | None:
-        return self.b / (self.b - 1)
+        return self.b / (self.b - 1) if self.b > 1 else None
 
     def head(self, k: int, z: arb) -> arb:
         if k == self.b:
@@ -247,24 +252,25 @@ class Pareto(HalfLine):
     def ball_log_pdf(self, z: acb, analytic: bool, near: Fraction) -> acb:
         return ball(self.b).log() + _power_of(-self.b - 1, z, analytic)
 
-    def ball_peak(self) -> arb:
-        return ball(self.b)
+    @cached_property
+    def peak(self) -> Fraction | None:
+        return self.b
 
-    def log_pdf(self, z: Array) -> Any:
+    def float_log_pdf(self, z: Array) -> Array:
         return _inside(z, math.log(self.b) - float(self.b + 1) * np.log1p(z))
 
-    def cdf(self, z: Array) -> Any:
+    def float_cdf(self, z: Array) -> Array:
         return -np.expm1(-float(self.b) * np.log1p(np.maximum(z, 0)))
 
-    def sf(self, z: Array) -> Any:
+    def float_sf(self, z: Array) -> Array:
         return np.exp(-float(self.b) * np.log1p(np.maximum(z, 0)))
 
-    def quantile(self, level: Array) -> Any:
+    def float_quantile(self, level: Array) -> Array:
         return np.expm1(np.log1p(-level) / -float(self.b))
 
-    def upper_quantile(self, level: Array) -> Any:
+    def float_upper_quantile(self, level: Array) -> Array:
         return np.expm1(np.log(level) / -float(self.b))
 
-    def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Any:
+    def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
         x = rng.exponential(float(1 / self.b), size)
         return np.exp(x, out=x)

@@ -5,25 +5,27 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 import scipy  # its subpackages load on first use
 from flint import acb, arb
 
 from ...arithmetic.balls import ball, power
+from ...arithmetic.caching import cached_property
 from ...arithmetic.floats import Array
 from ...arithmetic.special import gamma_lower, gamma_upper
-from ..base import Point
-from .family import ONE, ZERO, Family, Symmetric, clamped, surely_ordered
+from ..points import ONE, ZERO, Point, clamped, surely_ordered
+from .standard import Even, StandardLaw
 
 LOG_ROOT_2PI = math.log(2 * math.pi) / 2
 _FAR = 10**6  # well beyond it, Arb's erfc gives only a bound
 
 
 @dataclass(frozen=True)
-class Normal(Symmetric):
+class Normal(Even):
     name = "norm"
+    peak = ONE
 
     def head(self, k: int, z: arb) -> arb:
         if k == 0:
@@ -45,26 +47,27 @@ class Normal(Symmetric):
     def ball_log_pdf(self, z: acb, analytic: bool, near: Fraction) -> acb:
         return -(z * z + (2 * arb.pi()).log()) / 2
 
-    def log_pdf(self, z: Array) -> Any:
+    def float_log_pdf(self, z: Array) -> Array:
         return -0.5 * z * z - LOG_ROOT_2PI
 
-    def sf(self, z: Array) -> Any:
+    def float_sf(self, z: Array) -> Array:
         return scipy.special.ndtr(-z)
 
-    def upper_quantile(self, level: Array) -> Any:
+    def float_upper_quantile(self, level: Array) -> Array:
         return 0.0 - scipy.special.ndtri(level)
 
-    def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Any:
+    def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
         return rng.standard_normal(size)
 
 
 @dataclass(frozen=True)
-class Student(Symmetric):
+class Student(Even):
     df: Fraction
     name = "t"
     limits: ClassVar = {"df": ("1e-3", "1e6")}
+    peak = ONE
 
-    @property
+    @cached_property
     def tail_index(self) -> Fraction | float:
         return self.df
 
@@ -96,7 +99,7 @@ class Student(Symmetric):
         df = ball(self.df)
         return self._log_peak() - (df + 1) / 2 * _log_one_plus_square(z / df.sqrt(), analytic)
 
-    def log_pdf(self, z: Array) -> Any:
+    def float_log_pdf(self, z: Array) -> Array:
         df = float(self.df)
         y = np.abs(z) / math.sqrt(df)
         logarithm = np.log1p(y * y)
@@ -105,19 +108,21 @@ class Student(Symmetric):
         peak = scipy.special.poch(df / 2, 0.5) / math.sqrt(df * math.pi)
         return math.log(peak) - (df + 1) / 2 * logarithm
 
-    def sf(self, z: Array) -> Any:
+    def float_sf(self, z: Array) -> Array:
         df, size = float(self.df), np.abs(z)
         if df == 1:  # SciPy's formula for this case loses half its digits near 0
-            return Cauchy().sf(z)
+            return Cauchy().float_sf(z)
         beyond = scipy.special.stdtr(df, -size)
         if (far := (size > 1e100) & np.isfinite(z)).any():  # SciPy squares z
-            beyond[far] = np.exp(self.log_pdf(size[far]) + np.log(size[far] / df))
+            beyond[far] = np.exp(self.float_log_pdf(size[far]) + np.log(size[far] / df))
         return np.where(z < 0, 1 - beyond, beyond)
 
-    def upper_quantile(self, level: Array) -> Any:
+    def float_upper_quantile(self, level: Array) -> Array:
         # SciPy's own inverse fails in the far tail, where the power law is exact in doubles.
         df = float(self.df)
-        z = np.exp((self.log_pdf(np.zeros(1)) + (df - 1) / 2 * math.log(df) - np.log(level)) / df)
+        z = np.exp(
+            (self.float_log_pdf(np.zeros(1)) + (df - 1) / 2 * math.log(df) - np.log(level)) / df
+        )
         near = z < 1e9 * max(df, 1.0)
         twice = 2 * level[near]
         outer = scipy.special.betaincinv(df / 2, 0.5, twice)
@@ -125,7 +130,7 @@ class Student(Symmetric):
         z[near] = np.sqrt(df * inner / outer)
         return z
 
-    def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Any:
+    def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
         return rng.standard_t(float(self.df), size)
 
 
@@ -135,12 +140,10 @@ def _log_one_plus_square(z: acb, analytic: bool) -> acb:
 
 
 @dataclass(frozen=True)
-class Cauchy(Symmetric):
+class Cauchy(Even):
     name = "cauchy"
-
-    @property
-    def tail_index(self) -> Fraction | float:
-        return ONE
+    peak = ONE
+    tail_index = ONE
 
     def head(self, k: int, z: arb) -> arb:
         return (z.atan(), (z * z).log1p() / 2, z - z.atan())[k] / arb.pi()
@@ -151,26 +154,24 @@ class Cauchy(Symmetric):
     def ball_log_pdf(self, z: acb, analytic: bool, near: Fraction) -> acb:
         return -arb.pi().log() - _log_one_plus_square(z, analytic)
 
-    def log_pdf(self, z: Array) -> Any:
-        return -math.log(math.pi) - 2 * np.log(np.hypot(1.0, z))
+    def float_log_pdf(self, z: Array) -> Array:
+        return np.asarray(-math.log(math.pi) - 2 * np.log(np.hypot(1.0, z)))
 
-    def sf(self, z: Array) -> Any:
-        return np.arctan2(1.0, z) / np.pi
+    def float_sf(self, z: Array) -> Array:
+        return np.asarray(np.arctan2(1.0, z) / np.pi)
 
-    def upper_quantile(self, level: Array) -> Any:
+    def float_upper_quantile(self, level: Array) -> Array:
         return np.where(level < 0.25, 1 / np.tan(np.pi * level), np.tan(np.pi * (0.5 - level)))
 
-    def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Any:
+    def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
         return rng.standard_cauchy(size)
 
 
 @dataclass(frozen=True)
-class Laplace(Symmetric):
+class Laplace(Even):
     name = "laplace"
-
-    @property
-    def breaks(self) -> tuple[Fraction, ...]:
-        return (ZERO,)
+    peak = ONE
+    breaks = (ZERO,)
 
     def head(self, k: int, z: arb) -> arb:
         return gamma_lower(arb(k + 1), z) / 2
@@ -181,36 +182,27 @@ class Laplace(Symmetric):
     def ball_log_pdf(self, z: acb, analytic: bool, near: Fraction) -> acb:
         return (-z if near > 0 else z) - arb.const_log2()
 
-    def log_pdf(self, z: Array) -> Any:
+    def float_log_pdf(self, z: Array) -> Array:
         return -np.abs(z) - math.log(2)
 
-    def sf(self, z: Array) -> Any:
+    def float_sf(self, z: Array) -> Array:
         beyond = np.exp(-np.abs(z)) / 2
         return np.where(z < 0, 1 - beyond, beyond)
 
-    def upper_quantile(self, level: Array) -> Any:
+    def float_upper_quantile(self, level: Array) -> Array:
         return 0.0 - np.log(2 * level)
 
-    def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Any:
+    def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
         return rng.laplace(size=size)
 
 
 @dataclass(frozen=True)
-class Uniform(Family):
+class Uniform(StandardLaw):
     name = "uniform"
-    anchors = (ZERO, ONE)
-
-    @property
-    def support(self) -> tuple[Fraction | float, Fraction | float]:
-        return ZERO, ONE
-
-    @property
-    def frame(self) -> tuple[Fraction, Fraction]:
-        return ONE / 2, ONE / 4
-
-    @property
-    def symmetry(self) -> Fraction | None:
-        return ONE / 2
+    peak = ONE
+    anchors = support = ZERO, ONE
+    frame = ONE / 2, ONE / 4
+    symmetry = ONE / 2
 
     def moments(self, lower: Point, upper: Point, order: int) -> list[arb]:
         a, b = clamped(lower, ZERO, ONE), clamped(upper, ZERO, ONE)
@@ -224,20 +216,20 @@ class Uniform(Family):
     def ball_log_pdf(self, z: acb, analytic: bool, near: Fraction) -> acb:
         return acb(0)
 
-    def log_pdf(self, z: Array) -> Any:
+    def float_log_pdf(self, z: Array) -> Array:
         return np.where((z < 0) | (z > 1), -np.inf, 0.0 * z)
 
-    def cdf(self, z: Array) -> Any:
+    def float_cdf(self, z: Array) -> Array:
         return np.clip(z, 0, 1)
 
-    def sf(self, z: Array) -> Any:
+    def float_sf(self, z: Array) -> Array:
         return np.clip(0.0 - z, 0, 1)
 
-    def quantile(self, level: Array) -> Any:
+    def float_quantile(self, level: Array) -> Array:
         return level
 
-    def upper_quantile(self, level: Array) -> Any:
+    def float_upper_quantile(self, level: Array) -> Array:
         return -level
 
-    def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Any:
+    def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
         return rng.random(size)

@@ -11,13 +11,12 @@ from itertools import pairwise
 import numpy as np
 from flint import arb
 
-from ...arithmetic.balls import ball, fraction
+from ...arithmetic.balls import ball
 from ...arithmetic.caching import cached_property
 from ...arithmetic.floats import Array, nearest
 from ...arithmetic.panels import GAUSS_NODES, GAUSS_WEIGHTS, Indices, Mask, Panels, spread
 from ...arithmetic.roots import least_double
-from ..base import Point
-from ..discrete.atoms import recentred
+from ..points import Point, added, exact_ends, recentred
 from .power_end import PowerEnd
 
 Pdf = Callable[[Array], Array]
@@ -32,7 +31,7 @@ _GRID = 65  # points of each panel, from which Newton's method starts
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class DensityTable:
     """Polynomial panels in the body of a density, and power laws at its ends."""
 
     panels: Panels
@@ -43,7 +42,7 @@ class Table:
     @classmethod
     def build(
         cls, density: Pdf, stops: Sequence[float], marks: Array, kinks: Array, *, positive: bool
-    ) -> Table:
+    ) -> DensityTable:
         """Tabulate between the `stops`: the ends of the support, and the poles inside it.
 
         `marks` are rising points spread over the bulk, and `kinks` are other points to start
@@ -122,7 +121,7 @@ class Table:
         sums = [arb(float(most[k])) + arb(0, float(errors[k])) for k in range(order + 1)]
         parts = [end.moments(lower, upper, centre, order) for end in self.ends]
         parts.append(recentred(sums, self.centre - ball(centre), arb(self.width)))
-        return [sum(terms) for terms in zip(*parts, strict=True)]
+        return added(parts)
 
     # Doubles.
 
@@ -173,7 +172,7 @@ def _between_doubles(x: Point) -> tuple[float, float]:
     """The doubles on either side of a number or a ball."""
     if isinstance(x, float):
         return x, x
-    low, high = (fraction(x.lower()), fraction(x.upper())) if isinstance(x, arb) else (x, x)
+    low, high = exact_ends(x)
     a, b = float(nearest(Fraction(low))), float(nearest(Fraction(high)))
     return (
         a if a <= low else math.nextafter(a, -math.inf),

@@ -5,19 +5,15 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from ...arithmetic.floats import Array, Seed, generator
-from ...arithmetic.inputs import count
 from ...arithmetic.matrices.doubles import smoothing_matrix
 from ...errors import quoted
-from ..base import MAX_SAMPLE
-
-if TYPE_CHECKING:
-    from ..base import Law
-    from .smoothed import FisherMatrix, SmoothedLaw
+from ..base import MAX_SAMPLE, Law, sample_shape
+from .smoothed import SmoothedLaw
 
 MAX_DIM = 2000
 
@@ -63,10 +59,8 @@ class MultivariateLaw(ABC):
 
     def sample(self, size: int | tuple[int, ...], *, rng: Seed = None) -> Array:
         """Independent samples, in an array of shape (*size, dim)."""
-        sides = size if isinstance(size, tuple | list) else (size,)
-        shape = tuple(count(side, "size", least=0) for side in sides)
-        total = count(math.prod(shape), "size", least=0, most=MAX_SAMPLE // self.dim)
-        return self._draw(total, generator(rng)).reshape(*shape, self.dim)
+        shape = sample_shape(size, MAX_SAMPLE // self.dim)
+        return self._draw(math.prod(shape), generator(rng)).reshape(*shape, self.dim)
 
     def smoothed(self, r: Any = None, *, R: Any = None) -> SmoothedLaw:
         """The law convolved with N(0, R). A radius r, or one for each coordinate, is R = r^2."""
@@ -77,18 +71,3 @@ class MultivariateLaw(ABC):
 def _smoothed(law: MultivariateLaw, R: bytes) -> SmoothedLaw:
     """Kept, so that a run of estimates pays once for the Fisher matrix."""
     return law._smooth(np.frombuffer(R).reshape(law.dim, law.dim))
-
-
-def fisher_matrix(
-    model: MultivariateLaw, *, r: Any = None, R: Any = None, error: bool = False
-) -> Array | FisherMatrix:
-    """The smoothed Fisher information I_R; with `error`, a record that says how accurate it is."""
-    fisher = model.smoothed(r, R=R).fisher
-    return fisher if error else fisher.matrix.copy()
-
-
-def read_only(x: Array) -> Array:
-    """A copy that cannot be changed, for an object whose results are cached."""
-    x = np.array(x)
-    x.flags.writeable = False
-    return x

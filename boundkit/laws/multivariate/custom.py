@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from ...arithmetic.floats import Array, Seed, finite_array, seeded
 from ...arithmetic.inputs import count
-from ...arithmetic.matrices.doubles import psd_matrix
+from ...arithmetic.matrices.doubles import psd_matrix, read_only
 from ...errors import InputError
-from .base import MAX_DIM, MultivariateLaw, read_only
+from ..base import Law
+from .base import MAX_DIM, MultivariateLaw
+from .product import Product
 from .smoothed import REPLICATES, FisherMatrix, SmoothedLaw, sampling_doubt
-
-if TYPE_CHECKING:
-    from ..base import Law
 
 _BLOCK = 2**18
 _ROUGH_SHARE = 32
@@ -71,8 +70,6 @@ class CustomLaw(MultivariateLaw):
         )
         self._marginals = None
         if marginals is not None:
-            from .product import Product
-
             self._marginals = Product(marginals).laws
             if len(self._marginals) != self.dim:
                 raise InputError(f"marginals must list {self.dim} laws, not {len(marginals)}")

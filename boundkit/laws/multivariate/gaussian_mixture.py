@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from ...arithmetic.caching import cached_property
 from ...arithmetic.floats import Array, finite_array
-from ...arithmetic.matrices.doubles import factor, is_spherical, psd_matrix
+from ...arithmetic.matrices.doubles import factor, is_spherical, psd_matrix, read_only
 from ...errors import InputError, quoted
-from .base import MAX_DIM, MultivariateLaw, read_only
+from ..base import Law
+from ..convert import law
+from ..mixture import mixture
+from .base import MAX_DIM, MultivariateLaw
 from .mixture_score import SmoothedMixture
-
-if TYPE_CHECKING:
-    from ..base import Law
 
 MAX_COMPONENTS = 1000
 # The Fisher matrix costs about components^2 dim^3 operations before any integral is taken.
@@ -89,9 +89,6 @@ class GaussianMixture(MultivariateLaw):
 
     @cached_property
     def _marginals(self) -> tuple[Law, ...]:
-        from ..convert import law
-        from ..mixture import mixture
-
         weights = [Fraction(w) for w in self.weights]
         total, normal, atom = sum(weights), law("norm()"), law("atom(0)")
         deviations = np.sqrt(self.covariances.diagonal(axis1=1, axis2=2))

@@ -10,13 +10,13 @@ import numpy as np
 
 from ...arithmetic.caching import cached_property
 from ...arithmetic.floats import Array, nearest
-from ...arithmetic.matrices.doubles import is_diagonal, psd_matrix
+from ...arithmetic.matrices.doubles import is_diagonal, psd_matrix, read_only
 from ...errors import InputError, quoted
 from ..base import Law
 from ..convert import law
 from ..smoothing.fisher import fisher_information, normal_variance
 from ..smoothing.smoothed import SCORE_TOLERANCE, Smoothed, smooth
-from .base import MAX_DIM, MultivariateLaw, read_only
+from .base import MAX_DIM, MultivariateLaw
 from .smoothed import FisherMatrix, SmoothedLaw
 
 

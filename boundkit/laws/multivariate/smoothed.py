@@ -11,9 +11,15 @@ import numpy as np
 
 from ...arithmetic.caching import cached_property
 from ...arithmetic.floats import Array, finite_array
-from ...arithmetic.matrices.doubles import eigenvalues, factor, is_diagonal, is_spherical, whitening
+from ...arithmetic.matrices.doubles import (
+    eigenvalues,
+    factor,
+    is_diagonal,
+    is_spherical,
+    read_only,
+    whitening,
+)
 from ...errors import InputError
-from .base import read_only
 
 REPLICATES = 16
 _STANDARD_ERRORS = 4

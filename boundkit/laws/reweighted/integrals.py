@@ -8,14 +8,14 @@ from typing import cast
 import numpy as np
 from flint import acb, arb
 
-from ...arithmetic.balls import ball, fraction, real_sqrt
+from ...arithmetic.balls import ball, real_sqrt
 from ...arithmetic.floats import Array, nearest
 from ...arithmetic.integrals import Edge, integral
 from ...arithmetic.panels import panel_nodes
 from ...errors import AccuracyError
-from ..base import Point, difference
-from ..continuous import Continuous
+from ..base import Continuous
 from ..families.numeric import Numeric
+from ..points import ZERO, Ends, Point, difference, exact_ends, placed
 from .integrand import Integrand, float_sqrt
 
 _GROWTH = 4
@@ -25,15 +25,6 @@ _SPARE_BITS = 10
 _DOUBLE_BITS = 43
 _HALVINGS = 2.0 ** -np.arange(1, 31)
 ORDERS = (12, 18)  # of two Gauss rules, whose difference estimates the error
-
-
-def exact_ends(x: Point) -> tuple[Edge, Edge]:
-    """The exact ends of a point that may be a ball."""
-    if not isinstance(x, arb):
-        return (x, x) if isinstance(x, float) else (Fraction(x), Fraction(x))
-    if not x.is_finite():
-        raise AccuracyError("an end of an integral could not be enclosed")
-    return fraction(x) - fraction(x.rad()), fraction(x) + fraction(x.rad())
 
 
 def density_integral(
@@ -48,9 +39,9 @@ def density_integral(
     bits = aim - _SPARE_BITS if law.certified else _DOUBLE_BITS
     tolerance, (least, most), (middle, width) = arb((1, -bits)), law.support, law.frame
 
-    def ends(x: Point) -> list[Edge]:
+    def ends(x: Point) -> Ends:
         found = exact_ends(x if isinstance(x, float) else difference(x, part.loc))
-        return [y if isinstance(y, float) else y / part.scale for y in found]
+        return placed(found, ZERO, 1 / part.scale)
 
     def rough(a: Edge, b: Edge) -> arb:
         if not a < b:
@@ -67,7 +58,8 @@ def density_integral(
             return sum((_in_doubles(part, *ends, integrand) for ends in pairwise(edges)), arb(0))
 
         def f(z: acb, analytic: bool, near: Fraction) -> acb:
-            return g(z, lambda y: y.sqrt(analytic=analytic)) * law.ball_pdf(z, analytic, near)
+            value: acb = g(z, lambda y: y.sqrt(analytic=analytic))
+            return value * law.ball_pdf(z, analytic, near)
 
         poles = law.singularities
         return integral(f, edges, rough=near_pole, singular=poles, scale=width, bits=bits)

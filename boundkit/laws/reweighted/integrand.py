@@ -12,7 +12,7 @@ import numpy as np
 from flint import arb
 
 from ...arithmetic.balls import ball
-from ..base import Point, difference
+from ..points import Point, difference
 
 # A function of y, written once for real balls, complex balls and arrays. It takes its square root.
 Function = Callable[[Any, Callable[[Any], Any]], Any]

@@ -11,20 +11,23 @@ from typing import Any, Protocol
 
 import numpy as np
 from flint import arb, ctx
+from numpy.typing import ArrayLike
 
 from ...arithmetic.balls import ball, real_sqrt
 from ...arithmetic.caching import cached_property
 from ...arithmetic.floats import Array
 from ...errors import AccuracyError
 from ...precision import workprec
-from ..base import Law, Point, difference
-from ..discrete.atoms import Atoms, recentred
-from .expectation import Reweighting, atom_sum, continuous_integral
+from ..base import Law
+from ..points import Point, difference, recentred, surely_ordered
+from .integrals import density_integral
 from .integrand import Function, Integrand, Line
-from .weight import Hyperbolic, Piece, Shape, Weight
+from .sums import exact_sum, quick_sum
+from .weight import Hyperbolic, Piece, Weight, WeightShape
 
 _BLOCK = 512
 _DOUBLE_BITS = 64
+_LEAST_BITS = 64
 _MOST_BLUR = 1e-3  # the mass that may fall on the wrong side of a jump
 _MOST_AT_ONCE = 2**16  # draws, so that they stay in cache
 
@@ -50,12 +53,16 @@ class Summary:
 
 
 @dataclass(frozen=True, repr=False)
-class Reweighted(Reweighting):
+class Reweighted(Law):
     """A partner of `base`. Set `same_mean` if the weight is even about the mean and keeps it."""
 
     base: Law
     rule: Rule
     same_mean: bool = False
+
+    def __post_init__(self) -> None:
+        for fact in ("certified", "support", "frame", "atoms", "has_density"):
+            object.__setattr__(self, fact, getattr(self.base, fact))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Reweighted, (self.base, self.rule, self.same_mean)  # balls cannot be pickled
@@ -63,31 +70,11 @@ class Reweighted(Reweighting):
     def __str__(self) -> str:
         return f"{self.rule} of {self.base.label}"
 
-    @property
-    def certified(self) -> bool:
-        return self.base.certified
-
-    @property
-    def support(self) -> tuple[Fraction | float, Fraction | float]:
-        return self.base.support
-
-    @property
-    def frame(self) -> tuple[Fraction, Fraction]:
-        return self.base.frame
-
-    @property
-    def atoms(self) -> Atoms:
-        return self.base.atoms
-
-    @property
-    def has_density(self) -> bool:
-        return self.base.has_density
-
-    @property
+    @cached_property
     def symmetry(self) -> Fraction | None:
         return self.base.symmetry if self.same_mean else None
 
-    @property
+    @cached_property
     def exact_mean(self) -> Fraction | None:
         return self.base.exact_mean if self.same_mean else None
 
@@ -117,6 +104,24 @@ class Reweighted(Reweighting):
         found = self.summary()
         return found.scale, found.weight
 
+    def spans(self, lower: Point, upper: Point) -> Iterator[tuple[Piece, Point, Point]]:
+        """The pieces of the density that may meet an interval, and the ends of each overlap."""
+        for piece in self.summary().weight.pieces:
+            if piece.span is not None and not piece.shape.vanishes:
+                low, high = _extreme(lower, piece.span[0], 1), _extreme(upper, piece.span[1], -1)
+                if not surely_ordered(high, low):
+                    yield piece, low, high
+
+    def runs(self, run: range) -> Iterator[tuple[Piece, range]]:
+        """The pieces that hold some of these atoms, and the atoms that each holds."""
+        for piece in self.summary().weight.pieces:
+            if common := range(max(run.start, piece.run.start), min(run.stop, piece.run.stop)):
+                yield piece, common
+
+    def weighted(self, piece: Piece, integrand: Integrand) -> Integrand:
+        """The integrand times the weight on one piece."""
+        return integrand.times(piece.shape.line, piece.shape.ratio, self.summary().weight.largest)
+
     def ball_mean(self) -> arb:
         return self.base.ball_mean() + self.summary().mean_shift
 
@@ -135,12 +140,12 @@ class Reweighted(Reweighting):
             totals = [x + y for x, y in zip(totals, found, strict=True)]
         return [self.summary().scale * x for x in totals]
 
-    def _moment(self, shape: Shape, low: Point, high: Point, k: int) -> arb:
+    def _moment(self, shape: WeightShape, low: Point, high: Point, k: int) -> arb:
         """The integral of w (x - centre of the line)^k."""
         if k < 2 and not isinstance(shape, Hyperbolic):
             moments = self.base.continuous_moments(low, high, shape.line.centre, k + 1)
             return (1 + shape.line.level) * moments[k] + shape.line.slope * moments[k + 1]
-        return continuous_integral(self.base, low, high, _moment_integrand(shape, k), arb(0))
+        return _integral(self.base, low, high, _moment_integrand(shape, k), arb(0))
 
     def atom_moments(self, start: int, stop: int, centre: Point = 0, order: int = 2) -> list[arb]:
         totals = [arb(0)] * (order + 1)
@@ -155,19 +160,19 @@ class Reweighted(Reweighting):
             totals = [x + y for x, y in zip(totals, found, strict=True)]
         return [self.summary().scale * x for x in totals]
 
-    def _blocks(self, shape: Shape, run: range, k: int) -> Iterator[arb]:
+    def _blocks(self, shape: WeightShape, run: range, k: int) -> Iterator[arb]:
         """Sums over short runs. They are kept, as trimming asks for long runs many times."""
         found, integrand = self.summary(), _moment_integrand(shape, k)
         for edge in range(run.start - run.start % _BLOCK, run.stop, _BLOCK):
             key = max(edge, run.start), min(edge + _BLOCK, run.stop), k
             if key not in found.blocks:
                 with workprec(found.bits):
-                    found.blocks[key] = atom_sum(self.base, range(*key[:2]), integrand)
+                    found.blocks[key] = _atom_sum(self.base, range(*key[:2]), integrand)
             yield found.blocks[key]
 
     # Doubles.
 
-    def ratio(self, x: Any) -> Any:
+    def ratio(self, x: ArrayLike) -> Any:
         """dq/dp at each point, in doubles. At an atom it is the ratio of the two masses."""
         points = np.asarray(x, float)
         ratios = self._density_ratio(points.ravel())
@@ -196,7 +201,7 @@ class Reweighted(Reweighting):
                     ratios[inside] = self._floats(piece.shape, z[inside])
         return float(scale) * ratios
 
-    def _floats(self, shape: Shape, z: Array) -> Array:
+    def _floats(self, shape: WeightShape, z: Array) -> Array:
         """The weight at the given distances from the middle of the law."""
         if shape.is_flat:
             return np.full(z.shape, max(float(1 + shape.line.level), 0))
@@ -218,7 +223,7 @@ class Reweighted(Reweighting):
                     )
             return float(scale * weight.largest)
 
-    def _draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
+    def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
         kept, missing, largest = [np.zeros(0)], math.prod(size), self._envelope
         while missing > 0:
             x = self.base.sample(min(int(1.05 * largest * missing) + 16, _MOST_AT_ONCE), rng=rng)
@@ -226,7 +231,7 @@ class Reweighted(Reweighting):
             missing -= kept[-1].size
         return np.concatenate(kept).reshape(size)
 
-    def _log_pdf(self, x: Array) -> Array:
+    def float_log_pdf(self, x: Array) -> Array:
         return np.asarray(self.base.log_pdf(x) + np.log(self._density_ratio(x)))
 
 
@@ -268,13 +273,13 @@ def _moments(p: Law, piece: Piece, mean: Point) -> list[arb]:
 
 def _expect(p: Law, piece: Piece, negligible: arb, function: Function) -> arb:
     integrand = Integrand(((piece.shape.line, function),), arb(1.001))
-    total = atom_sum(p, piece.run, integrand, quick=True)
+    total = _atom_sum(p, piece.run, integrand, quick=True)
     if piece.span is None:
         return total
-    return total + continuous_integral(p, *piece.span, integrand, negligible)
+    return total + _integral(p, *piece.span, integrand, negligible)
 
 
-def _moment_integrand(shape: Shape, k: int) -> Integrand:
+def _moment_integrand(shape: WeightShape, k: int) -> Integrand:
     """w (x - centre of the line)^k, for k <= 2. Even on an endless piece it is bounded."""
     line = shape.line
     reach = (3 + 2 * abs(line.level)) / abs(line.slope)
@@ -294,3 +299,41 @@ def _tail_index(law: Law, side: int) -> Fraction | float:
     if shape.vanishes:
         return math.inf
     return _tail_index(law.base, side) + (2 if isinstance(shape, Hyperbolic) else 0)
+
+
+def _extreme(x: Point, y: Point, way: int) -> Point:
+    """The larger of two points if `way` is 1, and the smaller if it is -1."""
+    if surely_ordered(x, y):
+        return y if way > 0 else x
+    if surely_ordered(y, x):
+        return x if way > 0 else y
+    return ball(x).max(ball(y)) if way > 0 else ball(x).min(ball(y))
+
+
+def _integral(p: Law, lower: Point, upper: Point, integrand: Integrand, negligible: arb) -> arb:
+    """The integral against the density. An error as small as `negligible` is not pursued."""
+    total = arb(0)
+    if isinstance(p, Reweighted):
+        for piece, low, high in p.spans(lower, upper):
+            inner = p.weighted(piece, integrand)
+            total += _integral(p.base, low, high, inner, negligible)
+        return p.summary().scale * total
+    if not p.has_density:  # all that is left is the far tail of a law on the integers
+        return arb(0, (integrand.bound * p.continuous_moments(lower, upper, 0, 0)[0]).abs_upper())
+    # The bits that a far location uses up are not needed in the units of the law.
+    aim = max(ctx.prec - p.far_bits, min(ctx.prec, _LEAST_BITS))
+    for share, part in p.components:
+        total += ball(share) * density_integral(part, lower, upper, integrand, negligible, aim)
+    return total
+
+
+def _atom_sum(p: Law, run: range, integrand: Integrand, *, quick: bool = False) -> arb:
+    """The sum over a run of atoms. `quick` allows doubles, for one factor fit for `quick_sum`."""
+    if isinstance(p, Reweighted):
+        sums = (
+            _atom_sum(p.base, part, p.weighted(piece, integrand)) for piece, part in p.runs(run)
+        )
+        return p.summary().scale * sum(sums, arb(0))
+    found = quick_sum(p, run, *integrand.factors[0]) if quick else None
+    total = exact_sum(p.atoms, run, integrand) if found is None else found
+    return total * arb(1, p.atoms.error)

@@ -17,7 +17,8 @@ from flint import arb
 
 from ...arithmetic.balls import real_sqrt
 from ...errors import AccuracyError
-from ..base import Law, Point
+from ..base import Law
+from ..points import Point
 from .integrand import Function, Line
 
 # Over one piece: E[function(line(x))], for a function of size at most 1.
@@ -25,7 +26,7 @@ Expect = Callable[[Function], arb]
 
 
 @dataclass(frozen=True)
-class Shape(ABC):
+class WeightShape(ABC):
     """The formula for w on one piece, as a function of y = line(x)."""
 
     line: Line
@@ -52,7 +53,7 @@ class Shape(ABC):
         return self.is_flat and bool(self.line.level <= -1)
 
 
-class Linear(Shape):
+class Linear(WeightShape):
     """w = 1 + y. Unless the line is flat, |y| <= 1."""
 
     @staticmethod
@@ -70,7 +71,7 @@ class Linear(Shape):
         return excess, first, expect(_root_gap)
 
 
-class Hyperbolic(Shape):
+class Hyperbolic(WeightShape):
     """w = 1/(1 - y)^2 for -1 <= y <= 1 - 1/sqrt(2), so that s = y/(1 - y)."""
 
     @staticmethod
@@ -79,7 +80,7 @@ class Hyperbolic(Shape):
         return root * root
 
     def excess(self, x: Point) -> arb:
-        s = _s(self.line(x))
+        s: arb = _s(self.line(x))
         return s * (2 + s)
 
     def totals(self, moments: Sequence[arb], mean: Point, expect: Expect) -> tuple[arb, arb, arb]:
@@ -128,7 +129,7 @@ def flat(excess: arb | int) -> Linear:
 class Piece:
     """Where one shape applies: to a run of atoms, and to the density over `span`, if any."""
 
-    shape: Shape
+    shape: WeightShape
     run: range
     span: tuple[Point, Point] | None = None
 
@@ -148,7 +149,9 @@ class Weight:
     capped: bool = False  # w <= 2 by construction
 
 
-def monotone_pieces(p: Law, cuts: Sequence[Point], shapes: Sequence[Shape]) -> tuple[Piece, ...]:
+def monotone_pieces(
+    p: Law, cuts: Sequence[Point], shapes: Sequence[WeightShape]
+) -> tuple[Piece, ...]:
     """The pieces of a continuous, monotone weight that changes shape at each of the rising cuts."""
     ranks = [p.atoms.rank(cut, inclusive=i == 0) for i, cut in enumerate(cuts)]
     ranks, ends = [(0, 0), *ranks, (len(p.atoms),) * 2], [-math.inf, *cuts, math.inf]
@@ -167,7 +170,7 @@ def monotone_pieces(p: Law, cuts: Sequence[Point], shapes: Sequence[Shape]) -> t
     return tuple(pieces)
 
 
-def capped_largest(p: Law, shape: Shape, cap: arb | int) -> arb:
+def capped_largest(p: Law, shape: WeightShape, cap: arb | int) -> arb:
     """The supremum of a weight that follows `shape` up to y = cap, and is 2 from there on."""
     end = p.support[1 if shape.line.slope > 0 else 0]
     if isinstance(end, float) or shape.line(end) >= cap:

@@ -8,10 +8,11 @@ rounded, so that a narrow feature far from the origin keeps its shape.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.polynomial import chebyshev, hermite_e
+from numpy.typing import NDArray
 
 from ...arithmetic.floats import Array
 from ...arithmetic.panels import GAUSS_NODES, GAUSS_WEIGHTS, NODES, Indices, Mask, Panels, steepness
@@ -124,7 +125,7 @@ class Convolution:
         )
         found[:, calm] = self._by_hermite(base[calm], offset[calm], gentle[calm])
         if not calm.all():
-            inputs = base, offset, gentle, known, first, stop
+            inputs: list[NDArray[Any]] = [base, offset, gentle, known, first, stop]
             found[:, ~calm] = self._by_panels(*(each[~calm] for each in inputs))
         return found[0] - LOG_ROOT_2PI, found[1]
 

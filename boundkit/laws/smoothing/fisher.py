@@ -15,10 +15,9 @@ from ...arithmetic.floats import Array
 from ...arithmetic.inputs import Number, digit_count, nonnegative
 from ...errors import AccuracyError, InputError
 from ...value import DEFAULT_DIGITS, Value
-from ..base import Law
-from ..continuous import Continuous
+from ..base import Continuous, Law
 from ..convert import law
-from ..multivariate.base import MultivariateLaw, fisher_matrix
+from ..multivariate.base import MultivariateLaw
 from .smoothed import smooth
 
 _CURVE_POINTS = 33
@@ -39,7 +38,8 @@ def fisher_information(
     (0.2, inf)
     """
     if isinstance(p, MultivariateLaw):
-        return fisher_matrix(p, r=r, R=R, error=error)
+        fisher = p.smoothed(r, R=R).fisher
+        return fisher if error else fisher.matrix.copy()
     if R is not None or r is None:
         raise InputError("a law on the line needs r, the standard deviation of the added noise")
     p, radius, digits = law(p), nonnegative(r, "r"), digit_count(digits)

@@ -14,8 +14,7 @@ from ...arithmetic.caching import cached_property
 from ...arithmetic.floats import Array, log_of, nearest
 from ...arithmetic.panels import GAUSS_NODES, GAUSS_WEIGHTS, Panels
 from ...errors import AccuracyError
-from ..base import Law
-from ..continuous import Continuous
+from ..base import Continuous, Law
 from ..families.symmetric import LOG_ROOT_2PI
 from .convolution import Blur, Blurred, Convolution, Crowd, blur_atoms, combine
 from .profile import Profile, profile

@@ -14,7 +14,8 @@ from flint import arb
 from ....arithmetic.balls import ball, fraction, not_negative, precisions, real_sqrt
 from ....arithmetic.roots import positive_root
 from ....errors import AccuracyError, UnmetHypothesisError
-from ....laws.base import Law, Point, difference
+from ....laws.base import Law
+from ....laws.points import Point, difference
 from ....laws.reweighted.integrand import Line
 from ....laws.reweighted.weight import Linear, Piece, Weight, capped_largest, flat, monotone_pieces
 from ....laws.trimming import Trimming

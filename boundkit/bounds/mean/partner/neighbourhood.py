@@ -12,10 +12,11 @@ from flint import arb, ctx
 from ....arithmetic.balls import ball, precisions
 from ....arithmetic.inputs import Number, count, digit_count, probability
 from ....errors import UnmetHypothesisError
-from ....laws.base import Law, difference
+from ....laws.base import Law
 from ....laws.convert import law
 from ....laws.distances.density_ratio import ratio_bounds
 from ....laws.distances.hellinger import distance
+from ....laws.points import difference
 from ....laws.reweighted.law import Reweighted
 from ....laws.reweighted.sums import affordable_digits
 from ....laws.trimming import settle

@@ -18,7 +18,8 @@ from flint import arb, ctx
 from ....arithmetic.balls import ball, fraction, precisions
 from ....arithmetic.roots import least_passing
 from ....errors import AccuracyError
-from ....laws.base import Law, Point, difference
+from ....laws.base import Law
+from ....laws.points import Point, difference
 from ....laws.reweighted.integrand import Line
 from ....laws.reweighted.law import Reweighted
 from ....laws.reweighted.sums import MANY_ATOMS

@@ -3,39 +3,40 @@
 from __future__ import annotations
 
 import math
-from abc import ABC, abstractmethod
-from dataclasses import dataclass, fields
+from abc import abstractmethod
 from fractions import Fraction
-from typing import Any, ClassVar
+from typing import ClassVar
 
-import numpy as np
 from flint import acb, arb
 
 from ...arithmetic.balls import ball, fraction, not_negative
+from ...arithmetic.caching import cached_property
 from ...arithmetic.floats import Array
 from ...errors import InputError
-from ..base import Point
-from ..discrete.atoms import recentred
+from ..points import LINE, ONE, ZERO, Ends, Point, recentred, surely_ordered
+from ..primitives import Primitives
 from ..writing import number_text
 
-ZERO, ONE = Fraction(0), Fraction(1)
 _TIGHT_BITS = 20
 
 
-@dataclass(frozen=True)
-class Family(ABC):
-    """A continuous law in standard form. Its fields are its shapes, under SciPy's names.
+class StandardLaw(Primitives):
+    """A member of a family, before `loc` and `scale`: a frozen dataclass of its shapes.
 
-    The members mean what those of `Law` do. A break is singular if the density on one side of it
-    does not continue analytically across it.
+    A class in `symmetric.py` or `skewed.py` that sets `name` is the certified law of that name.
     """
 
-    name: ClassVar[str]
-    certified: ClassVar[bool] = True
-    limits: ClassVar[dict[str, tuple[str, str]]] = {}
-    # `log_pdf`, `cdf` and `quantile` measure z from the first, and `sf` and `upper_quantile` from
-    # the second. A tail that ends at 1 would lose its digits if it were measured from 0.
-    anchors: ClassVar[tuple[Fraction, Fraction]] = (ZERO, ZERO)
+    name: str  # SciPy's, like those of the shapes
+    limits: ClassVar[dict[str, tuple[str, str]]] = {}  # of every shape, in SciPy's order
+    # The breaks across which the density on one side does not continue analytically.
+    singularities: tuple[Fraction, ...] = ()
+    peak: Fraction | None = None  # an upper bound on the density, if one is known
+    # `float_sf` and `float_upper_quantile` measure z from the second, and the other functions from
+    # the first. A tail that ends at 1 would lose its digits if it were measured from 0.
+    anchors = ZERO, ZERO
+    certified = True
+    tail_index: Fraction | float = math.inf
+    frame = ZERO, ONE
 
     def __post_init__(self) -> None:
         for shape, (least, most) in self.limits.items():
@@ -44,37 +45,12 @@ class Family(ABC):
                 raise InputError(f"{self.name}: {shape} must {need}, not {number_text(x)[:40]}")
 
     @property
-    def shapes(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+    def shapes(self) -> dict[str, Fraction]:
+        return {shape: getattr(self, shape) for shape in self.limits}
 
-    @property
-    def support(self) -> tuple[Fraction | float, Fraction | float]:
-        return -math.inf, math.inf
-
-    @property
-    def tail_index(self) -> Fraction | float:
-        return math.inf
-
-    @property
-    def frame(self) -> tuple[Fraction, Fraction]:
-        return ZERO, ONE
-
-    @property
+    @cached_property
     def breaks(self) -> tuple[Fraction, ...]:
         return tuple(end for end in self.support if isinstance(end, Fraction))
-
-    @property
-    def singularities(self) -> tuple[Fraction, ...]:
-        return ()
-
-    @property
-    def symmetry(self) -> Fraction | None:
-        return None
-
-    @property
-    def exact_mean(self) -> Fraction | None:
-        """Read only if the mean is finite."""
-        return self.symmetry
 
     def piece(self, x: Fraction | arb) -> Fraction | None:
         """A point between the same two breaks as x, or None if x may be a break."""
@@ -87,8 +63,9 @@ class Family(ABC):
     def moments(self, lower: Point, upper: Point, order: int) -> list[arb]:
         """The integrals of z^k times the density from lower to upper, for k up to `order`."""
 
-    def central_moments(self, lower: Point, upper: Point, centre: Point, order: int) -> list[arb]:
-        """The same for (z - centre)^k."""
+    def continuous_moments(
+        self, lower: Point, upper: Point, centre: Point = 0, order: int = 2
+    ) -> list[arb]:
         moments = self.moments(lower, upper, order)
         return recentred(moments, -ball(centre)) if order else moments
 
@@ -96,37 +73,19 @@ class Family(ABC):
     def ball_log_pdf(self, z: acb, analytic: bool, near: Fraction) -> acb:
         """The formula for the log density that holds at `near`, a point inside the support."""
 
-    def ball_peak(self) -> arb:
-        """An upper bound on the density, or nan if none is known."""
-        return arb.nan() if self.singularities else arb(1)
 
-    @abstractmethod
-    def log_pdf(self, z: Array) -> Any: ...
-
-    @abstractmethod
-    def cdf(self, z: Array) -> Any: ...
-
-    @abstractmethod
-    def sf(self, z: Array) -> Any: ...
-
-    @abstractmethod
-    def quantile(self, level: Array) -> Any: ...
-
-    @abstractmethod
-    def upper_quantile(self, level: Array) -> Any: ...
-
-    @abstractmethod
-    def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Any: ...
-
-
-class HalfLine(Family):
+class HalfLine(StandardLaw):
     """A family on [start, inf) with start >= 0, given by two closed forms for each moment."""
 
-    start: ClassVar[Fraction] = ZERO
+    start = ZERO
 
-    @property
-    def support(self) -> tuple[Fraction | float, Fraction | float]:
+    @cached_property
+    def support(self) -> Ends:
         return self.start, math.inf
+
+    @cached_property
+    def singularities(self) -> tuple[Fraction, ...]:
+        return (self.start,)
 
     @abstractmethod
     def head(self, k: int, z: arb) -> arb:
@@ -166,16 +125,12 @@ class HalfLine(Family):
         return self.tail(k, ball(x)) if tail else self.head(k, ball(x))
 
 
-class Symmetric(HalfLine):
+class Even(HalfLine):
     """A family that is even. `head` and `tail` describe its right half."""
 
-    @property
-    def support(self) -> tuple[Fraction | float, Fraction | float]:
-        return -math.inf, math.inf
-
-    @property
-    def symmetry(self) -> Fraction | None:
-        return ZERO
+    support = LINE
+    singularities = ()
+    symmetry = ZERO
 
     def moments(self, lower: Point, upper: Point, order: int) -> list[arb]:
         if surely_ordered(ZERO, lower):
@@ -183,28 +138,8 @@ class Symmetric(HalfLine):
         right, left = super().moments(lower, upper, order), super().moments(-upper, -lower, order)
         return [right[k] + (-1) ** k * left[k] for k in range(order + 1)]
 
-    def cdf(self, z: Array) -> Any:
-        return self.sf(-z)
+    def float_cdf(self, z: Array) -> Array:
+        return self.float_sf(-z)
 
-    def quantile(self, level: Array) -> Any:
-        return 0.0 - self.upper_quantile(level)
-
-
-def surely_ordered(x: Point, y: Point) -> bool:
-    """Whether x <= y for certain."""
-    if type(x) is float and type(y) is Fraction:  # infinite; Fraction's own comparison is slow
-        return x < 0
-    if type(y) is float and type(x) is Fraction:
-        return y > 0
-    if isinstance(x, arb) or isinstance(y, arb):
-        return bool(ball(x) <= ball(y))
-    return x <= y
-
-
-def clamped(x: Point, low: Fraction, high: Fraction) -> Any:
-    """The nearest point of [low, high]: exact if it can be, and otherwise a ball."""
-    if surely_ordered(x, low):
-        return low
-    if surely_ordered(high, x):
-        return high
-    return x.max(ball(low)).min(ball(high)) if isinstance(x, arb) else Fraction(x)
+    def float_quantile(self, level: Array) -> Array:
+        return 0.0 - self.float_upper_quantile(level)
