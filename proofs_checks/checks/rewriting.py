@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import sympy
@@ -9,7 +10,9 @@ import sympy
 from boundkit.errors import InputError, quoted
 from boundkit.prover.algebra import functions as fn
 from boundkit.prover.algebra.calculus import derivative
+from boundkit.prover.algebra.terms import Term
 from boundkit.prover.budget import OutOfTimeError, StuckError, budget
+from boundkit.prover.goals import NONNEGATIVE
 from boundkit.prover.translate import Translator
 from boundkit.symbolic.evaluate import walk
 from boundkit.symbolic.parser import parse_statement
@@ -74,29 +77,29 @@ class Rewriter(SympyReader):
         return Node("+", tuple(terms))
 
     def _derivative(self, node: Node, name: str) -> Node:
-        """The rules of differentiation apply where the formula is defined and no root is of 0."""
-        needs = [f"{node.text()} == {node.text()}"]
-        for part in node.walk():
-            is_whole = part.op == "^" and part.args[1].text().removeprefix("-").isdigit()
-            if (
-                part.op in ("sqrt", "^")
-                and not is_whole
-                and Node("name", label=name) in part.walk()
-            ):
-                needs.append(f"{part.args[0].text()} > 0")
+        """The rules apply where the formula is defined, and not on the edge of a domain."""
         rough = InputError(f"{quoted(node.text())} was not shown to be smooth in {name}")
-        if not all(map(self.holds, dict.fromkeys(needs))):
-            raise rough
+        translator = Translator((), {})
         try:
             with budget(_SECONDS):
-                f = Translator((), {}).term(node)
-                while power := next(
-                    (t for t in f.nodes if t.op == "pow" and name in t.names), None
-                ):
-                    f = fn.replace(f, {power: fn.exp(power.args[1] * fn.log(power.args[0]))})
-                return parse_statement(f"{derivative(f, name)} == 0").claim.sides[0]
+                slope = derivative(translator.term(node).fold(partial(_without_power, name)), name)
+            result = parse_statement(f"{slope} == 0").claim.sides[0]
         except (InputError, OutOfTimeError, StuckError):
             raise rough from None
+        needs = [f"{node.text()} == {node.text()}"]
+        for guard in translator.facts:  # such as that of a root, which is not smooth at 0
+            is_closed = guard.condition.signs == NONNEGATIVE
+            if is_closed and guard.node and Node("name", label=name) in guard.node.walk():
+                needs.append(f"{guard.condition.term} > 0")
+        if not all(map(self.holds, dict.fromkeys(needs))):
+            raise rough
+        return result
+
+
+def _without_power(name: str, node: Term, args: list[Term]) -> Term:
+    if node.op == "pow" and name in node.names:
+        return fn.exp(args[1] * fn.log(args[0]))
+    return fn.rebuild(node, args)
 
 
 def _names(expr: Any) -> set[str]:

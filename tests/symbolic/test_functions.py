@@ -21,12 +21,13 @@ from boundkit.prover.algebra.functions import end_limit, formula, psi
 from boundkit.prover.algebra.terms import number, variable
 from boundkit.prover.analysis.enclosures import enclose, taylor, value
 from boundkit.prover.budget import StuckError, budget
-from boundkit.symbolic import printing
+from boundkit.symbolic import parser_sympy, printing
 from boundkit.symbolic.functions import FUNCTIONS, Function, Routes, polygamma
 from boundkit.symbolic.parser import parse_formula, parse_statement
 from boundkit.symbolic.parser_sympy import SympyReader
 from boundkit.symbolic.systems import BALLS, FLOATS, MPMATH
 from boundkit.symbolic.tape import Tape
+from proofs_checks import identity
 
 POINTS = [Fraction(k, 16) for k in (-51, -32, -16, -11, -3, 0, 5, 13, 16, 27, 32, 75)]
 SMOOTH = [x for x in POINTS if x.denominator > 1]
@@ -148,11 +149,16 @@ HINTS = {"trend": 1, "limits": ("-pi/2", "pi/2"), "odd": True, "values": {0: "0"
 def test_a_new_function_is_one_entry(monkeypatch):
     monkeypatch.setitem(FUNCTIONS, "asinh", Function(definition="log(x + sqrt(x^2 + 1))"))
     monkeypatch.setitem(FUNCTIONS, "asin", replace(ASIN, **HINTS))
+    monkeypatch.setitem(parser_sympy._NAMES, "asin", "asin")  # filled from the table on import
     assert bk.prove("asinh(x) <= x", "x >= 0").status == "proved"
     assert bk.prove("asinh(x) <= x").status == "refuted"
     assert bk.prove("asin(x) >= x + x^3/6", "0 <= x <= 1").status == "proved"
     assert bk.prove("asin(x) <= 1.5*x", "0 <= x <= 1").status == "refuted"
     assert bk.prove("asin(x) >= x", "x >= 0").undefined
+    # The left side is 0 at 0, where the rules of differentiation do not apply.
+    x = sympy.Symbol("x", real=True)
+    slope = sympy.Derivative(sympy.asin(1 - x**4), x)
+    assert "smooth" in identity(x * slope, -4 * x**2 / sympy.sqrt(2 - x**4), "-1 < x < 1").evidence
 
 
 @pytest.mark.parametrize(
