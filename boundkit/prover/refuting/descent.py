@@ -35,14 +35,14 @@ def _float(q: fmpq) -> np.float64:
 
 
 class _Doubles(Evaluator[Doubles]):
-    """Arrays of doubles. With `noise`, each node is disturbed as by a rounding error."""
+    """Arrays of doubles. A node that has `noise` is disturbed by it, as by a rounding error."""
 
-    def __init__(self, noise: Iterable[Array] = ()) -> None:
-        self.noise = cycle(noise)
+    def __init__(self, noise: Iterable[tuple[Term, Array]] = ()) -> None:
+        self.noise = dict(noise)
 
     def step(self, node: Term, args: list[Doubles]) -> Doubles:
         x = super().step(node, args) if node.names else self.constant(value(node, {}))
-        return x if (noise := next(self.noise, None)) is None else x * noise
+        return x * self.noise[node] if self.noise else x
 
     def constant(self, x: arb) -> Doubles:
         return np.float64(float(x))
@@ -89,7 +89,8 @@ class _Landscape:
         at, plain = self.named(x), dict[Term, Doubles]()
         _values(self.f, at, plain)
         noise = 1 + _NOISE * self.rng.choice([-2.0, -1.0, 1.0, 2.0], (7, len(x)))
-        error = np.abs(_Doubles(noise).evaluate(self.f, at) - plain[self.f])
+        disturbed = _Doubles(zip(self.f.nodes, cycle(noise))).evaluate(self.f, at)
+        error = np.abs(disturbed - plain[self.f])
         sizes = [np.abs(plain.get(term, 1.0)) * _float(abs(q)) for term, q in self.f.summands()]
         margin = (plain[self.f] + 16 * error) / sum(sizes) + 4 * _NOISE
         for fact in self.problem.conditions:
