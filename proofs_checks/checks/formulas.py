@@ -22,7 +22,7 @@ Comparison = tuple[Number, str, Number]
 Lookup = Callable[[str], Number]
 
 
-class Reading(Protocol):
+class Checkable(Protocol):
     """What a check on instances needs of its claim."""
 
     @property

@@ -19,7 +19,7 @@ from boundkit.value import Value
 from boundkit.verdicts import Status
 
 from ..finding import Finding, Term
-from .formulas import Comparison, Number, Reading, Stated, Typed, margin, surely, surely_not
+from .formulas import Checkable, Comparison, Number, Stated, Typed, margin, surely, surely_not
 
 BITS = 128
 # Doubles that differ by less than this share of their size count as equal.
@@ -89,7 +89,7 @@ def _shown(x: Number) -> str:
     return Value.from_ball(ball(x), digits=5).text() if ball(x).is_finite() else "undefined"
 
 
-def outcome(reading: Reading, instance: Any, **fixed: Fraction | arb) -> Outcome | None:
+def outcome(reading: Checkable, instance: Any, **fixed: Fraction | arb) -> Outcome | None:
     """Evaluate a claim at an instance, or None if the instance does not meet its conditions."""
     read = Numbers(instance)
     with workprec(BITS):
@@ -114,7 +114,7 @@ def _judged(comparison: Comparison, certified: bool) -> Outcome:
     return Outcome(status, share, comparison, certified)
 
 
-def read_claim(formula: Any, where: Any, subject: str | None = None) -> Reading:
+def read_claim(formula: Any, where: Any, subject: str | None = None) -> Checkable:
     """Text, a SymPy relation, or a `Theorem` whose subject is the quantity called `subject`."""
     if not hasattr(formula, "hypotheses"):
         return Typed(parse_statement(formula, where))
@@ -123,7 +123,7 @@ def read_claim(formula: Any, where: Any, subject: str | None = None) -> Reading:
     return Stated(formula, subject or formula.subject.name)
 
 
-def finding(status: Status, reading: Reading, instance: Any, **evidence: Any) -> Finding:
+def finding(status: Status, reading: Checkable, instance: Any, **evidence: Any) -> Finding:
     """A finding whose formula is written in the notation of the instance's quantities."""
     known = (getattr(type(instance), name, None) for name in reading.names)
     terms = tuple(Term(x.name, x.tex, x.meaning) for x in known if isinstance(x, quantity))

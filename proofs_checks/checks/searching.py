@@ -23,7 +23,7 @@ from boundkit.symbolic.systems import BALLS
 from boundkit.verdicts import Status
 
 from ..finding import Constant, Finding
-from .formulas import Reading, Typed
+from .formulas import Checkable, Typed
 from .instances import BITS, Outcome, finding, outcome, read_claim
 from .proofs import read_constant
 
@@ -111,7 +111,7 @@ class Instance:
 class _Trials:
     """The instances that met the conditions, each with its outcome."""
 
-    def __init__(self, reading: Reading, fixed: dict[str, Any]) -> None:
+    def __init__(self, reading: Checkable, fixed: dict[str, Any]) -> None:
         self.reading, self.fixed = reading, fixed
         self.tried: dict[str, tuple[Instance, Outcome]] = {}
 
