@@ -46,14 +46,14 @@ class Estimate(Displayed):
     plug_in_radius: float | None = None
 
     def document(self) -> list[Block]:
-        radius = "none proven"
+        radius: list[tuple[str, object]] = [("radius", self.radius or "none proven")]
         if self.radius is not None:
             basis = "certified" if self.radius.certified else "not certified"
-            radius = f"{self.radius} (n = {self.n}, delta = {decimal_text(self.delta)}; {basis})"
+            radius.append(("for", f"n = {self.n}, delta = {decimal_text(self.delta)} ({basis})"))
         labelled = hasattr(self.estimate, "to_dict")
         rows = [
             ("estimate", str(self.estimate.to_dict() if labelled else self.estimate)),
-            ("radius", radius),
+            *radius,
             ("method", self.method if self.candidates else self.description),
             *(("note", note) for note in self.notes),
         ]

@@ -21,7 +21,7 @@ class Formula:
 
 
 @dataclass(frozen=True)
-class Term:
+class Notation:
     """A name that stands in formulas for a computed quantity."""
 
     name: str
@@ -57,4 +57,4 @@ class Finding(Verdict):
     instances: int = 0
     margin: float | None = None
     constant: Constant | None = None
-    terms: tuple[Term, ...] = ()
+    terms: tuple[Notation, ...] = ()

@@ -9,7 +9,7 @@ from ..bounds.mean.partner.neighbourhood import Membership
 from ..bounds.mean.partner.pair import Partner
 from ..bounds.mean.partner.properties import Property
 from ..io.documents.blocks import Block, Tabular
-from ..io.models import Found
+from ..io.models import NamedLaw
 from ..laws.base import Law
 from ..value import Value
 from .output import paragraphs, pick
@@ -26,7 +26,7 @@ _EXCEEDS = (
 
 
 def record(
-    found: Overview, members: Mapping[str, Membership], read: Found[Law]
+    found: Overview, members: Mapping[str, Membership], read: NamedLaw[Law]
 ) -> dict[str, object]:
     """The answer as one object."""
     terms, trimmed = found.terms, found.terms.trimmed
@@ -75,7 +75,7 @@ def _properties(properties: Mapping[str, Property]) -> dict[str, object]:
 
 
 def report(
-    found: Overview, members: Mapping[str, Membership], read: Found[Law], solved: str | None
+    found: Overview, members: Mapping[str, Membership], read: NamedLaw[Law], solved: str | None
 ) -> list[Block]:
     """The three figures, then what lies behind them."""
     trust = "certified" if found.law.certified else "not certified: the digits are estimates"

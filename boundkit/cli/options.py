@@ -6,57 +6,59 @@ A dataclass here is a group of options, which a command takes as one parameter.
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Any
 
 import typer
 
 from ..errors import InputError
 
-DIGITS = 12
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+DEFAULT_DIGITS = 12
 
 
-def option(flags: str, metavar: str, meaning: str, least: int | None = None) -> object:
-    """An option that takes a value. Spaces part its spellings, as in "-n --n"."""
-    return typer.Option(*flags.split(), metavar=metavar, help=meaning, min=least)
+def option(flags: str, metavar: str, meaning: str, default: object = None, **limits: Any) -> Any:
+    """An option with a value, which is required if `default` is `...`. Spaces part its flags."""
+    return typer.Option(default, *flags.split(), metavar=metavar, help=meaning, **limits)
 
 
-def switch(flag: str, meaning: str) -> object:
-    """An option that takes no value."""
-    return typer.Option(flag, help=meaning)
+def switch(flag: str, meaning: str) -> Any:
+    """An option without a value."""
+    return typer.Option(False, flag, help=meaning)
 
 
-def argument(metavar: str, meaning: str) -> object:
-    """A value that is given without a flag."""
-    return typer.Argument(metavar=metavar, help=meaning)
+def argument(metavar: str, meaning: str, default: object = ...) -> Any:
+    """A value without a flag."""
+    return typer.Argument(default, metavar=metavar, help=meaning)
 
 
-_DELTA = option("--delta", "D", "Failure probability, such as 0.05 or 1e-9.")
+_delta = partial(option, "--delta", "D", "Failure probability, such as 0.05 or 1e-9.")
+digits = partial(option, "--digits", "K", "Significant digits.")
 
-OptionalN = Annotated[str | None, option("-n --n", "N", "Sample size, such as 1000 or 1e6.")]
-Delta = Annotated[str, _DELTA]
-OptionalDelta = Annotated[str | None, _DELTA]
-Digits = Annotated[int, option("--digits", "K", "Significant digits.")]
-Json = Annotated[bool, switch("--json", "Print one JSON object and nothing else.")]
-Force = Annotated[bool, switch("--force", "Replace a file that boundkit did not write.")]
-Seed = Annotated[int, option("--seed", "K", "Seed of all randomness.", least=0)]
+N = option("-n --n", "N", "Sample size, such as 1000 or 1e6.")
+DELTA, OPTIONAL_DELTA = _delta(...), _delta(None)
+DIGITS = digits(DEFAULT_DIGITS)
+JSON = switch("--json", "Print one JSON object and nothing else.")
+FORCE = switch("--force", "Replace a file that boundkit did not write.")
+SEED = option("--seed", "K", "Seed of all randomness.", 0, min=0)
 
 
 @dataclass(frozen=True)
-class Reading:
+class FileOptions:
     """How files are read. --rows and --sheet are given once for each file."""
 
-    rows: Annotated[
-        list[str] | None,
-        option("--rows", "A:B", "The lines of a file that hold data: 2:40, or 3:."),
-    ] = None
-    sheet: Annotated[
-        list[str] | None,
-        option("--sheet", "NAME", "The sheet of an .xlsx, or array of an .npz file."),
-    ] = None
-    decimal: Annotated[
-        str | None, option("--decimal", "MARK", "A file's decimal mark, '.' or ',', if ambiguous.")
-    ] = None
+    rows: list[str] | None = option(
+        "--rows", "A:B", "The lines of a file that hold data: 2:40, or 3:."
+    )
+    sheet: list[str] | None = option(
+        "--sheet", "NAME", "The sheet of an .xlsx, or array of an .npz file."
+    )
+    decimal: str | None = option(
+        "--decimal", "MARK", "A file's decimal mark, '.' or ',', if ambiguous."
+    )
 
     def per_file(self, *sources: str) -> list[dict[str, Any]]:
         """The reader's keywords for each of these arguments."""
@@ -78,28 +80,33 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class ColumnReading(Reading):
+class ColumnOptions(FileOptions):
     """How one column of each file is read."""
 
-    column: Annotated[
-        str | None, option("--column", "NAME", "The column to read: a name, or a number from 1.")
-    ] = None
+    column: str | None = option(
+        "--column", "NAME", "The column to read: a name, or a number from 1."
+    )
 
 
 @dataclass(frozen=True)
-class Drawing:
+class PlotOptions:
     """Where a figure goes. A file that must not be written is refused before the work is done."""
 
-    plot: Annotated[
-        Path | None, option("--plot", "FILE", "Draw a figure to a .png, .pdf or .svg file.")
-    ] = None
-    force: Force = False
+    plot: Path | None = option("--plot", "FILE", "Draw a figure to a .png, .pdf or .svg file.")
+    force: bool = FORCE
 
     def __post_init__(self) -> None:
         if self.plot:
             from ..plots.canvas import check_target
 
             check_target(self.plot, force=self.force)
+
+    def save(self, figure: "Figure") -> None:
+        """Write the figure that --plot asked for."""
+        from ..plots.canvas import save
+
+        assert self.plot
+        save(figure, self.plot)
 
 
 def ungrouped(command: Callable[..., int | None]) -> Callable[..., int | None]:

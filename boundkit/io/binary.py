@@ -12,32 +12,32 @@ import numpy as np
 
 from ..arithmetic.floats import Array, finite_array
 from ..errors import InputError, quoted
-from .cells import Row
-from .grids import SAMPLE_ROWS, Grid
+from .cells import Record
+from .grids import SAMPLE_ROWS, Grid, laid_out
 from .numerals import is_number, is_quantity
-from .opening import MAX_BINARY_MB, MAX_TEXT_MB, Source, read_bytes, suffix_of
+from .opening import MAX_BINARY_MB, MAX_TEXT_MB, Request, read_bytes
 
 
 @contextmanager
-def _opened(source: Source, megabytes: int) -> Iterator[io.BytesIO]:
+def _opened(asked: Request, megabytes: int) -> Iterator[io.BytesIO]:
     try:
-        yield io.BytesIO(read_bytes(source, megabytes))
+        yield io.BytesIO(read_bytes(asked.source, megabytes))
     except (InputError, MemoryError):
         raise
     except Exception as error:  # A damaged file makes these libraries raise almost anything.
-        raise InputError(
-            f"{source} is not a {suffix_of(source)} file of numbers: {quoted(error)}"
-        ) from None
+        problem = f"{asked.name} is not a {asked.suffix} file of numbers: {quoted(error)}"
+        raise InputError(problem) from None
 
 
-def _pick(names: Sequence[str], sheet: str | None, source: Source) -> str:
+def _pick(names: Sequence[str], asked: Request) -> str:
+    file, sheet = asked.name, asked.sheet
     found = [name for name in names if sheet is None or name.casefold() == sheet.casefold()]
     if sheet not in names and len(found) != 1:
-        raise InputError(f"{source} holds {quoted(', '.join(names), 120)}; pick one with --sheet")
+        raise InputError(f"{file} holds {quoted(', '.join(names), 120)}; pick one with --sheet")
     return found[0] if len(found) == 1 else str(sheet)
 
 
-def _cell(value: Any) -> str:
+def _cell(value: object) -> str:
     """A number that is stored as text keeps Excel's apostrophe, if its mark is open to doubt."""
     text = "" if value is None else str(value).strip()
     return f"'{text}" if "," in text and is_number(text) else text
@@ -48,29 +48,33 @@ def _has_numbers(page: Any) -> bool:
     return any(cell.data_type == "f" or is_quantity(_cell(cell.value)) for cell in cells)
 
 
-def read_array(source: Source, sheet: str | None) -> Array:
+def read_array(asked: Request) -> Array:
     """The vector, as one column, or the matrix in a .npy or .npz file. Pickles are refused."""
-    with _opened(source, MAX_BINARY_MB) as file:
+    with _opened(asked, MAX_BINARY_MB) as file:
         stored = np.load(file, allow_pickle=False)
         if not isinstance(stored, np.ndarray):
             if sum(part.file_size for part in stored.zip.infolist()) > MAX_BINARY_MB * 2**20:
-                raise InputError(f"{source} unpacks past the limit of {MAX_BINARY_MB} MB")
-            stored = stored[_pick(stored.files, sheet, source)]
+                raise InputError(f"{asked.name} unpacks past the limit of {MAX_BINARY_MB} MB")
+            stored = stored[_pick(stored.files, asked)]
     if stored.ndim > 2 or stored.size == 0:
-        raise InputError(f"{source} has shape {stored.shape}; a vector or a matrix is needed")
-    return finite_array(stored, str(source)).reshape(math.prod(stored.shape[:1]), -1)
+        raise InputError(f"{asked.name} has shape {stored.shape}; a vector or a matrix is needed")
+    values = finite_array(stored, asked.name).reshape(math.prod(stored.shape[:1]), -1)
+    if not len(values := values[max(asked.span.start - 1, 0) : asked.span.stop - 1]):
+        raise InputError(f"{asked.name} has no rows within --rows")
+    return values
 
 
-def read_sheet(source: Source, sheet: str | None) -> list[Row]:
-    """The rows of a worksheet that are not empty. A formula gives the value that was saved."""
+def sheet_grid(asked: Request) -> Grid:
+    """The data in a worksheet. A formula gives the value that was saved."""
+    name = asked.name
     try:
         import openpyxl
     except ImportError:
-        raise InputError(f"{source} needs the extra `excel`: run `pip install openpyxl`") from None
-    with _opened(source, MAX_TEXT_MB) as file, warnings.catch_warnings(action="ignore"):
+        raise InputError(f"{name} needs the extra `excel`: run `pip install openpyxl`") from None
+    with _opened(asked, MAX_TEXT_MB) as file, warnings.catch_warnings(action="ignore"):
         book = openpyxl.load_workbook(file)
         filled = [page.title for page in book.worksheets if _has_numbers(page)]
-        title = _pick(filled if sheet is None and filled else book.sheetnames, sheet, source)
+        title = _pick(filled if asked.sheet is None and filled else book.sheetnames, asked)
         page = book[title]
         if formulas := [cell for row in page.rows for cell in row if cell.data_type == "f"]:
             saved = openpyxl.load_workbook(file, data_only=True)[title]
@@ -79,27 +83,28 @@ def read_sheet(source: Source, sheet: str | None) -> list[Row]:
                     cell.value = value
         columns = [list(map(_cell, column)) for column in page.iter_cols(values_only=True)]
     rows = enumerate(zip(*dropwhile(lambda cells: not any(cells), columns), strict=True), 1)
-    return [Row(line, list(cells)) for line, cells in rows if any(cells)]
+    kept = [Record(k, list(cells)) for k, cells in rows if any(cells) and k < asked.span.stop]
+    return laid_out(lambda: iter(kept), asked)[0]
 
 
-def parquet_grid(source: Source, span: range) -> Grid:
+def parquet_grid(asked: Request) -> Grid:
     """A Parquet table, whose rows count as lines from 1. pandas' index gives their labels."""
     import pyarrow.parquet
 
-    with _opened(source, MAX_BINARY_MB) as file:
+    with _opened(asked, MAX_BINARY_MB) as file:
         table = pyarrow.parquet.ParquetFile(file).read()
         stored = (table.schema.pandas_metadata or {}).get("index_columns", [])
     index = [name for name in stored if name in table.column_names]
     names = [name for name in table.column_names if name not in index]
-    first = max(span.start, 1)
-    table = table.select(index + names)[first - 1 : span.stop - 1]
+    first = max(asked.span.start, 1)
+    table = table.select(index + names)[first - 1 : asked.span.stop - 1]
     if not len(table):
-        raise InputError(f"{source} has no rows, or none within --rows")
+        raise InputError(f"{asked.name} has no rows, or none within --rows")
 
-    def rows() -> Iterator[Row]:
+    def rows() -> Iterator[Record]:
         batches = (batch.columns for batch in table.to_batches(SAMPLE_ROWS))
         values = (row for b in batches for row in zip(*(c.to_pylist() for c in b), strict=True))
-        return (Row(line, list(map(_cell, row))) for line, row in enumerate(values, first))
+        return (Record(line, list(map(_cell, row))) for line, row in enumerate(values, first))
 
     def bulk(chosen: list[int], mark: str | None) -> Any:
         part = table.select(chosen)
@@ -107,6 +112,5 @@ def parquet_grid(source: Source, span: range) -> Grid:
         return part if doubles else None
 
     header = ["", *index[1:], *names] if index else names
-    return Grid(
-        str(source), [header], len(header), list(islice(rows(), SAMPLE_ROWS)), rows, ",", bulk
-    )
+    sample = list(islice(rows(), SAMPLE_ROWS))
+    return Grid(asked.name, [header], len(header), sample, rows, bulk=bulk)

@@ -2,12 +2,13 @@
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
 from ..errors import InputError, quoted
 from .numerals import is_number
+from .opening import Request
 
 _SAMPLE_LINES = 50
 _COMMA_NUMBER = r"[+\-−]?\d[\d.\u00a0\u202f]*(?:,\d+)?(?:[eE][+-]?\d+)?"
@@ -17,7 +18,7 @@ _QUOTED = re.compile(r'"[^"]*"|\[\d*,\d*\]')  # also R's [1,] and [,1]
 _NOT_A_ROW = re.compile(r"#(?![A-Z/0]+[!?]|N/A)|sep=.$|```|\|(?: ?:?-{3,}:? ?\|)+$")
 
 
-class Row(NamedTuple):
+class Record(NamedTuple):
     line: int
     cells: list[str]
 
@@ -27,10 +28,9 @@ def lines_of(text: str) -> Iterator[str]:
     return (match[0] for match in re.finditer(r".*\n|.+", text))
 
 
-def find_separator(
-    text: str, name: str, first: int, decimal: str | None, columns: Sequence[str]
-) -> str:
+def find_separator(text: str, asked: Request) -> str:
     """The first of tab, semicolon, bar and comma that sets off a number in most rows of data."""
+    first, decimal = asked.span.start, asked.decimal
     lines = (line.strip(" \n") for line in islice(lines_of(text), max(first - 2, 0), None))
     wanted = (line for line in lines if line.strip() and not _NOT_A_ROW.match(line))
     sample = [_QUOTED.sub(_placeholder, line) for line in islice(wanted, _SAMPLE_LINES)]
@@ -59,12 +59,12 @@ def find_separator(
         if not above or "," in above[-1] or len(numbers) < 3:
             return ","
         uneven = any("," not in line or "." in line for line in numbers)
-        if uneven or above[-1].casefold() in map(str.casefold, columns):
+        if uneven or above[-1].casefold() in map(str.casefold, asked.columns):
             return " "
     if decimal is None:
         raise InputError(
-            f"{name}: {quoted(votes[','][0])} may be one number or two; name the decimal mark with "
-            "--decimal , or --decimal ."
+            f"{asked.name}: {quoted(votes[','][0])} may be one number or two; name the decimal "
+            "mark with --decimal , or --decimal ."
         )
     return ","
 
@@ -78,7 +78,7 @@ def _placeholder(match: re.Match[str]) -> str:
     return "0" if is_number(inside.strip()) else re.sub(r"[,;|\t]|^(?=\W|\d)", "x", inside)
 
 
-def rows_of(text: str, separator: str, name: str, span: range) -> Iterator[Row]:
+def rows_of(text: str, separator: str, name: str, span: range) -> Iterator[Record]:
     """Every row up to the end of `span` that is neither empty nor a comment."""
     lines: Iterator[str] = islice(_uncommented(text, separator, name, span.start), span.stop - 1)
     if separator == " ":
@@ -89,7 +89,7 @@ def rows_of(text: str, separator: str, name: str, span: range) -> Iterator[Row]:
             cells = list(map(str.strip, row))
             # pandas writes a missing value in a single column as "", which must not be dropped.
             if any(cells) or (separator == " " and cells):
-                yield Row(reader.line_num, cells)
+                yield Record(reader.line_num, cells)
     except csv.Error as error:
         raise InputError(f"{name}, line {reader.line_num}: not a valid table ({error})") from None
 

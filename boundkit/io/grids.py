@@ -1,22 +1,21 @@
 """Every format as one thing: rows of cells under their headers."""
 
 import re
-import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, dropwhile, islice
+from itertools import dropwhile, islice, takewhile
 from typing import Any
 
 from ..arithmetic.caching import cached_property
-from ..errors import InputError, quoted
+from ..errors import InputError
 from . import cells, layout
-from .cells import Row
+from .cells import Record
 from .numerals import is_number
+from .opening import Request, read_text
 
 SAMPLE_ROWS = 200
 _BULK_CHARACTERS = 2**18  # below this, importing Arrow takes longer than it saves
-_OPEN_END = sys.maxsize
 
 
 @dataclass(frozen=True)
@@ -29,21 +28,20 @@ class Grid:
     name: str
     headers: list[list[str]]
     width: int
-    sample: list[Row]
-    source: Callable[[], Iterator[Row]]
+    sample: list[Record]
+    source: Callable[[], Iterator[Record]]
     separator: str = ","
     bulk: Callable[[list[int], str | None], Any] = lambda chosen, mark: None
     text: str | None = None
 
     @cached_property
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[Record]:
         """All the rows, each with one cell for each column."""
-        rows = self.source()
-        return [row if len(row.cells) == self.width else self.fitted(row) for row in rows]
+        return [row if len(row.cells) == self.width else self._fitted(row) for row in self.source()]
 
-    def fitted(self, row: Row) -> Row:
+    def _fitted(self, row: Record) -> Record:
         if self.width == 1:
-            return Row(row.line, [self.separator.join(row.cells)])
+            return Record(row.line, [self.separator.join(row.cells)])
         if len(row.cells) < self.width or any(row.cells[self.width :]):
             hint = " (for decimal commas, pass --decimal ,)"
             raise InputError(
@@ -51,7 +49,7 @@ class Grid:
                 f"{self.width}{hint * (self.separator == ',' and self.width == 2)}; fix it, or "
                 "give the lines of the data with --rows FIRST:LAST"
             )
-        return Row(row.line, row.cells[: self.width])
+        return Record(row.line, row.cells[: self.width])
 
     def head(self, j: int) -> list[str]:
         """The first cells of a column."""
@@ -62,34 +60,14 @@ class Grid:
         return next((header[j] for header in self.headers if header[j]), str(j + 1))
 
 
-def read_span(rows: str | None) -> range:
-    """The lines that --rows allows. It starts at 0, or has an open end, where none is given."""
-    if not (match := re.fullmatch(r"(\d{,15})[:-](\d{,15})", str(rows or ":").strip())):
-        raise InputError(
-            f"--rows takes lines as FIRST:LAST, such as 2:40 or 3:, not {quoted(rows)}"
-        )
-    return range(int(match[1] or 0), int(match[2]) + 1 if match[2] else _OPEN_END)
-
-
-def has_end(span: range) -> bool:
-    """Whether the user said where the data end."""
-    return span.stop != _OPEN_END
-
-
-def laid_out(
-    name: str, source: Callable[[], Iterator[Row]], span: range, asked: Sequence[str], matrix: bool
-) -> tuple[Grid, list[Row]]:
+def laid_out(source: Callable[[], Iterator[Record]], asked: Request) -> tuple[Grid, list[Record]]:
     """The data among these rows, and the rows above them."""
-    above, rows = [], source()
-    for row in rows:
-        if row.line >= span.start:
-            rows = chain([row], rows)
-            break
-        above.append(row)
-    sample = list(islice(rows, SAMPLE_ROWS + 20))
+    name, span = asked.name, asked.span
+    above = list(islice(takewhile(lambda row: row.line < span.start, source()), SAMPLE_ROWS))
+    sample = list(islice(dropwhile(lambda row: row.line < span.start, source()), SAMPLE_ROWS + 20))
     width = layout.find_width(sample, name)
-    start = 0 if span.start else layout.find_start(sample, width, name, asked, matrix)
-    above, sample = above[:SAMPLE_ROWS] + sample[:start], sample[start:]
+    start = 0 if span.start else layout.find_start(sample, width, asked)
+    above, sample = above + sample[:start], sample[start:]
     # Rows of data that --rows passes over are no headers.
     named = [row for row in above if row is above[0] or not any(map(is_number, row.cells))]
     fitted = (
@@ -97,25 +75,26 @@ def laid_out(
     )
 
     # The nearest header names the columns, unless it holds units or --rows passes over it.
-    headers = [header for header in fitted if header][:: 1 if span.start and not matrix else -1]
+    headers = [header for header in fitted if header][
+        :: 1 if span.start and not asked.matrix else -1
+    ]
     if len(headers) > 1 and layout.are_units(*headers[:2]):
         headers.append(headers.pop(0))
 
-    def data() -> Iterator[Row]:
+    def data() -> Iterator[Record]:
         return dropwhile(lambda row: row.line < sample[0].line, source())
 
     return Grid(name, headers, width, sample, data), above
 
 
-def text_grid(
-    text: str, name: str, span: range, decimal: str | None, asked: Sequence[str], matrix: bool
-) -> Grid:
-    """The data in a text."""
+def text_grid(asked: Request) -> Grid:
+    """The data in a text file."""
+    text, name, span = read_text(asked.source), asked.name, asked.span
     if re.match(r"\s*(?:\[\[|array\()", text):  # Brackets would pass for labels.
         raise InputError(f"{name} is a printed array; save it with numpy.savetxt or numpy.save")
-    separator = cells.find_separator(text, name, span.start, decimal, asked)
+    separator = cells.find_separator(text, asked)
     source = partial(cells.rows_of, text, separator, name, span)
-    grid, above = laid_out(name, source, span, asked, matrix)
+    grid, above = laid_out(source, asked)
     first, width = grid.sample[0].line, grid.width
     if not above and len(names := cells.commented_header(text, first, separator)) == width:
         grid = replace(grid, headers=[names])
@@ -128,6 +107,6 @@ def text_grid(
                 f"{name}, line {line}: {len(names)} names for {width} columns; put numbers that "
                 f"contain a comma in quotes, or pass --rows {first}: if they do not"
             )
-    if len(text) > _BULK_CHARACTERS and not has_end(span):
+    if len(text) > _BULK_CHARACTERS and not asked.has_end:
         grid = replace(grid, bulk=partial(cells.in_bulk, text, first, separator, width))
     return replace(grid, separator=separator, text=text)

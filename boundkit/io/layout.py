@@ -9,8 +9,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ..errors import InputError, quoted
-from .cells import Row
+from .cells import Record
 from .numerals import is_missing, is_number, is_quantity
+from .opening import Request
 
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _UNIT = re.compile(r"[(\[]\D.*[)\]]|-?")
@@ -26,7 +27,7 @@ def is_among(name: str, names: Sequence[str]) -> bool:
     return name.casefold().split() in [other.casefold().split() for other in names]
 
 
-def find_width(rows: list[Row], name: str) -> int:
+def find_width(rows: list[Record], name: str) -> int:
     """The commonest length of the rows with numbers. A later row wins a tie."""
     if lengths := [len(cells) for _, cells in reversed(rows) if any(map(is_number, cells))]:
         return Counter(lengths).most_common(1)[0][0]
@@ -34,16 +35,17 @@ def find_width(rows: list[Row], name: str) -> int:
     raise InputError(f"{name} has no rows of plain numbers{seen}")
 
 
-def find_start(rows: list[Row], width: int, name: str, asked: Sequence[str], matrix: bool) -> int:
-    """The position of the first row of data. `asked` are the columns that the user named."""
+def find_start(rows: list[Record], width: int, asked: Request) -> int:
+    """The position of the first row of data."""
+    wanted = [x for x in asked.columns if not (x.isdecimal() and int(x) <= width)]
 
     def is_data(cells: list[str]) -> bool:
         numbers = sum(map(is_number, cells))
         return numbers > 0 if len(cells) == width else numbers * 2 > len(cells)
 
-    def names_columns(row: Row) -> bool:
+    def names_columns(row: Record) -> bool:
         names = [" ".join(row.cells)] if width == 1 else row.cells
-        return any(is_among(x, names) for x in asked if not (x.isdecimal() and int(x) <= width))
+        return any(is_among(x, names) for x in wanted)
 
     data = [i for i, (_, cells) in enumerate(rows) if is_data(cells)]
     # Numbers above a header that the user named are details of the export.
@@ -54,17 +56,17 @@ def find_start(rows: list[Row], width: int, name: str, asked: Sequence[str], mat
         return start
     headed = above and above[-1].line == first.line - 1 and _fills(above[-1].cells, first.cells)
     if below and not headed:
-        verdict = names_columns(first) or _are_names(first.cells, below, matrix)
+        verdict = names_columns(first) or _are_names(first.cells, below, asked.matrix)
         if verdict is None:
-            raise _either(name, first, rows[start + 1].line)
+            raise _either(asked.name, first, rows[start + 1].line)
         if verdict:
             return start + 1
     if above and _may_be_data(above, first):
-        raise _either(name, above[-1], first.line)
+        raise _either(asked.name, above[-1], first.line)
     return start
 
 
-def _either(name: str, row: Row, after: int) -> InputError:
+def _either(name: str, row: Record, after: int) -> InputError:
     if "".join(row.cells).endswith("*"):  # Starting below it would drop the factor.
         return InputError(
             f"{name}, line {row.line}: this is a factor for the numbers below, as MATLAB prints "
@@ -118,7 +120,7 @@ def _fills(names: list[str], data: list[str]) -> bool:
     return len(names) == len(data) and all(needed or names[:1])
 
 
-def _may_be_data(above: list[Row], first: Row) -> bool:
+def _may_be_data(above: list[Record], first: Record) -> bool:
     """Whether the row just above the first numbers may be data with bad cells, or their scale."""
     (line, row), data = above[-1], first.cells
     adjacent = first.line == line + 1
@@ -145,7 +147,7 @@ def are_units(row: list[str], above: list[str]) -> bool:
     return all(map(_UNIT.fullmatch, row)) or (not row[0] and len(set(above)) >= len(set(row)))
 
 
-def as_header(row: list[str], data: list[Row], width: int) -> list[str] | None:
+def as_header(row: list[str], data: list[Record], width: int) -> list[str] | None:
     """A row as the names of the columns, if it fits them."""
     if width == 1 and row:
         return [" ".join(row).strip()]

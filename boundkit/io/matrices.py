@@ -11,7 +11,7 @@ from ..arithmetic.floats import Array
 from ..arithmetic.matrices.labels import matching_order
 from ..arithmetic.matrices.reading import Located
 from ..errors import InputError, quoted
-from .opening import Source, name_of, names_a_file, suffix_of
+from .opening import File, name_of, names_a_file, suffix_of
 from .tables import Table, read_table
 
 _LEAST_SCALE = 1e-290  # below this, doubles no longer hold decimals to full precision
@@ -21,14 +21,14 @@ _PRINTED = re.compile(r"[+-]?(\d*)\.(\d+)(?:[eE]([+-]?\d{1,3}))?")
 
 
 @dataclass(frozen=True)
-class Rounded(Located):
+class Enlarged(Located):
     """A matrix that was enlarged to cover the rounding of its file, and a sentence on that."""
 
     note: str = ""
 
 
 def read_matrix(
-    source: Source,
+    source: File,
     *,
     name: str = "the matrix",
     scale: bool = False,
@@ -142,4 +142,4 @@ def _covered(
         f"{given.name} was enlarged to cover any matrix that rounds to the decimals in {file}. "
         "If they are exact, pass --exact-decimals."
     )
-    return Rounded(larger, given.name, given.place, given.header, given.labels, note)
+    return Enlarged(larger, given.name, given.place, given.header, given.labels, note)

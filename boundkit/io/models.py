@@ -1,24 +1,24 @@
 """A law from its text, from a column of data, or from a TOML or JSON file in d dimensions."""
 
-from __future__ import annotations
-
 import json
 import math
 import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from ..arithmetic.floats import nearest
 from ..arithmetic.inputs import count, exact
 from ..errors import InputError, quoted
+from ..laws.base import Law
+from ..laws.discrete.atoms import Atoms
+from ..laws.discrete.decimals import as_multiples
+from ..laws.discrete.finite import Finite, empirical
 from ..laws.multivariate.base import MAX_DIM, MultivariateLaw
-from .opening import Source, name_of, names_a_file, read_text, suffix_of
+from ..laws.text import parse
+from .opening import File, name_of, names_a_file, read_text, suffix_of
 from .tables import read_column
-
-if TYPE_CHECKING:
-    from ..laws.base import Law
 
 _Law = TypeVar("_Law", covariant=True)
 
@@ -27,7 +27,7 @@ _WANTED = "a mixture has weights, means and covariances; a product has laws"
 
 
 @dataclass(frozen=True)
-class Found(Generic[_Law]):
+class NamedLaw(Generic[_Law]):
     """A law, a short name for it, and lines to show with it."""
 
     law: _Law
@@ -35,46 +35,41 @@ class Found(Generic[_Law]):
     notes: tuple[str, ...] = ()
 
 
-def read_law(source: Source, **options: Any) -> Found[Law]:
+def read_law(source: File, **options: Any) -> NamedLaw[Law]:
     """A law's text, or the empirical law of a column, whose decimals are taken exactly.
 
     The options are those of `read_column`.
     """
-    from ..laws.discrete.atoms import Atoms
-    from ..laws.discrete.decimals import as_multiples
-    from ..laws.discrete.finite import Finite, empirical
-    from ..laws.text import parse
-
     if not names_a_file(source):
         law = parse(str(source))
-        return Found(law, law.label)
+        return NamedLaw(law, law.label)
     data, file = read_column(source, **options), Path(name_of(source)).name
     if (texts := data.texts()) is None:
         law = empirical(data.values)
     else:
         law = Finite(Atoms.from_integers(*as_multiples(texts, data.values)))
     where = f"column {data.name} of {file}" if data.name else file
-    return Found(law, f"the {len(data.values)} values in {where}")
+    return NamedLaw(law, f"the {len(data.values)} values in {where}")
 
 
-def read_model(source: Source, **options: Any) -> Found[Law | MultivariateLaw]:
+def read_model(source: File, **options: Any) -> NamedLaw[Law | MultivariateLaw]:
     """A TOML or JSON model file, or else whatever `read_law` reads."""
     name, suffix = name_of(source), suffix_of(source)
-    if (parse := _PARSERS.get(suffix)) is None:
+    if (load := _PARSERS.get(suffix)) is None:
         return read_law(source, **options)
     for option in ("column", "rows", "sheet"):
         if options.get(option) is not None:
             raise InputError(f"--{option} does not apply to the model file {name}")
     contents = read_text(source)
     try:
-        law, notes = _build(parse(contents))
+        law, notes = _build(load(contents))
     except RecursionError:
         raise InputError(f"{name} is nested too deeply") from None
     except (json.JSONDecodeError, tomllib.TOMLDecodeError) as error:
         raise InputError(f"{name} is not valid {suffix[1:].upper()}: {error}") from None
     except ValueError as error:  # our own, and Python's limit on the digits of an integer
         raise InputError(f"{name}: {error}") from None
-    return Found(law, f"{law.label} in {Path(name).name}", notes)
+    return NamedLaw(law, f"{law.label} in {Path(name).name}", notes)
 
 
 def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -93,7 +88,7 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
 }
 
 
-def _build(fields: Any) -> tuple[MultivariateLaw, tuple[str, ...]]:
+def _build(fields: object) -> tuple[MultivariateLaw, tuple[str, ...]]:
     if not isinstance(fields, dict):
         raise InputError(f"a model is a table of keys, not {quoted(fields)}; {_WANTED}")
     kind = "product" if "laws" in fields else "mixture"
@@ -108,7 +103,7 @@ def _build(fields: Any) -> tuple[MultivariateLaw, tuple[str, ...]]:
     return law, notes
 
 
-def _product(laws: Any, dim: int | None) -> MultivariateLaw:
+def _product(laws: object, dim: int | None) -> MultivariateLaw:
     from ..laws.multivariate.product import Product
 
     if isinstance(laws, str) and dim is not None:

@@ -4,18 +4,20 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, pairwise
-from typing import Any
 
 import numpy as np
 
 from ..arithmetic.floats import Array
 from ..errors import InputError, quoted
 from . import binary, numerals, summaries
-from .grids import Grid, has_end, laid_out, read_span, text_grid
+from .grids import Grid, text_grid
 from .layout import is_among
-from .opening import Source, name_of, read_text, suffix_of
+from .opening import File, Request
 
 Names = tuple[str, ...] | None
+
+_ARRAYS = (".npy", ".npz")
+_GRIDS = {".parquet": binary.parquet_grid, ".xlsx": binary.sheet_grid}
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class Column:
 
 
 def read_table(
-    source: Source,
+    source: File,
     *,
     columns: Sequence[str | int] = (),
     rows: str | None = None,
@@ -55,22 +57,22 @@ def read_table(
 
     `matrix` says that a square matrix or a spectrum is expected, which settles some layouts.
     """
-    asked, span = list(map(str, columns)), read_span(rows)
-    grid = _open(source, span, sheet, decimal, asked, matrix)
-    if not isinstance(grid, Grid):
-        return Table(_array_columns(grid, asked, source))
-    chosen = [_find(grid, name) for name in asked] or _numeric(grid, missing=True)
+    asked = Request(source, columns, rows, sheet, decimal, matrix)
+    if asked.suffix in _ARRAYS:
+        return Table(_array_columns(asked))
+    grid = _GRIDS.get(asked.suffix, text_grid)(asked)
+    chosen = [_find(grid, name) for name in asked.columns] or _numeric(grid, missing=True)
     if matrix and len(chosen) == 1 and sum(any(grid.head(j)) for j in range(grid.width)) > 2:
         raise InputError(
             f"{grid.name} has one column of numbers and several of text, like a matrix in long "
             "form; save it as a square table (pandas: pivot), or a spectrum as one column"
         )
     square = matrix and len(chosen) > 1
-    return _table(grid, chosen, decimal, totals=not (square or has_end(span)))
+    return _table(grid, chosen, decimal, totals=not (square or asked.has_end))
 
 
 def read_column(
-    source: Source,
+    source: File,
     *,
     column: str | int | None = None,
     rows: str | None = None,
@@ -78,46 +80,22 @@ def read_column(
     decimal: str | None = None,
 ) -> Column:
     """One column, which need not be named if it is the only one with numbers."""
-    asked, span = [] if column is None else [str(column)], read_span(rows)
-    grid = _open(source, span, sheet, decimal, asked, False)
-    if not isinstance(grid, Grid):
-        values = _array_columns(grid, asked, source)
+    asked = Request(source, [] if column is None else [column], rows, sheet, decimal)
+    if asked.suffix in _ARRAYS:
+        values = _array_columns(asked)
         if min(values.shape) > 1:
-            raise _several(name_of(source), [str(j + 1) for j in range(values.shape[1])])
+            raise _several(asked.name, [str(j + 1) for j in range(values.shape[1])])
         return Column(values.ravel(), str(column or 1), lambda: None)
-    chosen = [_find(grid, name) for name in asked] or _only_column(grid)
-    table = _table(grid, chosen, decimal, totals=not has_end(span))
+    grid = _GRIDS.get(asked.suffix, text_grid)(asked)
+    chosen = [_find(grid, name) for name in asked.columns] or _only_column(grid)
+    table = _table(grid, chosen, decimal, totals=not asked.has_end)
     return Column(table.values.ravel(), grid.title(chosen[0]) * (len(chosen) == 1), table.texts)
 
 
-def _open(
-    source: Source,
-    span: range,
-    sheet: str | None,
-    decimal: str | None,
-    asked: list[str],
-    matrix: bool,
-) -> Grid | Array:
-    name, suffix = name_of(source), suffix_of(source)
-    if decimal not in (None, ".", ","):
-        raise InputError(f"--decimal must be '.' or ',', not {quoted(decimal)}")
-    if sheet is not None and suffix not in (".xlsx", ".npz"):
-        raise InputError(f"--sheet applies to .xlsx and .npz files, not to {name}")
-    if suffix in (".npy", ".npz"):
-        return binary.read_array(source, sheet)[max(span.start - 1, 0) : span.stop - 1]
-    if suffix == ".parquet":
-        return binary.parquet_grid(source, span)
-    if suffix == ".xlsx":
-        rows = [row for row in binary.read_sheet(source, sheet) if row.line < span.stop]
-        return laid_out(name, lambda: iter(rows), span, asked, matrix)[0]
-    return text_grid(read_text(source), name, span, decimal, asked, matrix)
-
-
-def _array_columns(values: Array, asked: list[str], source: Source) -> Array:
-    if not len(values):
-        raise InputError(f"{name_of(source)} has no rows within --rows")
+def _array_columns(asked: Request) -> Array:
+    values = binary.read_array(asked)
     titles = [str(j + 1) for j in range(values.shape[1])]
-    return values[:, [_numbered(x, titles, name_of(source)) for x in asked]] if asked else values
+    return values[:, [_numbered(x, titles, asked.name) for x in asked.columns] or slice(None)]
 
 
 def _find(grid: Grid, name: str) -> int:
@@ -238,6 +216,6 @@ def _doubles(grid: Grid, chosen: list[int], mark: str | None) -> Array | None:
         return None
     # `to_numpy` would import pandas.
     columns = [np.concatenate([np.from_dlpack(x) for x in c.chunks]) for c in arrow.columns]
-    values: Any = columns[0][:, None] if len(columns) == 1 else np.column_stack(columns)
+    values: Array = columns[0][:, None] if len(columns) == 1 else np.column_stack(columns)
     underflow = not values.all() and ("0" * 200 in text or re.search(r"-(?<=[eE]-)\d{3}", text))
     return None if underflow or not np.isfinite(values).all() else values

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..errors import InputError, quoted
 from .documents.blocks import Block
-from .opening import Source
+from .opening import File
 
 MARK = "Written by boundkit, which may replace this file."
 
@@ -65,7 +65,7 @@ def check_report(path: Path, *, force: bool = False) -> None:
 
 
 def write_report(
-    blocks: Sequence[Block], file: Source, *, title: str = "", force: bool = False
+    blocks: Sequence[Block], file: File, *, title: str = "", force: bool = False
 ) -> None:
     """Write .md, .tex or .html. Without `force`, it replaces an earlier report and nothing else."""
     check_report(path := Path(file), force=force)

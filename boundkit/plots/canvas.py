@@ -1,27 +1,22 @@
-"""What every figure shares: its size, its grid, and saving it."""
-
-from __future__ import annotations
+"""What every figure shares: its size, its grid, and saving it. This loads matplotlib."""
 
 import io
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ..errors import InputError
 from ..io.writing import MARK, check_writable, write_bytes
 
-if TYPE_CHECKING:
+try:
     from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+    from matplotlib.figure import Figure as Figure
+except ImportError:
+    raise InputError("a plot needs matplotlib: run `pip install matplotlib`") from None
 
 _FORMATS = (".png", ".pdf", ".svg")
 
 
 def new_figure(panels: int = 1) -> tuple[Figure, list[Axes]]:
     """A figure and its axes, side by side. It needs no screen and leaves pyplot alone."""
-    try:
-        from matplotlib.figure import Figure
-    except ImportError:
-        raise InputError("a plot needs matplotlib: run `pip install matplotlib`") from None
     figure = Figure(figsize=(1.4 + 5.2 * panels, 4.2), layout="constrained")
     axes = list(figure.subplots(1, panels, squeeze=False)[0])
     for panel in axes:
@@ -40,7 +35,6 @@ def check_target(path: Path, *, force: bool = False) -> None:
     if path.suffix.lower() not in _FORMATS:
         raise InputError(f"the plot file must end in {', '.join(_FORMATS)}, not {path.name!r}")
     check_writable(path, force=force)
-    new_figure()
 
 
 def save(figure: Figure, path: Path) -> None:

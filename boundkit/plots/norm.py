@@ -1,19 +1,11 @@
 """The norm bounds against the sample size or the failure probability."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
+from ..bounds.norm.curves import Curves
 from ..bounds.norm.methods import DESCRIPTIONS
 from ..errors import InputError
-from .canvas import new_figure
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-    from ..bounds.norm.curves import Curves
+from .canvas import Figure, new_figure
 
 _RIVALS = {"glp23": "C3", "glp23_max": "C1", "bousquet": "C2", "hsu_kakade_zhang": "C4"}
 _RIVALS |= {"chebyshev": "C5", "bound": "C7"}

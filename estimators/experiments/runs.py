@@ -9,7 +9,7 @@ MAX_SIZE = 10**7
 MAX_SAMPLES = 10**9
 
 
-class Runs:
+class Repetitions:
     """So many runs at each sample size. `progress` is told the share of the samples drawn."""
 
     def __init__(self, runs: int, sizes: Sequence[int], progress: Callable[[float], None]) -> None:

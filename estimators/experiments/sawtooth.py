@@ -19,7 +19,7 @@ from boundkit.laws.smoothing.fisher import fisher_information
 
 from ..location.global_mle import global_mle
 from ..location.locate import location_plan
-from .runs import Runs
+from .runs import Repetitions
 
 MODEL = "sawtooth(width=0.1, slope=4)"
 DELTA = 0.05
@@ -78,7 +78,7 @@ def run(
     progress: Callable[[float], None] = lambda done: None,
 ) -> SawtoothRuns:
     """Run every estimator `runs` times at each sample size. The true location is 0."""
-    asked, p, rng = Runs(runs, sizes, progress), law(MODEL), generator(rng)
+    asked, p, rng = Repetitions(runs, sizes, progress), law(MODEL), generator(rng)
     results, centre = [], float(p.mean())
     for n in asked.sizes:
         plan, errors = location_plan(p, n=n, delta=DELTA, method="smoothed"), []

@@ -16,7 +16,7 @@ from boundkit.laws.multivariate.gaussian_mixture import GaussianMixture
 
 from ..location.multivariate.local import newton_step
 from ..location.multivariate.points import block_means
-from .runs import Runs
+from .runs import Repetitions
 
 DIM = 20
 SMOOTHING = 0.1
@@ -80,7 +80,7 @@ def run(
     progress: Callable[[float], None] = lambda done: None,
 ) -> Section6:
     """Run every estimator `runs` times at each sample size. The true location is 0."""
-    asked, f, rng = Runs(runs, sizes, progress), model(), generator(rng)
+    asked, f, rng = Repetitions(runs, sizes, progress), model(), generator(rng)
     smoothed, plain = f.smoothed(SMOOTHING), f.smoothed(0)
     scaled = []
     for n in asked.sizes:

@@ -18,7 +18,7 @@ from boundkit.symbolic.parser import parse_statement
 from boundkit.value import Value
 from boundkit.verdicts import Status
 
-from ..finding import Finding, Term
+from ..finding import Finding, Notation
 from .formulas import Checkable, Comparison, Number, Stated, Typed, margin, surely, surely_not
 
 BITS = 128
@@ -126,7 +126,7 @@ def read_claim(formula: Any, where: Any, subject: str | None = None) -> Checkabl
 def finding(status: Status, reading: Checkable, instance: Any, **evidence: Any) -> Finding:
     """A finding whose formula is written in the notation of the instance's quantities."""
     known = (getattr(type(instance), name, None) for name in reading.names)
-    terms = tuple(Term(x.name, x.tex, x.meaning) for x in known if isinstance(x, quantity))
+    terms = tuple(Notation(x.name, x.tex, x.meaning) for x in known if isinstance(x, quantity))
     formula = reading.formula({term.name: term.tex for term in terms})
     return Finding(status, formula, terms=terms, **evidence)
 

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from operator import itemgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
-
-import typer
+from typing import TYPE_CHECKING
 
 from ...errors import InputError, quoted
 from ...io.documents.blocks import Block, Lines, Tabular, Title
@@ -16,44 +14,33 @@ from ..options import argument, option, switch
 from ..output import print_json, progress, show
 
 if TYPE_CHECKING:
+    from proofs_checks import Ledger
     from proofs_checks.claims import Row
-    from proofs_checks.ledger import Ledger
 
 # Up to this many rows, the evidence fits on a screen or two and is shown unasked.
 _FEW_ROWS = 12
 
 
 def command(
-    target: Annotated[
-        str | None,
-        argument(
-            "[PAPER or FILE]",
-            "GLP23, DLSV23 or boundkit (default: all three); or a .toml or .py file, or a "
-            "folder of them. Python files are run.",
-        ),
-    ] = None,
-    item: Annotated[
-        list[str] | None,
-        typer.Option("--item", metavar="ITEM", help='Check only this item, such as "Lemma 10".'),
-    ] = None,
-    status: Annotated[
-        list[str] | None, option("--status", "S", "Show only rows with this status.")
-    ] = None,
-    details: Annotated[bool, switch("--details", "Show all the evidence.")] = False,
-    constants: Annotated[
-        bool, switch("--constants", "Show the table of constants and ranges.")
-    ] = False,
-    report: Annotated[
-        list[Path] | None, option("--report", "FILE", "Write a .md, .tex or .html report.")
-    ] = None,
-    force: options.Force = False,
-    stable: Annotated[bool, switch("--stable", "Leave sampled figures out of the report.")] = False,
-    jobs: Annotated[str | None, option("--jobs", "K", "Number of worker processes.")] = None,
-    as_json: options.Json = False,
+    target: str | None = argument(
+        "[PAPER or FILE]",
+        "GLP23, DLSV23 or boundkit (default: all three); or a .toml or .py file, or a "
+        "folder of them. Python files are run.",
+        None,
+    ),
+    item: list[str] | None = option("--item", "ITEM", 'Check only this item, such as "Lemma 10".'),
+    status: list[str] | None = option("--status", "S", "Show only rows with this status."),
+    details: bool = switch("--details", "Show all the evidence."),
+    constants: bool = switch("--constants", "Show the table of constants and ranges."),
+    report: list[Path] | None = option("--report", "FILE", "Write a .md, .tex or .html report."),
+    force: bool = options.FORCE,
+    stable: bool = switch("--stable", "Leave sampled figures out of the report."),
+    jobs: str | None = option("--jobs", "K", "Number of worker processes."),
+    as_json: bool = options.JSON,
 ) -> int:
     """Check a paper's claims afresh. The exit status is 0 if every verdict is the expected one."""
+    from proofs_checks import audit
     from proofs_checks.claims import STATUSES
-    from proofs_checks.ledger import audit
     from proofs_checks.reports import records
 
     from ...io.writing import check_report

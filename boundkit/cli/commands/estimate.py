@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
+
+import boundkit as bk
+import estimators
 
 from ...errors import InputError
 from ...io.documents.blocks import Block, Tabular
@@ -11,9 +14,8 @@ from ..options import argument, option
 from ..output import paragraphs, print_json, show
 
 if TYPE_CHECKING:
-    from estimators.result import Estimate
-
-    from ...io.models import Found
+    from ...arithmetic.floats import Array
+    from ...io.models import NamedLaw
 
 _ROUGH = 6  # digits of a location's radius, which a search has tuned no further
 _NO_RADIUS = (
@@ -24,55 +26,36 @@ _NO_RADIUS = (
 
 def command(
     *,
-    file: Annotated[str, argument("FILE", "A table, or - for standard input.")],
-    delta: options.Delta,
-    columns: Annotated[
-        list[str] | None,
-        option(
-            "--column",
-            "NAME",
-            "A column's name, or its number from 1. Repeat it for a model in d dimensions.",
-        ),
-    ] = None,
-    sd: Annotated[
-        str | None,
-        option(
-            "--sd",
-            "S",
-            "A bound on the true standard deviation, known without looking at these data.",
-        ),
-    ] = None,
-    model: Annotated[
-        str | None,
-        option(
-            "--model",
-            "LAW",
-            "The law of the noise, or a TOML or JSON model file. Estimates a location.",
-        ),
-    ] = None,
-    method: Annotated[
-        str | None,
-        option(
-            "--method",
-            "NAME",
-            "catoni, median_of_means, sample_mean, lee_valiant or trimmed_mean; with --model, "
-            "smoothed, order or sample_mean. By default, the one with the smallest proven radius.",
-        ),
-    ] = None,
-    seed: Annotated[
-        int | None, option("--seed", "K", "Repeat a run. By default, a fresh seed.", least=0)
-    ] = None,
-    reading: options.Reading,
-    digits: options.Digits = options.DIGITS,
-    as_json: options.Json = False,
+    file: str = argument("FILE", "A table, or - for standard input."),
+    delta: str = options.DELTA,
+    columns: list[str] | None = option(
+        "--column",
+        "NAME",
+        "A column's name, or its number from 1. Repeat it for a model in d dimensions.",
+    ),
+    sd: str | None = option(
+        "--sd", "S", "A bound on the true standard deviation, known without looking at these data."
+    ),
+    model: str | None = option(
+        "--model",
+        "LAW",
+        "The law of the noise, or a TOML or JSON model file. Estimates a location.",
+    ),
+    method: str | None = option(
+        "--method",
+        "NAME",
+        "catoni, median_of_means, sample_mean, lee_valiant or trimmed_mean; with --model, "
+        "smoothed, order or sample_mean. By default, the one with the smallest proven radius.",
+    ),
+    seed: int | None = option("--seed", "K", "Repeat a run. By default, a fresh seed.", min=0),
+    reading: options.FileOptions,
+    digits: int = options.DIGITS,
+    as_json: bool = options.JSON,
 ) -> None:
     """Estimate a mean, or a location under a known noise law, from independent samples."""
     import numpy as np
 
-    import estimators
-
     from ...arithmetic.inputs import digit_count, probability
-    from ...io.models import read_model
 
     level, digits = probability(delta), digit_count(digits)
     if model is not None and sd is not None:
@@ -80,7 +63,7 @@ def command(
     if file == model == "-":
         raise InputError("standard input (-) can be read only once")
     [keywords] = reading.per_file(file)
-    noise = None if model is None else read_model(model, decimal=reading.decimal)
+    noise = None if model is None else bk.io.read_model(model, decimal=reading.decimal)
     values, column = _samples(file, columns or [], keywords, noise)
     asked: dict[str, Any] = {"delta": level, "method": method, "rng": seed}
     if noise is None:
@@ -107,7 +90,7 @@ def command(
 
 
 def _rows(
-    found: Estimate, delta: str, column: str | None, assumed: str | None
+    found: estimators.Estimate, delta: str, column: str | None, assumed: str | None
 ) -> list[tuple[str, object]]:
     radius = "none proven"
     if found.radius is not None:
@@ -123,17 +106,15 @@ def _rows(
 
 
 def _samples(
-    file: str, columns: list[str], keywords: dict[str, Any], noise: Found[Any] | None
-) -> tuple[Any, str | None]:
+    file: str, columns: list[str], keywords: dict[str, Any], noise: NamedLaw[object] | None
+) -> tuple[Array, str]:
     """One column, or as many as the model has dimensions, and their names."""
-    from ...io.tables import read_column, read_table
-
     if (dim := noise and getattr(noise.law, "dim", None)) is None:
         if len(columns) > 1:
             raise InputError("give one --column, or a model in as many dimensions")
-        column = read_column(file, column=next(iter(columns), None), **keywords)
+        column = bk.io.read_column(file, column=next(iter(columns), None), **keywords)
         return column.values, column.name
-    table = read_table(file, columns=columns, **keywords)
+    table = bk.io.read_table(file, columns=columns, **keywords)
     if table.values.shape[1] != dim:
         raise InputError(
             f"the model has {dim} dimensions, but {table.values.shape[1]} columns of {file} were "

@@ -6,7 +6,7 @@ import contextlib
 import dataclasses
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
 from ...errors import InputError, quoted
 from ...io.documents.blocks import Tabular, Verbatim
@@ -21,40 +21,34 @@ if TYPE_CHECKING:
 
 def command(
     *,
-    name: Annotated[
-        str | None,
-        argument(
-            "[NAME]",
-            "A shipped guarantee, or FILE.py:NAME for a boundkit.testing.Claim in your file, "
-            "which is run. Leave it out for the list.",
-        ),
-    ] = None,
-    n: options.OptionalN = None,
-    delta: options.OptionalDelta = None,
-    law: Annotated[
-        str | None, option("--law", "LAW", "Try only this law: its text, or a data or model file.")
-    ] = None,
-    reading: options.ColumnReading,
-    factor: Annotated[
-        str | None, option("--factor", "F", "Multiply the radius by F, to see how loose it is.")
-    ] = None,
-    examples: Annotated[
-        str | None, option("--examples", "K", "Cases to draw. Default: 200, within 5 minutes.")
-    ] = None,
-    timeout: Annotated[
-        str | None, option("--timeout", "S", "Seconds to search. Too few leave it undecided.")
-    ] = None,
-    trials: Annotated[str | None, option("--trials", "K", "Trials for testing one case.")] = None,
-    level: Annotated[
-        str, option("--level", "A", "The greatest chance of rejecting a true claim.")
-    ] = "1e-6",
-    seed: options.Seed = 0,
-    workers: Annotated[str, option("--workers", "K", "Processes to use.")] = "1",
-    scheduler: Annotated[
-        str | None, option("--scheduler", "ADDRESS", "Run on this Dask cluster.")
-    ] = None,
-    drawing: options.Drawing,
-    as_json: options.Json = False,
+    name: str | None = argument(
+        "[NAME]",
+        "A shipped guarantee, or FILE.py:NAME for a boundkit.testing.Claim in your file, "
+        "which is run. Leave it out for the list.",
+        None,
+    ),
+    n: str | None = options.N,
+    delta: str | None = options.OPTIONAL_DELTA,
+    law: str | None = option(
+        "--law", "LAW", "Try only this law: its text, or a data or model file."
+    ),
+    reading: options.ColumnOptions,
+    factor: str | None = option(
+        "--factor", "F", "Multiply the radius by F, to see how loose it is."
+    ),
+    examples: str | None = option(
+        "--examples", "K", "Cases to draw. Default: 200, within 5 minutes."
+    ),
+    timeout: str | None = option(
+        "--timeout", "S", "Seconds to search. Too few leave it undecided."
+    ),
+    trials: str | None = option("--trials", "K", "Trials for testing one case."),
+    level: str = option("--level", "A", "The greatest chance of rejecting a true claim.", "1e-6"),
+    seed: int = options.SEED,
+    workers: str = option("--workers", "K", "Processes to use.", "1"),
+    scheduler: str | None = option("--scheduler", "ADDRESS", "Run on this Dask cluster."),
+    drawing: options.PlotOptions,
+    as_json: bool = options.JSON,
 ) -> int | None:
     """Search for a law that breaks a claimed error bound. Ctrl-C reports what is known."""
     if name is None:

@@ -1,11 +1,18 @@
 """`boundkit fisher`: the Fisher information of a law after Gaussian smoothing."""
 
-from typing import Annotated, Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import boundkit as bk
 
 from ...io.documents.blocks import Block, Tabular
 from .. import options
 from ..options import argument, option
 from ..output import paragraphs, print_json, progress, show
+
+if TYPE_CHECKING:
+    from ...laws.multivariate.smoothed import FisherMatrix
 
 _SHOWN_DIM = 8
 _TOO_LARGE = "--json prints the whole matrix."
@@ -13,38 +20,30 @@ _TOO_LARGE = "--json prints the whole matrix."
 
 def command(
     *,
-    law: Annotated[
-        str,
-        argument(
-            "LAW", "A text such as 'laplace()', a file of data, or a TOML or JSON model file."
-        ),
-    ],
-    r: Annotated[
-        str, option("-r --r", "R", "The standard deviation of the added noise; 0 for none.")
-    ],
-    reading: options.ColumnReading,
-    digits: options.Digits = options.DIGITS,
-    drawing: options.Drawing,
-    as_json: options.Json = False,
+    law: str = argument(
+        "LAW", "A text such as 'laplace()', a file of data, or a TOML or JSON model file."
+    ),
+    r: str = option("-r --r", "R", "The standard deviation of the added noise; 0 for none.", ...),
+    reading: options.ColumnOptions,
+    digits: int = options.DIGITS,
+    drawing: options.PlotOptions,
+    as_json: bool = options.JSON,
 ) -> None:
     """Compute the Fisher information I_r of a law convolved with N(0, r^2)."""
     from ...arithmetic.inputs import decimal_text, digit_count, nonnegative
-    from ...io.models import read_model
-    from ...laws.multivariate.base import MultivariateLaw
-    from ...laws.smoothing.fisher import fisher_curve, fisher_information
+    from ...laws.smoothing.fisher import fisher_curve
 
     radius, digits = nonnegative(r, "r"), digit_count(digits)
-    model = read_model(law, **reading.per_file(law)[0])
-    found = fisher_information(model.law, r=radius, error=True, digits=digits)
-    many = isinstance(model.law, MultivariateLaw)
+    model = bk.io.read_model(law, **reading.per_file(law)[0])
+    found = bk.fisher_information(model.law, r=radius, error=True, digits=digits)
+    many = isinstance(model.law, bk.MultivariateLaw)
     answer, lines, marks = _matrix(found, digits) if many else _number(found)
     if drawing.plot:
-        from ...plots.canvas import save
-        from ...plots.location import fisher_figure
+        from ...plots.fisher import fisher_figure
 
         with progress("I_r against r") as report:
             curve = fisher_curve(model.law, r=radius, progress=report)
-        save(fisher_figure(curve, name=model.name, r=float(radius), marks=marks), drawing.plot)
+        drawing.save(fisher_figure(curve, name=model.name, r=float(radius), marks=marks))
     if as_json:
         print_json({**answer, "law": model.name, "r": radius, "notes": model.notes})
         return
@@ -55,10 +54,10 @@ def command(
     show(*blocks, *paragraphs(model.notes))
 
 
-Report = tuple[dict[str, Any], list[tuple[str, Any]], list[float]]
+Report = tuple[dict[str, Any], list[tuple[str, str]], list[float]]
 
 
-def _number(found: Any) -> Report:
+def _number(found: bk.Value) -> Report:
     basis = "certified" if found.certified else "by quadrature, not certified"
     rows = [("Fisher information", f"{found}  ({basis})")]
     if 0 < float(found) < float("inf"):
@@ -68,13 +67,11 @@ def _number(found: Any) -> Report:
     return {"fisher_information": found, "certified": found.certified}, rows, [float(found)]
 
 
-def _matrix(found: Any, digits: int) -> Report:
+def _matrix(found: FisherMatrix, digits: int) -> Report:
     import numpy as np
 
-    from ...value import Value
-
-    def shown(x: float, size: float) -> Value:
-        return Value.from_estimate(x, x and size * found.error, digits=digits)
+    def shown(x: float, size: float) -> bk.Value:
+        return bk.Value.from_estimate(x, x and size * found.error, digits=digits)
 
     sizes = np.sqrt(found.matrix.diagonal())
     least, greatest = found.extremes

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
+
+import boundkit as bk
 
 from ...io.documents.blocks import Tabular
 from .. import options
@@ -17,23 +19,22 @@ if TYPE_CHECKING:
 
 def command(
     *,
-    first: Annotated[str, argument("LAW", "A law such as 'norm(0, 1)', or a data file.")],
-    second: Annotated[str, argument("LAW", "The other one.")],
-    delta: Annotated[str, option("--delta", "D", "The most that either error may be.")] = "0.05",
-    reading: options.ColumnReading,
-    digits: options.Digits = options.DIGITS,
-    drawing: options.Drawing,
-    as_json: options.Json = False,
+    first: str = argument("LAW", "A law such as 'norm(0, 1)', or a data file."),
+    second: str = argument("LAW", "The other one."),
+    delta: str = option("--delta", "D", "The most that either error may be.", "0.05"),
+    reading: options.ColumnOptions,
+    digits: int = options.DIGITS,
+    drawing: options.PlotOptions,
+    as_json: bool = options.JSON,
 ) -> None:
     """Find the squared Hellinger distance, and how many samples tell two laws apart."""
     from ...arithmetic.inputs import decimal_text, probability
-    from ...bounds.mean.testing import error_curves, sample_sizes
-    from ...io.models import read_law
+    from ...bounds.mean.testing import error_curves
 
     level = probability(delta)
     for_p, for_q = reading.per_file(first, second)
-    p, q = read_law(first, **for_p), read_law(second, **for_q)
-    found = sample_sizes(p.law, q.law, delta=level, digits=digits)
+    p, q = bk.io.read_law(first, **for_p), bk.io.read_law(second, **for_q)
+    found = bk.sample_sizes(p.law, q.law, delta=level, digits=digits)
     certified, notes = found.hellinger_squared.certified, [*p.notes, *q.notes]
     if found.hellinger_squared.lower == 1 and (p.law.atoms or q.law.atoms):
         notes.append(
@@ -41,11 +42,10 @@ def command(
             "A file stands for its own values, not for the law that they were drawn from."
         )
     if drawing.plot:
-        from ...plots.canvas import save
         from ...plots.partner import hellinger_figure
 
         curves = error_curves(found)
-        save(hellinger_figure((p.law, q.law), (p.name, q.name), found, curves, level), drawing.plot)
+        drawing.save(hellinger_figure((p.law, q.law), (p.name, q.name), found, curves, level))
     if as_json:
         print_json({**vars(found), "delta": level, "certified": certified, "notes": notes})
         return
@@ -56,11 +56,9 @@ def command(
 
 def _size(n: int | None, side: Side) -> str:
     """A sample size, rounded to its safe side if it is too long to read."""
-    from ...value import Value
-
     if n is None:
         return "unknown"
-    return str(n) if n < 10**21 else Value.from_fraction(Fraction(n), side=side, digits=6).text()
+    return str(n) if n < 10**21 else bk.Value.from_fraction(Fraction(n), side=side, digits=6).text()
 
 
 def _rows(found: SampleSizes, delta: str) -> list[tuple[str, str, str]]:

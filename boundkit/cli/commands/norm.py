@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
+
+import boundkit as bk
 
 from ...errors import InputError, quoted
 from ...io.documents.blocks import Block, Tabular, Title, Verbatim
@@ -14,8 +16,6 @@ from ..output import pick, print_json, show
 if TYPE_CHECKING:
     from ...arithmetic.matrices.reading import Located
     from ...bounds.norm.comparison import Comparison
-    from ...bounds.norm.subgamma import Subgamma
-    from ...value import Value
 
 _LATEX_DIGITS = 4
 _NEGLIGIBLE = 1e-3  # rounding that enlarges a matrix by less than this is not covered
@@ -23,40 +23,30 @@ _NEGLIGIBLE = 1e-3  # rounding that enlarges a matrix by less than this is not c
 
 def command(
     *,
-    sigma: Annotated[str, option("--sigma", "S", "Σ: a number, a list such as 4,1,1, or a file.")],
-    c: Annotated[str | None, option("--c", "C", "The scale C, given in the same ways.")] = None,
-    form: Annotated[
-        str | None, option("--form", "FORM", "What --c means: bernstein (the default) or glp23.")
-    ] = None,
-    bound: Annotated[
-        str | None, option("--bound", "B", "In place of --c: a bound on ‖x - mean‖.")
-    ] = None,
-    trace: Annotated[
-        str | None, option("--trace", "T", "With --bound: a bound on the true covariance's trace.")
-    ] = None,
-    dim: Annotated[
-        str | None, option("--dim", "D", "The dimension, if only numbers are given.")
-    ] = None,
-    n: options.OptionalN = None,
-    delta: options.OptionalDelta = None,
-    radius: Annotated[str | None, option("--radius", "R", "The error that is tolerated.")] = None,
-    metric: Annotated[
-        str | None, option("--metric", "M", "Measure the error by sqrt(xᵀMx).")
-    ] = None,
-    method: Annotated[
-        str | None, option("--method", "NAME", "Use one bound from the table, not the best.")
-    ] = None,
-    digits: Annotated[
-        int | None, option("--digits", "K", "Significant digits: 12, or 4 with --latex.")
-    ] = None,
-    latex: Annotated[bool, switch("--latex", "Print the guarantee as LaTeX for a paper.")] = False,
-    drawing: options.Drawing,
-    against: Annotated[str, option("--against", "AXIS", "Plot against n or delta.")] = "n",
-    reading: options.Reading,
-    exact_decimals: Annotated[
-        bool, switch("--exact-decimals", "The decimals in the files were not rounded.")
-    ] = False,
-    as_json: options.Json = False,
+    sigma: str = option("--sigma", "S", "Σ: a number, a list such as 4,1,1, or a file.", ...),
+    c: str | None = option("--c", "C", "The scale C, given in the same ways."),
+    form: str | None = option(
+        "--form", "FORM", "What --c means: bernstein (the default) or glp23."
+    ),
+    bound: str | None = option("--bound", "B", "In place of --c: a bound on ‖x - mean‖."),
+    trace: str | None = option(
+        "--trace", "T", "With --bound: a bound on the true covariance's trace."
+    ),
+    dim: str | None = option("--dim", "D", "The dimension, if only numbers are given."),
+    n: str | None = options.N,
+    delta: str | None = options.OPTIONAL_DELTA,
+    radius: str | None = option("--radius", "R", "The error that is tolerated."),
+    metric: str | None = option("--metric", "M", "Measure the error by sqrt(xᵀMx)."),
+    method: str | None = option("--method", "NAME", "Use one bound from the table, not the best."),
+    digits: int | None = option("--digits", "K", "Significant digits: 12, or 4 with --latex."),
+    latex: bool = switch("--latex", "Print the guarantee as LaTeX for a paper."),
+    drawing: options.PlotOptions,
+    against: str = option("--against", "AXIS", "Plot against n or delta.", "n"),
+    reading: options.FileOptions,
+    exact_decimals: bool = switch(
+        "--exact-decimals", "The decimals in the files were not rounded."
+    ),
+    as_json: bool = options.JSON,
 ) -> None:
     """Bound the error of a mean of n vectors.
 
@@ -74,7 +64,7 @@ def command(
     """
     from ...bounds.norm.statement import paragraph
     from ...bounds.norm.subgamma import read_question
-    from ...io.matrices import Rounded, read_matrix
+    from ...io.matrices import Enlarged
 
     _check_hypothesis(c, form, bound, trace)
     question = read_question(n, delta, radius)
@@ -85,28 +75,27 @@ def command(
     # A metric may magnify the least direction, and a tail is exponentially sensitive.
     negligible = _NEGLIGIBLE if metric is None and delta is not None else 0
     per_file = reading.per_file(*given.values())
-    read = partial(read_matrix, exact_decimals=exact_decimals, negligible=negligible)
+    read = partial(bk.io.read_matrix, exact_decimals=exact_decimals, negligible=negligible)
     matrices = {
         flag: read(text, name=flag, scale=flag == "--c", **keywords)
         for (flag, text), keywords in zip(given.items(), per_file, strict=True)
     }
     x = _vector(matrices, form, bound, trace, dim)
     how: dict[str, Any] = {"method": method, "metric": matrices.get("--metric")}
-    shown = options.DIGITS if digits is None else digits
+    shown = options.DEFAULT_DIGITS if digits is None else digits
     table = x.compare(**question, **how, digits=shown)
-    notes = [*(m.note for m in matrices.values() if isinstance(m, Rounded)), *table.notes]
+    notes = [*(m.note for m in matrices.values() if isinstance(m, Enlarged)), *table.notes]
     under_glp23 = None
     if c is not None and form is None:
         under_glp23 = _answer(x.assuming_glp23(), table, how, shown)
     statement = paragraph(table, digits or _LATEX_DIGITS) if latex else None
     if drawing.plot:
-        from ...plots.canvas import save
         from ...plots.norm import radius_figure
 
         if not 0 < (level := table.solution["delta"]) < 1:
             raise InputError(f"there is nothing to plot, as the bound on the tail is {level}")
         curves = x.curves(n=table.solution["n"], delta=level, against=against, **how)
-        save(radius_figure(curves), drawing.plot)
+        drawing.save(radius_figure(curves))
     if as_json:
         extra = {"under_glp23": under_glp23} | ({"latex": statement} if latex else {})
         print_json(_record(table, notes) | extra)
@@ -135,19 +124,19 @@ def _vector(
     bound: str | None,
     trace: str | None,
     dim: str | int | None,
-) -> Subgamma:
-    from ...bounds.norm.subgamma import Subgamma
-
+) -> bk.Subgamma:
     if dim is None and "--metric" in given and not isinstance(given["--metric"].values, str):
         scalars = all(isinstance(x.values, str) for k, x in given.items() if k != "--metric")
         dim = len(given["--metric"].values) if scalars else None
     if bound is not None:
-        return Subgamma.from_bounded(covariance=given["--sigma"], bound=bound, trace=trace, dim=dim)
-    build = Subgamma.from_glp23 if form == "glp23" else Subgamma
+        return bk.Subgamma.from_bounded(
+            covariance=given["--sigma"], bound=bound, trace=trace, dim=dim
+        )
+    build = bk.Subgamma.from_glp23 if form == "glp23" else bk.Subgamma
     return build(sigma=given["--sigma"], c=given["--c"], dim=dim)
 
 
-def _answer(x: Subgamma, table: Comparison, how: dict[str, Any], digits: int) -> Value | int:
+def _answer(x: bk.Subgamma, table: Comparison, how: dict[str, Any], digits: int) -> bk.Value | int:
     """The best answer to the table's question, for another vector."""
     asked: dict[str, Any] = {**table.given, **how}
     if table.unknown == "n":
@@ -168,7 +157,7 @@ def _record(table: Comparison, notes: list[str]) -> dict[str, object]:
     }
 
 
-def _report(table: Comparison, notes: list[str], under_glp23: Value | int | None) -> list[Block]:
+def _report(table: Comparison, notes: list[str], under_glp23: bk.Value | int | None) -> list[Block]:
     n, delta, radius = (table.text(name) for name in ("n", "delta", "radius"))
     has_metric = table.spectra.in_metric
     norm = "‖mean - μ‖" + ("_M" if has_metric else "")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
 from ...errors import InputError
 from ...io.documents.blocks import Block, Tabular, Title, Verbatim
@@ -20,23 +20,17 @@ SETTINGS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 
 
 def command(
-    claim: Annotated[str, argument("CLAIM", "Such as 'log(1+x) <= x'.")],
-    where: Annotated[
-        list[str] | None, option("--where", "COND", "A condition, such as '0 < x <= 1'. Repeat it.")
-    ] = None,
-    integer: Annotated[
-        list[str] | None, option("--integer", "NAME", "An integer variable. Repeat it.")
-    ] = None,
-    minimize: Annotated[
-        str | None, option("--minimize", "NAME", "Find the least such constant.")
-    ] = None,
-    maximize: Annotated[
-        str | None, option("--maximize", "NAME", "Find the greatest such constant.")
-    ] = None,
-    timeout: Annotated[str, option("--timeout", "S", "Seconds allowed.")] = "10",
-    explain: Annotated[bool, switch("--explain", "Print the proof.")] = False,
-    digits: options.Digits = 8,
-    as_json: options.Json = False,
+    claim: str = argument("CLAIM", "Such as 'log(1+x) <= x'."),
+    where: list[str] | None = option(
+        "--where", "COND", "A condition, such as '0 < x <= 1'. Repeat it."
+    ),
+    integer: list[str] | None = option("--integer", "NAME", "An integer variable. Repeat it."),
+    minimize: str | None = option("--minimize", "NAME", "Find the least such constant."),
+    maximize: str | None = option("--maximize", "NAME", "Find the greatest such constant."),
+    timeout: str = option("--timeout", "S", "Seconds allowed.", "10"),
+    explain: bool = switch("--explain", "Print the proof."),
+    digits: int = options.digits(8),
+    as_json: bool = options.JSON,
 ) -> int:
     """Prove or refute an inequality, or find its best constant."""
     if claim.startswith("--") and not set(claim) & set("<>=≤≥"):

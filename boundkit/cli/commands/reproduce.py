@@ -1,28 +1,26 @@
 """`boundkit reproduce`: run one of the papers' experiments."""
 
 import importlib
-from typing import Annotated, Any
+from typing import Any
 
 from ...errors import InputError, quoted
 from .. import options
 from ..options import argument, option
 from ..output import print_json, progress, show
 
-# Each experiment's module has the same name, and its figure is NAME_figure in this plot module.
-_PLOTS = {"section6": "section6", "sawtooth": "location"}
+# Each is a module of estimators.experiments, and its figure is NAME_figure in plots.experiments.
+_NAMES = ("section6", "sawtooth")
 _MOST_SIZES = 50
 
 
 def command(
     *,
-    name: Annotated[str, argument("NAME", "section6 or sawtooth.")],
-    runs: Annotated[str | None, option("--runs", "K", "Runs at each sample size.")] = None,
-    sizes: Annotated[
-        str | None, option("-n --n", "N,N,...", "Sample sizes, such as 100,1e4.")
-    ] = None,
-    seed: options.Seed = 0,
-    drawing: options.Drawing,
-    as_json: options.Json = False,
+    name: str = argument("NAME", "section6 or sawtooth."),
+    runs: str | None = option("--runs", "K", "Runs at each sample size."),
+    sizes: str | None = option("-n --n", "N,N,...", "Sample sizes, such as 100,1e4."),
+    seed: int = options.SEED,
+    drawing: options.PlotOptions,
+    as_json: bool = options.JSON,
 ) -> None:
     """Run an experiment of GLP23, and print its table.
 
@@ -32,8 +30,8 @@ def command(
     """
     from ...arithmetic.inputs import count
 
-    if name not in _PLOTS:
-        raise InputError(f"the experiments are {' and '.join(_PLOTS)}, not {quoted(name)}")
+    if name not in _NAMES:
+        raise InputError(f"the experiments are {' and '.join(_NAMES)}, not {quoted(name)}")
     chosen: dict[str, Any] = {} if runs is None else {"runs": count(runs, "--runs")}
     if sizes is not None:
         chosen["sizes"] = sorted({count(n, "each sample size") for n in sizes.split(",")})
@@ -43,10 +41,9 @@ def command(
     with progress(name) as report:
         result = experiment.run(rng=seed, progress=report, **chosen)
     if drawing.plot:
-        from ...plots.canvas import save
+        from ...plots import experiments
 
-        plots = importlib.import_module(f"boundkit.plots.{_PLOTS[name]}")
-        save(getattr(plots, f"{name}_figure")(result), drawing.plot)
+        drawing.save(getattr(experiments, f"{name}_figure")(result))
     if as_json:
         rows = [dict(zip(result.header, row, strict=True)) for row in result.rows]
         print_json({"experiment": name, "rows": rows, "note": result.note})

@@ -2,26 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated
+import boundkit as bk
 
 from ...io.documents.blocks import Tabular, Verbatim
 from .. import options
 from ..options import argument, switch
 from ..output import print_json, show
 
-if TYPE_CHECKING:
-    from ...symbolic.theorem import Theorem
-
 
 def command(
-    name: Annotated[str | None, argument("[NAME]", "A name from the list, or a citation.")] = None,
-    latex: Annotated[bool, switch("--latex", "Print LaTeX (amsmath).")] = False,
-    as_json: options.Json = False,
+    name: str | None = argument("[NAME]", "A name from the list, or a citation.", None),
+    latex: bool = switch("--latex", "Print LaTeX (amsmath)."),
+    as_json: bool = options.JSON,
 ) -> None:
     """List the theorems, or state one with its hypotheses."""
-    from ...bounds.catalogue import catalogue, theorem
 
-    chosen = list(catalogue().values()) if name is None else [theorem(name)]
+    chosen = list(bk.catalogue().values()) if name is None else [bk.theorem(name)]
     if as_json:
         records = [_record(each) for each in chosen]
         print_json({"theorems": records} if name is None else records[0])
@@ -37,7 +33,7 @@ def command(
         )
 
 
-def _record(theorem: Theorem) -> dict[str, object]:
+def _record(theorem: bk.Theorem) -> dict[str, object]:
     source = theorem.source
     return {
         "name": theorem.name,

@@ -1,17 +1,11 @@
-"""The figure of GLP23, Section 6."""
-
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+"""The figures of GLP23's experiments."""
 
 import numpy as np
 
-from .canvas import new_figure
+from estimators.experiments.sawtooth import SawtoothRuns
+from estimators.experiments.section6 import Section6
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-    from estimators.experiments.section6 import Section6
+from .canvas import Figure, new_figure
 
 _LABELS = {
     "smoothed": ("smoothed, one step", r"$\sqrt{\mathrm{Tr}\,I_R^{-1}}$"),
@@ -43,4 +37,25 @@ def section6_figure(result: Section6) -> Figure:
         title="A Gaussian mixture in 20 dimensions (GLP23, Section 6)",
     )
     panel.legend(frameon=False, loc=(0.02, 0.1))
+    return figure
+
+
+def sawtooth_figure(result: SawtoothRuns) -> Figure:
+    """The density, and each estimator's scaled error against n."""
+    figure, [left, right] = new_figure(2)
+    x = np.linspace(-3, 3, 2401)
+    left.plot(x, result.law.pdf(x), linewidth=1)
+    left.set(xlabel="$x$", ylabel="density", title=str(result.law))
+    n, _, _, tuned, schedule, mean, _ = zip(*result.results, strict=True)
+    right.loglog(n, tuned, "o-", label="smoothed, $r$ tuned for the radius")
+    right.loglog(n, schedule, "s-", label="Algorithm 2, $r \\propto n^{-1/8}$")
+    right.loglog(n, mean, "^-", label="sample mean")
+    right.axhline(result.gaussian_limit, color="grey", linestyle=":", label="a Gaussian")
+    right.axhline(result.fisher_limit, color="grey", linestyle="--", label="Cramér-Rao limit")
+    right.set(
+        xlabel="sample size $n$",
+        ylabel=r"$\sqrt{n}\,\times$ median error",
+        title="The teeth help only once $n$ is large",
+    )
+    right.legend(frameon=False, loc=(0.02, 0.1))
     return figure
