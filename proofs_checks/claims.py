@@ -125,7 +125,7 @@ class Claim:
         return row
 
 
-def _verdicts(result: Any) -> Iterator[Any]:
+def _verdicts(result: object) -> Iterator[object]:
     """All that a check gave, with what it returns after its last yield."""
     if isinstance(result, str) or not isinstance(result, Iterable):
         yield result
@@ -133,7 +133,7 @@ def _verdicts(result: Any) -> Iterator[Any]:
         yield from _verdicts(returned)
 
 
-def _finding(verdict: Any) -> Finding:
+def _finding(verdict: object) -> Finding:
     if not isinstance(verdict, Verdict):
         raise TypeError(f"a check must return or yield verdicts, not {quoted(verdict)}")
     if isinstance(verdict, Finding):

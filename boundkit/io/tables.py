@@ -215,7 +215,7 @@ def _doubles(grid: Grid, chosen: list[int], mark: str | None) -> Array | None:
     if (arrow := grid.bulk(chosen, mark or ".")) is None:
         return None
     # `to_numpy` would import pandas.
-    columns = [np.concatenate([np.from_dlpack(x) for x in c.chunks]) for c in arrow.columns]
-    values: Array = columns[0][:, None] if len(columns) == 1 else np.column_stack(columns)
+    columns = [np.concatenate([*map(np.from_dlpack, c.chunks)], dtype=float) for c in arrow.columns]
+    values = columns[0][:, None] if len(columns) == 1 else np.column_stack(columns)
     underflow = not values.all() and ("0" * 200 in text or re.search(r"-(?<=[eE]-)\d{3}", text))
     return None if underflow or not np.isfinite(values).all() else values

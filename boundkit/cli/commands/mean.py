@@ -70,5 +70,6 @@ def _solve(p: bk.Law, error: str | None, radius: str | None, delta: Fraction) ->
             f"eps is at most {error} for every n from {n} on. For the n at which an estimator is "
             "proven to be that accurate, use --radius."
         )
+    assert radius is not None
     n = bk.radius_sample_size(p, radius=radius, delta=delta)
     return n, f"At n = {n}, the proven radius of median-of-means is at most {radius}."

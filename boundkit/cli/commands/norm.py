@@ -67,7 +67,7 @@ def command(
     from ...io.matrices import Enlarged
 
     _check_hypothesis(c, form, bound, trace)
-    question = read_question(n, delta, radius)
+    question: dict[str, Any] = read_question(n, delta, radius)
     if against not in ("n", "delta"):
         raise InputError(f"--against must be n or delta, not {quoted(against)}")
     flags = {"--sigma": sigma, "--c": c, "--metric": metric}
