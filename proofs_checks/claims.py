@@ -13,8 +13,10 @@ from types import FrameType
 from typing import Any
 
 from boundkit.errors import InputError, quoted
+from boundkit.prover.decision import Decision
 from boundkit.verdicts import Status, Verdict
 
+from .checks.proofs import from_decision
 from .finding import Finding
 
 # A row takes the first of these that any of its findings has.
@@ -138,9 +140,7 @@ def _finding(verdict: object) -> Finding:
         raise TypeError(f"a check must return or yield verdicts, not {quoted(verdict)}")
     if isinstance(verdict, Finding):
         return verdict
-    if hasattr(verdict, "statement"):
-        from .checks.proofs import from_decision
-
+    if isinstance(verdict, Decision):
         return from_decision(verdict)
     status = Status(verdict.status)
     return Finding(_SAMPLED.get(status, status), evidence=" ".join(str(verdict).split()))
