@@ -19,12 +19,13 @@ from ..laws.reweighted.law import Reweighted
 from .canvas import literal, new_figure
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 _POINTS = 801
 _MOST_STEMS = 60
 _PEAK = 30
-_STYLES = ({"color": "C0"}, {"color": "C3", "linestyle": "--"})
+_STYLES: tuple[dict[str, Any], ...] = ({"color": "C0"}, {"color": "C3", "linestyle": "--"})
 _PARTNERS = {"repaired": ("C2", ":"), "sharp": ("C1", "-."), "optimal": ("C3", "--")}
 
 
@@ -103,7 +104,7 @@ def _grid(p: Law, window: tuple[float, float]) -> Array:
     return np.linspace(*window, _POINTS)
 
 
-def _draw_laws(axes: Any, laws: Sequence[tuple[Law, str]], window: tuple[float, float]) -> None:
+def _draw_laws(axes: Axes, laws: Sequence[tuple[Law, str]], window: tuple[float, float]) -> None:
     """Densities as curves, few atoms as stems, and many atoms as a histogram."""
     x, kinds, floors = np.linspace(*window, _POINTS), set(), []
     for (p, label), style, marker in zip(laws, _STYLES, "ox", strict=False):
@@ -117,7 +118,7 @@ def _draw_laws(axes: Any, laws: Sequence[tuple[Law, str]], window: tuple[float, 
             continue
         points, masses = p.atoms.points, p.atoms.masses
         masses = masses * p.ratio(points) if isinstance(p, Reweighted) else masses
-        named = {} if p.has_density else {"label": label}
+        named: dict[str, Any] = {} if p.has_density else {"label": label}
         inside = (points >= window[0]) & (points <= window[1])
         if np.count_nonzero(inside) <= _MOST_STEMS:
             axes.vlines(points[inside], 0, masses[inside], linewidth=0.8, **style)

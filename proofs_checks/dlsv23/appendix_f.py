@@ -5,8 +5,6 @@ The paper scales p so that its trimming radius r is 1. The formulas here carry r
 
 from fractions import Fraction
 
-from boundkit.laws.discrete.finite import finite
-
 from .. import (
     claim,
     constant,
@@ -19,7 +17,7 @@ from .. import (
     step,
 )
 from ..claims import Findings
-from .pairs import CASE_1, CASE_2, HEAVY, PRINTED, TAME, Pair, Tame
+from .pairs import CASE_1, CASE_2, HEAVY, PRINTED, TAME, Pair, TwoLaws, atoms
 
 _TAME = ["ratio <= 2", "shift <= r/4"]
 _INSIDE, _OUTSIDE = [*_TAME, "shift + r_q <= r"], [*_TAME, "shift + r_q > r"]
@@ -62,11 +60,11 @@ def first_bullet() -> Findings:
     The proof takes the second moment about μ_p for the variance, and so drops B². The witness has
     q = p. Its bulk is one atom at 1 in the first line, and spread over a hundred in the second.
     """
-    for atoms in (1, 100):
-        bulk = [1 - Fraction(i, 10**5) for i in range(atoms)]
-        masses = [(1 - _T) / atoms] * atoms
-        p = finite([*bulk, -sum(bulk) * masses[0] / _T], [*masses, _T])
-        yield counterexample("Delta <= shift + sqrt(3/5)*S", Tame(p, p, _T), _INSIDE)
+    for count in (1, 100):
+        bulk = [1 - Fraction(i, 10**5) for i in range(count)]
+        masses = [(1 - _T) / count] * count
+        p = atoms([*bulk, -sum(bulk) * masses[0] / _T], [*masses, _T])
+        yield counterexample("Delta <= shift + sqrt(3/5)*S", TwoLaws(p, p, _T), _INSIDE)
 
 
 @repair("Lemma 32")
@@ -82,9 +80,9 @@ def second_bullet() -> Findings:
     The second inequality is false. The proof gives only 5.6 for the 2.
     """
     points = [-100, -1, "1.001", "60901/99840000"]
-    p = finite(points, ["1e-5", "6e-4", "9.9e-4", "0.9984"])
-    q = finite(points, [0, "1.2e-3", "1.98e-3", "0.99682"])
-    yield counterexample("2.8125*u*r <= 2*eps", Tame(p, q, _T), _OUTSIDE)
+    p = atoms(points, ["1e-5", "6e-4", "9.9e-4", "0.9984"])
+    q = atoms(points, [0, "1.2e-3", "1.98e-3", "0.99682"])
+    yield counterexample("2.8125*u*r <= 2*eps", TwoLaws(p, q, _T), _OUTSIDE)
 
 
 @repair("Lemma 32")

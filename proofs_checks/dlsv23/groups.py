@@ -3,55 +3,43 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable
+from typing import SupportsFloat
 
 import scipy
 
-from boundkit.arithmetic.caching import cached_property
-from boundkit.bounds.mean.groups import group_count
-from boundkit.bounds.mean.median_of_means import median_of_means_radius, prop14_radius
-from boundkit.laws.base import Law
-from boundkit.laws.convert import law
-from boundkit.laws.trimming import trim
+import boundkit as bk
 
-from ..checks.instances import quantity
-from ..checks.searching import Family
+from .. import Family, quantity
 
 _FAILS = "at least the chance that median-of-means misses"
 
 
-@dataclass(frozen=True)
+def odd_groups(n: int, delta: float) -> int:
+    """The least odd count from 4.5 log(1/δ) up, but at most n."""
+    return min(math.ceil(4.5 * math.log(1 / delta)) | 1, (n - 1) | 1)
+
+
 class Groups:
     """About `size` draws in each group, of which about `heads` are 1 and the others 0."""
 
-    heads: float
-    size: float
-    delta: float
+    def __init__(self, heads: float, size: float, delta: float) -> None:
+        self.size, self.delta = size, delta
+        self.n = math.ceil(size * odd_groups(10**9, delta))
+        self.chance = float(f"{min(heads / size, 0.5):.4g}")
+        self.p = bk.law(f"bernoulli(p={self.chance})")
 
-    @cached_property
-    def n(self) -> int:
-        return math.ceil(self.size * group_count(10**9, self.delta))
-
-    @cached_property
-    def chance(self) -> float:
-        return float(f"{min(self.heads / self.size, 0.5):.4g}")
-
-    @cached_property
-    def p(self) -> Law:
-        return law(f"bernoulli(p={self.chance})")
-
-    def misses(self, m: int, centre: Any, radius: Any) -> tuple[float, float]:
+    def misses(self, m: int, centre: SupportsFloat, radius: SupportsFloat) -> tuple[float, float]:
         """The chances that the mean of m draws is too low, and too high."""
         low, high = (m * (float(centre) + sign * float(radius)) for sign in (-1, 1))
         # The slack keeps an outcome that lies exactly at the radius from counting as a miss.
         below, above = math.ceil(low - 1e-9) - 1, math.floor(high + 1e-9)
         return (
-            scipy.special.bdtr(below, m, self.chance) if below >= 0 else 0.0,
-            scipy.special.bdtrc(above, m, self.chance) if above < m else 0.0,
+            float(scipy.special.bdtr(below, m, self.chance)) if below >= 0 else 0.0,
+            float(scipy.special.bdtrc(above, m, self.chance)) if above < m else 0.0,
         )
 
-    def failure(self, radius: Any, k: int, *, equal: bool = False) -> float:
+    def failure(self, radius: bk.Value, k: int, *, equal: bool = False) -> float:
         """Exact for an odd number of equal groups. Else each group counts as the worse size."""
         sizes = {self.n // k} if equal else {self.n // k, -(-self.n // k)}
         sides = zip(*(self.misses(m, self.chance, radius) for m in sizes), strict=True)
@@ -59,16 +47,15 @@ class Groups:
 
     def _one_group(self) -> float:
         m = round(self.size)
-        cut = trim(self.p, f"1/{10 * m}")
+        cut = bk.trim(self.p, f"1/{10 * m}")
         return sum(self.misses(m, cut.mu_star, 3 * float(cut.sigma_star) / m**0.5))
 
-    def _odd(self, radius: Any) -> float:
-        return self.failure(
-            radius(self.p, n=self.n, delta=self.delta), group_count(self.n, self.delta)
-        )
+    def _odd(self, bound: Callable[..., bk.Value]) -> float:
+        radius = bound(self.p, n=self.n, delta=self.delta)
+        return self.failure(radius, odd_groups(self.n, self.delta))
 
     def _equal(self) -> float:
-        radius = prop14_radius(self.p, n=self.n, delta=self.delta, equal_groups=True)
+        radius = bk.prop14_radius(self.p, n=self.n, delta=self.delta, equal_groups=True)
         return self.failure(radius, math.ceil(4.5 * math.log(1 / self.delta)), equal=True)
 
     group_fails = quantity(
@@ -76,12 +63,14 @@ class Groups:
         "the chance that the mean of n′ draws misses μ* by over 3σ*/√n′",
         _one_group,
     )
-    fails = quantity("P_{14}", f"{_FAILS} Proposition 14's radius", lambda x: x._odd(prop14_radius))
+    fails = quantity(
+        "P_{14}", f"{_FAILS} Proposition 14's radius", lambda x: x._odd(bk.prop14_radius)
+    )
     equal_fails = quantity(r"P_{\mathrm{equal}}", f"{_FAILS} the radius for equal groups", _equal)
     sharper_fails = quantity(
         r"P_{\mathrm{sharp}}",
         f"{_FAILS} the sharper radius",
-        lambda x: x._odd(median_of_means_radius),
+        lambda x: x._odd(bk.median_of_means_radius),
     )
 
 

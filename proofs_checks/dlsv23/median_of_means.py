@@ -1,20 +1,17 @@
 """The upper bound: Algorithm 1, Lemma 26 and Proposition 14."""
 
 import statistics
-from typing import Any
 
+import boundkit as bk
 import estimators
-from boundkit import strategies
-from boundkit.bounds.mean.groups import group_count
-from boundkit.laws.base import Law
 
 from .. import Family, claim, constant, inequality, search, step
 from ..claims import Findings
-from .groups import GROUPS
+from .groups import GROUPS, odd_groups
 
 
-def _two_routes(p: Law, n: int, delta: float) -> dict[str, Any]:
-    x, k = p.sample(n, rng=0).tolist(), group_count(n, delta)
+def _two_routes(p: bk.Law, n: int, delta: float) -> dict[str, float]:
+    x, k = p.sample(n, rng=0).tolist(), odd_groups(n, delta)
     literal = statistics.median(statistics.fmean(x[i::k]) for i in range(k))
     return {"library": estimators.median_of_means(x, delta=delta), "literal": literal}
 
@@ -26,7 +23,7 @@ def algorithm() -> Findings:
     That count and the size of a group are rarely whole. Our rules for whole groups settle both.
     """
     runs = Family(
-        _two_routes, p=strategies.finite_mean(), n=(1, 500), delta=(1e-9, 0.5), draws=20, steps=0
+        _two_routes, p=bk.strategies.finite_mean(), n=(1, 500), delta=(1e-9, 0.5), draws=20, steps=0
     )
     yield search("library == literal", runs)
 

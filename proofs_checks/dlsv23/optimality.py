@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from boundkit.laws.distances.hellinger import hellinger_squared
+import boundkit as bk
 
 from .. import (
     argued,
@@ -138,7 +138,7 @@ def absurd_bound() -> Findings:
     """
     far = f"mix(0.997*norm(0.1, 1), 0.003*atom({Fraction(1, 10) + 10**6 / Fraction('0.003')}))"
     for p, q in (("norm()", "norm(0.1, 1)"), ("norm(0.1, 1)", far)):
-        at = {"H2": hellinger_squared(p, q), "n": 1000, "delta": "0.01"}
+        at = {"H2": bk.hellinger_squared(p, q), "n": 1000, "delta": "0.01"}
         yield evaluation(INDISTINGUISHABLE, at)
 
 

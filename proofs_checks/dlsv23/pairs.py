@@ -3,63 +3,89 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
+from types import SimpleNamespace
 from typing import Any
 
 from flint import arb
 
-from boundkit import strategies
-from boundkit.arithmetic.balls import ball
+import boundkit as bk
 from boundkit.arithmetic.caching import cached_property
-from boundkit.arithmetic.inputs import exact
-from boundkit.bounds.mean.error_function import error_balls, error_function, trim_mass
-from boundkit.bounds.mean.partner.pair import Partner, partner
-from boundkit.errors import UnmetHypothesisError
-from boundkit.laws.base import Law
-from boundkit.laws.convert import law
-from boundkit.laws.discrete.finite import finite
-from boundkit.laws.trimming import Trimming, trim_balls
 
-from ..checks.instances import quantity
-from ..checks.searching import Family
+from .. import Family, quantity
 
+_DIGITS = 30
+_Weighted = tuple[list[float], list[Fraction]]
 _EPS = r"\epsilon_{n,\delta}"
 
 
-class Trimmed:
-    """Two laws: p trimmed by the mass t, and q by 3t, as for a third of the samples."""
+def atoms(points: Sequence[object], weights: Sequence[object]) -> bk.Law:
+    """The law with these atoms, whose masses are in ratio to the weights."""
+    masses = [decimal(weight) for weight in weights]
+    total = sum(masses)
+    terms = (f"{mass / total}*atom({x})" for x, mass in zip(points, masses, strict=True))
+    return bk.law(f"mix({', '.join(terms)})")
 
-    p: Law
-    q: Law
-    mass: Any
+
+def decimal(x: object) -> Fraction:
+    """The number that x prints as."""
+    return Fraction(str(x))
+
+
+def _balls(trimmed: object) -> SimpleNamespace:
+    return SimpleNamespace(**{name: x.ball() for name, x in vars(trimmed).items()})
+
+
+@dataclass(eq=False, repr=False)
+class TwoLaws:
+    """Any two laws: p trimmed by the mass t, and q by 3t, as for a third of the samples."""
+
+    p: bk.Law
+    q: bk.Law
+    mass: Fraction
+
+    def __str__(self) -> str:
+        other = "p" if self.q is self.p else self.q.label
+        return f"p = {self.p.label}, q = {other}, t = {self.mass}"
+
+    def _trimmed(self, law: bk.Law, times: int) -> SimpleNamespace:
+        return _balls(bk.trim(law, times * self.mass, digits=_DIGITS))
 
     @cached_property
-    def of_p(self) -> Trimming:
-        return trim_balls(self.p, self.mass)
+    def of_p(self) -> SimpleNamespace:
+        return self._trimmed(self.p, 1)
 
     @cached_property
-    def of_q(self) -> Trimming:
-        return trim_balls(self.q, 3 * self.mass)
+    def of_q(self) -> SimpleNamespace:
+        return self._trimmed(self.q, 3)
 
-    def kept_moment(self, measure: Law, centre: arb, order: int) -> arb:
+    def kept_moment(self, measure: bk.Law, centre: arb, order: int) -> arb:
         """The integral of (x - centre)^order over the part that the trimming of p keeps."""
         cut = self.of_p
         window = cut.mean - cut.radius, cut.mean + cut.radius
         total = measure.continuous_moments(*window, centre, order)[order]
-        for i in (*cut.kept, *cut.boundary):
-            x = self.p.atoms.point(i)
-            moment = measure.ball_moments(x, x, centre, order, closed=(True, True))[order]
-            total += moment * (1 if i in cut.kept else cut.keep)
+        for x in map(self.p.atoms.point, range(len(self.p.atoms))):
+            # An atom that all these digits cannot tell from the edge lies on it.
+            if not (gap := abs(arb(str(x)) - cut.mean)) > cut.radius:
+                moment = measure.ball_moments(x, x, centre, order, closed=(True, True))[order]
+                total += moment * (1 if gap < cut.radius else cut.keep)
         return total
 
-    t = quantity("t", "the trimmed mass, 0.45 u", lambda x: x.mass)
-    u = quantity("u", "log(1/δ)/n", lambda x: x.mass * 20 / 9)
+    def _ratio(self) -> Fraction:
+        """For laws on the same atoms, as in Lemmas 32 and 36."""
+        base = dict(self.p.atoms)
+        return max(mass / base[x] for x, mass in self.q.atoms)
+
+    ratio = quantity(r"\sup dq/dp", "the largest ratio of q to p", _ratio)
+    t = quantity("t", "the trimmed mass, 0.45 u", lambda x: x.of_p.mass)
+    u = quantity("u", "log(1/δ)/n", lambda x: x.t * 20 / 9)
     r = quantity("r", "the radius at which p is trimmed", lambda x: x.of_p.radius)
     B = quantity("B", "how far trimming moves the mean of p", lambda x: x.of_p.bias)
     sigma = quantity(r"\sigma^*", "the trimmed standard deviation", lambda x: x.of_p.sigma_star)
-    S = quantity("S", "σ* √(4.5 u)", lambda x: x.sigma * ball(10 * x.t).sqrt())
+    S = quantity("S", "σ* √(4.5 u)", lambda x: x.sigma * (10 * x.t).sqrt())
     eps = quantity(rf"{_EPS}(p)", "the error function of p, B + S", lambda x: x.B + x.S)
     shift = quantity(
         r"|\mu_q - \mu_p|",
@@ -87,7 +113,7 @@ class Trimmed:
     eps_q = quantity(
         r"\epsilon_{n/3,\delta}(q)",
         "the error function of q with a third of the samples",
-        lambda x: x.B_q + x.sigma_q * ball(30 * x.t).sqrt(),
+        lambda x: x.B_q + x.sigma_q * (30 * x.t).sqrt(),
     )
     inner = quantity("", "", lambda x: x.kept_moment(x.q, x.of_q.mean, 1))
     Out = quantity(
@@ -96,63 +122,36 @@ class Trimmed:
     Delta = quantity(
         r"\Delta",
         "how much ∫ (x − μ_q) dq differs between the parts kept for p and for q",
-        lambda x: abs(x.inner - ball(1 - 3 * x.t) * x.of_q.shift),
+        lambda x: abs(x.inner - (1 - 3 * x.t) * x.of_q.shift),
     )
 
 
-@dataclass(frozen=True)
-class Tame(Trimmed):
-    """Any two laws on the same atoms, as in Lemmas 32 and 36."""
-
-    p: Law
-    q: Law
-    mass: Fraction
-
-    def __str__(self) -> str:
-        return (
-            f"p = {self.p.label}, q = {'p' if self.q is self.p else self.q.label}, t = {self.mass}"
-        )
-
-    @property
-    def ratio(self) -> Fraction:
-        base = dict(self.p.atoms)
-        return max(mass / base[x] for x, mass in self.q.atoms)
-
-
-class Pair(Trimmed):
+class Pair(TwoLaws):
     """A law and the partner that `boundkit.partner` builds for it."""
 
-    def __init__(self, p: Any, n: int, delta: Any, method: str) -> None:
-        self.p, self.n, self.delta, self.method = law(p), n, exact(delta, "delta"), method
+    def __init__(self, p: bk.Law | str, n: int, delta: float | str, method: str) -> None:
+        self.p, self.n, self.delta, self.method = bk.law(p), n, decimal(delta), method
 
     def __str__(self) -> str:
         return f"p = {self.p.label}, n = {self.n}, δ = {float(self.delta):g}"
 
-    @cached_property
-    def built(self) -> Partner:
-        return partner(self.p, n=self.n, delta=self.delta, method=self.method, digits=12)
+    def _trimmed(self, law: bk.Law, times: int) -> SimpleNamespace:
+        terms = bk.error_terms(law, n=Fraction(self.n, times), delta=self.delta, digits=_DIGITS)
+        return SimpleNamespace(**vars(_balls(terms.trimmed)), eps=terms.eps.ball())
 
-    @cached_property
-    def q(self) -> Law:  # type: ignore[override]
-        return self.built.law
-
-    @cached_property
-    def mass(self) -> arb:
-        return trim_mass(self.n, self.delta)
-
-    eps = quantity(
-        Trimmed.eps.tex, Trimmed.eps.meaning, lambda x: error_balls(x.p, x.n, x.delta)[1]
+    built = quantity(
+        "", "", lambda x: bk.partner(x.p, n=x.n, delta=x.delta, method=x.method, digits=12)
     )
+    q = quantity("", "", lambda x: x.built.law)
+    eps = replace(TwoLaws.eps, compute=lambda x: x.of_p.eps)
+    shift = replace(TwoLaws.shift, compute=lambda x: abs(x.built.mean_shift.ball()))
+    ratio = replace(TwoLaws.ratio, compute=lambda x: x.built.max_ratio)
     eps_more = quantity(
         r"\epsilon_{1.1 n,\delta}(p)",
         "the error function of p with a tenth more samples",
-        lambda x: error_function(x.p, n=Fraction(11 * x.n, 10), delta=x.delta),
-    )
-    shift = quantity(
-        Trimmed.shift.tex, Trimmed.shift.meaning, lambda x: abs(x.built.mean_shift.ball())
+        lambda x: bk.error_function(x.p, n=Fraction(11 * x.n, 10), delta=x.delta),
     )
     H2 = quantity("H^2", "the squared Hellinger distance", lambda x: x.built.hellinger_squared)
-    ratio = quantity(r"\sup dq/dp", "the largest ratio of q to p", lambda x: x.built.max_ratio)
     a = quantity("a", "the slope of the tilt in Case 2", lambda x: x.built.a)
     b = quantity("b", "the factor that normalises the tilt", lambda x: x.built.b)
     var_p = quantity(r"\sigma_p^2", "the variance of p", lambda x: x.p.ball_variance())
@@ -179,38 +178,27 @@ def _size(rate: float, delta: float) -> int:
     return math.ceil(math.log(1 / delta) / rate)
 
 
-def _normalised(points: list[float], weights: list[Any]) -> Law:
-    masses = [exact(weight, "a weight") for weight in weights]
-    total = sum(masses)
-    return finite([exact(x, "an atom") for x in points], [mass / total for mass in masses])
-
-
-def _five_atoms(t: float, bulk: float, split: float, **rare: float) -> tuple[list[Any], list[Any]]:
+def _five_atoms(t: float, bulk: float, split: float, **rare: float) -> _Weighted:
     """A bulk of two atoms, and three atoms whose masses are near t, where trimming bites."""
     points = [0.0, bulk, -rare["left"], 1.0, rare["right"]]
-    shares = [float(f"{t * rare[name]:.3g}") for name in ("m_left", "m_one", "m_right")]
-    return points, [1 - exact(split, "split"), split, *shares]
+    shares = [Fraction(f"{t * rare[name]:.3g}") for name in _RARE]
+    return points, [1 - decimal(split), decimal(split), *shares]
 
 
-def _finite_pair(method: str, rate: float, delta: float, **shape: float) -> Pair:
-    p = _normalised(*_five_atoms(0.45 * rate, **shape))
-    return Pair(p, _size(rate, delta), delta, method)
+def _pair(method: str, rate: float, delta: float, p: bk.Law | None = None, **shape: float) -> Pair:
+    law = atoms(*_five_atoms(0.45 * rate, **shape)) if p is None else p
+    return Pair(law, _size(rate, delta), delta, method)
 
 
-def _named_pair(method: str, p: Law, rate: float, delta: float) -> Pair:
-    return Pair(p, _size(rate, delta), delta, method)
-
-
-def _tame_pair(t: float, f_left: float, f_one: float, f_right: float, **shape: float) -> Tame:
-    points, weights = _five_atoms(t, **shape)
-    masses = [exact(weight, "a weight") for weight in weights]
-    factors = [exact(f, "a factor") for f in (f_left, f_one, f_right)]
+def _tame_pair(t: float, f_left: float, f_one: float, f_right: float, **shape: float) -> TwoLaws:
+    points, masses = _five_atoms(t, **shape)
+    factors = [decimal(f) for f in (f_left, f_one, f_right)]
     rare = [mass * f for mass, f in zip(masses[2:], factors, strict=True)]
     # The bulk, of weight 1, makes up the difference, so that a factor of 2 stays 2.
     if (bulk := sum(masses) - sum(rare)) <= 0:
-        raise UnmetHypothesisError("the rare atoms of q outweigh p")
+        raise bk.UnmetHypothesisError("the rare atoms of q outweigh p")
     tilted = [masses[0] * bulk, masses[1] * bulk, *rare]
-    return Tame(_normalised(points, masses), _normalised(points, tilted), exact(t, "t"))
+    return TwoLaws(atoms(points, masses), atoms(points, tilted), decimal(t))
 
 
 _RARE = ("m_left", "m_one", "m_right")
@@ -233,10 +221,10 @@ def partners(
 ) -> list[Family]:
     """Pairs from laws with five atoms, and from laws of the library's families."""
     sizes: dict[str, Any] = {"rate": (1e-5, most_rate), "delta": (1e-9, most_delta)}
-    laws = strategies.finite_variance() | strategies.finite_mean()
+    laws = bk.strategies.finite_variance() | bk.strategies.finite_mean()
     return [
-        Family(partial(_finite_pair, method), **sizes, **_SHAPE, draws=draws, steps=steps),
-        Family(partial(_named_pair, method), p=laws, **sizes, draws=named, steps=0),
+        Family(partial(_pair, method), **sizes, **_SHAPE, draws=draws, steps=steps),
+        Family(partial(_pair, method), p=laws, **sizes, draws=named, steps=0),
     ]
 
 

@@ -1,12 +1,10 @@
 """The main result and what it rests on: Theorem 2, Corollary 3 and Fact 1."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 from fractions import Fraction
 from math import comb
 
-from boundkit.arithmetic.inputs import exact
-from boundkit.laws.discrete.finite import finite
-from boundkit.laws.distances.hellinger import hellinger_squared
+import boundkit as bk
 from boundkit.theorems.mean.dlsv23 import COROLLARY_3, THEOREM_2
 
 from .. import (
@@ -22,7 +20,7 @@ from .. import (
     step,
 )
 from ..claims import Findings
-from .pairs import INDISTINGUISHABLE, REPAIRED, REPAIRED_WIDE, Pair
+from .pairs import INDISTINGUISHABLE, REPAIRED, REPAIRED_WIDE, Pair, decimal
 
 POINT_MASS = Pair("atom(0)", 10**6, "1e-6", "printed")
 
@@ -79,24 +77,19 @@ def lower_bound() -> Findings:
     yield search(COROLLARY_3, REPAIRED_WIDE, subject="floor")
 
 
-@dataclass(frozen=True)
 class Coins:
     """n tosses of one of two coins."""
 
-    heads_p: Fraction
-    heads_q: Fraction
-    n: int
+    def __init__(self, p: float, q: float, n: int) -> None:
+        self.heads, self.n = (decimal(p), decimal(q)), n
+        self.laws = [f"bernoulli(p={x})" for x in self.heads]
 
     def _overlap(self) -> Fraction:
-        coins, n = (self.heads_p, self.heads_q), self.n
+        coins, n = self.heads, self.n
         terms = (comb(n, k) * min(x**k * (1 - x) ** (n - k) for x in coins) for k in range(n + 1))
         return sum(terms, Fraction(0))
 
-    H2 = quantity(
-        Pair.H2.tex,
-        Pair.H2.meaning,
-        lambda x: hellinger_squared(*(finite([0, 1], [1 - h, h]) for h in (x.heads_p, x.heads_q))),
-    )
+    H2 = replace(Pair.H2, compute=lambda x: bk.hellinger_squared(*x.laws))
     best_test = quantity(
         r"e_{\mathrm{test}}",
         "the least mean of the two error probabilities of any test",
@@ -104,12 +97,7 @@ class Coins:
     )
 
 
-COINS = Family(
-    lambda p, q, n: Coins(exact(p, "p"), exact(q, "q"), n),
-    p=(0.001, 0.999),
-    q=(0.02, 0.98),
-    n=range(1, 30),
-)
+COINS = Family(Coins, p=(0.001, 0.999), q=(0.02, 0.98), n=range(1, 30))
 
 
 @claim("Fact 1")

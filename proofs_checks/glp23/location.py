@@ -6,12 +6,10 @@ No run can test a constant that the paper hides. A row fixes it, and shows the v
 from fractions import Fraction
 
 import numpy as np
+from flint import arb
 
+import boundkit as bk
 import estimators
-from boundkit.arithmetic.balls import ball
-from boundkit.laws.multivariate.gaussian_mixture import GaussianMixture
-from boundkit.laws.smoothing.fisher import fisher_information
-from boundkit.symbolic.theorem import Theorem
 from boundkit.theorems.location import many_dimensions as many
 from boundkit.theorems.location.one_dimension import LEMMA_A_1, THEOREM_1_1
 from boundkit.theorems.location.radii import LOCAL_RADIUS, LOCAL_RADIUS_1D
@@ -30,12 +28,12 @@ from .. import (
     step,
 )
 from ..claims import Findings
-from ..finding import Finding
 from .score_lemmas import SURVIVES
 from .scores import LINE
 from .subgamma_score import exact_variance
-from .trials import LINE_RUNS, OFF_CENTRE, SPACE_RUNS, LineRuns
+from .trials import LINE_RUNS, SPACE_RUNS, line_trials
 
+_OFF_CENTRE = bk.law("laplace(loc=5)")
 _CENTRED = "The theorems survive once the start is centred."
 _INFORMAL = {"eta": "0.5", "c_eta": 1}
 
@@ -45,7 +43,7 @@ def sawtooth() -> Findings:
     """Smoothing by r ≪ w keeps the information of a sawtooth of width w, and r ≫ w removes it."""
     teeth = "sawtooth(width=0.1, slope=4)"
     radii = {"I": 0, "I_fine": "0.001", "I_coarse": "0.1"}
-    at = {name: float(fisher_information(teeth, r=r)) for name, r in radii.items()}
+    at = {name: float(bk.fisher_information(teeth, r=r)) for name, r in radii.items()}
     yield evaluation("0.9*I <= I_fine <= I", at)
     yield evaluation("0.98 <= I_coarse <= 1 <= I/100", at)
 
@@ -97,32 +95,32 @@ def how_large_n() -> Findings:
     yield inequality("log(4/(1 - 1/u^2)) <= 1.1*log(4)", ["u >= 3"])
 
 
-def _informal(theorem: Theorem, subject: str) -> Finding:
-    return search(theorem.substitute(**_INFORMAL), SPACE_RUNS, subject=subject)
+def _informal(theorem: bk.Theorem, subject: str) -> Findings:
+    yield search(theorem.substitute(**_INFORMAL), SPACE_RUNS, subject=subject)
 
 
 @claim("Theorem 1.2")
 def euclidean() -> Findings:
     """Algorithm 4, once centred, nearly attains the smoothed Cramér-Rao bound."""
-    yield _informal(many.THEOREM_1_2, "euclidean_error")
+    yield from _informal(many.THEOREM_1_2, "global_error")
 
 
 @claim("Theorem 4.1")
 def any_metric() -> Findings:
     """Theorem 1.2 holds in the norm of any positive semidefinite M."""
-    yield _informal(many.THEOREM_4_1, "metric_error")
+    yield from _informal(many.THEOREM_4_1, "metric_error")
 
 
 @claim("Corollary 4.2")
 def mahalanobis() -> Findings:
     """In the norm of I_R, the error depends on the dimension alone."""
-    yield _informal(many.COROLLARY_4_2, "fisher_error")
+    yield from _informal(many.COROLLARY_4_2, "fisher_error")
 
 
 @claim("Theorem B.17")
 def restated() -> Findings:
     """This is Theorem 1.2 again."""
-    yield _informal(many.THEOREM_1_2, "euclidean_error")
+    yield from _informal(many.THEOREM_1_2, "global_error")
 
 
 @step("Theorem B.17")
@@ -131,34 +129,34 @@ def five_for_four() -> Findings:
     yield constant("4*(1 + eta) <= c", ["0 < eta <= 1/4"], minimize="c", printed="5")
 
 
-def _ignores_the_start(model: object, x: object, starts: list[object]) -> Finding:
+def _ignores_the_start(model: object, x: object, starts: list[object]) -> Findings:
     one, other = (
         np.sum(estimators.local_mle(x, model=model, r=0.5, start=s, rng=0)) for s in starts
     )
-    return evaluation("estimate_1 == estimate_2", {"estimate_1": one, "estimate_2": other})
+    yield evaluation("estimate_1 == estimate_2", {"estimate_1": one, "estimate_2": other})
 
 
 @claim("Algorithm 1")
 def local_step() -> Findings:
     """One Newton step. For Gaussian f it is exact from any start, and for any f it has a radius."""
-    yield _ignores_the_start("norm(1, 2)", np.arange(9.0), [3.0, -4.0])
-    yield search(LOCAL_RADIUS_1D, LINE_RUNS, subject="local_error")
+    yield from _ignores_the_start("norm(1, 2)", np.arange(9.0), [3.0, -4.0])
+    yield search(LOCAL_RADIUS_1D, LINE_RUNS, subject="step_error")
 
 
 @claim("Algorithm 3")
 def local_step_in_space() -> Findings:
     """One Newton step in d dimensions, exact for Gaussian f and with a radius for any f."""
-    model = GaussianMixture([1], [[1, 2]], [[[2, 1], [1, 3]]])
-    yield _ignores_the_start(model, np.arange(18.0).reshape(9, 2), [[7, 7], [-4, 30]])
+    model = bk.GaussianMixture([1], [[1, 2]], [[[2, 1], [1, 3]]])
+    yield from _ignores_the_start(model, np.arange(18.0).reshape(9, 2), [[7, 7], [-4, 30]])
     yield search(LOCAL_RADIUS, SPACE_RUNS, subject="step_error")
 
 
-def _stuck(start: object) -> Finding:
+def _stuck(start: object) -> Findings:
     """The score of this model is at most 1 in size, so a step is at most 1/I_r ≤ variance + r²."""
-    at = {"f": str(OFF_CENTRE), "r": "1/2", "n": 10**8, "delta": "0.05"}
-    return counterexample(
+    at = {"f": str(_OFF_CENTRE), "r": "1/2", "n": 10**8, "delta": "0.05"}
+    yield counterexample(
         "start - (variance + r^2) <= 100*sqrt(2*log(2/delta)*(variance + r^2)/n)",
-        {**at, "start": start, "variance": OFF_CENTRE.ball_variance()},
+        {**at, "start": start, "variance": _OFF_CENTRE.ball_variance()},
     )
 
 
@@ -170,14 +168,14 @@ def uncentred_quantile() -> Findings:
     nearly every run. One step moves it by at most the variance plus r², so the left side is a floor
     on the error. The right side is a hundred times the promised radius, or more.
     """
-    yield _stuck(OFF_CENTRE.ball_quantile(Fraction("0.4")))
+    yield from _stuck(_OFF_CENTRE.ball_quantile(Fraction("0.4")))
 
 
 @repair("Algorithm 2")
 def centred_quantile() -> Findings:
     """Subtract Q(α) from the start."""
     formula = "global_error <= 2*sqrt(2*log(2/delta)/(n*fisher))"
-    yield counterexample(formula, LineRuns(OFF_CENTRE, 2000))
+    yield counterexample(formula, line_trials(_OFF_CENTRE, 2000))
 
 
 @erratum("Algorithm 4", survives=_CENTRED)
@@ -186,13 +184,13 @@ def uncentred_mean() -> Findings:
 
     It estimates λ plus the mean of f. The witness is that of Algorithm 2, with a start 0.1 short.
     """
-    yield _stuck(OFF_CENTRE.ball_mean() - ball(Fraction("0.1")))
+    yield from _stuck(_OFF_CENTRE.ball_mean() - arb("0.1"))
 
 
 @repair("Algorithm 4")
 def centred_mean() -> Findings:
     """Subtract the mean of f from the start. These models have a mean far from 0."""
-    yield _informal(many.THEOREM_1_2, "euclidean_error")
+    yield from _informal(many.THEOREM_1_2, "global_error")
 
 
 @claim("Section 6")
@@ -229,7 +227,7 @@ def step_concentrates() -> Findings:
 @erratum("Lemma B.13", part="step", survives=SURVIVES)
 def premise() -> Findings:
     """The transformed score is (T, C)-subgamma, so Theorem 5.1 applies with its 16 and 8."""
-    yield exact_variance("2")
+    yield from exact_variance("2")
 
 
 @repair("Lemma B.13")

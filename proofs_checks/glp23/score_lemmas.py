@@ -8,7 +8,7 @@ from typing import Any
 from flint import arb
 from sympy import Derivative, exp, log, pi, sqrt, symbols
 
-from boundkit.laws.multivariate.gaussian_mixture import GaussianMixture
+import boundkit as bk
 from boundkit.theorems.location.score import RATIO_VARIANCE, VARIANCE_SHIFT
 
 from .. import (
@@ -24,7 +24,7 @@ from .. import (
 )
 from ..claims import Findings
 from .scores import BOTH, LINE, PLANE
-from .witnesses import Atoms, Hidden
+from .witnesses import Hidden, SmoothedAtoms
 
 SURVIVES = "Theorem B.16 survives, through our score lemmas X1 to X5."
 
@@ -77,8 +77,11 @@ def signs() -> Findings:
 
 def _two_routes(first: float, second: float, a: float, b: float) -> dict[str, Any]:
     atoms = [(0.0, 0.0), (a, b)]
-    score = GaussianMixture([1, 1], atoms, [0, 0]).smoothed(r=1).score([first, second])
-    return {"score": score[-1], "pull": Atoms(atoms, [0, 0]).score([arb(first), arb(second)])}
+    score = bk.GaussianMixture([1, 1], atoms, [0, 0]).smoothed(r=1).score([first, second])
+    return {
+        "score": score[-1],
+        "pull": SmoothedAtoms(atoms, [0, 0]).score([arb(first), arb(second)]),
+    }
 
 
 @repair("Lemma B.1")

@@ -11,23 +11,20 @@ from typing import Any
 import numpy as np
 import scipy
 
-from boundkit import strategies
+import boundkit as bk
 from boundkit.arithmetic.caching import cached_property
-from boundkit.arithmetic.floats import Array
 from boundkit.bounds.location.chernoff import chernoff_radius
-from boundkit.laws.base import Law
-from boundkit.laws.multivariate.gaussian_mixture import GaussianMixture
 from boundkit.laws.smoothing.smoothed import smooth
+from boundkit.theorems.location import quantities as symbols
+from boundkit.theorems.location import score as lemmas
 
-from ..checks.instances import quantity
-from ..checks.searching import Family
-
-_S, _SHIFTED = "S(X)", r"S(X + \varepsilon)"
+from .. import Family, quantity
+from .models import Array, SmoothedModel, stated
 
 
-@dataclass(frozen=True, eq=False)
-class Shifted:
-    """f_R with a quadrature rule, a shift `eps`, a unit vector `v` and the root of a metric M.
+@dataclass(eq=False)
+class Shifted(SmoothedModel):
+    """f_R with a quadrature rule, a shift `eps` and a unit vector `v`.
 
     `k` is the order of a moment, and `t` the argument of a moment generating function.
     """
@@ -36,21 +33,21 @@ class Shifted:
     weights: Array
     log_density: Callable[[Array], Array]
     score: Callable[[Array], Array]
-    information: Array
-    root_R: Array
-    root_M: Array
     eps: Array
     v: Array
     k: int
     t: float
-    model: Any
 
-    def mean(self, values: Array) -> Any:
+    def mean(self, values: Array) -> Array:
         return self.weights @ values
 
-    def log_mgf(self, values: Array, t: float) -> float:
-        """Of the centred values."""
-        y = t * (values - self.mean(values))
+    def power(self, scores: Array, k: int) -> float:
+        """E |S|^k, from the scores at the nodes."""
+        return float(self.mean(abs(scores @ self.g) ** k))
+
+    def log_mgf(self, scores: Array, t: float) -> float:
+        """Of S, centred."""
+        y = t * (scores - self.mean(scores)) @ self.g
         return math.log1p(self.mean(np.expm1(y) - y))
 
     @cached_property
@@ -65,58 +62,38 @@ class Shifted:
     def zeta(self) -> Array:
         return np.expm1(self.log_density(self.nodes + self.eps) - self.log_density(self.nodes))
 
-    @cached_property
-    def whitened(self) -> Any:
-        """The eigenvalues of R^(1/2) I_R R^(1/2), rising."""
-        return np.linalg.eigvalsh(self.root_R @ self.information @ self.root_R)
-
     @property
     def g(self) -> Array:
         return self.root_R @ self.v
 
     @cached_property
-    def w(self) -> Any:
+    def w(self) -> Array:
         """The vector for which W = w's."""
-        return np.linalg.solve(self.information, self.root_M @ self.v)
+        return self.inverse @ self.root_M @ self.v
 
     def _bias(self) -> float:
-        miss = np.linalg.solve(self.information, self.mean(self.s_shifted)) + self.eps
+        miss = self.inverse @ self.mean(self.s_shifted) + self.eps
         return float(np.linalg.norm(self.root_M @ miss))
 
     def _efficiency(self) -> float:
         spread = self.model.covariance() + self.root_R @ self.root_R
         return float(np.linalg.eigvals(self.information @ spread).real.min())
 
-    def _kurtosis(self) -> float:
-        squares = (self.s * np.linalg.solve(self.information, self.s.T).T).sum(axis=1)
-        return float(self.mean(squares**2))
-
-    d = quantity("d", "the dimension", lambda x: len(x.v))
     j = quantity("j", "half the order k, rounded down", lambda x: x.k // 2)
     p = quantity("p", "an exponent, log(3κ) or 2", lambda x: max(2, math.log(3 * x.kappa)))
     tau = quantity(
         r"\tau", "ε′R⁻¹ε, for a shift ε", lambda x: np.sum(np.linalg.solve(x.root_R, x.eps) ** 2)
     )
-    # Both are nudged inside their ranges, which rounding could leave.
-    kappa = quantity(
-        r"\kappa", "the largest w′R⁻¹w / w′I_R w", lambda x: (1 + 1e-9) / min(x.whitened[0], 1)
-    )
+    # It is nudged inside its range, which rounding could leave.
     i = quantity(
         "i", "E S(X)², where S = v′√R s for a unit v", lambda x: min(x.g @ x.information @ x.g, 1)
     )
     top = quantity(r"\|\sqrt{R}\,I_R\sqrt{R}\|", "r² I_r on the line", lambda x: x.whitened[-1])
-    t_norm = quantity(
-        r"\|T\|",
-        "the norm of T = √M I_R⁻¹ √M",
-        lambda x: np.linalg.eigvalsh(x.root_M @ np.linalg.solve(x.information, x.root_M))[-1],
-    )
     variance = quantity(
         r"\mathbb{E}\,\zeta^2", "E (f_R(X + ε)/f_R(X) − 1)²", lambda x: x.mean(x.zeta**2)
     )
-    remainder = quantity(
-        r"\mathbb{E}\,\Delta_\varepsilon^2",
-        "E (f_R(X + ε)/f_R(X) − 1 − ε′s(X))²",
-        lambda x: x.mean((x.zeta - x.s @ x.eps) ** 2),
+    remainder = stated(
+        lemmas.RATIO_REMAINDER.subject, lambda x: x.mean((x.zeta - x.s @ x.eps) ** 2)
     )
     bias = quantity(r"\mathrm{bias}", "the M-norm of E I_R⁻¹ s(X + ε) + ε", _bias)
     slope = quantity(
@@ -124,47 +101,25 @@ class Shifted:
         "the least slope of S along √R v, over steps of 1/2",
         lambda x: 2 * ((x.score(x.nodes + x.g / 2) - x.s) @ x.g).min(),
     )
-    moment = quantity(
-        rf"\mathbb{{E}}|{_S}|^k", "a moment of S", lambda x: x.mean(abs(x.s @ x.g) ** x.k)
+    moment = quantity(r"\mathbb{E}|S(X)|^k", "a moment of S", lambda x: x.power(x.s, x.k))
+    even = stated(
+        lemmas.SCORE_EVEN_MOMENT.subject, lambda x: x.i if x.j == 1 else x.power(x.s, 2 * x.j)
     )
-    even = quantity(
-        rf"\mathbb{{E}}\,{_S}^{{2j}}",
-        "an even moment of S",
-        lambda x: x.i if x.j == 1 else x.mean((x.s @ x.g) ** (2 * x.j)),
-    )
-    odd = quantity(
-        rf"\mathbb{{E}}|{_S}|^{{2j+1}}",
-        "an odd moment of S",
-        lambda x: x.mean(abs(x.s @ x.g) ** (2 * x.j + 1)),
-    )
-    cumulant = quantity(
-        rf"\log\mathbb{{E}}\,e^{{t {_S}}}", "log E exp(t S(X))", lambda x: x.log_mgf(x.s @ x.g, x.t)
-    )
-    shifted_moment = quantity(
-        rf"\mathbb{{E}}|{_SHIFTED}|^k",
-        "a moment of S after the shift",
-        lambda x: x.mean(abs(x.s_shifted @ x.g) ** x.k),
-    )
+    odd = stated(lemmas.SCORE_ODD_MOMENT.subject, lambda x: x.power(x.s, 2 * x.j + 1))
+    cumulant = stated(lemmas.SCORE_MGF.subject, lambda x: x.log_mgf(x.s, x.t))
+    shifted_moment = stated(lemmas.SHIFTED_MOMENT.subject, lambda x: x.power(x.s_shifted, x.k))
     second = quantity(
-        rf"\mathbb{{E}}\,{_SHIFTED}^2",
+        r"\mathbb{E}\,S(X + \varepsilon)^2",
         "the second moment of S after the shift",
-        lambda x: x.mean((x.s_shifted @ x.g) ** 2),
+        lambda x: x.power(x.s_shifted, 2),
     )
-    drift = quantity(
-        rf"|\mathbb{{E}}\,{_SHIFTED}^2 - i|",
-        "how far the shift moves the second moment of S",
-        lambda x: abs(x.second - x.i),
-    )
-    shifted_cumulant = quantity(
-        r"K_\varepsilon(t)",
-        "log E exp(t S(X + ε)), after centring",
-        lambda x: x.log_mgf(x.s_shifted @ x.g, x.t),
-    )
+    drift = stated(lemmas.VARIANCE_SHIFT.subject, lambda x: abs(x.second - x.i))
+    shifted_cumulant = stated(lemmas.SHIFTED_MGF.subject, lambda x: x.log_mgf(x.s_shifted, x.t))
     vTv = quantity(r"v^\top T v", "E W(X)², where W = v′√M I_R⁻¹ s", lambda x: x.w @ x.root_M @ x.v)
     Cv = quantity(
         r"\|C v\|",
         "the scale of W, where C = R^(−1/2) I_R⁻¹ √M",
-        lambda x: np.linalg.norm(np.linalg.solve(x.root_R, x.w)),
+        lambda x: np.linalg.norm(x.C @ x.v),
     )
     W_moment = quantity(
         r"\mathbb{E}|W(X)|^k", "a moment of W", lambda x: x.mean(abs(x.s @ x.w) ** x.k)
@@ -177,7 +132,11 @@ class Shifted:
     efficiency = quantity(
         r"\lambda_{\min}(I_R(\Sigma + R))", "the least eigenvalue of I_R (Σ + R)", _efficiency
     )
-    kurtosis = quantity(r"\mathbb{E}(s^\top I_R^{-1} s)^2", "E (s′I_R⁻¹s)²", _kurtosis)
+    kurtosis = quantity(
+        r"\mathbb{E}(s^\top I_R^{-1} s)^2",
+        "E (s′I_R⁻¹s)²",
+        lambda x: x.mean((x.s @ x.inverse * x.s).sum(axis=1) ** 2),
+    )
 
 
 class OnTheLine(Shifted):
@@ -188,10 +147,9 @@ class OnTheLine(Shifted):
     @cached_property
     def deviations(self) -> Array:
         """Chernoff's radius for the mean of S(X + ε), above and below its expectation."""
-        values = self.s_shifted @ self.g
         sides = (
             scipy.optimize.minimize_scalar(
-                lambda t, sign=sign: (self.log_mgf(values, sign * t) + self.rate) / t,
+                lambda t, sign=sign: (self.log_mgf(self.s_shifted, sign * t) + self.rate) / t,
                 bounds=(0, 2),
                 options={"xatol": 1e-4 * self.rate**0.5},
             )
@@ -203,12 +161,7 @@ class OnTheLine(Shifted):
         miss = self.mean(self.s_shifted).item() / self.fisher + self.eps.item()
         return float(max(self.deviations * self.r / self.i + [miss, -miss]))
 
-    r = quantity("r", "the smoothing radius", lambda x: x.root_R.item())
-    fisher = quantity("I_r", "the smoothed Fisher information", lambda x: x.information.item())
-    iqr = quantity(
-        r"\mathrm{IQR}", "the interquartile range", lambda x: np.ptp(x.model.quantile([0.25, 0.75]))
-    )
-    eps_max = quantity(r"\varepsilon", "the error of the start", lambda x: abs(x.eps.item()))
+    eps_max = stated(symbols.eps_max, lambda x: abs(x.eps.item()))
     n = quantity("n", "the sample size", lambda x: math.ceil(x.k * 4 / (x.tau * x.i)))
     rate = quantity(r"\tfrac{L}{n}", "log(2/δ)/n", lambda x: math.log(2 / x.delta) / x.n)
     gamma = quantity(
@@ -233,7 +186,7 @@ class OnTheLine(Shifted):
     )
 
 
-def _on_the_line(model: Law, smoothing: float, shift: float, k: int, t: float) -> OnTheLine:
+def _on_the_line(model: bk.Law, smoothing: float, shift: float, k: int, t: float) -> OnTheLine:
     r = float(f"{smoothing * float(model.frame[1]):.3g}")
     law = smooth(model, r)
     places, offsets, weights = law.mesh.rule(1)
@@ -241,18 +194,18 @@ def _on_the_line(model: Law, smoothing: float, shift: float, k: int, t: float) -
     masses = weights * np.exp(law.mesh.log_density.at(places))
     heavy = masses > 1e-22
     return OnTheLine(
-        nodes[heavy][:, None],
-        masses[heavy],
-        lambda x: law.log_density(x[:, 0]),
-        law.fast_score,
-        np.array([[float(law.fisher)]]),
+        model,
         root_R=np.array([[r]]),
         root_M=np.eye(1),
+        information=np.array([[float(law.fisher)]]),
+        nodes=nodes[heavy][:, None],
+        weights=masses[heavy],
+        log_density=lambda x: law.log_density(x[:, 0]),
+        score=law.fast_score,
         eps=np.array([shift * r]),
         v=np.ones(1),
         k=k,
         t=t,
-        model=model,
     )
 
 
@@ -270,7 +223,9 @@ def _in_the_plane(
     """An atom and a flat Gaussian, under a smoothing that is not spherical."""
     root_R, flat = np.diag([1, 1.5]), spread * _unit(angles["flat"])
     means = [np.zeros(2), root_R @ _unit(angles["far"]) * gap]
-    model = GaussianMixture([1 - weight, weight], means, [np.zeros((2, 2)), np.outer(flat, flat)])
+    model = bk.GaussianMixture(
+        [1 - weight, weight], means, [np.zeros((2, 2)), np.outer(flat, flat)]
+    )
     law, roots = model.smoothed(R=root_R**2), np.linalg.cholesky(model.covariances + root_R**2)
     parts = list(zip(model.weights, model.means, roots, strict=True))
 
@@ -284,18 +239,18 @@ def _in_the_plane(
 
     bell = np.exp(-(_DISC**2).sum(axis=1) / 2)
     return Shifted(
-        np.concatenate([mean + _DISC @ root.T for _, mean, root in parts]),
-        np.outer(model.weights, bell / bell.sum()).ravel(),
-        log_density,
-        law.score,
-        law.fisher.matrix,
+        model,
         root_R,
         root_M=np.diag([1, 0.3]),
+        information=law.fisher.matrix,
+        nodes=np.concatenate([mean + _DISC @ root.T for _, mean, root in parts]),
+        weights=np.outer(model.weights, bell / bell.sum()).ravel(),
+        log_density=log_density,
+        score=law.score,
         eps=root_R @ _unit(angles["towards"]) * shift,
         v=_unit(angles["along"]),
         k=k,
         t=t,
-        model=model,
     )
 
 
@@ -303,7 +258,7 @@ def _in_the_plane(
 _SHARED: dict[str, Any] = {"k": (2, 6), "t": [-1.3, -0.5, -0.1, 0.1, 0.5, 1.3]}
 LINE = Family(
     _on_the_line,
-    model=strategies.location_models() | strategies.discrete(),
+    model=bk.strategies.location_models() | bk.strategies.discrete(),
     smoothing=(0.03, 3.0),
     shift=[-0.5, -0.2, -0.05, 0.05, 0.2, 0.5],
     **_SHARED,

@@ -3,8 +3,8 @@
 from fractions import Fraction
 
 import numpy as np
+from flint import arb
 
-from boundkit.arithmetic.balls import ball
 from boundkit.theorems.location.score import SCORE_MGF, SHIFTED_MGF, SHIFTED_MOMENT
 
 from .. import (
@@ -19,18 +19,17 @@ from .. import (
     step,
 )
 from ..claims import Findings
-from ..finding import Finding
 from .score_lemmas import SURVIVES
 from .scores import BOTH, PLANE
-from .witnesses import Atoms, Pointwise, Skewed
+from .witnesses import Pointwise, Skewed, SmoothedAtoms
 
 _ALPHA = "(2 + 1.2*sqrt(k))"
 _SKEWED = Skewed()
 
 
-def exact_variance(scale: str) -> Finding:
+def exact_variance(scale: str) -> Findings:
     """The subgamma property with the exact variance, which forces the third moment to vanish."""
-    return counterexample("cumulant <= t^2*i/2", _SKEWED, [f"abs(t) <= 1/{scale}"])
+    yield counterexample("cumulant <= t^2*i/2", _SKEWED, [f"abs(t) <= 1/{scale}"])
 
 
 @claim("Lemma B.7")
@@ -64,7 +63,7 @@ def subgamma() -> Findings:
 
     No scale will do unless its third moment is 0.
     """
-    yield exact_variance("1.6")
+    yield from exact_variance("1.6")
 
 
 @repair("Lemma B.7")
@@ -83,7 +82,7 @@ def transposed_scale() -> Findings:
     inverse, root_M = np.array([[4, -3], [-3, 4]]), np.diag([1, 0])
     v = np.array([Fraction(3, 5), Fraction(4, 5)])
     variance, image = v @ root_M @ inverse @ root_M @ v, root_M @ inverse @ v
-    at = {"W_moment": 3 * variance**2, "scale": ball(image @ image).sqrt(), "vTv": variance}
+    at = {"W_moment": 3 * variance**2, "scale": arb(str(image @ image)).sqrt(), "vTv": variance}
     yield counterexample("W_moment <= (1.6*scale)^(k - 2)*k^(k/2)*vTv", {**at, "k": 4})
 
 
@@ -101,7 +100,7 @@ def large_score() -> Findings:
     """
     yield counterexample(
         "abs(S_eps)^k <= max(back, ahead)/5",
-        Pointwise(Atoms([(0, 0), (20, 10)], [0, -950]), "60"),
+        Pointwise(SmoothedAtoms([(0, 0), (20, 10)], [0, -950]), "60"),
         ["S_eps >= max(2*sqrt(k) + 2, 9.5)"],
     )
 
@@ -128,9 +127,9 @@ def large_score_on_the_other_side() -> Findings:
     second meets the lemma's immediate corollary word for word.
     """
     formula = "abs(S_eps)^k <= beside/4"
-    first = Pointwise(Atoms([(0, 0), (100, 10)], [0, 0]), "50.25")
+    first = Pointwise(SmoothedAtoms([(0, 0), (100, 10)], [0, 0]), "50.25")
     yield counterexample(formula, first, [f"S_eps >= {_ALPHA}"])
-    second = Pointwise(Atoms([(0, -5), (200, -1)], [0, 0]), "99.75")
+    second = Pointwise(SmoothedAtoms([(0, -5), (200, -1)], [0, 0]), "99.75")
     yield counterexample(formula, second, [f"S_x <= -{_ALPHA}"])
 
 
@@ -193,7 +192,7 @@ def in_any_dimension() -> Findings:
 @erratum("Lemma B.11", survives=SURVIVES)
 def shifted_subgamma() -> Findings:
     """Equivalently, the shifted score is subgamma with its own variance and the scale 15."""
-    yield exact_variance("15")
+    yield from exact_variance("15")
 
 
 @repair("Lemma B.11")
@@ -208,7 +207,7 @@ def subgamma_vector() -> Findings:
 
     The factor 15 of the corollary's first half is lost here, and the claim fails with or without.
     """
-    yield exact_variance("15")
+    yield from exact_variance("15")
 
 
 @repair("Corollary B.12")

@@ -3,20 +3,15 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import scipy
 
-from boundkit import strategies
-from boundkit.arithmetic.caching import cached_property
-from boundkit.arithmetic.floats import Array
-from boundkit.bounds.norm.subgamma import Subgamma
-from boundkit.laws.chi_square.tails import chi_square_quantile
+import boundkit as bk
+from boundkit.theorems.norm import quantities as symbols
 
-from ..checks.instances import quantity
-from ..checks.searching import Family
+from .. import Family, quantity
+from .models import Array, stated
 
 
 def _log_sphere_mgf(z: float, m: int) -> float:
@@ -45,21 +40,23 @@ def farthest_spike(variance: float, scale: float, m: int, delta: float) -> float
     return min(float(inner.fun), allowed(last), chebyshev)
 
 
-@dataclass(frozen=True, eq=False)
-class Spectra:
-    """Diagonal Σ and C, both falling, for one vector."""
+def _mixing(kind: str, mark: str) -> quantity:
+    """The library's radius by one of the mixing bounds."""
 
-    sigma: Array
-    c: Array
-    delta: float
-    n = 1
+    def radius(x: Diagonals) -> bk.Value:
+        vector = bk.Subgamma.from_glp23(sigma=x.sigma, c=x.c)
+        return vector.radius(n=1, delta=x.delta, method=f"{kind.lower()}_mixing", digits=8)
 
-    @cached_property
-    def vector(self) -> Subgamma:
-        return Subgamma.from_glp23(sigma=self.sigma, c=self.c)
+    return quantity(rf"\rho_{{\mathrm{{{mark}}}}}", f"the {kind} mixing bound", radius)
 
-    def radius_by(self, method: str) -> Any:
-        return self.vector.radius(n=1, delta=self.delta, method=method, digits=8)
+
+class Diagonals:
+    """Diagonal Σ and C for one vector, whose entries fall as powers of their index."""
+
+    def __init__(self, dim: int, decay: float, scale: float, scale_decay: float, delta: float):
+        index = np.arange(1.0, dim + 1)
+        self.sigma, self.c = index**-decay, scale * index**-scale_decay
+        self.n, self.delta = 1, delta
 
     def _attained(self) -> float:
         spikes = (
@@ -68,43 +65,28 @@ class Spectra:
         )
         return max(float(self.gaussian), *spikes)
 
-    trace = quantity(r"\operatorname{Tr}\Sigma", "the trace of Σ", lambda x: x.sigma.sum())
-    op_norm = quantity(r"\|\Sigma\|", "the operator norm of Σ", lambda x: x.sigma[0])
-    c_norm = quantity(r"\|C\|", "the operator norm of C", lambda x: x.c[0])
-    c_frobenius = quantity(r"\|C\|_F", "the Frobenius norm of C", lambda x: np.linalg.norm(x.c))
+    trace = stated(symbols.trace, lambda x: x.sigma.sum())
+    op_norm = stated(symbols.op_norm, lambda x: x.sigma[0])
+    c_norm = stated(symbols.c_norm, lambda x: x.c[0])
+    c_frobenius = stated(symbols.c_frobenius, lambda x: np.linalg.norm(x.c))
     L = quantity("L", "log(2/δ)", lambda x: math.log(2 / x.delta))
     gaussian = quantity(
         r"\rho_{\mathrm{Gauss}}",
         "the exact 1 − δ quantile of the norm of N(0, Σ)",
-        lambda x: float(chi_square_quantile(x.sigma, delta=x.delta)) ** 0.5,
+        lambda x: float(bk.chi_square_quantile(x.sigma, delta=x.delta)) ** 0.5,
     )
     attained = quantity(
         r"\rho_{\mathrm{met}}",
         "the largest 1 − δ quantile of the norm among N(0, Σ) and the farthest subgamma spikes",
         _attained,
     )
-    gaussian_mixing = quantity(
-        r"\rho_{\mathrm{mix}}",
-        "the Gaussian mixing bound",
-        lambda x: x.radius_by("gaussian_mixing"),
-    )
-    shifted_mixing = quantity(
-        r"\rho_{\mathrm{shift}}",
-        "the shifted mixing bound",
-        lambda x: x.radius_by("shifted_mixing"),
-    )
-    sphere_mixing = quantity(
-        r"\rho_{\mathrm{sphere}}", "the sphere mixing bound", lambda x: x.radius_by("sphere_mixing")
-    )
-
-
-def _spectra(dim: int, decay: float, scale: float, scale_decay: float, delta: float) -> Spectra:
-    index = np.arange(1.0, dim + 1)
-    return Spectra(index**-decay, scale * index**-scale_decay, delta)
+    gaussian_mixing = _mixing("Gaussian", "mix")
+    shifted_mixing = _mixing("shifted", "shift")
+    sphere_mixing = _mixing("sphere", "sphere")
 
 
 SPECTRA = Family(
-    _spectra,
+    Diagonals,
     dim=(1, 80),
     decay=(0.0, 2.0),
     scale=(0.01, 30.0),
@@ -121,4 +103,4 @@ def _product(a: Array, seed: int) -> dict[str, float]:
     return {"TrAB": np.trace(a @ b), "TrA": np.trace(a), "normB": np.linalg.norm(b, 2)}
 
 
-PRODUCTS = Family(_product, a=strategies.psd_matrices(max_dim=4), seed=range(100), draws=40)
+PRODUCTS = Family(_product, a=bk.strategies.psd_matrices(max_dim=4), seed=range(100), draws=40)

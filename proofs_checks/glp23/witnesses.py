@@ -9,10 +9,10 @@ from typing import Any
 
 from flint import acb, arb
 
-from boundkit.arithmetic.balls import ball
 from boundkit.arithmetic.integrals import quadrature
 
-from ..checks.instances import quantity
+from .. import quantity
+from .models import stated
 from .scores import Shifted
 
 Point = Sequence[Any]
@@ -22,7 +22,7 @@ _REACH, _TAILS = 16, 1e-30
 
 
 @dataclass(frozen=True)
-class Atoms:
+class SmoothedAtoms:
     """Atoms with weights in ratio to exp(log_weights), smoothed by R = Id."""
 
     points: Sequence[Point]
@@ -51,7 +51,7 @@ class Atoms:
 class Pointwise:
     """Lemmas B.9 and B.10 in the plane, at x = (first, 0), with ε = e₁/2, v = e₂ and k = 3."""
 
-    law: Atoms
+    law: SmoothedAtoms
     first: str
     k = 3
 
@@ -63,13 +63,13 @@ class Pointwise:
         )
 
     def at(self, eps: int, g: int = 0) -> Point:
-        return ball(Fraction(self.first) + Fraction(eps, 2)), arb(g)
+        return arb(self.first) + eps / 2, arb(g)
 
     def weighted(self, density_at: Point, score_at: Point) -> arb:
         """Relative to the density at x."""
         ratio = self.law.density(density_at) / self.law.density(self.at(0))
         size = abs(self.law.score(score_at))
-        return ratio * size * size * size
+        return arb(ratio * size * size * size)
 
     S_x = quantity("S(x)", "v′√R s(x)", lambda x: x.law.score(x.at(0)))
     S_eps = quantity(r"S(x + \varepsilon)", "v′√R s(x + ε)", lambda x: x.law.score(x.at(1)))
@@ -93,7 +93,7 @@ class Pointwise:
 class Skewed:
     """Two unequal atoms on the line, whose score has a third moment."""
 
-    law, t = Atoms([(0,), (2,)], [0, -2]), Fraction(1, 16)
+    law, t = SmoothedAtoms([(0,), (2,)], [0, -2]), arb(1) / 16
 
     def __str__(self) -> str:
         return "atoms 0 and 2 with weights 1 : exp(-2), R = M = 1, ε = 0, t = 1/16"
@@ -109,12 +109,8 @@ class Skewed:
         )
         return inside + arb(0, _TAILS)
 
-    i = quantity(Shifted.i.tex, Shifted.i.meaning, lambda x: x.expectation(lambda s: s * s))
-    cumulant = quantity(
-        Shifted.cumulant.tex,
-        Shifted.cumulant.meaning,
-        lambda x: x.expectation(lambda s: (ball(x.t) * s).exp()).log(),
-    )
+    i = stated(Shifted.i, lambda x: x.expectation(lambda s: s * s))
+    cumulant = stated(Shifted.cumulant, lambda x: x.expectation(lambda s: (s * x.t).exp()).log())
 
 
 class Hidden:

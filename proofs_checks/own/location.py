@@ -5,17 +5,15 @@ from typing import Any
 import numpy as np
 from sympy import Derivative, exp, pi, sqrt, symbols
 
+import boundkit as bk
 import estimators
-from boundkit import strategies
-from boundkit.bounds.location.blocks import geometric_median_radius
-from boundkit.laws.base import Law
 from boundkit.theorems.location import score
 from boundkit.theorems.location.radii import LOCAL_RADIUS_1D
 
 from .. import Family, claim, constant, identity, inequality, search, step
 from ..claims import Findings
 from ..glp23.scores import BOTH, LINE
-from ..glp23.trials import LOCATION, LineRuns
+from ..glp23.trials import DELTA, LOCATION, shifted_samples
 
 
 @claim("X1")
@@ -131,11 +129,12 @@ def chord() -> Findings:
     yield inequality("(1 - x)*a^2/2 + x*(a + h)^2/2 - (a + x*h)^2/2 <= h^2/8", ["0 <= x <= 1"])
 
 
-def _located(model: Law, method: str) -> dict[str, Any]:
-    runs = LineRuns(model, 500)
-    found = estimators.locate(runs.samples, model=model, delta=runs.delta, method=method, rng=2)
+def _located(model: bk.Law, method: str) -> dict[str, Any]:
+    samples = shifted_samples(model, 500)
+    found = estimators.locate(samples, model=model, delta=DELTA, method=method, rng=2)
+    assert found.radius is not None
     misses = np.abs(found.estimate - LOCATION) > float(found.radius)
-    return {"missed": misses.mean(), "delta": runs.delta, "runs": len(misses)}
+    return {"missed": misses.mean(), "delta": DELTA, "runs": len(misses)}
 
 
 @claim("Tuned radius")
@@ -145,7 +144,9 @@ def tuned_radius() -> Findings:
     The first line is for the smoothed step, and the second for an order statistic alone.
     """
     for method, draws in (("smoothed", 5), ("order", 8)):
-        models = Family(_located, model=strategies.location_models(), method=[method], draws=draws)
+        models = Family(
+            _located, model=bk.strategies.location_models(), method=[method], draws=draws
+        )
         yield search("missed <= delta + 4*sqrt(delta*(1 - delta)/runs)", models)
 
 
@@ -157,7 +158,7 @@ def _medians(dim: int, mass: float, delta: float) -> dict[str, Any]:
     medians = estimators.geometric_median_of_means(x / (mass * (1 - mass)) ** 0.5, delta=delta)
     return {
         "error": np.quantile(np.linalg.norm(medians, axis=1), 1 - delta),
-        "radius": geometric_median_radius(1, n=n, delta=delta),
+        "radius": bk.geometric_median_radius(1, n=n, delta=delta),
     }
 
 

@@ -17,10 +17,10 @@ MODULES = {
     for path in sorted(ROOT.rglob("*.py"))
 }
 ALLOWED = ("sympy", "boundkit.symbolic", "boundkit.sources", "boundkit.theorems")
-STANDARD = ("dataclasses", "math", "typing")
+STANDARD = ("dataclasses", "math")
 # `exact_variance_shift` states one theorem for each even p, and refuses any other p.
 FOR_ITS_ARGUMENT = {"boundkit.theorems.location.score": {"count", "InputError"}}
-FORMULAS = ("Expr", "Quantity", "Theorem", "RateTheorem")
+FORMULAS = ("Expr", "Symbol", "Theorem", "RateTheorem")
 MOST_STATEMENTS = 5
 
 

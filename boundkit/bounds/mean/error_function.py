@@ -45,9 +45,7 @@ def _eps(bias: arb, sigma: arb, n: Fraction | int, delta: Fraction) -> arb:
     return evaluate(ERROR_FUNCTION.bound, values, BALLS)
 
 
-def error_balls(
-    p: Law, n: Fraction | int, delta: Fraction, *, bits: int | None = None
-) -> tuple[Trimming, arb]:
+def error_balls(p: Law, n: Fraction | int, delta: Fraction) -> tuple[Trimming, arb]:
     """The trimming and eps, at the working precision."""
     t = trim_mass(n, delta)
     if t >= 1:
@@ -58,7 +56,7 @@ def error_balls(
         )
     if not 0 < t < 1:
         raise AccuracyError("the trimmed mass 0.45 log(1/delta)/n is too close to 0 or 1")
-    trimming = trim_balls(p, t, bits=bits)
+    trimming = trim_balls(p, t)
     return trimming, _eps(trimming.bias, trimming.sigma_star, n, delta)
 
 

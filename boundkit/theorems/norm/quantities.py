@@ -1,9 +1,11 @@
 """The symbols of the norm bounds. Σ and C describe one sample; n = 1 gives the papers' forms."""
 
+from sympy import Symbol
+
 from ...symbolic.symbols import Quantity
 
 
-def _size(name: str, tex: str, meaning: str) -> Quantity:
+def _size(name: str, tex: str, meaning: str) -> Symbol:
     return Quantity(name, tex, meaning, nonnegative=True)
 
 

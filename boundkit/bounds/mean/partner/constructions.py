@@ -163,6 +163,7 @@ def _sharp_reach(p: Law, cut: Trimming, h: arb, u: arb) -> Point:
         return _clipped_square(p, mean, reach) - (1 - 1 / (root * root)) * a * a * kept
 
     if cut.mass + kept / (radius * radius) <= h:  # at reach = r, phi = 1 and W = t
-        return abs(difference(p.atoms.point(cut.boundary[0]), mean)) if cut.boundary else radius
+        edge = difference(p.atoms.point(cut.boundary[0]), mean) if cut.boundary else radius
+        return -edge if edge < 0 else edge
     found = positive_root(lambda reach: (h / load(fraction(reach))).sqrt() - 1, radius)
     return found.max(radius)

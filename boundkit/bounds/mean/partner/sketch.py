@@ -52,7 +52,7 @@ class Sketch:
             s = self._s(self._balanced(slope, size), slope)
             return math.sqrt(self.masses @ (s * s) / 2) / size - 1
 
-        guess = math.log(size / max(self.masses @ np.abs(self.z), 1 / _HUGE))
+        guess = math.log(size / max(float(self.masses @ np.abs(self.z)), 1 / _HUGE))
         steepest = math.log(_HUGE / max(1, np.abs(self.z).max() * 1e-100))
         with np.errstate(all="ignore"):
             slope = sign * math.exp(
