@@ -8,6 +8,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import cast
 
 from flint import arb
 
@@ -164,6 +165,6 @@ def _sharp_reach(p: Law, cut: Trimming, h: arb, u: arb) -> Point:
 
     if cut.mass + kept / (radius * radius) <= h:  # at reach = r, phi = 1 and W = t
         edge = difference(p.atoms.point(cut.boundary[0]), mean) if cut.boundary else radius
-        return -edge if edge < 0 else edge
+        return cast(Point, abs(edge))  # the stub of `abs` loses a union
     found = positive_root(lambda reach: (h / load(fraction(reach))).sqrt() - 1, radius)
     return found.max(radius)
