@@ -1,7 +1,5 @@
 """The rest of `scipy.stats`. Only a law's density is used: its moments and tails may be wrong."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

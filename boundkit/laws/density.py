@@ -1,7 +1,5 @@
 """A law from a user's own density."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass

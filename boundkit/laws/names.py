@@ -1,7 +1,5 @@
 """Laws by SciPy's names and parameters."""
 
-from __future__ import annotations
-
 import difflib
 from collections.abc import Mapping, Sequence
 from fractions import Fraction

@@ -4,8 +4,6 @@ law    = "mix" "(" number "*" law {"," number "*" law} ")"  |  name ["(" [argume
 number = a decimal, or a ratio of two
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from fractions import Fraction

@@ -5,12 +5,11 @@ P(|X - mu| > r) <= t, and every atom at distance exactly r keeps the same fracti
 so that exactly t is removed.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from fractions import Fraction
+from functools import reduce
 from typing import Any, TypeVar
 
 from flint import arb, ctx
@@ -31,7 +30,7 @@ from ..precision import workprec
 from ..value import DEFAULT_DIGITS, Value
 from .base import Law
 from .convert import law as as_law
-from .points import Point, difference
+from .points import Point, added, difference
 
 Result = TypeVar("Result")
 Window = tuple[Point, Point]
@@ -242,7 +241,7 @@ class _Trimmer:
         """The moments of the continuous part outside a window."""
         right = self.law.continuous_moments(window[1], math.inf, centre, order)
         left = self.law.continuous_moments(-math.inf, window[0], centre, order)
-        return [x + y for x, y in zip(left, right, strict=True)]
+        return added([left, right])
 
     def _surplus(self, gone: Sequence[range], window: Window) -> arb:
         """By how much some atoms, and the density outside a window, outweigh t."""
@@ -263,7 +262,7 @@ class _Trimmer:
         above = self.law.atoms.rank(window[1], inclusive=True)[::-1]
         cases = {(min(j, i), max(k, i + 1)) for j, k in zip(below, above, strict=True)}
         found = [self._surplus([range(j), range(k, self.count)], window) for j, k in cases]
-        return found[0].union(found[-1]) if len(found) > 1 else found[0]
+        return reduce(arb.union, found)
 
     def _split_atoms(self) -> tuple[range, tuple[int, ...]]:
         """The atoms strictly inside the radius, and those on it."""

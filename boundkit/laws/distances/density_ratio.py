@@ -1,7 +1,5 @@
 """Bounds on the supremum of dq/dp, for two laws of which neither was built from the other."""
 
-from __future__ import annotations
-
 import math
 from fractions import Fraction
 from functools import reduce

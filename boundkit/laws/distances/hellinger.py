@@ -3,8 +3,6 @@
 Atoms meet only atoms and densities only densities, so each of the two parts is summed alone.
 """
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The Hellinger integral of two densities that have no closed form together."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from fractions import Fraction
@@ -42,8 +40,7 @@ def _cuts(p: Law) -> list[Ends]:
     """Short intervals that hold the points where a weight changes its formula."""
     if not isinstance(p, Reweighted):
         return []
-    spans = [piece.span for piece in p.summary().weight.pieces if piece.span]
-    return [*(exact_ends(span[1]) for span in spans[:-1]), *_cuts(p.base)]
+    return [*map(exact_ends, p.summary().weight.cuts), *_cuts(p.base)]
 
 
 def intervals(points: set[Fraction]) -> list[Ends]:
@@ -108,7 +105,7 @@ def affinity_in_balls(p: Law, q: Law) -> arb:
 def _root(p: Law, near: Fraction) -> Root | None:
     """The square root of the density, by the formula that holds at `near`. None if it is 0."""
     if isinstance(p, Reweighted):
-        scale, weight = p.normalised()
+        scale, weight = p.summary().scale, p.summary().weight
         shape = next(
             x.shape for x in weight.pieces if x.span and not surely_ordered(x.span[1], near)
         )

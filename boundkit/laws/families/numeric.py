@@ -1,7 +1,5 @@
 """A family whose every property is computed from its density, in doubles. It is not certified."""
 
-from __future__ import annotations
-
 import math
 from abc import abstractmethod
 from fractions import Fraction

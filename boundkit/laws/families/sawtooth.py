@@ -1,7 +1,5 @@
 """GLP23's example (Figure 1): a triangular wave added to the middle of the normal density."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """The families on a half line: gamma, exponential, Weibull, lognormal and Pareto."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from fractions import Fraction

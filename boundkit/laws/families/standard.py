@@ -1,7 +1,5 @@
 """What a family supplies, and how closed forms on a half line give its partial moments."""
 
-from __future__ import annotations
-
 import math
 from abc import abstractmethod
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """The symmetric families: normal, Student's t, Cauchy, Laplace and uniform."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from fractions import Fraction

@@ -46,8 +46,8 @@ class DensityTable:
         """Tabulate between the `stops`: the ends of the support, and the poles inside it.
 
         `marks` are rising points spread over the bulk, and `kinks` are other points to start
-        panels at. `positive` says that the tails have no
-        gaps, so that a faint one which drops to 0 or turns to noise shows its formula failing.
+        panels at. `positive` says that the tails have no gaps, so that a faint one which drops to 0
+        or turns to noise shows its formula failing.
         """
         centre = float(marks[len(marks) // 2])
         width = float(marks[3 * len(marks) // 4] - marks[len(marks) // 4]) / 2

@@ -1,7 +1,5 @@
 """The contract of a law in d dimensions."""
 
-from __future__ import annotations
-
 import math
 from abc import ABC, abstractmethod
 from functools import lru_cache
@@ -12,7 +10,8 @@ import numpy as np
 from ...arithmetic.floats import Array, Seed, generator
 from ...arithmetic.matrices.doubles import smoothing_matrix
 from ...errors import quoted
-from ..base import MAX_SAMPLE, Law, sample_shape
+from ..base import Law
+from ..derived import MAX_SAMPLE, sample_shape
 from .smoothed import SmoothedLaw
 
 MAX_DIM = 2000

@@ -1,7 +1,5 @@
 """Mixtures of Gaussians with any covariances."""
 
-from __future__ import annotations
-
 from fractions import Fraction
 from typing import Any
 

@@ -9,8 +9,6 @@ under the one Gaussian h, of a function that varies on scales no finer than h's 
 narrow component is therefore never missed.
 """
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from functools import lru_cache, reduce

@@ -1,7 +1,5 @@
 """Bounded products of functions of straight lines: all that a reweighted law has to integrate."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,14 +10,15 @@ import numpy as np
 from flint import arb
 
 from ...arithmetic.balls import ball
+from ...arithmetic.floats import Array
 from ..points import Point, difference
 
 # A function of y, written once for real balls, complex balls and arrays. It takes its square root.
 Function = Callable[[Any, Callable[[Any], Any]], Any]
 
 
-def float_sqrt(x: Any) -> Any:
-    """The same for doubles."""
+def float_sqrt(x: Array) -> Array:
+    """The square root of doubles that only rounding can make negative."""
     return np.sqrt(np.maximum(x, 0))
 
 
@@ -49,10 +48,6 @@ class Integrand:
 
     factors: tuple[tuple[Line, Function], ...]
     bound: arb
-
-    def times(self, line: Line, function: Function, bound: arb | int) -> Integrand:
-        """This integrand with one more factor, whose size is at most `bound`."""
-        return Integrand((*self.factors, (line, function)), self.bound * bound)
 
     def in_units(
         self, origin: Fraction, unit: Fraction, number: Callable[[arb], Any] = arb

@@ -1,7 +1,5 @@
 """The law q = w p / E w, for a weight w that a rule builds from p at any precision."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -19,7 +17,7 @@ from ...arithmetic.floats import Array
 from ...errors import AccuracyError
 from ...precision import workprec
 from ..base import Law
-from ..points import Point, difference, recentred, surely_ordered
+from ..points import Point, added, difference, recentred, surely_ordered
 from .integrals import density_integral
 from .integrand import Function, Integrand, Line
 from .sums import exact_sum, quick_sum
@@ -64,7 +62,7 @@ class Reweighted(Law):
         for fact in ("certified", "support", "frame", "atoms", "has_density"):
             object.__setattr__(self, fact, getattr(self.base, fact))
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return Reweighted, (self.base, self.rule, self.same_mean)  # balls cannot be pickled
 
     def __str__(self) -> str:
@@ -100,10 +98,6 @@ class Reweighted(Law):
         self._known[None] = self.summary()
         return self.summary()
 
-    def normalised(self) -> tuple[arb, Weight]:
-        found = self.summary()
-        return found.scale, found.weight
-
     def spans(self, lower: Point, upper: Point) -> Iterator[tuple[Piece, Point, Point]]:
         """The pieces of the density that may meet an interval, and the ends of each overlap."""
         for piece in self.summary().weight.pieces:
@@ -120,7 +114,8 @@ class Reweighted(Law):
 
     def weighted(self, piece: Piece, integrand: Integrand) -> Integrand:
         """The integrand times the weight on one piece."""
-        return integrand.times(piece.shape.line, piece.shape.ratio, self.summary().weight.largest)
+        factors = (*integrand.factors, (piece.shape.line, piece.shape.ratio))
+        return Integrand(factors, integrand.bound * self.summary().weight.largest)
 
     def ball_mean(self) -> arb:
         return self.base.ball_mean() + self.summary().mean_shift
@@ -137,7 +132,7 @@ class Reweighted(Law):
             else:
                 about = [self._moment(piece.shape, low, high, k) for k in range(order + 1)]
                 found = recentred(about, ball(difference(line.centre, centre)))
-            totals = [x + y for x, y in zip(totals, found, strict=True)]
+            totals = added([totals, found])
         return [self.summary().scale * x for x in totals]
 
     def _moment(self, shape: WeightShape, low: Point, high: Point, k: int) -> arb:
@@ -157,7 +152,7 @@ class Reweighted(Law):
             else:
                 about = [sum(self._blocks(piece.shape, run, k)) for k in range(order + 1)]
                 found = recentred(about, ball(difference(line.centre, centre)))
-            totals = [x + y for x, y in zip(totals, found, strict=True)]
+            totals = added([totals, found])
         return [self.summary().scale * x for x in totals]
 
     def _blocks(self, shape: WeightShape, run: range, k: int) -> Iterator[arb]:
@@ -177,29 +172,28 @@ class Reweighted(Law):
         points = np.asarray(x, float)
         ratios = self._density_ratio(points.ravel())
         if self.atoms:
-            known, at_atoms = self._atom_ratios
+            known, at_atoms = self.atoms.points, self._atom_ratios
             nearest = np.searchsorted(known, points.ravel()).clip(max=len(known) - 1)
             ratios = np.where(known[nearest] == points.ravel(), at_atoms[nearest], ratios)
         return ratios.reshape(points.shape)[()]
 
     @cached_property
-    def _atom_ratios(self) -> tuple[Array, Array]:
+    def _atom_ratios(self) -> Array:
         with workprec(_DOUBLE_BITS):
-            scale, weight = self.normalised()
-            runs = [(piece.shape, piece.run) for piece in weight.pieces]
-            z = self.atoms.offsets(self.frame[0])
-            parts = [self._floats(shape, z[run.start : run.stop]) for shape, run in runs]
-        return self.atoms.points, float(scale) * np.concatenate(parts)
+            found, z = self.summary(), self.atoms.offsets(self.frame[0])
+            pieces = found.weight.pieces
+            parts = [self._floats(x.shape, z[x.run.start : x.run.stop]) for x in pieces]
+        return float(found.scale) * np.concatenate(parts)
 
     def _density_ratio(self, x: Array) -> Array:
         z, ratios = x - float(self.frame[0]), np.zeros(x.shape)
         with workprec(_DOUBLE_BITS):
-            scale, weight = self.normalised()
-            for piece in weight.pieces:
+            found = self.summary()
+            for piece in found.weight.pieces:
                 if piece.span is not None:
                     inside = (_past(x, piece.span[0]) >= 0) & (_past(x, piece.span[1]) <= 0)
                     ratios[inside] = self._floats(piece.shape, z[inside])
-        return float(scale) * ratios
+        return float(found.scale) * ratios
 
     def _floats(self, shape: WeightShape, z: Array) -> Array:
         """The weight at the given distances from the middle of the law."""
@@ -212,16 +206,15 @@ class Reweighted(Law):
     def _envelope(self) -> float:
         """The largest ratio, for rejection sampling. That must see on which side of a jump x is."""
         with workprec(_DOUBLE_BITS):
-            scale, weight = self.normalised()
-            spans = [piece.span for piece in weight.pieces if piece.span]
-            for _, cut in spans[:-1] if all(x.shape.is_flat for x in weight.pieces) else ():
+            weight = self.summary().weight
+            for cut in weight.cuts if all(x.shape.is_flat for x in weight.pieces) else ():
                 blur = ball(cut) + arb(0, math.ulp(float(ball(cut))))
                 if self.base.continuous_moments(blur.lower(), blur.upper(), 0, 0)[0] > _MOST_BLUR:
                     raise AccuracyError(
                         f"{self.label} cannot be sampled in doubles: its weight jumps where they "
                         "are too coarse for the density"
                     )
-            return float(scale * weight.largest)
+            return float(self.summary().scale * weight.largest)
 
     def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
         kept, missing, largest = [np.zeros(0)], math.prod(size), self._envelope
@@ -253,7 +246,7 @@ def _summarise(p: Law, rule: Rule) -> Summary:
         for piece, moments in sorted(measured, key=lambda pair: -float(pair[1][0])):
             expect = partial(_expect, p, piece, totals[2].abs_lower() * arb((1, -bits)))
             found = piece.shape.totals(moments, mean, expect)
-            totals = [x + y for x, y in zip(totals, found, strict=True)]
+            totals = added([totals, found])
         excess = totals[0] if weight.excess is None else weight.excess
         first = totals[1] if weight.first is None else weight.first
         scale, s = 1 / (1 + excess), (excess - totals[2]) / 2
@@ -267,8 +260,7 @@ def _moments(p: Law, piece: Piece, mean: Point) -> list[arb]:
     found = p.atom_moments(piece.run.start, piece.run.stop, mean, order)
     if piece.span is None:
         return found
-    more = p.continuous_moments(*piece.span, mean, order)
-    return [x + y for x, y in zip(found, more, strict=True)]
+    return added([found, p.continuous_moments(*piece.span, mean, order)])
 
 
 def _expect(p: Law, piece: Piece, negligible: arb, function: Function) -> arb:

@@ -4,12 +4,11 @@ Partners differ from p by very little, so everything here is written in w - 1 an
 s = sqrt(w) - 1, which leaves nothing to cancel.
 """
 
-from __future__ import annotations
-
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from itertools import pairwise
 from typing import Any
 
@@ -148,6 +147,11 @@ class Weight:
     first: arb | None = None
     capped: bool = False  # w <= 2 by construction
 
+    @property
+    def cuts(self) -> list[Point]:
+        """Where the weight on the density changes its formula."""
+        return [piece.span[1] for piece in self.pieces if piece.span][:-1]
+
 
 def monotone_pieces(
     p: Law, cuts: Sequence[Point], shapes: Sequence[WeightShape]
@@ -162,10 +166,8 @@ def monotone_pieces(
         if unsure := range(*before):
             # These atoms may lie on either side of the cut, where the two shapes nearly agree.
             points = [p.atoms.point(j) for j in (unsure[0], unsure[-1])]
-            first, *others = (each.excess(x) for each in shapes[i - 1 : i + 1] for x in points)
-            for other in others:
-                first = first.union(other)
-            pieces.append(Piece(flat(first), unsure))
+            values = (each.excess(x) for each in shapes[i - 1 : i + 1] for x in points)
+            pieces.append(Piece(flat(reduce(arb.union, values)), unsure))
         pieces.append(Piece(shape, range(before[1], after[0]), (ends[i], ends[i + 1])))
     return tuple(pieces)
 

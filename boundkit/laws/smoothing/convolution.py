@@ -5,8 +5,6 @@ Departure: the printed sign is reversed). A point comes as a sum `base + offset`
 rounded, so that a narrow feature far from the origin keeps its shape.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 

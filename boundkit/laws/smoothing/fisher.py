@@ -1,7 +1,5 @@
 """`boundkit.fisher_information`, and its course over a range of r."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """A piecewise polynomial resampled on an even grid, where finding a cell needs no search."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

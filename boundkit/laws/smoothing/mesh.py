@@ -1,7 +1,5 @@
 """A smoothed law tabulated wherever it has mass, and integrals against it. Here r = 1."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """The parts of a law, each smoothed by its own best route. Lengths are in units of r."""
 
-from __future__ import annotations
-
 import math
 from abc import ABC, abstractmethod
 from fractions import Fraction

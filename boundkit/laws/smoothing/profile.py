@@ -3,8 +3,6 @@
 Every later step works on this table, so a slow density is called a few thousand times in all.
 """
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from functools import lru_cache
