@@ -17,7 +17,6 @@ from ..errors import AccuracyError, InputError
 from .base import Continuous, Law
 from .discrete.lattice import lattice, quietly
 from .families.numeric import Numeric
-from .families.table import DensityTable
 from .points import ZERO, Ends
 from .writing import PLACEMENT, bind, call_text
 
@@ -48,6 +47,8 @@ _MARKS = np.arange(1, 16) / 16
 class Adapted(Numeric):
     name: str
     values: tuple[tuple[str, Fraction], ...]
+
+    positive = True
 
     @property
     def shapes(self) -> dict[str, Fraction]:
@@ -90,14 +91,11 @@ class Adapted(Numeric):
     def _log_density(self, z: Array) -> Array:
         return np.asarray(self._call("logpdf", z), float)
 
-    def _tabulate(self) -> DensityTable:
-        low, high = map(float, self.support)
+    def _scan(self) -> tuple[Array, Array]:
         marks = np.sort(self._call("ppf", _MARKS))
         if not np.isfinite(marks).all():
             raise AccuracyError(f"SciPy cannot find the quartiles of {self.name} at these shapes")
-        pole = low < 0 < high and np.isinf(self.density(np.zeros(1))[0])
-        stops, kinks = [low, *[0.0] * bool(pole), high], np.array(self.breaks, float)
-        return DensityTable.build(self.density, stops, marks, kinks, positive=True)
+        return marks, np.zeros(0)
 
     def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
         kind = type(getattr(scipy.stats, self.name))

@@ -13,7 +13,6 @@ from ..arithmetic.inputs import Number, exact
 from ..errors import InputError, quoted
 from .base import Continuous
 from .families.numeric import Numeric
-from .families.table import DensityTable
 from .points import LINE, Ends
 
 MAX_BREAKS = 10_000
@@ -53,15 +52,6 @@ class Density(Numeric):
             return math.inf
         except (OverflowError, ValueError):
             return math.nan
-
-    def _tabulate(self) -> DensityTable:
-        low, high = map(float, self.support)
-        kinks = np.unique(np.array([*self.kinks, *[0] * (low < 0 < high)], float))
-        stops = [low, *(x for x in kinks if np.isinf(self.density(np.array([x]))[0])), high]
-        marks, peaks = self._scan()
-        return DensityTable.build(
-            self.density, stops, marks, np.append(kinks, peaks), positive=False
-        )
 
     def _scan(self) -> tuple[Array, Array]:
         """Rough quantiles and the peaks, from a scan at every scale round 0 and the breaks."""

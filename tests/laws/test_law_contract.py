@@ -12,8 +12,18 @@ from scipy import stats
 import boundkit as bk
 from boundkit.arithmetic.balls import ball, power
 from boundkit.arithmetic.integrals import integral
+from boundkit.laws.names import FAMILIES
+
+
+def member(name):
+    """A law of this family, so that a new one is tested without being listed."""
+    shapes = FAMILIES[name].limits
+    fit = all(Fraction(least) <= 2.5 <= Fraction(most) for least, most in shapes.values())
+    return f"{name}({('2.5, ' if fit else '0.5, ') * len(shapes)}loc=-0.5, scale=2)"
+
 
 CONTINUOUS = [
+    *map(member, FAMILIES),
     *("norm(1, 3)", "lognorm(s=3)", "pareto(b=1.5)", "pareto(b=2, scale=0.5)", "t(df=2.5)"),
     *("t(df=2)", "t(df=1.1)", "t(df=30)", "expon(0.1)", "gamma(a=0.3)", "gamma(a=70.1)"),
     *("weibull_min(c=0.4)", "weibull_min(c=3)", "uniform(-1, 3)", "laplace(loc=5)", "cauchy()"),
@@ -116,6 +126,13 @@ def test_names_and_parameters_are_scipys(text):
     x = frozen.ppf([0.05, 0.5, 0.95])
     assert p.log_pdf(x) == pytest.approx(frozen.logpdf(x), rel=1e-11)
     assert bk.law(frozen) == p
+
+
+@pytest.mark.parametrize("name", FAMILIES)
+def test_no_density_exceeds_its_stated_peak(name):
+    p = bk.law(member(name)).standard
+    highest = p.pdf(p.quantile(np.linspace(1e-9, 1 - 1e-9, 1001))).max()
+    assert highest <= (p.family.peak or math.inf)
 
 
 def test_a_density_is_not_called_analytic_across_a_kink():

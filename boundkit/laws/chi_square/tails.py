@@ -2,10 +2,10 @@
 
 import math
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 from flint import arb
+from numpy.typing import ArrayLike
 
 from ...arithmetic.balls import ball
 from ...arithmetic.floats import Array, finite_array, log_of, nearest
@@ -21,7 +21,7 @@ _BITS = 512
 _DIGITS = 13
 
 
-def chi_square_tail(weights: Any, *, x: Number, df: Any = 1) -> Value:
+def chi_square_tail(weights: ArrayLike, *, x: Number, df: ArrayLike = 1) -> Value:
     """P(Σ wᵢ Xᵢ > x), for independent chi-square variables Xᵢ with `df` degrees of freedom.
 
     Weights may have either sign, and `df` may be a list. The error is estimated, not proven.
@@ -34,7 +34,7 @@ def chi_square_tail(weights: Any, *, x: Number, df: Any = 1) -> Value:
         return _value(tail(weights, df, exact(x, "x")))
 
 
-def chi_square_quantile(weights: Any, *, delta: Number, df: Any = 1) -> Value:
+def chi_square_quantile(weights: ArrayLike, *, delta: Number, df: ArrayLike = 1) -> Value:
     """The x at which `chi_square_tail` is `delta`.
 
     >>> f"{chi_square_quantile([2, 2, 1, 1], delta=1e-20):.8f}"
@@ -49,7 +49,7 @@ def _value(x: arb) -> Value:
     return Value.from_ball(x, digits=_DIGITS, certified=False)
 
 
-def _read(weights: Any, df: Any) -> tuple[Array, Array]:
+def _read(weights: ArrayLike, df: ArrayLike) -> tuple[Array, Array]:
     weights, df = np.atleast_1d(finite_array(weights, "weights")), finite_array(df, "df")
     if weights.ndim != 1 or not 0 < len(weights) <= MAX_SPECTRUM:
         raise InputError(f"weights must be a list of 1 to {MAX_SPECTRUM} numbers")

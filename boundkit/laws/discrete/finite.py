@@ -195,7 +195,8 @@ def empirical(data: Any) -> Finite:
     if kinds == {str}:
         return Finite(Atoms.from_integers(*as_multiples(data)))
     if kinds == {int}:  # NumPy would round those past 2^63
-        return Finite(Atoms.from_integers(np.array(data, object if _is_wide(data) else np.int64)))
+        wide = max(max(data), -min(data)) >= 2**63
+        return Finite(Atoms.from_integers(np.array(data, object if wide else np.int64)))
     if kinds and kinds <= {Fraction, Decimal, int}:
         return finite(data, [Fraction(1, len(data))] * len(data))
     doubles = finite_array(data, "the data")
@@ -213,7 +214,3 @@ def empirical(data: Any) -> Finite:
     if original.dtype.kind in "iu":
         return Finite(Atoms.from_integers(original))
     return Finite(Atoms.from_doubles(doubles.ravel()))
-
-
-def _is_wide(integers: Any) -> bool:
-    return bool(max(max(integers), -min(integers)) >= 2**63)

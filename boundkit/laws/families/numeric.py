@@ -20,11 +20,12 @@ _CHUNK = 1 << 14
 
 
 class Numeric(StandardLaw):
-    """A subclass supplies `support`, `kinks`, `density` and `_tabulate`."""
+    """A subclass supplies `support`, `kinks`, `density` and `_scan`."""
 
     kinks: tuple[Fraction, ...]  # the breaks inside the support
     certified = False
     normalize = False  # whether to divide the density by its mass
+    positive = False  # whether the tails are known to have no gaps
     least_doubt = 1e-9  # a total mass this near to 1 is put down to the rounding of the formula
 
     @abstractmethod
@@ -32,7 +33,8 @@ class Numeric(StandardLaw):
         """The density as given, which may be nan where its formula fails."""
 
     @abstractmethod
-    def _tabulate(self) -> DensityTable: ...
+    def _scan(self) -> tuple[Array, Array]:
+        """Rising points that are spread over the bulk, and the places of narrow peaks."""
 
     def _wrong_mass(self, mass: float) -> InputError:
         return AccuracyError(f"{self.name}: the density integrates to {mass:.12g}, not to 1")
@@ -40,7 +42,12 @@ class Numeric(StandardLaw):
     @cached_property
     @np.errstate(all="ignore")
     def table(self) -> DensityTable:
-        return self._tabulate()
+        low, high = map(float, self.support)
+        kinks = np.unique(np.array([*self.kinks, *[0] * (low < 0 < high)], float))
+        stops = [low, *(x for x in kinks if np.isinf(self.density(np.array([x]))[0])), high]
+        marks, peaks = self._scan()
+        kinks = np.append(kinks, peaks)
+        return DensityTable.build(self.density, stops, marks, kinks, positive=self.positive)
 
     @cached_property
     def _mass(self) -> tuple[float, float]:

@@ -32,8 +32,33 @@ def _inside(z: Array, log_density: Array) -> Array:
     return np.where((z < 0) | (z == np.inf), -np.inf, log_density)
 
 
+class GeneralisedGamma(HalfLine):
+    """The law of the Z for which Z^c has the gamma law of shape a."""
+
+    a = c = ONE
+
+    @cached_property
+    def singularities(self) -> tuple[Fraction, ...]:
+        return () if self.a == self.c == 1 else (ZERO,)
+
+    @cached_property
+    def peak(self) -> Fraction | None:
+        return None if self.singularities else ONE
+
+    def head(self, k: int, z: arb) -> arb:
+        return gamma_lower(ball(self.a + k / self.c), z ** ball(self.c)) / ball(self.a).gamma()
+
+    def tail(self, k: int, z: arb) -> arb:
+        return gamma_upper(ball(self.a + k / self.c), z ** ball(self.c)) / ball(self.a).gamma()
+
+    def ball_log_pdf(self, z: acb, analytic: bool, near: Fraction) -> acb:
+        rate = z if self.c == 1 else _power_of(self.c, z, analytic).exp()
+        constant = ball(self.c).log() - ball(self.a).lgamma()
+        return constant + _power_of(self.a * self.c - 1, z, analytic) - rate
+
+
 @dataclass(frozen=True)
-class Gamma(HalfLine):
+class Gamma(GeneralisedGamma):
     a: Fraction
     name = "gamma"
     limits: ClassVar = {"a": ("1e-6", "1e6")}
@@ -43,25 +68,8 @@ class Gamma(HalfLine):
         return self.a, Fraction(math.sqrt(self.a))
 
     @cached_property
-    def singularities(self) -> tuple[Fraction, ...]:
-        return () if self.a == 1 else (ZERO,)
-
-    @cached_property
-    def peak(self) -> Fraction | None:
-        return ONE if self.a == 1 else None
-
-    @cached_property
     def exact_mean(self) -> Fraction | None:
         return self.a
-
-    def head(self, k: int, z: arb) -> arb:
-        return gamma_lower(ball(self.a + k), z) / ball(self.a).gamma()
-
-    def tail(self, k: int, z: arb) -> arb:
-        return gamma_upper(ball(self.a + k), z) / ball(self.a).gamma()
-
-    def ball_log_pdf(self, z: acb, analytic: bool, near: Fraction) -> acb:
-        return _power_of(self.a - 1, z, analytic) - z - ball(self.a).lgamma()
 
     def float_log_pdf(self, z: Array) -> Array:
         a = float(self.a)
@@ -109,7 +117,7 @@ class Gamma(HalfLine):
 
 
 @dataclass(frozen=True)
-class Weibull(HalfLine):
+class Weibull(GeneralisedGamma):
     c: Fraction
     name = "weibull_min"
     limits: ClassVar = {"c": ("1e-2", "1e4")}
@@ -119,26 +127,8 @@ class Weibull(HalfLine):
         return ONE, min(ONE, 1 / self.c)
 
     @cached_property
-    def singularities(self) -> tuple[Fraction, ...]:
-        return () if self.c == 1 else (ZERO,)
-
-    @cached_property
-    def peak(self) -> Fraction | None:
-        return ONE if self.c == 1 else None
-
-    @cached_property
     def exact_mean(self) -> Fraction | None:
         return Fraction(math.factorial(self.c.denominator)) if self.c.numerator == 1 else None
-
-    def head(self, k: int, z: arb) -> arb:
-        return gamma_lower(ball(1 + k / self.c), z ** ball(self.c))
-
-    def tail(self, k: int, z: arb) -> arb:
-        return gamma_upper(ball(1 + k / self.c), z ** ball(self.c))
-
-    def ball_log_pdf(self, z: acb, analytic: bool, near: Fraction) -> acb:
-        rate = z if self.c == 1 else _power_of(self.c, z, analytic).exp()
-        return ball(self.c).log() + _power_of(self.c - 1, z, analytic) - rate
 
     def float_log_pdf(self, z: Array) -> Array:
         c = float(self.c)
@@ -163,7 +153,6 @@ class Weibull(HalfLine):
 
 @dataclass(frozen=True)
 class Exponential(Weibull):
-    c: Fraction = ONE
     name = "expon"
     limits: ClassVar = {}
 

@@ -4,6 +4,7 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ...arithmetic.caching import cached_property
 from ...arithmetic.floats import Array, finite_array
@@ -36,7 +37,7 @@ class GaussianMixture(MultivariateLaw):
            [-0.125,  0.588]])
     """
 
-    def __init__(self, weights: Any, means: Any, covariances: Any) -> None:
+    def __init__(self, weights: ArrayLike, means: ArrayLike, covariances: object) -> None:
         weights, means = finite_array(weights, "weights"), finite_array(means, "means")
         if weights.ndim != 1 or not weights.size or weights.min() < 0 or weights.max() == 0:
             raise InputError("weights must be a list of numbers, none negative and not all 0")

@@ -62,9 +62,9 @@ class Components:
         for m in range(1, len(distances)):
             middle = (self.covariances[:m] + self.covariances[m]) / 2
             gap = (self.means[:m] - self.means[m])[..., None]
-            distances[m, :m] = distances[:m, m] = (gap * np.linalg.solve(middle, gap)).sum(
-                axis=(1, 2)
-            ) / 8 + (np.linalg.slogdet(middle)[1] - self.log_volumes[:m] - self.log_volumes[m]) / 2
+            apart = (gap * np.linalg.solve(middle, gap)).sum(axis=(1, 2))
+            unlike = np.linalg.slogdet(middle)[1] - self.log_volumes[:m] - self.log_volumes[m]
+            distances[m, :m] = distances[:m, m] = apart / 8 + unlike / 2
         return distances
 
 
