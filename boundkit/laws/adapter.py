@@ -54,11 +54,13 @@ class Adapted(Numeric):
     def shapes(self) -> dict[str, Fraction]:
         return dict(self.values)
 
+    @property
+    def _generator(self) -> Any:
+        return getattr(scipy.stats, self.name)
+
     def _call(self, method: str, *arguments: Any) -> Any:
         shapes = (float(nearest(x)) for _, x in self.values)
-        return quietly(
-            self.name, getattr(getattr(scipy.stats, self.name), method), *arguments, *shapes
-        )
+        return quietly(self.name, getattr(self._generator, method), *arguments, *shapes)
 
     @cached_property
     def support(self) -> Ends:
@@ -98,14 +100,11 @@ class Adapted(Numeric):
         return marks, np.zeros(0)
 
     def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
-        kind = type(getattr(scipy.stats, self.name))
+        kind, generic = type(self._generator), scipy.stats.rv_continuous
         # Without either hook, SciPy would solve an equation for each sample.
-        if (
-            kind._rvs is scipy.stats.rv_continuous._rvs
-            and kind._ppf is scipy.stats.rv_continuous._ppf
-        ):
+        if kind._rvs is generic._rvs and kind._ppf is generic._ppf:
             return super().draw(size, rng)
-        frozen = getattr(scipy.stats, self.name)(*(plain(x) for _, x in self.values))
+        frozen = self._generator(*(plain(x) for _, x in self.values))
         return np.array(quietly(self.name, frozen.rvs, size, rng), float)
 
 

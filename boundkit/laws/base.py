@@ -16,7 +16,7 @@ from ..arithmetic.inputs import Number, exact, positive
 from ..errors import InputError
 from .derived import Derived
 from .families.standard import StandardLaw
-from .points import ONE, ZERO, Ends, Point, placed, standardised
+from .points import ONE, ZERO, Ends, Point, added, placed, standardised
 from .writing import call_text, number_text
 
 _LEFT, _RIGHT, _LOC = range(3)
@@ -29,15 +29,32 @@ class Law(Derived):
     `ball_*` and `*_moments` give balls at the working precision, whose radii are error estimates
     if the law is not `certified`. `pdf`, `cdf` and the like give doubles, over arrays.
 
-    A subclass is a frozen dataclass with `repr=False` that supplies the `Primitives` and its text.
-    If it has atoms it sets `atoms`, and if their masses are not those of `atoms` it overrides
-    `atom_moments`. Moments, quantiles and trimming then derive from these.
+    A subclass is a frozen dataclass with `repr=False` that supplies its text and the `Primitives`,
+    some of which follow from `components`. If it has atoms it sets `atoms`, and if their masses are
+    not those of `atoms` it overrides `atom_moments`. Moments, quantiles and trimming then derive.
     """
 
     @cached_property
     def components(self) -> tuple[tuple[Fraction, Continuous], ...]:
         """The continuous part as (weight, law) pairs. With `atoms`, they make up the law."""
         raise InputError(f"{self.label} is not a mixture of atoms and named families")
+
+    @cached_property
+    def certified(self) -> bool:
+        return self.exact_masses and all(part.certified for _, part in self.components)
+
+    @cached_property
+    def tail_index(self) -> Fraction | float:
+        return min((part.tail_index for _, part in self.components), default=math.inf)
+
+    def continuous_moments(
+        self, lower: Point, upper: Point, centre: Point = 0, order: int = 2
+    ) -> list[arb]:
+        totals = [arb(0)] * (order + 1)
+        for weight, part in self.components:
+            moments = part.continuous_moments(lower, upper, centre, order)
+            totals = added([totals, [ball(weight) * x for x in moments]])
+        return totals
 
     @cached_property
     def breaks(self) -> tuple[Fraction, ...]:

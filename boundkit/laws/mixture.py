@@ -19,7 +19,7 @@ from ..arithmetic.inputs import Number, nonnegative
 from .base import Continuous, Law
 from .discrete.atoms import NO_ATOMS, Atoms
 from .discrete.finite import Finite, atoms_text, choose, require_unit_mass
-from .points import Ends, Point, added
+from .points import Ends
 from .writing import number_text
 
 
@@ -45,17 +45,9 @@ class Mixture(Law):
         return not self.atoms.error
 
     @cached_property
-    def certified(self) -> bool:
-        return self.exact_masses and all(part.certified for _, part in self.components)
-
-    @cached_property
     def support(self) -> Ends:
         lows, highs = zip(*(part.support for _, part in self._all), strict=True)
         return min(lows), max(highs)
-
-    @cached_property
-    def tail_index(self) -> Fraction | float:
-        return min(part.tail_index for _, part in self.components)
 
     @cached_property
     def frame(self) -> tuple[Fraction, Fraction]:
@@ -82,14 +74,6 @@ class Mixture(Law):
     def _affine(self, factor: Fraction, shift: Fraction) -> Mixture:
         parts = tuple((weight, part._affine(factor, shift)) for weight, part in self.components)
         return Mixture(parts, self.atoms.affine(factor, shift))
-
-    def continuous_moments(
-        self, lower: Point, upper: Point, centre: Point = 0, order: int = 2
-    ) -> list[arb]:
-        return added(
-            [ball(weight) * x for x in part.continuous_moments(lower, upper, centre, order)]
-            for weight, part in self.components
-        )
 
     def ball_mean(self) -> arb:
         if self.exact_mean is not None:

@@ -135,6 +135,12 @@ def test_no_density_exceeds_its_stated_peak(name):
     assert highest <= (p.family.peak or math.inf)
 
 
+def test_a_family_says_whether_its_quantiles_need_bisection():
+    assert bk.law("norm()").family.has_quick_quantiles
+    assert bk.law("fisk(c=3)").family.has_quick_quantiles
+    assert not bk.law("sawtooth(0.1, 4)").family.has_quick_quantiles
+
+
 def test_a_density_is_not_called_analytic_across_a_kink():
     p, straddling = bk.law("laplace()"), acb(arb(0, 0.1))
     assert not p.ball_pdf(straddling, True).is_finite()

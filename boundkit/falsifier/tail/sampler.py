@@ -25,7 +25,6 @@ from ..calls import FunctionError, call
 
 MAX_NORMAL = 37.0  # the normal tail underflows just past this
 _MAX_ATOMS = 1000
-_SLOW_QUANTILES = ("sawtooth",)  # found by bisection, so that redrawing is far quicker
 
 
 @dataclass(frozen=True)
@@ -123,7 +122,7 @@ def _is_plain(p: Any) -> bool:
     if not isinstance(p, Law):
         return False
     try:
-        return all(part.family.name not in _SLOW_QUANTILES for _, part in p.components)
+        return all(part.family.has_quick_quantiles for _, part in p.components)
     except InputError:  # a reweighted law has no such parts
         return False
 

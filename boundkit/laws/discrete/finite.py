@@ -19,7 +19,7 @@ from ...arithmetic.inputs import Number, exact, nonnegative
 from ...arithmetic.roots import least_passing
 from ...errors import InputError
 from ..base import Continuous, Law
-from ..points import Ends, Point
+from ..points import Ends
 from ..writing import number_text
 from .atoms import Atoms
 from .decimals import as_multiples
@@ -40,20 +40,12 @@ class Finite(Law):
         require_unit_mass(self.atoms.total, "masses")
 
     @cached_property
-    def tail_index(self) -> Fraction | float:
-        return math.inf
-
-    @cached_property
     def components(self) -> tuple[tuple[Fraction, Continuous], ...]:
         return ()
 
     @cached_property
     def exact_masses(self) -> bool:
         return not self.atoms.error
-
-    @cached_property
-    def certified(self) -> bool:
-        return self.exact_masses
 
     @cached_property
     def support(self) -> Ends:
@@ -87,11 +79,6 @@ class Finite(Law):
 
     def _affine(self, factor: Fraction, shift: Fraction) -> Finite:
         return Finite(self.atoms.affine(factor, shift))
-
-    def continuous_moments(
-        self, lower: Point, upper: Point, centre: Point = 0, order: int = 2
-    ) -> list[arb]:
-        return [arb(0)] * (order + 1)
 
     def exact_quantile(self, level: Fraction) -> Fraction:
         """The least x with P(X <= x) >= level."""

@@ -21,7 +21,8 @@ _TIGHT_BITS = 20
 class StandardLaw(Primitives):
     """A member of a family, before `loc` and `scale`: a frozen dataclass of its shapes.
 
-    A class in `symmetric.py` or `skewed.py` that sets `name` is the certified law of that name.
+    A class in `symmetric.py`, `skewed.py` or `sawtooth.py` that sets `name` is the certified law
+    of that name.
     """
 
     name: str  # SciPy's, like those of the shapes
@@ -49,6 +50,11 @@ class StandardLaw(Primitives):
     @cached_property
     def breaks(self) -> tuple[Fraction, ...]:
         return tuple(end for end in self.support if isinstance(end, Fraction))
+
+    @property
+    def has_quick_quantiles(self) -> bool:
+        """Whether they have a formula or a table, and so need no bisection."""
+        return type(self).float_upper_quantile is not Primitives.float_upper_quantile
 
     def piece(self, x: Fraction | arb) -> Fraction | None:
         """A point between the same two breaks as x, or None if x may be a break."""
