@@ -7,7 +7,7 @@ import pkgutil
 import sys
 import traceback
 from collections.abc import Sequence
-from typing import Annotated, TextIO
+from typing import TextIO
 
 import typer
 
@@ -32,11 +32,10 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-def _root(
-    version: Annotated[
-        bool, typer.Option("--version", help="Show the version.", callback=_print_version)
-    ] = False,
-) -> None:
+_VERSION = typer.Option(False, "--version", help="Show the version.", callback=_print_version)
+
+
+def _root(version: bool = _VERSION) -> None:
     """Carry the options that come before a command."""
 
 

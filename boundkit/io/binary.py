@@ -66,11 +66,12 @@ def read_array(asked: Request) -> Array:
 
 def sheet_grid(asked: Request) -> Grid:
     """The data in a worksheet. A formula gives the value that was saved."""
-    name = asked.name
     try:
         import openpyxl
     except ImportError:
-        raise InputError(f"{name} needs the extra `excel`: run `pip install openpyxl`") from None
+        raise InputError(
+            f"{asked.name} needs the extra `excel`: run `pip install openpyxl`"
+        ) from None
     with _opened(asked, MAX_TEXT_MB) as file, warnings.catch_warnings(action="ignore"):
         book = openpyxl.load_workbook(file)
         filled = [page.title for page in book.worksheets if _has_numbers(page)]

@@ -34,7 +34,7 @@ class Title(NamedTuple):
 
 
 class Tabular(NamedTuple):
-    """A table. A cell is `Lines` or any value; `widths` are the columns' shares of a page."""
+    """A table. A cell is `Lines`, a span or a value; `widths` are the columns' shares."""
 
     rows: Sequence[Sequence[object]]
     header: Sequence[str] = ()
@@ -58,13 +58,15 @@ Block = Title | Tabular | Lines | Verbatim | str
 
 def plain(line: Line) -> str:
     """A line without any formatting."""
-    return "".join(str(span) if isinstance(span, str) else span.text for span in line)
+    return "".join(map(cell_text, line))
 
 
 def cell_text(cell: object) -> str:
     """A cell without any formatting."""
     if isinstance(cell, Lines):
         return "; ".join(map(plain, cell.lines))
+    if isinstance(cell, Math | Aside):
+        return cell.text
     if isinstance(cell, bool):
         return "yes" if cell else "no"
     return "" if cell is None else f"{cell:.6g}" if isinstance(cell, float) else str(cell)

@@ -6,7 +6,7 @@ from html import escape
 from itertools import zip_longest
 
 from ...verdicts import Status
-from .blocks import Aside, Block, Lines, Math, Span, Tabular, Title, Verbatim, cell_text
+from .blocks import Aside, Block, Lines, Math, Tabular, Title, Verbatim, cell_text
 
 _STYLE = """
 :root { color-scheme: light dark; }
@@ -72,16 +72,12 @@ def _block(block: Block, position: int) -> str:
 
 def _cell(cell: object) -> str:
     if isinstance(cell, Lines):
-        return "".join(f"<div>{''.join(map(_span, line))}</div>" for line in cell.lines)
-    return _span(cell if isinstance(cell, Status) else cell_text(cell))
-
-
-def _span(span: Span) -> str:
-    if isinstance(span, Status):
-        return f'<b class="{span}">{span}</b>'
-    if isinstance(span, Math):
-        return _mathml(span)
-    return f"<small>{escape(span.text)}</small>" if isinstance(span, Aside) else escape(span)
+        return "".join(f"<div>{''.join(map(_cell, line))}</div>" for line in cell.lines)
+    if isinstance(cell, Status):
+        return f'<b class="{cell}">{cell}</b>'
+    if isinstance(cell, Aside):
+        return f"<small>{escape(cell.text)}</small>"
+    return _mathml(cell) if isinstance(cell, Math) else escape(cell_text(cell))
 
 
 def _mathml(math: Math) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from sympy.printing.latex import latex_escape, translate
 
 from ...verdicts import Status
-from .blocks import Aside, Block, Lines, Math, Span, Tabular, Title, Verbatim, cell_text
+from .blocks import Aside, Block, Lines, Math, Tabular, Title, Verbatim, cell_text
 
 _HEAD = r"""\documentclass[10pt]{article}
 \usepackage[T1]{fontenc}
@@ -128,13 +128,10 @@ def _block(block: Block) -> str:
 
 def _cell(cell: object) -> str:
     if isinstance(cell, Lines):
-        return r"\par\smallskip ".join("".join(map(_span, line)) for line in cell.lines)
-    return _span(cell if isinstance(cell, Status) else cell_text(cell))
-
-
-def _span(span: Span) -> str:
-    if isinstance(span, Status):
-        return rf"\textbf{{{span}}}"
-    if isinstance(span, Math):
-        return f"${_PAST_ASCII.sub(_in_math, span.latex)}$"
-    return rf"{{\small{{}}{_escape(span.text)}}}" if isinstance(span, Aside) else _escape(span)
+        return r"\par\smallskip ".join("".join(map(_cell, line)) for line in cell.lines)
+    if isinstance(cell, Status):
+        return rf"\textbf{{{cell}}}"
+    if isinstance(cell, Math):
+        return f"${_PAST_ASCII.sub(_in_math, cell.latex)}$"
+    text = _escape(cell_text(cell))
+    return rf"{{\small{{}}{text}}}" if isinstance(cell, Aside) else text

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from ...verdicts import Status
-from .blocks import Aside, Block, Lines, Math, Span, Tabular, Title, Verbatim, cell_text
+from .blocks import Block, Lines, Math, Tabular, Title, Verbatim, cell_text
 
 # Inline markup, the starts of links that need no brackets, and the starts of blocks.
 _ACTIVE = re.compile(r"[\\`*_\[\]<>|&$~#@]|:(?=//|\w+:)|(?<=www)\.|^[-+=]")
@@ -38,13 +38,7 @@ def _row(cells: Iterable[object]) -> str:
 
 def _cell(cell: object) -> str:
     if isinstance(cell, Lines):
-        return "<br>".join("".join(map(_span, line)) for line in cell.lines)
-    return _span(cell if isinstance(cell, Status) else cell_text(cell))
-
-
-def _span(span: Span) -> str:
-    if isinstance(span, Status):
-        return f"**{span}**"
-    if isinstance(span, Math):
-        return "`" + " ".join(span.text.replace("`", "'").split()).replace("|", r"\|") + "`"
-    return _escape(span.text if isinstance(span, Aside) else span)
+        return "<br>".join("".join(map(_cell, line)) for line in cell.lines)
+    if isinstance(cell, Math):
+        return "`" + " ".join(cell.text.replace("`", "'").split()).replace("|", r"\|") + "`"
+    return f"**{cell}**" if isinstance(cell, Status) else _escape(cell_text(cell))
