@@ -40,8 +40,9 @@ def refuse(grid: Grid, chosen: list[int], values: Array, mark: str) -> None:
     else:
         return
     lines = [row.line for row in grid.rows]
-    rest = f"{lines[1]}:{lines[-1]}" if i == 0 else f"{lines[0]}:{lines[i - 1]}"
-    fix = f"pass --rows {rest} to leave it out" if i in (0, len(lines) - 1) else "remove it"
+    others = lines[:i] + lines[i + 1 :]
+    at_an_end = others and i in (0, len(others))
+    fix = f"pass --rows {others[0]}:{others[-1]} to leave it out" if at_an_end else "remove it"
     raise InputError(
         f"{grid.name}, line {lines[i]}: this row {why}; {fix}, or pass --rows "
         f"{lines[0]}:{lines[-1]} if it is data"
