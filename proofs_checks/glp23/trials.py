@@ -24,7 +24,7 @@ def shifted_samples(model: bk.Law | bk.MultivariateLaw, n: int) -> Array:
 
 
 @dataclass(eq=False)
-class Trials(SmoothedModel):
+class LocationRuns(SmoothedModel):
     """The local and the global estimator, with R = r² Id: Algorithms 1 and 2, or 3 and 4."""
 
     n: int
@@ -85,21 +85,23 @@ class Trials(SmoothedModel):
     )
 
 
-def line_trials(model: bk.Law, n: int) -> Trials:
+def line_trials(model: bk.Law, n: int) -> LocationRuns:
     """The smoothing is a quarter of the radius that Theorem 1.1 names."""
     u = n / math.log(2 / float(DELTA))
     r = float(f"{0.26 * u ** (-1 / 8) * np.ptp(model.quantile([0.25, 0.75])):.3g}")
     one = np.eye(1)
-    return Trials(model, r * one, one, float(bk.fisher_information(model, r=r)) * one, n)
+    return LocationRuns(model, r * one, one, float(bk.fisher_information(model, r=r)) * one, n)
 
 
-def _mixture(dim: int, weight: float, gap: float, narrow: float) -> Trials:
+def _mixture(dim: int, weight: float, gap: float, narrow: float) -> LocationRuns:
     """Two spherical Gaussians, whose mean is far from 0, and a diagonal metric."""
     means = 5 + gap * np.outer([0, 1], np.eye(dim)[0])
     model = bk.GaussianMixture([1 - weight, weight], means, [1, narrow])
     r = 0.7 * math.sqrt(np.linalg.norm(model.covariance(), 2))
     root_M, information = np.diag(np.arange(1.0, dim + 1) ** -0.5), model.smoothed(r).fisher.matrix
-    return Trials(model, r * np.eye(dim), root_M, information, n=3000, split=1 / Trials.gamma)
+    return LocationRuns(
+        model, r * np.eye(dim), root_M, information, n=3000, split=1 / LocationRuns.gamma
+    )
 
 
 LINE_RUNS = Family(line_trials, model=bk.strategies.location_models(), n=[1000, 3000], draws=12)
