@@ -38,6 +38,11 @@ class GeneralisedGamma(HalfLine):
     a = c = ONE
 
     @cached_property
+    def _exponent(self) -> Fraction:
+        """That of z in the density."""
+        return self.a * self.c - 1
+
+    @cached_property
     def singularities(self) -> tuple[Fraction, ...]:
         return () if self.a == self.c == 1 else (ZERO,)
 
@@ -54,7 +59,7 @@ class GeneralisedGamma(HalfLine):
     def ball_log_pdf(self, z: acb, analytic: bool, near: Fraction) -> acb:
         rate = z if self.c == 1 else _power_of(self.c, z, analytic).exp()
         constant = ball(self.c).log() - ball(self.a).lgamma()
-        return constant + _power_of(self.a * self.c - 1, z, analytic) - rate
+        return constant + _power_of(self._exponent, z, analytic) - rate
 
 
 @dataclass(frozen=True)
