@@ -16,7 +16,7 @@ from ..arithmetic.inputs import Number, exact, positive
 from ..errors import InputError
 from .derived import Derived
 from .families.standard import StandardLaw
-from .points import ONE, ZERO, Ends, Point, added, placed, standardised
+from .points import ONE, ZERO, Ends, Point, added, placed, standardised, surely_ordered
 from .writing import call_text, number_text
 
 _LEFT, _RIGHT, _LOC = range(3)
@@ -94,7 +94,7 @@ class Continuous(Law):
             shown = number_text(self.scale)[:40]
             raise InputError(f"{self.family.name}: scale must be positive, not {shown}")
 
-    @property
+    @cached_property
     def standard(self) -> Continuous:
         """The law of Z."""
         return Continuous(self.family)
@@ -159,15 +159,17 @@ class Continuous(Law):
 
     def ball_log_pdf(self, z: acb, analytic: bool, near: Fraction | None = None) -> acb:
         """The logarithm of `ball_pdf`. It is -inf outside the support, and nan across a break."""
-        loc, scale = ball(self.loc), ball(self.scale)
-        y = (z - loc) / scale
-        piece = self.family.piece(y.real if near is None else (near - self.loc) / self.scale)
+        if self.loc or self.scale != 1:
+            loc, scale = ball(self.loc), ball(self.scale)
+            near = None if near is None else (near - self.loc) / self.scale
+            return self.standard.ball_log_pdf((z - loc) / scale, analytic, near) - scale.log()
+        piece = self.family.piece(z.real if near is None else near)
         if piece is None:
             return acb(arb.nan())
         low, high = self.family.support
-        if not low <= piece <= high:
+        if not (surely_ordered(low, piece) and surely_ordered(piece, high)):
             return acb(arb.neg_inf())
-        return self.family.ball_log_pdf(y, analytic, piece) - scale.log()
+        return self.family.ball_log_pdf(z, analytic, piece)
 
     def ball_pdf(self, z: acb, analytic: bool, near: Fraction | None = None) -> acb:
         logarithm = self.ball_log_pdf(z, analytic, near)
