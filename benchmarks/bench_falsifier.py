@@ -14,7 +14,7 @@ from scipy import special, stats
 import boundkit as bk
 import estimators
 from boundkit.bounds.mean.error_function import error_terms
-from boundkit.falsifier.search.cases import cases as case_space
+from boundkit.falsifier.search.cases import search_space
 from boundkit.laws.discrete.finite import finite
 
 from .harness import Case, Command, Finding
@@ -98,7 +98,7 @@ def cases(scale):
         return
     yield Case(
         "strategies, 100 laws of finite variance",
-        lambda: [case.law.make() for case in case_space(None, None, 1, 0.1).draw(0, 100, 0)],
+        lambda: [case.law.make() for case in search_space(None, None, 1, 0.1).draw(0, 100, 0)],
     )
     yield Case(
         "assert_survives, Chebyshev's inequality",

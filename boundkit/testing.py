@@ -14,7 +14,7 @@ from .arithmetic.inputs import Number, count
 from .errors import InputError
 from .falsifier.search.claim import Claim, error_of
 from .falsifier.tail.check import check_tail
-from .falsifier.tail.sampler import Source
+from .falsifier.tail.sampler import Sampler
 from .falsifier.tail.verdict import Interrupted, TailVerdict
 from .verdicts import Status, Verdict
 
@@ -51,11 +51,11 @@ def assert_tail_bound(
     """
     __tracebackhide__ = True
     _refuse_chance(options)
-    source = Source.of(p)
+    sampler = Sampler.of(p)
     if trials is None:
-        trials = max(_VALUES // max(count(n) * math.prod(source.shape), 3), 100)
+        trials = max(_VALUES // max(count(n) * math.prod(sampler.shape), 3), 100)
     verdict = check_tail(
-        error, source.law, n=n, radius=radius, delta=delta, trials=trials, **options
+        error, sampler.law, n=n, radius=radius, delta=delta, trials=trials, **options
     )
     return _passed(verdict, allow_undecided)
 

@@ -1,36 +1,22 @@
 """Each estimator beside its proven radius and the laws that it covers, for the falsifier."""
 
-from __future__ import annotations
-
 import math
+from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 
+import boundkit as bk
 from boundkit import strategies
 from boundkit.arithmetic.floats import Array
-from boundkit.arithmetic.inputs import exact
 from boundkit.bounds.mean.groups import GROUPS_PER_LOG, group_count
-from boundkit.bounds.mean.median_of_means import (
-    median_of_means_radius,
-    prop14_radius,
-    variance_radius,
-)
-from boundkit.bounds.norm.subgamma import Subgamma
-from boundkit.errors import UnmetHypothesisError
-from boundkit.falsifier.search.claim import Claim
-from boundkit.laws.base import Law
-from boundkit.laws.convert import law
-from boundkit.laws.multivariate.base import MultivariateLaw
-from boundkit.laws.multivariate.gaussian_mixture import GaussianMixture
-from boundkit.laws.multivariate.product import Product
-from boundkit.symbolic.theorem import Theorem
+from boundkit.bounds.mean.median_of_means import variance_radius
+from boundkit.testing import Claim
 from boundkit.theorems import classical
 from boundkit.theorems.mean.catoni import CATONI
 from boundkit.theorems.norm.glp23 import EQUATION_1, THEOREM_1_3
-from boundkit.value import Value
 
 from .location.locate import location_plan
 from .mean.catoni import catoni
@@ -43,66 +29,69 @@ _DIGITS = 10  # enough to be as sharp as the falsifier's own comparison
 
 def sample_mean(x: Array) -> Array:
     """The mean of each trial's draws, which are numbers or vectors."""
-    return np.einsum("tn...->t...", x) / x.shape[1]  # type: ignore[no-any-return]
+    return np.asarray(np.einsum("tn...->t...", x) / x.shape[1])
 
 
-def equal_groups(x: Array, delta: float) -> Any:
+def equal_groups(x: Array, delta: float) -> object:
     """Median-of-means with the paper's number of groups, all of one size."""
     groups = math.ceil(GROUPS_PER_LOG * math.log(1 / delta))
     return median_of_means(x, groups=groups, discard_surplus=True)
 
 
-def catoni_knowing_sd(x: Array, delta: float, model: Law) -> Any:
+def catoni_knowing_sd(x: Array, delta: float, model: bk.Law) -> object:
     """Catoni's estimator, given the true standard deviation."""
     return catoni(x, delta=delta, sd=_sd(model))
 
 
-def _sd(p: Any) -> Value:
-    if not isinstance(p, Law) or p.tail_index <= 2:
-        raise UnmetHypothesisError("this guarantee needs a law on the line with a finite variance")
+def _sd(p: object) -> bk.Value:
+    if not isinstance(p, bk.Law) or p.tail_index <= 2:
+        raise bk.UnmetHypothesisError(
+            "this guarantee needs a law on the line with a finite variance"
+        )
     return _known_sd(p)
 
 
 @lru_cache(maxsize=8)  # an estimator asks for it on every batch
-def _known_sd(p: Law) -> Value:
+def _known_sd(p: bk.Law) -> bk.Value:
     return p.std().as_bound("upper")
 
 
-def _ends(p: Any) -> tuple[Fraction, Fraction]:
-    low, high = p.support if isinstance(p, Law) else (None, None)
+def _ends(p: object) -> tuple[Fraction, Fraction]:
+    low, high = p.support if isinstance(p, bk.Law) else (None, None)
     if not isinstance(low, Fraction) or not isinstance(high, Fraction):
-        raise UnmetHypothesisError("this guarantee needs a bounded law on the line")
+        raise bk.UnmetHypothesisError("this guarantee needs a bounded law on the line")
     return low, high
 
 
-def _reach(p: Law) -> Fraction:
+def _reach(p: Any) -> Fraction:
     """A bound on a draw's distance from the mean."""
     (low, high), mean = _ends(p), p.mean()
-    return max(exact(mean.upper, "the mean") - low, high - exact(mean.lower, "the mean"))
+    least, most = (Fraction(mean.as_bound(side).text(30)) for side in ("lower", "upper"))
+    return max(most - low, high - least)
 
 
-def _chebyshev(p: Law, **size: Any) -> Any:
+def _chebyshev(p: bk.Law, **size: Any) -> object:
     return classical.CHEBYSHEV(sigma=_sd(p), **size)
 
 
-def _hoeffding(p: Law, **size: Any) -> Any:
+def _hoeffding(p: bk.Law, **size: Any) -> object:
     low, high = _ends(p)
     return classical.HOEFFDING(width=high - low, **size)
 
 
-def _bernstein(p: Law, **size: Any) -> Any:
+def _bernstein(p: bk.Law, **size: Any) -> object:
     return classical.BERNSTEIN(b=_reach(p), sigma=_sd(p), **size)
 
 
-def _bennett(p: Law, **size: Any) -> Any:
+def _bennett(p: bk.Law, **size: Any) -> object:
     return classical.BENNETT.solve("radius", b=_reach(p), sigma=_sd(p), digits=_DIGITS, **size)
 
 
-def _of_sample_mean(radius: Any, laws: Any, about: str) -> Claim:
+def _of_sample_mean(radius: Callable[..., object], laws: object, about: str) -> Claim:
     return Claim(sample_mean, radius, laws=laws, symmetric=True, about=about)
 
 
-def _of_median(radius: Any, laws: Any, about: str) -> Claim:
+def _of_median(radius: Callable[..., object], laws: object, about: str) -> Claim:
     sizes = strategies.sizes(min_n=40, max_n=4000)
     radius = partial(radius, digits=_DIGITS)
     return Claim(median_of_means, radius, laws=laws, sizes=sizes, groups=group_count, about=about)
@@ -111,56 +100,56 @@ def _of_median(radius: Any, laws: Any, about: str) -> Claim:
 # The norm of a mean of vectors.
 
 
-def _spectra(vector: Any) -> tuple[list[Fraction], list[Fraction]]:
+def _spectra(vector: object) -> tuple[list[Fraction], list[Fraction]]:
     if not isinstance(vector, strategies.SubgammaVector):
-        raise UnmetHypothesisError("this guarantee needs a vector with a proven (Sigma, C)")
-    return [exact(x, "sigma") for x in vector.sigma], [exact(x, "c") for x in vector.c]
+        raise bk.UnmetHypothesisError("this guarantee needs a vector with a proven (Sigma, C)")
+    return [Fraction(str(x)) for x in vector.sigma], [Fraction(str(x)) for x in vector.c]
 
 
-def _subgamma_radius(vector: Any, *, method: str | None, **size: Any) -> Value:
+def _subgamma_radius(vector: object, *, method: str | None, **size: Any) -> bk.Value:
     sigma, c = _spectra(vector)
-    return Subgamma.from_glp23(sigma=sigma, c=c).radius(method=method, digits=_DIGITS, **size)
+    return bk.Subgamma.from_glp23(sigma=sigma, c=c).radius(method=method, digits=_DIGITS, **size)
 
 
-def _printed_radius(theorem: Theorem, vector: Any, **size: Any) -> Value:
-    """A statement of the paper that `Subgamma` does not use, as a better one always applies."""
+def _printed_radius(theorem: bk.Theorem, vector: object, **size: Any) -> bk.Value:
+    """A statement of the paper that `bk.Subgamma` does not use, as a better one always applies."""
     sigma, c = _spectra(vector)
     norms: dict[str, Any] = {"trace": sum(sigma), "op_norm": max(sigma), "c_norm": max(c)}
     norms["c_frobenius"] = Fraction(math.hypot(*c))
     if max(c) and "c_norm" not in theorem.parameters:
-        raise UnmetHypothesisError(f"{theorem.name} needs C = 0")
+        raise bk.UnmetHypothesisError(f"{theorem.name} needs C = 0")
     return theorem.value(**{k: x for k, x in norms.items() if k in theorem.parameters}, **size)
 
 
-def _bounded_radius(p: Any, *, method: str | None, **size: Any) -> Value:
-    marginals = p.marginals() if isinstance(p, Product) else (p,)
+def _bounded_radius(p: object, *, method: str | None, **size: Any) -> bk.Value:
+    marginals = p.marginals() if isinstance(p, bk.Product) else (p,)
     # Rounded up with room to spare, as the bound must also cover the rounded-up variances.
     bound = math.sqrt(sum(_reach(each) ** 2 for each in marginals)) * (1 + 1e-9)
     variances = [each.variance().as_bound("upper").text() for each in marginals]
-    subgamma = Subgamma.from_bounded(covariance=variances, bound=bound)
+    subgamma = bk.Subgamma.from_bounded(covariance=variances, bound=bound)
     return subgamma.radius(method=method, digits=_DIGITS, **size)
 
 
-def _bernstein_form_radius(p: Any, **size: Any) -> Value:
+def _bernstein_form_radius(p: object, **size: Any) -> bk.Value:
     """An exponential coordinate of scale s has log-MGF at most s^2 v^2 / (2 (1 - s |v|))."""
-    marginals: Any = p.marginals() if isinstance(p, Product) else (p,)
+    marginals: Any = p.marginals() if isinstance(p, bk.Product) else (p,)
     if any(getattr(getattr(each, "family", None), "name", "") != "expon" for each in marginals):
-        raise UnmetHypothesisError("this guarantee is checked on exponential coordinates only")
+        raise bk.UnmetHypothesisError("this guarantee is checked on exponential coordinates only")
     scales = [each.scale for each in marginals]
-    subgamma = Subgamma.from_bernstein(sigma=[s * s for s in scales], c=scales)
+    subgamma = bk.Subgamma.from_bernstein(sigma=[s * s for s in scales], c=scales)
     return subgamma.radius(digits=_DIGITS, **size)
 
 
-def _product(text: str, dim: int, decay: float, **parameters: float) -> Product:
-    one = law(text.format(**parameters))
-    return Product([one.scaled(f"{j**-decay:.2g}") for j in range(1, dim + 1)])
+def _product(text: str, dim: int, decay: float, **parameters: float) -> bk.Product:
+    one = bk.law(text.format(**parameters))
+    return bk.Product([one.scaled(f"{j**-decay:.2g}") for j in range(1, dim + 1)])
 
 
-def _products(text: str, **spans: Any) -> Any:
+def _products(text: str, **spans: object) -> object:
     return strategies.family(partial(_product, text), dim=(1, 8), decay=(0.0, 2.0), **spans)
 
 
-def _of_norm(method: str | None, about: str, laws: Any = None) -> Claim:
+def _of_norm(method: str | None, about: str, laws: object = None) -> Claim:
     laws = strategies.subgamma_vectors() if laws is None else laws
     return _of_sample_mean(partial(_subgamma_radius, method=method), laws, about)
 
@@ -174,25 +163,31 @@ def _gaussian_vector(dim: int, decay: float) -> strategies.SubgammaVector:
 # Location.
 
 
-def _locate(method: str | None, x: Array, delta: float, model: Any, rng: Any) -> Any:
+def _locate(
+    method: str | None,
+    x: Array,
+    delta: float,
+    model: bk.Law | bk.MultivariateLaw,
+    rng: np.random.Generator,
+) -> Any:
     """Estimate a location that is not 0, so that ignoring the data cannot pass, and remove it."""
-    shift = 1000 * float(model.frame[1]) if isinstance(model, Law) else 1000.0
+    shift = 1000 * float(model.frame[1]) if isinstance(model, bk.Law) else 1000.0
     plan = location_plan(model, n=x.shape[1], delta=delta, method=method)
     return plan.estimate(x + shift, rng=rng) - shift
 
 
-def _location_radius(model: Any, *, method: str | None, **size: Any) -> Value:
-    if not isinstance(model, Law | MultivariateLaw):
-        raise UnmetHypothesisError("this guarantee needs a law or a model")
+def _location_radius(model: object, *, method: str | None, **size: Any) -> bk.Value:
+    if not isinstance(model, bk.Law | bk.MultivariateLaw):
+        raise bk.UnmetHypothesisError("this guarantee needs a law or a model")
     return location_plan(model, method=method, **size).radius
 
 
-def _two_gaussians(dim: int, weight: float, gap: float, variance: float) -> GaussianMixture:
+def _two_gaussians(dim: int, weight: float, gap: float, variance: float) -> bk.GaussianMixture:
     means = np.outer([0, gap], np.eye(dim)[0])
-    return GaussianMixture([1 - weight, weight], means, [1, variance])
+    return bk.GaussianMixture([1 - weight, weight], means, [1, variance])
 
 
-def _of_location(method: str | None, about: str, laws: Any = None, min_n: int = 10) -> Claim:
+def _of_location(method: str | None, about: str, laws: object = None, min_n: int = 10) -> Claim:
     return Claim(
         partial(_locate, method),
         partial(_location_radius, method=method),
@@ -215,9 +210,9 @@ _MODELS = strategies.either(
 )
 
 GUARANTEES: dict[str, Claim] = {
-    "median-of-means": _of_median(prop14_radius, _MEAN, "Proposition 14 of DLSV23."),
+    "median-of-means": _of_median(bk.prop14_radius, _MEAN, "Proposition 14 of DLSV23."),
     "median-of-means-sharper": _of_median(
-        median_of_means_radius, _MEAN, "The sharpest proven radius of median-of-means."
+        bk.median_of_means_radius, _MEAN, "The sharpest proven radius of median-of-means."
     ),
     "median-of-means-variance": _of_median(
         lambda p, **size: variance_radius(sd=_sd(p), **size),
@@ -226,7 +221,7 @@ GUARANTEES: dict[str, Claim] = {
     ),
     "median-of-means-equal-groups": Claim(
         equal_groups,
-        partial(prop14_radius, equal_groups=True),
+        partial(bk.prop14_radius, equal_groups=True),
         laws=_MEAN,
         sizes=strategies.sizes(min_n=20, max_n=2000),
         about="Proposition 14 for groups of equal size.",
@@ -244,8 +239,8 @@ GUARANTEES: dict[str, Claim] = {
     "bernstein": _of_sample_mean(_bernstein, _BOUNDED, "Bernstein's inequality."),
     "bennett": _of_sample_mean(_bennett, _BOUNDED, "Bennett's inequality."),
     "norm": _of_norm(None, "The least proven radius for the mean of subgamma vectors."),
-    "norm-glp23": _of_norm("glp23", "Theorem 5.1 of GLP23."),
-    "norm-glp23-max": _of_norm("glp23_max", "The form of Theorem 5.1 with a maximum."),
+    "norm-glp23": _of_norm("glp23", "bk.Theorem 5.1 of GLP23."),
+    "norm-glp23-max": _of_norm("glp23_max", "The form of bk.Theorem 5.1 with a maximum."),
     "norm-gaussian-mixing": _of_norm("gaussian_mixing", "The Gaussian mixing bound."),
     "norm-shifted-mixing": _of_norm("shifted_mixing", "The shifted mixing bound."),
     "norm-sphere-mixing": _of_norm("sphere_mixing", "The sphere mixing bound."),
@@ -258,7 +253,7 @@ GUARANTEES: dict[str, Claim] = {
     "norm-theorem-1-3": _of_sample_mean(
         partial(_printed_radius, THEOREM_1_3),
         strategies.subgamma_vectors(),
-        "Theorem 1.3 of GLP23.",
+        "bk.Theorem 1.3 of GLP23.",
     ),
     "norm-equation-1": _of_sample_mean(
         partial(_printed_radius, EQUATION_1),

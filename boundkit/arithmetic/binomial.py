@@ -11,11 +11,19 @@ from functools import lru_cache
 import numpy as np
 import scipy
 from flint import arb, ctx
+from numpy.typing import NDArray
 
 from ..errors import AccuracyError
 from ..precision import workprec
-from .balls import ball, fraction
+from .balls import ball, fraction, power
 from .floats import Array, log_of
+
+_FEW_DRAWS = 128  # up to here a mass is a plain product, and so is exact if it fits the precision
+
+
+def float_level(k: Array | int, n: int, delta: float) -> Array:
+    """The level a at which P(U_(k) < a) = delta, in doubles: Clopper and Pearson's lower limit."""
+    return np.asarray(scipy.special.betaincinv(k, n + 1 - k, delta))
 
 
 def rough_logit(k: Array, n: Array, log_delta: Array, steps: int = 26) -> Array:
@@ -42,33 +50,54 @@ def rough_logit(k: Array, n: Array, log_delta: Array, steps: int = 26) -> Array:
     return np.where(log_delta > -np.inf, logit, -np.inf)
 
 
+def log_masses(k: NDArray[np.int64], n: NDArray[np.int64] | int, p: Fraction) -> Array:
+    """log P(Binomial(n, p) = k) in doubles. Unlike in SciPy, p or 1 - p may lie below them all."""
+    lgamma = scipy.special.gammaln
+    log_ways: Array = lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1)
+    return log_ways + k * log_of(p) + (n - k) * log_of(1 - p)
+
+
 def binomial_mass(k: int, n: int, p: arb) -> arb:
-    """P(Binomial(n, p) = k), for 0 < p < 1."""
+    """P(Binomial(n, p) = k)."""
+    if n <= _FEW_DRAWS or p in (0, 1):
+        return arb.bin_uiui(n, k) * power(p, k) * power(1 - p, n - k)
     log_ways = arb(n + 1).lgamma() - arb(k + 1).lgamma() - arb(n - k + 1).lgamma()
     return (log_ways + k * p.log() + (n - k) * (-p).log1p()).exp()
 
 
 def binomial_tail(k: int, n: int, p: arb, *, coarse: bool = False) -> arb:
-    """P(Binomial(n, p) >= k), for 0 < p < 1. Arb's incomplete beta function fails for a large n.
+    """P(Binomial(n, p) >= k). Arb's incomplete beta function fails for a large n.
 
     The ratio of successive terms falls, so a geometric series bounds any run of them. If `coarse`,
     the result is only an upper bound, at most about 0.1% too high, and is quick for any n.
     """
+    if p in (0, 1):
+        return arb(int(k <= n * p))
     run = max(1, math.isqrt(k * (n + 1 - k) // n) // 25) if coarse else 1
     negligible = arb(1e-7) if coarse else arb((1, -ctx.prec))
-    odds, total, term = p / (1 - p), arb(0), binomial_mass(k, n, p)
+    q, total, term = 1 - p, arb(0), binomial_mass(k, n, p)
     for j in range(k, n + 1, run):
-        ratio = odds * (n - j) / (j + 1)
-        if term < negligible * total and ratio < 1:
-            total += (term / (1 - ratio)).union(0)
+        up, down = p * (n - j), q * (j + 1)  # dividing last keeps an exact term exact
+        if term < negligible * total and up < down:
+            total += (term / (1 - up / down)).union(0)
             break
         if run == 1:
-            total, term = total + term, term * ratio
+            total, term = total + term, term * up / down
         else:
-            ratio = ratio.upper()
+            ratio = (up / down).upper()
             total += term * (run if ratio == 1 else (1 - ratio**run) / (1 - ratio))
             term = binomial_mass(min(j + run, n), n, p)
     return total.upper() if coarse else total
+
+
+def binomial_sum_tail(k: int, n: int, p: arb, m: int, q: arb) -> arb:
+    """P(X + Y >= k), for independent X ~ Binomial(n, p) and Y ~ Binomial(m, q)."""
+    total, tail = arb(0), binomial_tail(k, n, p)
+    for j in range(m + 1):
+        total += binomial_mass(j, m, q) * tail  # P(Y = j) P(X >= k - j)
+        if 0 <= k - j - 1 <= n:
+            tail += binomial_mass(k - j - 1, n, p)
+    return total
 
 
 @lru_cache(maxsize=256)

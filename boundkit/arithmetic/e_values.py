@@ -11,6 +11,7 @@ import numpy as np
 
 from .floats import Array
 from .roots import least_passing
+from .search import logistic
 
 # Tilts of the log-odds. Small ones see a tail 0.1% from delta; large ones need a single miss.
 _TILTS = 2.0 ** (np.arange(-20, 21) / 2)
@@ -24,11 +25,6 @@ _TICKS = 2**20  # per unit of log-odds, in the search for a confidence limit
 _REACH = 700 * _TICKS
 
 
-def _log_sum(logs: Array) -> float:
-    top = logs.max()
-    return float(top + np.log(np.exp(logs - top).sum()))
-
-
 def count_evidence(misses: int, trials: int, log_odds: float, *, above: bool) -> float:
     """The log e-value that the chance of a miss is above (or below) the one with these log-odds.
 
@@ -37,7 +33,7 @@ def count_evidence(misses: int, trials: int, log_odds: float, *, above: bool) ->
     tilts = _TILTS if above else -_TILTS
     log_p, log_q = -np.logaddexp(0, -log_odds), -np.logaddexp(0, log_odds)
     cumulant = np.logaddexp(log_q, log_p + tilts)
-    return _log_sum(_TILT_LOG_PRIOR + tilts * misses - float(trials) * cumulant)
+    return float(np.logaddexp.reduce(_TILT_LOG_PRIOR + tilts * misses - float(trials) * cumulant))
 
 
 def _winnings(estimates: Sequence[float], log_delta: float) -> Array:
@@ -50,7 +46,7 @@ def _winnings(estimates: Sequence[float], log_delta: float) -> Array:
 
 def estimate_evidence(estimates: Sequence[float], log_delta: float) -> float:
     """The log e-value that independent, nonnegative estimates have a mean above delta."""
-    return _log_sum(_winnings(estimates, log_delta)) - math.log(len(_STAKES))
+    return float(np.logaddexp.reduce(_winnings(estimates, log_delta))) - math.log(len(_STAKES))
 
 
 def _last_excluded(evidence: Callable[[float], float], level: float) -> float:
@@ -58,10 +54,6 @@ def _last_excluded(evidence: Callable[[float], float], level: float) -> float:
     needed = -math.log(level)
     tick = least_passing(lambda i: evidence(i / _TICKS) < needed, -_REACH, _REACH) - 1
     return -math.inf if tick == -_REACH else tick / _TICKS
-
-
-def _from_log_odds(x: float) -> float:
-    return math.exp(-np.logaddexp(0, -x))
 
 
 def count_limits(misses: int, trials: int, level: float) -> tuple[float, float]:
@@ -72,7 +64,7 @@ def count_limits(misses: int, trials: int, level: float) -> tuple[float, float]:
     """
     lower = _last_excluded(lambda x: count_evidence(misses, trials, x, above=True), level)
     upper = -_last_excluded(lambda x: count_evidence(misses, trials, -x, above=False), level)
-    return _from_log_odds(lower), _from_log_odds(upper)
+    return logistic(lower)[0], logistic(upper)[0]
 
 
 def estimate_limit(estimates: Sequence[float], level: float) -> float:

@@ -29,7 +29,9 @@ class Budget:
     start: float = field(default_factory=lambda: time.time())
 
     @classmethod
-    def read(cls, trials: Number, timeout: Number, progress: Progress | None = None) -> Budget:
+    def read(
+        cls, trials: Number | None, timeout: Number | None, progress: Progress | None = None
+    ) -> Budget:
         """Read the arguments `trials` and `timeout`. With neither, time is the limit."""
         if trials is None and timeout is None:
             timeout = DEFAULT_SECONDS

@@ -9,32 +9,25 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 from ..arithmetic.inputs import Number, count
 from ..errors import InputError, quoted
 
+A = TypeVar("A")
 T = TypeVar("T")
 
 MAX_WORKERS = 1024
 _CONNECT_SECONDS = 5
 
 
-@dataclass(frozen=True)
-class _Guarded:
-    """Return an exception as a value: one from a task past the stopping point must not count.
-
-    The task travels here and not as an argument, which joblib would scatter to a single Dask
-    worker and lose with it.
-    """
-
-    task: Callable[[Any], Any]
-
-    def __call__(self, argument: Any) -> Any:
-        try:
-            return self.task(argument)
-        except Exception as error:
-            return error
+def _guarded(task: Callable[[A], T], argument: A) -> T | Exception:
+    """Return an exception as a value: one from a task past the stopping point must not count."""
+    try:
+        return task(argument)
+    except Exception as error:
+        return error
 
 
 @dataclass(frozen=True)
@@ -44,19 +37,20 @@ class Workers:
     jobs: int = 1
     client: Any = None
 
-    def map(self, task: Callable[[Any], T], arguments: Iterable[Any]) -> closing[Generator[T]]:
+    def map(self, task: Callable[[A], T], arguments: Iterable[A]) -> closing[Generator[T]]:
         """A context that gives the results in order. The arguments may be endless."""
         if self.jobs == 1 and self.client is None:
             return closing(task(argument) for argument in arguments)
         return closing(self._parallel(task, arguments))
 
-    def _parallel(self, task: Callable[[Any], T], arguments: Iterable[Any]) -> Generator[T]:
+    def _parallel(self, task: Callable[[A], T], arguments: Iterable[A]) -> Generator[T]:
         from joblib import Parallel, delayed, parallel_config
 
-        wanted, guarded = True, delayed(_Guarded(task))
+        # As an argument, joblib would scatter the task to one Dask worker, and lose it with that.
+        wanted, guarded = True, delayed(partial(_guarded, task))
         feed = (guarded(a) for a in itertools.takewhile(lambda _: wanted, arguments))
         backend = {"backend": "dask", "client": self.client} if self.client else {"backend": "loky"}
-        results: Iterable[Any] = ()
+        results: Iterable[T | Exception] = ()
         try:
             with parallel_config(**backend):
                 jobs = -1 if self.client else self.jobs
@@ -78,7 +72,7 @@ class Workers:
 
 
 @contextmanager
-def hire(workers: Number, scheduler: Any) -> Iterator[Workers]:
+def hire(workers: Number, scheduler: object) -> Iterator[Workers]:
     """Read the arguments `workers` and `scheduler`, which is an address or a Dask client."""
     jobs = count(workers, "workers", most=MAX_WORKERS)
     if scheduler is None:

@@ -13,13 +13,13 @@ from .canvas import literal, new_figure
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from ..falsifier.tail.curve import Curve
+    from ..falsifier.tail.curve import TailCurve
     from ..falsifier.tail.verdict import TailVerdict
 
 _CLAIM = "tab:red"
 
 
-def tail_figure(curves: Sequence[Curve], verdict: TailVerdict, *, title: str = "") -> Figure:
+def tail_figure(curves: Sequence[TailCurve], verdict: TailVerdict, *, title: str = "") -> Figure:
     """The claim is a corner that the tail must stay out of."""
     figure, [axes] = new_figure()
     delta, radii = max(float(verdict.delta), 1e-300), curves[0].radii

@@ -6,7 +6,7 @@ logarithm, so that heavy tails, rare atoms and tiny probabilities are common.
 
 from .laws import bounded, discrete, finite_mean, finite_variance, location_models, rare_atoms
 from .matrices import psd_matrices, spectra
-from .recipes import either, family
+from .parametric import either, family
 from .sizes import sizes
 from .vectors import SubgammaVector, subgamma_vectors
 

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ..arithmetic.inputs import Number, count, exact, probability
 from ..errors import InputError
@@ -14,7 +14,7 @@ from ..laws.base import Law
 from ..laws.convert import law
 from ..laws.discrete.finite import finite
 from ..laws.mixture import mixture
-from .recipes import Shape, shape, strategy
+from .parametric import Parametric, parametric, strategy
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
@@ -27,20 +27,22 @@ def _decimal(x: float) -> Fraction:
     return exact(x, "a parameter")
 
 
-def _placed(build: Callable[..., Law], *, loc: float, scale: float, **parameters: Any) -> Law:
+def _placed(build: Callable[..., Law], *, loc: float, scale: float, **parameters: float) -> Law:
     return build(**parameters).scaled(scale).shifted(loc)
 
 
-def _anywhere(build: Callable[..., Law], **spans: Any) -> Shape:
-    """A shape with a free location and scale, which expose claims that depend on the units."""
-    return shape(partial(_placed, build), **spans, scale=(1e-3, 1.0, 1e3), loc=(-100.0, 0.0, 100.0))
+def _anywhere(build: Callable[..., Law], **spans: object) -> Parametric:
+    """A family with a free location and scale, which expose claims that depend on the units."""
+    return parametric(
+        partial(_placed, build), **spans, scale=(1e-3, 1.0, 1e3), loc=(-100.0, 0.0, 100.0)
+    )
 
 
-def _named(text: str, **spans: Any) -> Shape:
+def _named(text: str, **spans: object) -> Parametric:
     return _anywhere(lambda **parameters: law(text.format(**parameters)), **spans)
 
 
-def _power_tail(text: str, least: int, most_excess: float) -> Shape:
+def _power_tail(text: str, least: int, most_excess: float) -> Parametric:
     """A law whose tail index is a little above `least`."""
     return _anywhere(
         lambda excess: law(text.format(float(least + _decimal(excess)))), excess=(most_excess, 0.05)
@@ -66,7 +68,7 @@ def _contaminated(mass: float, share: float, left: int) -> Law:
     return mixture([(1 - _decimal(mass), law("norm()")), (_decimal(mass), law(f"atom({far})"))])
 
 
-def _atomic(masses: tuple[float, float] = _MASS) -> list[Shape]:
+def _atomic(masses: tuple[float, float] = _MASS) -> list[Parametric]:
     return [
         _anywhere(_two_atoms, mass=masses, left=_SIDE),
         _anywhere(_spikes, mass=masses),
@@ -74,7 +76,7 @@ def _atomic(masses: tuple[float, float] = _MASS) -> list[Shape]:
     ]
 
 
-def _outlier(masses: tuple[float, float] = _MASS) -> Shape:
+def _outlier(masses: tuple[float, float] = _MASS) -> Parametric:
     return _anywhere(_contaminated, mass=masses, share=(0.01, 1.0, 100.0), left=_SIDE)
 
 
@@ -121,14 +123,14 @@ def bounded(low: Number = 0, high: Number = 1) -> SearchStrategy[Law]:
         return unit.scaled(width).shifted(start)
 
     return strategy(
-        shape(lambda mass, left: mixed(mass, left, f"atom({left})"), mass=_MASS, left=_SIDE),
-        shape(
+        parametric(lambda mass, left: mixed(mass, left, f"atom({left})"), mass=_MASS, left=_SIDE),
+        parametric(
             lambda mass, left, at: mixed(mass, left, f"mix(0.5*atom({left}), 0.5*atom({at}))"),
             mass=_MASS,
             left=_SIDE,
             at=(1e-3, 0.5, 0.99),
         ),
-        shape(
+        parametric(
             lambda mass, left, reach: mixed(mass, left, f"uniform(0, {reach})"),
             mass=_MASS,
             left=_SIDE,

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..arithmetic.floats import Array
 from ..arithmetic.inputs import Number, count
-from .recipes import Shape, shape, strategy
+from .parametric import Parametric, parametric, strategy
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
@@ -33,15 +33,15 @@ def _singular(dim: int, lost: float) -> Array:
     return np.where(np.arange(dim) <= (1 - lost) * (dim - 1), 1.0, 0.0)
 
 
-def _shapes(max_dim: Number, finish: Callable[..., Array], **more: Any) -> list[Shape]:
+def _families(max_dim: Number, finish: Callable[..., Array], **more: object) -> list[Parametric]:
     """Each profile of eigenvalues, scaled, and passed to `finish` with the parameters `more`."""
     dims = (1, count(max_dim, "max_dim", most=MAX_DIM))
 
-    def of(profile: Callable[[int, float], Array], span: tuple[float, float]) -> Shape:
-        def build(dim: int, form: float, scale: float, **rest: Any) -> Array:
+    def of(profile: Callable[[int, float], Array], span: tuple[float, float]) -> Parametric:
+        def build(dim: int, form: float, scale: float, **rest: int) -> Array:
             return finish(scale * profile(dim, form), **rest)
 
-        return shape(build, dim=dims, form=span, scale=(1e-6, 1.0, 1e6), **more)
+        return parametric(build, dim=dims, form=span, scale=(1e-6, 1.0, 1e6), **more)
 
     return [
         of(_decaying, (0.0, 3.0)),
@@ -53,17 +53,17 @@ def _shapes(max_dim: Number, finish: Callable[..., Array], **more: Any) -> list[
 
 def spectra(*, max_dim: Number = 50) -> SearchStrategy[Array]:
     """Falling eigenvalues: flat, spiked, decaying or partly zero. The first is positive."""
-    return strategy(*_shapes(max_dim, np.asarray))
+    return strategy(*_families(max_dim, np.asarray))
 
 
 def _rotated(spectrum: Array, basis: int) -> Array:
     if basis == 0:
         return np.diag(spectrum)
     rotation, _ = np.linalg.qr(np.random.default_rng(basis).standard_normal((len(spectrum),) * 2))
-    matrix = (rotation * spectrum) @ rotation.T
-    return (matrix + matrix.T) / 2  # type: ignore[no-any-return]
+    matrix: Array = (rotation * spectrum) @ rotation.T
+    return (matrix + matrix.T) / 2
 
 
 def psd_matrices(*, max_dim: Number = 20) -> SearchStrategy[Array]:
     """Symmetric matrices with those spectra, up to rounding. They shrink to diagonal ones."""
-    return strategy(*_shapes(max_dim, _rotated, basis=(0, 99)))
+    return strategy(*_families(max_dim, _rotated, basis=(0, 99)))

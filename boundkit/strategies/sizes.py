@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 from ..arithmetic.inputs import Number, count, probability
 from ..errors import InputError, quoted
-from .recipes import family
+from .parametric import family
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
 
-_LEAST_DELTA = 1e-300
+LEAST_DELTA = 1e-300
 
 
 def sizes(
@@ -24,8 +24,8 @@ def sizes(
     """Pairs (n, delta), even in the logarithm of each. They shrink to small n and large delta."""
     least, most = (count(x, "n", most=10**15) for x in (min_n, max_n))
     rarest, commonest = float(probability(min_delta)), float(probability(max_delta))
-    if rarest < _LEAST_DELTA:
-        raise InputError(f"a search needs delta >= {_LEAST_DELTA}, not {quoted(min_delta)}")
+    if rarest < LEAST_DELTA:
+        raise InputError(f"a search needs delta >= {LEAST_DELTA}, not {quoted(min_delta)}")
     if least > most or rarest > commonest:
         raise InputError("min_n and min_delta must not exceed max_n and max_delta")
     return family(_pair, n=(least, most), delta=(commonest, rarest))

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from flint import arb
@@ -24,7 +24,7 @@ from ..laws.base import Law
 from ..laws.convert import law
 from ..laws.discrete.finite import finite
 from ..laws.multivariate.product import Product
-from .recipes import shape, strategy
+from .parametric import parametric, strategy
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
@@ -76,7 +76,7 @@ def _exponential(reach: float) -> Coordinate:
 
 
 def _vector(
-    coordinate: Callable[..., Coordinate], *, dim: int, decay: float, scale: float, **form: Any
+    coordinate: Callable[..., Coordinate], *, dim: int, decay: float, scale: float, **form: float
 ) -> SubgammaVector:
     unit, g, rough_c = coordinate(**form)
     c = exact(f"{rough_c:.3g}", "c")
@@ -105,8 +105,8 @@ def subgamma_vectors(*, max_dim: Number = 8) -> SearchStrategy[SubgammaVector]:
     }
     atoms = {"mass": (0.5, 1e-9), "reach": (0.3, 1.0, 10.0)}
     return strategy(
-        shape(partial(_vector, _spikes), **atoms, **frame),
-        shape(partial(_vector, _lopsided), **atoms, **frame),
-        shape(partial(_vector, _exponential), reach=(0.5, 0.95), **frame),
-        shape(partial(_vector, _gaussian), **frame),
+        parametric(partial(_vector, _spikes), **atoms, **frame),
+        parametric(partial(_vector, _lopsided), **atoms, **frame),
+        parametric(partial(_vector, _exponential), reach=(0.5, 0.95), **frame),
+        parametric(partial(_vector, _gaussian), **frame),
     )

@@ -18,7 +18,7 @@ from boundkit.arithmetic.roots import least_passing
 from boundkit.arithmetic.search import minimum_in_cube
 from boundkit.errors import InputError, UnmetHypothesisError, quoted
 from boundkit.precision import workprec
-from boundkit.strategies.recipes import Knob
+from boundkit.strategies.parametric import Parameter
 from boundkit.symbolic.systems import BALLS
 from boundkit.verdicts import Status
 
@@ -58,16 +58,13 @@ class Family:
         for name, span in ranges.items():
             if span == (0, 1) and all(isinstance(end, int) for end in span):
                 raise InputError(f"write {name}=(0.0, 1.0) for reals, or [0, 1] for two integers")
-        self.knobs = {name: Knob.read(name, span) for name, span in ranges.items()}
+        self.knobs = {name: Parameter.read(name, span) for name, span in ranges.items()}
 
     def at(self, point: dict[str, Any]) -> Instance:
         """The instance at a point, which gives each range's parameter as a share of its length."""
         arguments = {name: point[name] for name in self.parameters}
         for name, knob in self.knobs.items():
-            low, high = knob.position(knob.low), knob.position(knob.high)
-            narrow = max(abs(knob.low), abs(knob.high)) / ((knob.high - knob.low) or 1)
-            digits = _DIGITS + int(math.log10(max(narrow, 1)))
-            arguments[name] = knob.value(low + point[name] * (high - low), digits)
+            arguments[name] = knob.at(point[name], _DIGITS)
         return Instance(self, point, arguments)
 
     @cached_property
@@ -75,7 +72,7 @@ class Family:
         """The instances that Hypothesis draws, with a fixed seed."""
         from hypothesis import strategies as st
 
-        from boundkit.falsifier.search.cases import simplest
+        from boundkit.strategies.drawing import simplest
 
         # Hypothesis favours tiny floats and small integers, but chooses from a list evenly.
         share = st.sampled_from([i / _GRID for i in range(_GRID + 1)])
@@ -84,7 +81,7 @@ class Family:
             for name, x in self.parameters.items()
         }
         points: list[Any] = []
-        simplest(st.fixed_dictionaries(space), points.append, self.draws, seed=0)  # type: ignore[arg-type]
+        simplest(st.fixed_dictionaries(space), points.append, self.draws, seed=0)
         return [self.at(point) for point in points]
 
 

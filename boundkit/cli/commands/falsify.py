@@ -16,7 +16,7 @@ from ..output import exit_status, pick, print_json, progress, show
 
 if TYPE_CHECKING:
     from ...falsifier.search.claim import Claim
-    from ...falsifier.search.verdict import Example, SearchVerdict
+    from ...falsifier.search.verdict import CheckedCase, SearchVerdict
 
 
 def command(
@@ -148,7 +148,7 @@ def _scaled(claim: Claim, factor: str | None) -> Claim:
     return claim if factor is None else claim.scaled(double(positive(factor, "factor"), "factor"))
 
 
-def _example(example: Example | None) -> dict[str, Any] | None:
+def _example(example: CheckedCase | None) -> dict[str, Any] | None:
     if example is None:
         return None
     verdict = example.verdict
@@ -186,5 +186,5 @@ def _draw(verdict: SearchVerdict, name: str, path: Path) -> None:
     if (example := verdict.counterexample or verdict.closest) is None:
         show("No case was tested, so there is nothing to plot.")
         return
-    curves = tail_curves(example.question, seed=verdict.seed)
+    curves = tail_curves(example.claim, seed=verdict.seed)
     save(tail_figure(curves, example.verdict, title=f"{name}: {verdict.status}"), path)

@@ -1,4 +1,4 @@
-"""A claim about an estimator over a family of laws, and the question that it poses for each."""
+"""A claim about an estimator over a family of laws, and what it claims for each one."""
 
 from __future__ import annotations
 
@@ -12,18 +12,19 @@ import numpy as np
 
 from ...arithmetic.caching import cached_property
 from ...arithmetic.floats import Array, finite_array
-from ...arithmetic.inputs import exact
+from ...arithmetic.inputs import Number, exact
 from ...errors import AccuracyError, InputError, UnmetHypothesisError, quoted
 from ...value import Value
 from ..calls import FunctionError, call, checked, keywords_of
 from ..tail.check import declared_median
 from ..tail.experiment import Experiment
-from ..tail.inquiry import Question
-from ..tail.sampler import Source
+from ..tail.sampler import Sampler
+from ..tail.stages import TailClaim
 
 # A search would otherwise "break" any bound that is attained, by finding a rounding error.
 _RELATIVE_SLACK = 1e-9
 _LOCATION_SLACK = 1e-12
+_LARGEST_RADIUS = 1e300  # which leaves room to add the slack in doubles
 
 
 @dataclass(frozen=True)
@@ -52,11 +53,11 @@ class Claim:
     estimator: Callable[..., Any]
     radius: Callable[..., Any]
     _: KW_ONLY
-    laws: Any = None
-    sizes: Any = None
-    truth: Any = None
+    laws: object = None
+    sizes: object = None
+    truth: object = None
     symmetric: bool = False
-    groups: Any = None
+    groups: Number | Callable[[int, float], Number] | None = None
     about: str = ""
 
     def __post_init__(self) -> None:
@@ -67,20 +68,20 @@ class Claim:
         """The same claim with its radius multiplied by `factor`: a control, or a test of slack."""
         return replace(self, radius=lambda law, n, delta: factor * self._radius(law, n, delta))
 
-    def question(self, law: Any, n: int, delta: float) -> Question:
+    def at(self, law: object, n: int, delta: float) -> TailClaim:
         """The claim for one case. Raises `UnmetHypothesisError` if it says nothing there."""
-        source = Source.of(law)
-        radius = self._radius(source.law, n, delta)
-        truth = self._truth(source)
-        error = ErrorOf(self.estimator, delta, truth, source.law)
-        experiment = Experiment(error, source, n, "the estimator")
+        sampler = Sampler.of(law)
+        radius = self._radius(sampler.law, n, delta)
+        truth = self._truth(sampler)
+        error = ErrorOf(self.estimator, delta, truth, sampler.law)
+        experiment = Experiment(error, sampler, n, "the estimator")
         groups = call("groups", self.groups, n, delta) if callable(self.groups) else self.groups
         median = None if groups is None else declared_median(experiment, groups, truth)
         slack = _RELATIVE_SLACK * radius + _LOCATION_SLACK * float(np.abs(truth).max())
         padded = float(Value.from_fraction(Fraction(radius + slack), side="upper", digits=9).text())
-        return Question(experiment, padded, exact(delta, "delta"), self.symmetric, median, slack)
+        return TailClaim(experiment, padded, exact(delta, "delta"), self.symmetric, median, slack)
 
-    def _radius(self, law: Any, n: int, delta: float) -> float:
+    def _radius(self, law: object, n: int, delta: float) -> float:
         try:
             found = call("the radius", self.radius, law, n=n, delta=delta)
         except FunctionError as error:
@@ -93,19 +94,19 @@ class Claim:
             radius = math.nan
         if not radius >= 0:
             raise FunctionError(f"the radius must be a number of at least 0, not {quoted(found)}")
-        if radius > 1e300:
+        if radius > _LARGEST_RADIUS:
             raise UnmetHypothesisError("the radius is infinite")
         return radius
 
-    def _truth(self, source: Source) -> Array:
+    def _truth(self, sampler: Sampler) -> Array:
         if self.truth is None:
-            return source.mean()
+            return sampler.mean()
         return _numbers(
-            call("truth", self.truth, source.law) if callable(self.truth) else self.truth
+            call("truth", self.truth, sampler.law) if callable(self.truth) else self.truth
         )
 
 
-def _numbers(truth: Any) -> Array:
+def _numbers(truth: object) -> Array:
     return finite_array(float(truth) if isinstance(truth, Value) else truth, "truth")
 
 
@@ -114,9 +115,9 @@ class ErrorOf:
     """An estimator's distance from the truth, as an error function."""
 
     estimator: Callable[..., Any]
-    delta: Any
+    delta: object
     truth: Array
-    model: Any
+    model: object
 
     @cached_property
     def takes(self) -> frozenset[str]:
@@ -136,11 +137,11 @@ class ErrorOf:
         wanted = (shape[0], *(shape[2:] if vectors else self.truth.shape))
         distance = np.abs(checked(result, "the estimator", shape, wanted) - self.truth)
         # hypot cannot overflow, as a sum of squares can.
-        return np.hypot.reduce(distance.reshape(shape[0], -1), axis=1)  # type: ignore[no-any-return]
+        return np.asarray(np.hypot.reduce(distance.reshape(shape[0], -1), axis=1))
 
 
 def error_of(
-    estimator: Callable[..., Any], *, truth: Any, delta: Any = None, model: Any = None
+    estimator: Callable[..., Any], *, truth: object, delta: object = None, model: object = None
 ) -> Callable[..., Array]:
     """The error function |estimator(samples) - truth|, for `check_tail`.
 

@@ -12,9 +12,9 @@ from ..budget import Budget, Progress, root_seed
 from ..calls import numpy_defaults
 from ..tail.check import DEFAULT_LEVEL, read_level
 from ..workers import hire
-from .cases import MAX_EXAMPLES, cases
+from .cases import MAX_EXAMPLES, search_space
 from .claim import Claim
-from .rounds import Hunt
+from .rounds import FamilySearch
 from .verdict import SearchVerdict
 
 DEFAULT_EXAMPLES = 200
@@ -26,20 +26,20 @@ def falsify(
     estimator: Callable[..., Any] | Claim,
     radius: Callable[..., Any] | None = None,
     *,
-    laws: Any = None,
-    sizes: Any = None,
+    laws: object = None,
+    sizes: object = None,
     n: Number | None = None,
     delta: Number | None = None,
-    truth: Any = None,
+    truth: object = None,
     symmetric: bool = False,
-    groups: Any = None,
+    groups: Number | Callable[[int, float], Number] | None = None,
     rng: Seed = 0,
     level: Number = DEFAULT_LEVEL,
     examples: Number | None = None,
     trials: Number | None = None,
     timeout: Number | None = None,
     workers: Number = 1,
-    scheduler: Any = None,
+    scheduler: object = None,
     progress: Progress | None = None,
 ) -> SearchVerdict:
     """Search for a law, an n and a delta with P(|estimate - truth| > radius) > delta.
@@ -72,18 +72,16 @@ def falsify(
         claim = estimator
     else:
         claim = Claim(estimator, radius, truth=truth, symmetric=symmetric, groups=groups)  # type: ignore[arg-type]
-    space = cases(
+    space = search_space(
         claim.laws if laws is None else laws, claim.sizes if sizes is None else sizes, n, delta
     )
     if examples is None and timeout is None:
         examples, timeout = DEFAULT_EXAMPLES, DEFAULT_SECONDS
-    if examples is not None:
-        examples = count(examples, "examples", most=MAX_EXAMPLES)
-    examples = len(space.listed) or examples  # a listed case must not go untried
-    if trials is not None:
-        trials = count(trials, "trials", most=10**18)
+    drawn = None if examples is None else count(examples, "examples", most=MAX_EXAMPLES)
+    drawn = len(space.listed) or drawn  # a listed case must not go untried
+    trials = None if trials is None else count(trials, "trials", most=10**18)
     level, seed = read_level(level), root_seed(rng)
-    budget = Budget.read(examples, timeout, progress)
+    budget = Budget.read(drawn, timeout, progress)
     with hire(workers, scheduler) as hired:
-        planned = examples or DEFAULT_EXAMPLES
-        return Hunt(claim, space, level, seed, budget, planned, trials, hired).run()
+        planned = drawn or DEFAULT_EXAMPLES
+        return FamilySearch(claim, space, level, seed, budget, planned, trials, hired).run()

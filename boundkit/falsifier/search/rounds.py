@@ -1,140 +1,133 @@
-"""The course of one search: draw, push the closest call, test a suspect, shrink it."""
-
-from __future__ import annotations
+"""The rounds of one search: draw and screen, optimise the closest call, test a suspect, shrink."""
 
 import itertools
 import math
 import time
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import partial
 
 from ...arithmetic.e_values import can_confirm
 from ...arithmetic.floats import log_of
 from ...errors import InputError
-from ...strategies.recipes import Shape
+from ...strategies.drawing import simplest
+from ...strategies.parametric import Parametric
 from ...verdicts import Status
 from ..budget import Budget, stream
-from ..tail.inquiry import Inquiry, Question
-from ..tail.verdict import Interrupted, TailVerdict
+from ..tail.stages import TailCheck, TailClaim
+from ..tail.verdict import Interrupted
 from ..workers import Workers
-from .cases import Case, Space, simplest
+from .cases import Case, SearchSpace
 from .claim import Claim
-from .optimiser import push, tidy
-from .screening import RARE, Look, Screen
-from .verdict import Coverage, Example, SearchVerdict
+from .optimiser import maximise, tidy
+from .screening import RARE, Screening, screen
+from .verdict import CheckedCase, Coverage, SearchVerdict, checked_case
 
 _ROUND = 50  # examples between two uses of the optimiser
-_SHRINK_LOOKS = 60
-_LOOKING = 0.75  # the share of the time for looking; the rest is kept for tests
+_SHRINK_STEPS = 60
 _TEST_VALUES = 4 * 10**8
-_CLOSE = 0.85  # a call below this ratio gets a smaller test
-_CLEAR = 1.05  # a suspect above this ratio ends a round at once
-_GLARING = 1.25  # above this one, no estimate clears a case: its method may overlook the miss
+
+# The shares of the time after which screening and shrinking stop. The rest is kept for tests.
+_SCREENING_TIME, _SHRINKING_TIME = 0.75, 0.9
+
+_CLOSE_RATIO = 0.85  # a call below this gets a smaller test
+_CLEAR_RATIO = 1.05  # a suspect above this is tested at once
+_GROSS_RATIO = 1.25  # above this, no estimate clears a case: its method may overlook the miss
 
 _SCREEN, _DRAW, _TEST = range(3)  # independent random streams
 
 
 @dataclass
-class Hunt:
+class FamilySearch:
     """The state of a search. Its budget counts drawn examples, and it must draw `planned`."""
 
     claim: Claim
-    space: Space
+    space: SearchSpace
     level: float
     seed: int
     budget: Budget
     planned: int
     trials: int | None
     workers: Workers
-    looks: dict[Case, Look] = field(default_factory=dict)
-    pushed: set[Case] = field(default_factory=set)
-    starts: Counter[Shape] = field(default_factory=Counter)
-    tested: dict[Case, Example] = field(default_factory=dict)
+    screened: dict[Case, Screening] = field(default_factory=dict)
+    visited: set[Case] = field(default_factory=set)  # by the optimiser
+    starts: Counter[Parametric] = field(default_factory=Counter)  # of the optimiser, in each family
+    tested: dict[Case, CheckedCase] = field(default_factory=dict)
     optimised: int = 0
-    found: Example | None = None
+    found: CheckedCase | None = None
     finished: bool = False
 
     def run(self) -> SearchVerdict:
         try:
-            self._search()
+            self._rounds()
             if not self.found:
-                self._conclude()
+                self._last_tests()
         except KeyboardInterrupt:
             raise Interrupted(self._verdict("The search was interrupted.")) from None
         if self.finished and not self._ranked():
-            reason = next(iter(self.looks.values())).skipped
-            raise InputError(f"the claim applies to none of the {len(self.looks)} cases: {reason}")
+            why = next(iter(self.screened.values())).skipped
+            raise InputError(f"the claim applies to none of the {len(self.screened)} cases: {why}")
         return self._verdict()
 
     def _seed(self, *key: int) -> int:
         return int(stream(self.seed, *key).integers(2**31))
 
-    @property
-    def _screen(self) -> Screen:
-        return Screen(self.claim, self._seed(_SCREEN), self.budget.deadline)
+    def _in_time(self, share: float = 1) -> bool:
+        return self.budget.elapsed < share * self.budget.seconds
 
-    def _may_look(self) -> bool:
-        return self.budget.elapsed < _LOOKING * self.budget.seconds
-
-    def _search(self) -> None:
+    def _rounds(self) -> None:
         for index in itertools.count():
             examples, seed = int(min(_ROUND, self.budget.left)), self._seed(_DRAW, index)
-            if examples < 1 or not self._may_look():
+            if examples < 1 or not self._in_time(_SCREENING_TIME):
                 break
-            known, spent, seen = len(self.looks), self.budget.spent, None
+            known, spent, whole = len(self.screened), self.budget.spent, False
             drawn = self.space.draw(spent, examples, seed)
-            while seen is None and self._may_look():  # an acquitted suspect does not end the round
-                seen = self._look(drawn, counted=True)
-                if self._convict(drawn, None if self.space.listed else (examples, seed)):
+            while not whole and self._in_time(_SCREENING_TIME):  # a false alarm ends no round
+                whole = self._screen_all(drawn)
+                if self._test_suspect(set(drawn), None if self.space.listed else (examples, seed)):
                     return
             self.budget.spent = spent + examples
-            if start := self._start():
-                before = len(self.looks)
-                tried = push(start, self._look, examples)
-                self.starts[start.case.law.shape] += 1
-                self.pushed.update([start.case, *tried])
-                self.optimised += len(self.looks) - before
-                if self._convict(tried):
-                    return
-            ran_out = len(self.looks) == known
-            if self._may_look() and (ran_out or self.budget.spent >= self.planned):
+            if self._test_suspect(self._optimise(examples)):
+                return
+            ran_out = len(self.screened) == known
+            if self._in_time(_SCREENING_TIME) and (ran_out or self.budget.spent >= self.planned):
                 self.finished = True
             if ran_out:
                 break
 
-    def _conclude(self) -> None:
+    def _last_tests(self) -> None:
         """Try what was listed and never drawn, then test the closest call and each open case."""
         for case in self._untried():
-            if self.finished and self._in_time() and case not in self.looks:
-                self.looks[case] = self._screen(case)
+            if self.finished and self._in_time():
+                self._screen(case)
         self.finished &= self._in_time()
         ranked = self._ranked()
-        blind = [look for look in ranked if look.blind]
+        closest = list(ranked)[:1]
+        suspects = [case for case, seen in ranked.items() if seen.suspect]
+        # Rare-event runs can read low by this much, which a listed case must not get away with.
+        close = [case for case, x in ranked.items() if x.method == RARE and x.ratio > _CLOSE_RATIO]
+        unseen = [case for case, seen in ranked.items() if seen.no_power]
         # One case that stays open decides the verdict, and the tests of the others are long.
-        worthwhile = blind if all(map(self._can_confirm, blind)) else []
-        # A rare-event look can read low by this much, which a listed case must not get away with.
-        close = [x for x in ranked if self.space.listed and x.kind == RARE and x.ratio > _CLOSE]
-        for look in [*ranked[:1], *(x for x in ranked if x.suspect), *close, *worthwhile]:
-            if look.case not in self.tested and self._accuse(look):
+        worthwhile = unseen if all(map(self._can_confirm, unseen)) else []
+        for case in closest + suspects + (close if self.space.listed else []) + worthwhile:
+            if case not in self.tested and self._test_and_shrink(case):
                 return
-            if not self._in_time() or (look is not ranked[0] and self._is_open(look)):
+            if not self._in_time() or (case not in closest and self._is_open(case)):
                 break
         # With a timeout alone, the clock is what ends the last test.
         self.finished &= self._in_time() or math.isinf(self.budget.trials)
 
-    def _in_time(self) -> bool:
-        return self.budget.elapsed < self.budget.seconds
-
     def _untried(self) -> list[Case]:
-        return self.space.untried([look.case for look in self._ranked()])
+        return self.space.untried(list(self._ranked()))
 
-    def _is_open(self, look: Look) -> bool:
-        """Whether a case may well break the claim, for all that its look and its test showed."""
-        if look.blurred:
+    def _is_open(self, case: Case) -> bool:
+        """Whether a case may well break the claim, for all that its screening and test showed."""
+        seen = self.screened[case]
+        if seen.within_rounding:
             return True
-        if (example := self.tested.get(look.case)) is None:
-            return look.suspect or bool(look.blind)
-        verdict, delta = example.verdict, example.delta
+        if case not in self.tested:
+            return seen.suspect or bool(seen.no_power)
+        verdict, delta = self.tested[case].verdict, self.tested[case].delta
         if verdict.status != Status.UNDECIDED:
             return False
         estimate, noise = float(verdict.probability), verdict.standard_error
@@ -142,133 +135,152 @@ class Hunt:
             return True
         if verdict.upper <= 2 * delta:
             return False
-        if look.blind or look.ratio > _GLARING:
+        if seen.no_power or seen.ratio > _GROSS_RATIO:
             return True
         # A test that saw no miss, or only a few, may just have been too short.
         too_short = estimate == 0 or estimate + 2 * noise > 2 * delta
-        return too_short and (look.ratio > 1 or estimate > delta)
+        return too_short and (seen.ratio > 1 or estimate > delta)
 
-    def _look(self, cases: list[Case], *, counted: bool = False) -> list[Look] | None:
-        """Look at cases in order. None means stop: one is a clear suspect, or the time is up."""
-        new = [case for case in dict.fromkeys(cases) if case not in self.looks]
-        with self.workers.map(self._screen, new) as results:
-            # A case that returns from a worker is a copy, which may not equal the original.
-            for case, look in zip(new, results, strict=True):
-                self.looks[case] = replace(look, case=case)
-                self.budget.spend(int(counted))
-                if (look.suspect and look.ratio > _CLEAR) or not self._may_look():
-                    return None
-        return [self.looks[case] for case in cases]
+    @property
+    def _screener(self) -> partial[Screening]:
+        return partial(screen, self.claim, self._seed(_SCREEN), self.budget.deadline)
 
-    def _ranked(self) -> list[Look]:
-        applicable = (look for look in self.looks.values() if not look.skipped)
-        return sorted(applicable, key=lambda look: -look.ratio)
+    def _screen(self, case: Case) -> Screening:
+        if case not in self.screened:
+            self.screened[case] = self._screener(case)
+        return self.screened[case]
 
-    def _start(self) -> Look | None:
-        """The closest call not yet pushed. A shape that has had its turn may hold a local peak."""
-        waiting = (look for look in self._ranked() if look.case not in self.pushed)
-        return max(
-            waiting, key=lambda x: x.ratio * 0.5 ** self.starts[x.case.law.shape], default=None
-        )
+    def _stops_screening(self, seen: Screening) -> bool:
+        return (seen.suspect and seen.ratio > _CLEAR_RATIO) or not self._in_time(_SCREENING_TIME)
 
-    def _convict(self, cases: list[Case], origin: tuple[int, int] | None = None) -> bool:
-        """Test the strongest new suspect among some cases."""
-        fresh = set(cases) - self.tested.keys()
-        suspect = next((x for x in self._ranked() if x.suspect and x.case in fresh), None)
-        return suspect is not None and self._accuse(suspect, origin)
+    def _screen_all(self, cases: list[Case]) -> bool:
+        """Screen drawn cases in order, on the workers. Returns whether nothing stopped it."""
+        new = [case for case in cases if case not in self.screened]
+        with self.workers.map(self._screener, new) as results:
+            for case, seen in zip(new, results, strict=True):
+                self.screened[case] = seen
+                self.budget.spend(1)
+                if self._stops_screening(seen):
+                    return False
+        return True
 
-    def _accuse(self, look: Look, origin: tuple[int, int] | None = None) -> bool:
+    def _ranked(self) -> dict[Case, Screening]:
+        """The cases that the claim applies to, the closest call first."""
+        applicable = (item for item in self.screened.items() if not item[1].skipped)
+        return dict(sorted(applicable, key=lambda item: -item[1].ratio))
+
+    def _optimise(self, evaluations: int) -> set[Case]:
+        """Raise the ratio from the closest call not yet visited, and return the cases tried."""
+        # A family that has had its turn may hold a local peak, so each turn halves its priority.
+        priority = {
+            case: seen.ratio / 2 ** self.starts[case.law.at(())]
+            for case, seen in self._ranked().items()
+            if case not in self.visited
+        }
+        if not priority:
+            return set()
+        start, before = max(priority, key=priority.__getitem__), len(self.screened)
+        tried, stopped = {start}, False
+
+        def ratio(case: Case) -> float:
+            nonlocal stopped
+            if case not in self.screened:
+                if stopped:
+                    return 0.0
+                stopped = self._stops_screening(self._screen(case))
+                self.budget.spend(0)  # shows the progress of the clock
+            tried.add(case)
+            return self.screened[case].ratio
+
+        maximise(start, ratio, evaluations)
+        self.starts[start.law.at(())] += 1
+        self.visited |= tried
+        self.optimised += len(self.screened) - before
+        return tried
+
+    def _test_suspect(self, cases: set[Case], origin: tuple[int, int] | None = None) -> bool:
+        """Test the strongest untested suspect among some cases. Returns whether it is rejected."""
+        for case, seen in self._ranked().items():
+            if seen.suspect and case in cases and case not in self.tested:
+                return self._test_and_shrink(case, origin)
+        return False
+
+    def _test_and_shrink(self, case: Case, origin: tuple[int, int] | None = None) -> bool:
         """Test a case. If it fails, shrink it: `origin` lets Hypothesis draw it again."""
-        if not self._test(look):
+        if not self._test(case):
             return False
-        allowed = len(self.looks) + _SHRINK_LOOKS
+        least_ratio = min(_CLEAR_RATIO, self.screened[case].ratio)
 
-        def fails(case: Case) -> bool:
-            spare = len(self.looks) < allowed and self.budget.elapsed < 0.9 * self.budget.seconds
-            if case not in self.looks and spare:
-                self.looks[case] = self._screen(case)
-            seen = self.looks.get(case)
-            return bool(seen and seen.suspect and seen.ratio >= min(_CLEAR, look.ratio))
+        def fails(other: Case) -> bool:
+            spare = len(self.screened) < allowed and self._in_time(_SHRINKING_TIME)
+            seen = self._screen(other) if spare else self.screened.get(other)
+            return bool(seen and seen.suspect and seen.ratio >= least_ratio)
 
-        shrunk = (origin and simplest(self.space.strategy, fails, *origin)) or look.case
-        allowed = len(self.looks) + _SHRINK_LOOKS
-        for case in dict.fromkeys([tidy(shrunk, fails), shrunk]):
-            if case == look.case or (case not in self.tested and self._test(self.looks[case])):
+        allowed = len(self.screened) + _SHRINK_STEPS
+        shrunk = (origin and simplest(self.space.strategy, fails, *origin)) or case
+        allowed = len(self.screened) + _SHRINK_STEPS
+        for simpler in dict.fromkeys([tidy(shrunk, fails), shrunk]):
+            if simpler == case or (simpler not in self.tested and self._test(simpler)):
                 break
         return True
 
-    def _terms(self, look: Look) -> tuple[Question, int, float]:
-        """The next test's question, trials and level. The shares 1/(j (j + 1)) add up to 1."""
-        question, number = self._screen.question(look.case), len(self.tested) + 1
-        values = _TEST_VALUES / (1 if look.ratio > _CLOSE or look.blind else 20)
-        trials = self.trials or max(int(values / max(question.experiment.values, 10)), 100)
-        return question, trials, self.level / number / (number + 1)
+    def _next_test(self, case: Case) -> tuple[TailClaim, int, float]:
+        """The next test's claim, trials and level. The shares 1/(j (j + 1)) add up to 1."""
+        tail, seen = self.claim.at(case.law.make(), *case.pair()), self.screened[case]
+        values = _TEST_VALUES / (1 if seen.ratio > _CLOSE_RATIO or seen.no_power else 20)
+        trials = self.trials or max(int(values / max(tail.experiment.values, 10)), 100)
+        j = len(self.tested) + 1
+        return tail, trials, self.level / j / (j + 1)
 
-    def _can_confirm(self, look: Look) -> bool:
-        question, trials, level = self._terms(look)
-        return bool(question.median) or can_confirm(trials, log_of(question.delta), level)
+    def _can_confirm(self, case: Case) -> bool:
+        tail, trials, level = self._next_test(case)
+        return bool(tail.median) or can_confirm(trials, log_of(tail.delta), level)
 
-    def _test(self, look: Look) -> bool:
-        """Check a case on fresh randomness."""
-        question, trials, level = self._terms(look)
+    def _test(self, case: Case) -> bool:
+        """Check a case on fresh randomness. Returns whether it is rejected."""
+        tail, trials, level = self._next_test(case)
         seconds = max(self.budget.deadline - time.time(), 1e-3)
-        inquiry = Inquiry(
-            question,
-            level=level,
-            seed=self._seed(_TEST, len(self.tested) + 1),
-            budget=Budget(trials, seconds, lambda _: self.budget.spend(0)),
-            workers=self.workers,
+        budget = Budget(trials, seconds, lambda _: self.budget.spend(0))
+        check = TailCheck(
+            tail, level, self._seed(_TEST, len(self.tested) + 1), budget, self.workers
         )
-
-        def record(verdict: TailVerdict) -> bool:
-            self.tested[look.case] = Example.of(question, look.ratio, verdict, trials)
-            if verdict.status == Status.REJECTED:
-                self.found = self.tested[look.case]
-            return verdict.status == Status.REJECTED
-
         try:
-            return record(inquiry.run())
-        except Interrupted as stop:
-            record(stop.verdict)
-            raise
+            check.gather()
+        finally:  # after Ctrl-C too, the evidence so far is kept
+            verdict = check.verdict()
+            self.tested[case] = checked_case(tail, self.screened[case].ratio, verdict, trials)
+            if verdict.status == Status.REJECTED:
+                self.found = self.tested[case]
+        return verdict.status == Status.REJECTED
 
     def _verdict(self, cut_short: str = "") -> SearchVerdict:
         ranked = self._ranked()
-        ns, deltas = (
-            zip(*(look.case.pair() for look in ranked), strict=True) if ranked else ((), ())
-        )
+        ns, deltas = zip(*map(Case.pair, ranked), strict=True) if ranked else ((), ())
         coverage = Coverage(
             len(ranked),
             self.optimised,
-            len(self.looks) - len(ranked),
-            dict(sorted(Counter(look.kind for look in ranked).items())),
+            len(self.screened) - len(ranked),
+            dict(sorted(Counter(seen.method for seen in ranked.values()).items())),
             (min(ns), max(ns)) if ranked else None,
             (min(deltas), max(deltas)) if ranked else None,
         )
-        left_open = [look for look in ranked if self._is_open(look)]
-        tested = [look for look in left_open + ranked if look.case in self.tested]
-        closest = self.tested[tested[0].case] if tested else None
+        left_open = list(filter(self._is_open, ranked))
+        closest = next((self.tested[x] for x in [*left_open, *ranked] if x in self.tested), None)
         status, reason = Status.REJECTED, ""
         if not self.found:
-            reason = cut_short or self._doubt(left_open)
+            reason = cut_short or self._why_undecided(left_open)
             status = Status.UNDECIDED if reason else Status.SURVIVED
         if reason and ranked and not closest:
+            case, seen = next(iter(ranked.items()))
             reason += (
-                f" The highest ratio of quantile to radius was about {ranked[0].ratio:.3g}, "
-                f"at {ranked[0].case}."
+                f" The highest ratio of quantile to radius was about {seen.ratio:.3g}, at {case}."
             )
+        seconds = self.budget.elapsed
         return SearchVerdict(
-            status,
-            self.found,
-            closest,
-            coverage,
-            self.level,
-            self.seed,
-            reason,
-            self.budget.elapsed,
+            status, self.found, closest, coverage, self.level, self.seed, reason, seconds
         )
 
-    def _doubt(self, left_open: list[Look]) -> str:
+    def _why_undecided(self, left_open: list[Case]) -> str:
         """Why a search that found nothing has not survived, and what would settle it."""
         if not self.finished:
             return (
@@ -276,22 +288,22 @@ class Hunt:
                 "tested. Give a longer timeout, or examples and no timeout."
             )
         if untried := self._untried():
-            why = self.looks[untried[0]].skipped
+            why = self.screened[untried[0]].skipped
             return (
                 f"A listed law or size had no case that the claim applies to: at {untried[0]}, "
                 f"{why}. Take it off the list, or list a case that it fits."
             )
-        if blurred := [look for look in left_open if look.blurred]:
+        if hidden := [case for case in left_open if self.screened[case].within_rounding]:
             return (
-                f"The claim seems to fail at {blurred[0].case}, but so far from 0 that rounding "
+                f"The claim seems to fail at {hidden[0]}, but so far from 0 that rounding "
                 "could be the cause. Shift the law towards 0."
             )
-        if blind := [look for look in left_open if look.blind]:
-            look = min(blind, key=lambda x: x.case.pair()[1])
+        if unseen := [case for case in left_open if self.screened[case].no_power]:
+            case = min(unseen, key=lambda x: x.pair()[1])
             return (
-                f"The search had no power in {len(blind)} of its cases, such as {look.case}. "
-                f"{look.blind}"
+                f"The search had no power in {len(unseen)} of its cases, such as {case}. "
+                f"{self.screened[case].no_power}"
             )
         if left_open:
-            return f"The claim seems to fail at {left_open[0].case}; more trials would settle it."
+            return f"The claim seems to fail at {left_open[0]}; more trials would settle it."
         return ""

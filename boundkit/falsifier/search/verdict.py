@@ -7,45 +7,37 @@ import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from ...laws.base import Law
 from ...laws.multivariate.gaussian_mixture import GaussianMixture
 from ...laws.multivariate.product import Product
 from ...strategies.vectors import SubgammaVector
-from ...verdicts import Status
-from ..tail.inquiry import Question
+from ..tail.stages import TailClaim
 from ..tail.verdict import Readable, TailVerdict
 from .claim import ErrorOf
 
 
 @dataclass(frozen=True, repr=False)
-class Example:
+class CheckedCase:
     """One case of a search, and a check of it on fresh randomness.
 
     `ratio` is about the error's 1 - delta quantile over the radius. `code` repeats the check.
     """
 
-    law: Any
+    law: object
     n: int
     delta: float
     radius: float
     ratio: float
     verdict: TailVerdict
     code: str
-    question: Question = field(compare=False)
-
-    @classmethod
-    def of(cls, question: Question, ratio: float, verdict: TailVerdict, trials: float) -> Example:
-        law, delta = question.experiment.source.law, float(question.delta)
-        code = "\n".join(_code(question, verdict, int(trials)))
-        return cls(law, verdict.n, delta, question.radius, ratio, verdict, code, question)
+    claim: TailClaim = field(compare=False)
 
     def __repr__(self) -> str:
         return self.code
 
 
-def _law_code(law: Any) -> str:
+def _law_code(law: object) -> str:
     if isinstance(law, SubgammaVector):
         return f"{_law_code(law.law)}  # sigma = {list(law.sigma)}, c = {list(law.c)}"
     if isinstance(law, Product):
@@ -56,7 +48,7 @@ def _law_code(law: Any) -> str:
     return f"bk.law({str(law)!r})" if isinstance(law, Law) else repr(law)
 
 
-def _estimator_code(estimator: Any) -> tuple[str, list[str]]:
+def _estimator_code(estimator: object) -> tuple[str, list[str]]:
     """The estimator's name, and the line that brings it into scope."""
     if not inspect.isfunction(estimator) or not (name := estimator.__qualname__).isidentifier():
         return "estimator", ["# estimator is the function that was searched"]
@@ -66,24 +58,25 @@ def _estimator_code(estimator: Any) -> tuple[str, list[str]]:
     return name, [f"from {module} import {name}"] if module != "__main__" else []
 
 
-def _code(question: Question, verdict: TailVerdict, trials: int) -> list[str]:
-    error, delta, median = question.experiment.error, float(question.delta), question.median
+def checked_case(claim: TailClaim, ratio: float, verdict: TailVerdict, trials: int) -> CheckedCase:
+    """The record of a check, with the lines that repeat it."""
+    error, delta, median = claim.experiment.error, float(claim.delta), claim.median
     assert isinstance(error, ErrorOf)
     name, imports = _estimator_code(error.estimator)
-    passed = (f", delta={delta}" * ("delta" in error.takes)) + (
-        ", model=p" * ("model" in error.takes)
-    )
-    declared = ", symmetric=True" * question.symmetric
+    law, offered = claim.experiment.sampler.law, {"delta": delta, "model": "p"}
+    passed = "".join(f", {key}={x}" for key, x in offered.items() if key in error.takes)
+    declared = ", symmetric=True" if claim.symmetric else ""
     if median:
         declared = f", groups={median.groups}, centre={median.centre}"
-    return [
+    code = [
         "import boundkit as bk",
         *imports,
-        f"p = {_law_code(question.experiment.source.law)}",
+        f"p = {_law_code(law)}",
         f"error = bk.testing.error_of({name}, truth={error.truth.tolist()}{passed})",
-        f"bk.check_tail(error, p, n={verdict.n}, radius={question.radius}, delta={delta},",
+        f"bk.check_tail(error, p, n={verdict.n}, radius={claim.radius}, delta={delta},",
         f"              level={verdict.level}, trials={trials}, rng={verdict.seed}{declared})",
     ]
+    return CheckedCase(law, verdict.n, delta, claim.radius, ratio, verdict, "\n".join(code), claim)
 
 
 @dataclass(frozen=True)
@@ -105,8 +98,7 @@ class Coverage:
             for name, (low, high) in (("n", self.n), ("delta", self.delta))
         )
         skipped = f"; {self.skipped} more lay outside the hypotheses" if self.skipped else ""
-        plural = "s" * (self.cases != 1)
-        return f"{self.cases} case{plural}, with {' and '.join(spans)}{skipped}"
+        return f"{_cases(self.cases)}, with {' and '.join(spans)}{skipped}"
 
 
 @dataclass(frozen=True, repr=False)
@@ -118,8 +110,8 @@ class SearchVerdict(Readable):
     failure unconfirmed. `reason` then says which, and what would settle it.
     """
 
-    counterexample: Example | None
-    closest: Example | None
+    counterexample: CheckedCase | None
+    closest: CheckedCase | None
     coverage: Coverage
     level: float
     seed: int
@@ -128,13 +120,9 @@ class SearchVerdict(Readable):
 
     def lines(self) -> list[str]:
         if self.counterexample:
-            code = self.counterexample.code.splitlines()
-            found = f"Found among {self.coverage.cases} case{'s' * (self.coverage.cases != 1)}."
-            return [
-                *self.counterexample.verdict.lines(),
-                f"{found} To reproduce it:",
-                *_indented(code),
-            ]
+            found = f"Found among {_cases(self.coverage.cases)}. To reproduce it:"
+            code = _indented(self.counterexample.code.splitlines())
+            return [*self.counterexample.verdict.lines(), found, *code]
         seen = f"no counterexample in {self.coverage}" if self.coverage.cases else "no case seen"
         lines = [f"{self.status}: {seen}"]
         if methods := self.coverage.methods:
@@ -146,8 +134,11 @@ class SearchVerdict(Readable):
                 f"{self.closest.ratio:.3g} of the radius:",
                 *_indented(self.closest.verdict.lines()),
             ]
-        proof = "A search that finds nothing is not a proof." * (self.status == Status.SURVIVED)
-        return [*lines, self.reason or proof]
+        return [*lines, self.reason or "A search that finds nothing is not a proof."]
+
+
+def _cases(number: int) -> str:
+    return "1 case" if number == 1 else f"{number} cases"
 
 
 def _indented(lines: list[str]) -> list[str]:

@@ -13,10 +13,10 @@ from ..budget import Budget, Progress, root_seed
 from ..calls import numpy_defaults
 from ..workers import hire
 from .experiment import Experiment
-from .inquiry import METHODS, Inquiry, Question
 from .medians import MAX_GROUPS, Median, group_mean
-from .sampler import Source
-from .verdict import TailVerdict
+from .sampler import Sampler
+from .stages import METHODS, TailCheck, TailClaim
+from .verdict import Interrupted, TailVerdict
 
 DEFAULT_LEVEL = 1e-6
 _MIN_LEVEL = 1e-100
@@ -25,7 +25,7 @@ _MIN_LEVEL = 1e-100
 @numpy_defaults
 def check_tail(
     error: Callable[..., Any],
-    p: Any,
+    p: object,
     *,
     n: Number,
     radius: Number,
@@ -41,7 +41,7 @@ def check_tail(
     method: str = "auto",
     stop_early: bool = True,
     workers: Number = 1,
-    scheduler: Any = None,
+    scheduler: object = None,
     progress: Progress | None = None,
 ) -> TailVerdict:
     """Test whether P(error > radius) <= delta, for samples of n independent draws from p.
@@ -81,8 +81,8 @@ def check_tail(
     """
     if method not in METHODS:
         raise InputError(f"method must be one of {', '.join(METHODS)}, not {quoted(method)}")
-    experiment = Experiment(error, Source.of(p), count(n))
-    question = Question(
+    experiment = Experiment(error, Sampler.of(p), count(n))
+    claim = TailClaim(
         experiment,
         double(radius, "radius"),
         probability(delta),
@@ -92,15 +92,12 @@ def check_tail(
     level, seed = read_level(level), root_seed(rng)
     budget = Budget.read(trials, timeout, progress)
     with hire(workers, scheduler) as hired:
-        return Inquiry(
-            question,
-            level=level,
-            seed=seed,
-            budget=budget,
-            workers=hired,
-            method=method,
-            stop_early=stop_early,
-        ).run()
+        check = TailCheck(claim, level, seed, budget, hired, method, stop_early)
+        try:
+            check.gather()
+        except KeyboardInterrupt:
+            raise Interrupted(check.verdict()) from None
+    return check.verdict()
 
 
 def double(x: Number, name: str) -> float:
@@ -121,8 +118,8 @@ def read_level(level: Number) -> float:
 
 def declared_median(
     experiment: Experiment,
-    groups: Number,
-    centre: Number,
+    groups: Number | None,
+    centre: Number | None,
     statistic: Callable[..., Any] | None = None,
     symmetric: bool = False,
 ) -> Median | None:
@@ -131,9 +128,9 @@ def declared_median(
         if centre is not None or statistic is not None:
             raise InputError("centre and statistic describe a median of groups, so give groups too")
         return None
-    if experiment.source.shape:
+    if experiment.sampler.shape:
         raise InputError("a median of groups needs a one-dimensional law")
     if (groups := count(groups, "groups", most=MAX_GROUPS)) > experiment.n:
         raise InputError(f"{experiment.n} draws cannot fill {groups} groups")
-    centre = double(experiment.source.mean() if centre is None else centre, "centre")
+    centre = double(experiment.sampler.mean() if centre is None else centre, "centre")
     return Median(experiment, groups, centre, statistic or group_mean, symmetric or not statistic)

@@ -9,22 +9,25 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
+from ...arithmetic.binomial import float_level
 from ...arithmetic.floats import Array
 from ..budget import stream
 from ..calls import numpy_defaults
 from . import exact, rare
-from .inquiry import Question
 from .simulation import simulate
+from .stages import TailClaim
 
-BAND = 0.95
+_BAND = 0.95
 
 _POINTS = 400
 _VALUES = 2 * 10**7
 _RUNS = 24
+_MARGIN = 1.3  # the plot reaches at least this multiple of the claimed radius
+_ENOUGH_MISSES = 100  # expected at delta, for simulation alone to draw the tail there
 
 
 @dataclass(frozen=True)
-class Curve:
+class TailCurve:
     """P(error > radius) at each radius, between `lower` and `upper`. NaN marks what is unknown."""
 
     method: str
@@ -35,20 +38,22 @@ class Curve:
 
 
 @numpy_defaults
-def tail_curves(question: Question, *, seed: int, seconds: float = 4) -> list[Curve]:
+def tail_curves(claim: TailClaim, *, seed: int, seconds: float = 4) -> list[TailCurve]:
     """The exact tail if it is cheap, or else a simulated one that a rare-event method continues."""
-    experiment, rng, deadline = question.experiment, stream(seed), time.time() + seconds
+    experiment, rng, deadline = claim.experiment, stream(seed), time.time() + seconds
     first = simulate(experiment, min(experiment.batch, 256), rng)
     finite = first.errors[np.isfinite(first.errors)]
-    reach = max(1.3 * question.radius, float(np.quantile(finite, 0.9)) if len(finite) else 0) or 1.0
+    reach = (
+        max(_MARGIN * claim.radius, float(np.quantile(finite, 0.9)) if len(finite) else 0) or 1.0
+    )
     radii = np.linspace(min(0.0, float(finite.min(initial=0))), reach, _POINTS)
     if (
-        question.symmetric
-        and not question.median
-        and (found := exact.outcomes(experiment, delta=question.delta, rng=rng, deadline=deadline))
+        claim.symmetric
+        and not claim.median
+        and (found := exact.outcomes(experiment, claim.delta, rng, deadline))
     ):
         tail = found.weighted().tails(radii)
-        return [Curve("exact sum", radii, tail, tail, tail)]
+        return [TailCurve("exact sum", radii, tail, tail, tail)]
 
     misses, trials = np.zeros(_POINTS), 0
     while not trials or (
@@ -58,20 +63,20 @@ def tail_curves(question: Question, *, seed: int, seconds: float = 4) -> list[Cu
         misses += np.rint(batch.tails(radii) * batch.trials)
         trials += batch.trials
     curves = [_counted(radii, misses, trials)]
-    delta = max(float(question.delta), rare.MIN_DELTA)
-    if delta * trials < 100:
+    delta = max(float(claim.delta), rare.MIN_DELTA)
+    if delta * trials < _ENOUGH_MISSES:
         # The pilot aims at the end of the range, or at a tail well below delta if that is nearer.
-        choice = rare.choose(
+        plan = rare.choose(
             experiment,
             radius=reach,
             delta=delta,
-            floor=max(delta / 1000, rare.MIN_DELTA),
+            floor=max(delta / rare.FAR_BELOW, rare.MIN_DELTA),
             only=None,
             trials=4 * _VALUES / experiment.values,
             deadline=deadline,
             rng=rng,
         )
-        if method := choice.method:
+        if method := plan.method:
             runs = (method.run(rng, deadline + seconds / 2) for _ in range(_RUNS))
             tails = np.array([run.tails(radii) for run in runs if run])
             if len(tails) > 2:
@@ -79,21 +84,23 @@ def tail_curves(question: Question, *, seed: int, seconds: float = 4) -> list[Cu
     return curves
 
 
-def _counted(radii: Array, misses: Array, trials: int) -> Curve:
+def _counted(radii: Array, misses: Array, trials: int) -> TailCurve:
     """With Clopper and Pearson's interval at each radius."""
-    side, hits = (1 - BAND) / 2, trials - misses
-    lower = np.where(misses > 0, scipy.special.betaincinv(np.maximum(misses, 1), hits + 1, side), 0)
-    upper = np.where(hits > 0, scipy.special.betainccinv(misses + 1, np.maximum(hits, 1), side), 1)
+    side, hits = (1 - _BAND) / 2, trials - misses
+    lower = np.where(misses > 0, float_level(np.maximum(misses, 1), trials, side), 0)
+    upper = np.where(hits > 0, 1 - float_level(np.maximum(hits, 1), trials, side), 1)
     seen = np.where(misses > 0, 1, math.nan)
-    return Curve(
+    return TailCurve(
         f"simulation, {trials:,} trials", radii, seen * misses / trials, lower, seen * upper
     )
 
 
-def _averaged(name: str, radii: Array, tails: Array) -> Curve:
+def _averaged(name: str, radii: Array, tails: Array) -> TailCurve:
     """With Student's interval over the runs, where at least half of them saw something."""
     runs, mean = len(tails), tails.mean(axis=0)
     mean = np.where(2 * np.count_nonzero(tails, axis=0) >= runs, mean, math.nan)
     spread = mean * (tails / mean).std(axis=0, ddof=1) / math.sqrt(runs)
-    spread *= scipy.special.stdtrit(runs - 1, (1 + BAND) / 2)
-    return Curve(f"{name}, {runs} runs", radii, mean, np.maximum(mean - spread, 0), mean + spread)
+    spread *= scipy.special.stdtrit(runs - 1, (1 + _BAND) / 2)
+    return TailCurve(
+        f"{name}, {runs} runs", radii, mean, np.maximum(mean - spread, 0), mean + spread
+    )

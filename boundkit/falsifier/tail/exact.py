@@ -8,28 +8,31 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
-import scipy
 from flint import arb, fmpq
 from numpy.typing import NDArray
 
 from ...arithmetic.balls import ball
+from ...arithmetic.binomial import log_masses
 from ...arithmetic.floats import Array, log_of
 from ...errors import InputError
 from ...precision import workprec
-from .experiment import Experiment, Weighted
+from ...verdicts import Status
+from .experiment import Counts, Experiment, WeightedErrors
+from .verdict import BITS, TIED, Conclusion, enclosed
 
 MAX_VALUES = 3 * 10**8  # passed to the statistic, in all
 _MAX_COUNTS = 10**6  # rows times atoms
 _MAX_RATIONAL_SIZE = 10**6  # rows times n, for settling a tie in fractions
+_FEW_ROWS = 2000  # so many are listed in full, however unlikely
 _NEGLIGIBLE = 40  # nats below delta
 _SHUFFLES = 3
 
-Counts = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
 
@@ -49,12 +52,12 @@ class Outcomes:
         atoms = len(self.masses)
         return len(self.counts) == math.comb(self.experiment.n + atoms - 1, atoms - 1)
 
-    def weighted(self) -> Weighted:
-        return Weighted(self.errors, np.exp(self.log_probabilities), len(self.errors))
+    def weighted(self) -> WeightedErrors:
+        return WeightedErrors(self.errors, np.exp(self.log_probabilities), len(self.errors))
 
     def mass(self, chosen: Mask) -> arb:
         """The probability of some rows, at the working precision."""
-        return self._sum(chosen, ball, arb.fac_ui)
+        return arb(self._sum(chosen, ball, arb.fac_ui))
 
     def left_out(self) -> arb:
         """The probability of the counts that are not listed."""
@@ -92,8 +95,9 @@ class Outcomes:
             possibly[tied] |= again > radius
         return surely, possibly
 
-    def _rounding(self, size: Any) -> Any:
-        return 1e-9 * np.abs(size) + 1e-12 * np.abs(self.atoms).max()
+    def _rounding(self, size: float) -> float:
+        """A generous guess at how far the order of the draws can move an error of this size."""
+        return 1e-9 * abs(size) + 1e-12 * float(np.abs(self.atoms).max())
 
     def check_symmetry(self, rng: np.random.Generator) -> None:
         """Spot-check the declaration on the likeliest rows and on some others."""
@@ -113,16 +117,15 @@ class Outcomes:
 
 def outcomes(
     experiment: Experiment,
-    *,
     delta: Fraction,
     rng: np.random.Generator,
+    deadline: float,
     values: float = MAX_VALUES,
-    deadline: float = math.inf,
 ) -> Outcomes | None:
     """Evaluate the statistic on every count that matters, or return None if there are too many."""
-    if experiment.source.atoms is None or experiment.random:
+    if experiment.sampler.atoms is None or experiment.random:
         return None
-    atoms, masses = experiment.source.atoms
+    atoms, masses = experiment.sampler.atoms
     most = min(values / experiment.values, _MAX_COUNTS / len(masses))
     listed = _likely_counts(masses, experiment.n, log_of(delta) - _NEGLIGIBLE, most)
     if listed is None:
@@ -136,35 +139,51 @@ def outcomes(
     return found
 
 
-def precision(found: Sequence[Outcomes], delta: Fraction) -> Any:
+def summed(found: Outcomes, radius: float, delta: Fraction, rng: np.random.Generator) -> Conclusion:
+    """The conclusion of an exact sum over the counts of each atom."""
+    surely, possibly = found.misses(radius, rng)
+    with precision([found], delta):
+        lower = found.mass(surely)
+        upper = lower + found.mass(possibly & ~surely) + found.left_out()
+        conclusion = enclosed(lower, upper, delta, "an exact sum")
+    if conclusion.status != Status.UNDECIDED:
+        return conclusion
+    if (possibly & ~surely).any():
+        return replace(conclusion, reason=TIED)
+    # Balls cannot show that a tail equals delta. The rows left out can only add to it.
+    met = found.rational_mass(~surely)
+    if met is not None and 1 - met <= delta:
+        return replace(conclusion, status=Status.CONFIRMED)
+    if met is not None and found.complete:
+        return replace(conclusion, status=Status.REJECTED)
+    return replace(
+        conclusion, reason="The tail equals delta to more digits than can be told apart."
+    )
+
+
+def precision(found: Sequence[Outcomes], delta: Fraction) -> AbstractContextManager[object]:
     """A context with enough bits to resolve what was left out, which is 1 less a sum."""
-    cancelled = 0 if all(each.complete for each in found) else int(-1.45 * log_of(delta))
-    return workprec(cancelled + 192)
-
-
-def _log_binomial(k: Any, n: Any, p: Fraction) -> Any:
-    lgamma = scipy.special.gammaln
-    choose = lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1)
-    return choose + k * log_of(p) + (n - k) * log_of(1 - p)
+    cancelled = 0 if all(each.complete for each in found) else int(-log_of(delta) / math.log(2))
+    return workprec(cancelled + 2 * BITS)
 
 
 def _likely_counts(
     masses: tuple[Fraction, ...], n: int, cutoff: float, most: float
 ) -> tuple[Counts, Array] | None:
     """Grow the counts one atom at a time: given those before it, each is binomial."""
-    if math.comb(n + len(masses) - 1, min(n, len(masses) - 1, 20)) <= min(most, 2000):
+    if math.comb(n + len(masses) - 1, min(n, len(masses) - 1, 20)) <= min(most, _FEW_ROWS):
         cutoff = -math.inf
     counts, logs, rest = np.zeros((1, 0), dtype=np.int64), np.zeros(1), Fraction(1)
     for mass in masses[:-1]:
         # By Hoeffding's inequality, counts farther than this from their mean are negligible.
         reach, mean = min(math.sqrt(-cutoff * n / 2), n), n * float(mass)
         window = np.arange(max(0, int(mean - reach)), min(n, int(mean + reach) + 1) + 1)
-        window = window[_log_binomial(window, n, mass) >= cutoff]
+        window = window[log_masses(window, n, mass) >= cutoff]
         if len(window) * len(counts) > 8 * most:
             return None
         left = n - counts.sum(axis=1)
         row, column = np.nonzero(window <= left[:, None])
-        logs = logs[row] + _log_binomial(window[column], left[row], mass / rest)
+        logs = logs[row] + log_masses(window[column], left[row], mass / rest)
         kept = logs >= cutoff
         counts, logs = np.column_stack([counts[row[kept]], window[column[kept]]]), logs[kept]
         rest -= mass

@@ -9,20 +9,23 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...arithmetic.caching import cached_property
 from ...arithmetic.floats import Array
 from ...errors import InputError
 from ..calls import call, checked, keywords_of
-from .sampler import Source
+from .sampler import Sampler
+
+Counts = NDArray[np.int64]
 
 MAX_VALUES = 10**8
-BATCH_VALUES = 2**17  # a batch of this many doubles stays in the cache
+_BATCH_VALUES = 2**17  # a batch of this many doubles stays in the cache
 _FIRST_BATCH = 64
 
 
 @dataclass(frozen=True)
-class Weighted:
+class WeightedErrors:
     """Errors with weights. The weight above any radius estimates that tail without bias."""
 
     errors: Array
@@ -50,7 +53,7 @@ class Experiment:
     """`error` maps samples of shape (trials, n[, d]) to (trials,). It may take `rng` too."""
 
     error: Callable[..., Any]
-    source: Source
+    sampler: Sampler
     n: int
     role: str = "the error function"
 
@@ -63,12 +66,12 @@ class Experiment:
     @property
     def values(self) -> int:
         """The numbers in one trial's sample."""
-        return self.n * math.prod(self.source.shape)
+        return self.n * math.prod(self.sampler.shape)
 
     @property
     def batch(self) -> int:
         """The trials in one call of the error function."""
-        return max(1, BATCH_VALUES // self.values)
+        return max(1, _BATCH_VALUES // self.values)
 
     def batches(self, trials: int, deadline: float = math.inf) -> Iterator[int]:
         """Sizes that add up to `trials`, or to fewer if the time runs out after the first.
@@ -93,13 +96,13 @@ class Experiment:
 
     def rounding(self, radius: float) -> float:
         """How far an error may pass the radius by rounding alone, as 0.8 - 0.5 passes 0.3."""
-        atoms = self.source.atoms
+        atoms = self.sampler.atoms
         cancelled = 1e-14 * float(np.abs(atoms[0]).max()) if atoms else 0
         # The cap is for an error in other units than the draws.
         return 1e-12 * abs(radius) + min(cancelled, 1e-6 * abs(radius))
 
     def draw(self, trials: int, rng: np.random.Generator) -> Array:
-        return self.source.draw((trials, self.n), rng)
+        return self.sampler.draw((trials, self.n), rng)
 
     def errors(self, samples: Array, rng: np.random.Generator) -> Array:
         """The error of each trial. The function is free to overwrite `samples`."""

@@ -15,7 +15,7 @@ from functools import reduce
 
 import numpy as np
 
-from .experiment import Experiment, Weighted
+from .experiment import Experiment, WeightedErrors
 from .sampler import MAX_NORMAL, Latent
 
 _MARGIN = 1.5  # standard deviations past the draw whose chance is delta
@@ -32,13 +32,13 @@ class Importance:
 
     name = "importance sampling"
 
-    def run(self, rng: np.random.Generator, deadline: float = math.inf) -> Weighted | None:
+    def run(self, rng: np.random.Generator, deadline: float = math.inf) -> WeightedErrors | None:
         """One independent run, or None if the time ran out."""
         parts = [self._batch(size, rng) for size in self.experiment.batches(self.trials, deadline)]
         errors, ratios = np.concatenate(parts, axis=1)
         if len(errors) < self.trials:
             return None
-        return Weighted(errors, ratios / self.trials, self.trials)
+        return WeightedErrors(errors, ratios / self.trials, self.trials)
 
     def _batch(self, trials: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         n, width = self.experiment.n, self.latent.width

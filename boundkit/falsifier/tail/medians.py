@@ -6,28 +6,31 @@ group misses often, so a few thousand groups can confirm a tail of 1e-9, for any
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
-import scipy
 from flint import arb
-from numpy.typing import NDArray
 
-from ...arithmetic.balls import power
+from ...arithmetic.binomial import binomial_sum_tail, float_level
 from ...arithmetic.caching import cached_property
 from ...arithmetic.e_values import count_limits
 from ...arithmetic.floats import Array
 from ...errors import InputError
+from ...precision import workprec
+from ...verdicts import Status
 from . import exact
-from .experiment import Experiment, Weighted
+from .experiment import Counts, Experiment, WeightedErrors
+from .verdict import BITS, Conclusion, enclosed, estimated, status_between
 
 MAX_GROUPS = 10**5
+_LONGER = [4**k for k in range(12)]  # the multiples of a budget that an undecided test may suggest
 
 # For each size of group, the chances of falling above and below the interval.
-Chances = Sequence[Sequence[Any]]
+Chances = Sequence[Sequence[arb | float]]
 
 
 def group_mean(samples: Array) -> Array:
@@ -47,8 +50,8 @@ class Median:
     experiment: Experiment
     groups: int
     centre: float
-    statistic: Any = group_mean
-    symmetric: bool = True  # whether the statistic ignores the order of a group's draws
+    statistic: Callable[..., Any]
+    symmetric: bool  # whether the statistic ignores the order of a group's draws
 
     @cached_property
     def parts(self) -> list[tuple[Experiment, int]]:
@@ -78,7 +81,7 @@ class Median:
         if self.experiment.random or self.parts[0][0].random:
             raise InputError("a declared median must take its randomness from the draws, not rng")
         samples = self.experiment.draw(min(32, 2 * self.experiment.batch), rng)
-        if atoms := self.experiment.source.atoms:
+        if atoms := self.experiment.sampler.atoms:
             # Typical samples lack the rare atoms, and on a constant sample any estimator fits.
             samples[::2] = rng.choice(atoms[0], samples[::2].shape)
         errors = self.experiment.errors(samples.copy(), rng)
@@ -99,7 +102,7 @@ class Median:
         rounding = self.experiment.rounding(radius) + 1e-14 * abs(self.centre)
         return radius + rounding, radius - rounding
 
-    def tally(self, radius: float, samples: Array, rng: np.random.Generator) -> NDArray[np.int64]:
+    def tally(self, radius: float, samples: Array, rng: np.random.Generator) -> Counts:
         """The groups that miss, indexed by limit, size and side."""
         deviations = self.deviations(samples, rng)
         return np.array(
@@ -109,48 +112,44 @@ class Median:
             ]
         )
 
-    def seen(self, trials: int) -> Array:
-        """The number of groups of each size in some trials, shaped to divide a tally."""
-        return np.array([[float(trials * number)] for _, number in self.parts])
-
-    def estimate(self, tallies: Any, trials: int) -> float:
-        """The tail if the groups missed at exactly the observed rates."""
-        rates = np.minimum(tallies / self.seen(trials), 1)
-        return sum(map(float, self.tail(*rates.tolist()))) / 2
-
-    def limits(self, tallies: Any, trials: int, level: float) -> tuple[arb, arb]:
-        """Limits on the tail after simulation. Each is ever wrong with chance at most `level`."""
-        share = level / (2 * len(self.parts))
-        lower, upper = (
-            [
-                [count_limits(int(misses), trials * number, share)[end] for misses in sides]
-                for sides, (_, number) in zip(tallies[end], self.parts, strict=True)
-            ]
-            for end in (0, 1)
-        )
-        return self.tail(lower, upper)
-
-    def outcomes(self, delta: Fraction, **options: Any) -> list[exact.Outcomes] | None:
+    def outcomes(
+        self,
+        delta: Fraction,
+        rng: np.random.Generator,
+        deadline: float,
+        values: float = exact.MAX_VALUES,
+    ) -> list[exact.Outcomes] | None:
         """The exact law of a group's statistic, for each size, if they can be listed."""
-        found = [exact.outcomes(one, delta=delta / self.groups, **options) for one, _ in self.parts]
+        found = [
+            exact.outcomes(one, delta / self.groups, rng, deadline, values) for one, _ in self.parts
+        ]
         return None if None in found else [each for each in found if each]
 
-    def exact_limits(self, found: list[exact.Outcomes], radius: float) -> tuple[arb, arb]:
-        """An enclosure of the tail, at the working precision."""
+    def summed(self, found: list[exact.Outcomes], radius: float, delta: Fraction) -> Conclusion:
+        """The conclusion from the exact law of each size of group."""
         wide, narrow = self._radii(radius)
         lower, upper = [], []
-        for each in found:
-            sides, rest = (each.errors - self.centre, self.centre - each.errors), each.left_out()
-            lower.append([each.mass(side > wide).lower().max(0) for side in sides])
-            upper.append([(each.mass(side > narrow) + rest).upper().min(1) for side in sides])
-        return self.tail(lower, upper)
+        with exact.precision(found, delta):
+            for each in found:
+                sides, rest = (
+                    (each.errors - self.centre, self.centre - each.errors),
+                    each.left_out(),
+                )
+                lower.append([each.mass(side > wide).lower().max(0) for side in sides])
+                upper.append([(each.mass(side > narrow) + rest).upper().min(1) for side in sides])
+            result = enclosed(*self.tail(lower, upper), delta, "an exact sum and the binomial law")
+        if result.status != Status.UNDECIDED:
+            return result
+        reason = "The groups' law does not fix which side of the radius the median falls."
+        return replace(result, reason=reason)
 
     def group_chance(self, delta: float) -> float:
         """How often a group must miss on one side for the median to do so with chance delta."""
-        needed = self.groups // 2 + 1
-        return float(scipy.special.betaincinv(needed, self.groups - needed + 1, delta))
+        return float(float_level(self.groups // 2 + 1, self.groups, delta))
 
-    def quantile(self, groups: Sequence[Weighted], delta: float, *, caution: float = 0) -> float:
+    def quantile(
+        self, groups: Sequence[WeightedErrors], delta: float, *, caution: float = 0
+    ) -> float:
         """Roughly the error that the median reaches with chance delta, from a group's law."""
         chance = self.group_chance(delta)
         return min(
@@ -163,30 +162,65 @@ class Median:
 
     def tail(self, lower: Chances, upper: Chances) -> tuple[arb, arb]:
         """Limits on the median's tail, from limits on each group's chances."""
-        numbers = [number for _, number in self.parts]
+
+        def reaching(needed: int, side: Sequence[arb | float]) -> arb:
+            # With a single size of group, the other count is empty.
+            counts = [
+                (0, arb(0)),
+                *((m, arb(p)) for (_, m), p in zip(self.parts, side, strict=True)),
+            ]
+            return binomial_sum_tail(needed, *counts[-1], *counts[-2])
 
         def either_side(chances: Chances, needed: int) -> arb:
-            return sum(_at_least(needed, numbers, side) for side in zip(*chances, strict=True))
+            above, below = zip(*chances, strict=True)
+            return reaching(needed, above) + reaching(needed, below)
 
         surely, possibly = self.groups // 2 + 1, (self.groups + 1) // 2
         low, high = either_side(lower, surely).lower(), either_side(upper, possibly).upper()
         return low.max(0).min(1), high.min(1)  # below a radius of 0, the two sides overlap
 
 
-def _binomial(n: int, p: arb) -> list[arb]:
-    choose, terms = arb(1), []
-    for k in range(n + 1):
-        terms.append(choose * power(p, k) * power(1 - p, n - k))
-        choose = choose * (n - k) / (k + 1)
-    return terms
+@dataclass
+class GroupMissCount:
+    """The running sum of `Median.tally`, and the test that it gives."""
 
+    median: Median
+    delta: Fraction
+    level: float
+    tallies: Counts = field(default_factory=lambda: np.array(0))
+    trials: int = 0
 
-def _at_least(needed: int, numbers: Sequence[int], chances: Sequence[Any]) -> arb:
-    """The chance that one binomial count, or the sum of two, reaches `needed`."""
-    first, *others = (_binomial(n, arb(p)) for n, p in zip(numbers, chances, strict=True))
-    second = others[0] if others else [arb(1)]
-    tails = [arb(0)]  # tails[j] is the chance of the j highest values of the second count
-    for term in reversed(second):
-        tails.append(tails[-1] + term)
-    reaching = (min(max(len(second) - (needed - k), 0), len(second)) for k in range(len(first)))
-    return sum((term * tails[j] for term, j in zip(first, reaching, strict=True)), arb(0))
+    def add(self, tallies: Counts, trials: int) -> None:
+        self.tallies, self.trials = self.tallies + tallies, self.trials + trials
+
+    def limits(self, times: int = 1) -> tuple[arb, arb]:
+        """Limits on the tail now, or after `times` as many trials with the same rates."""
+        share, trials = self.level / (2 * len(self.median.parts)), times * self.trials
+        lower, upper = (
+            [
+                [count_limits(times * int(misses), trials * number, share)[end] for misses in sides]
+                for sides, (_, number) in zip(self.tallies[end], self.median.parts, strict=True)
+            ]
+            for end in (0, 1)
+        )
+        return self.median.tail(lower, upper)
+
+    def status(self, times: int = 1) -> Status:
+        with workprec(BITS):
+            return status_between(*self.limits(times), self.delta)
+
+    def settled(self) -> bool:
+        return self.trials > 0 and self.status() != Status.UNDECIDED
+
+    def _tail_at(self, rates: Array) -> float:
+        return sum(map(float, self.median.tail(*np.minimum(rates, 1).tolist()))) / 2
+
+    def conclusion(self) -> Conclusion:
+        seen = np.array([[float(self.trials * number)] for _, number in self.median.parts])
+        rates = self.tallies / seen
+        tail = self._tail_at(rates)
+        spread = abs(self._tail_at(rates + np.sqrt(rates * (1 - rates) / seen)) - tail)
+        method = "simulation of the groups and the binomial law"
+        found = estimated(self.status(), tail, spread, *self.limits(), method)
+        times = next((k for k in _LONGER if self.status(k) != Status.UNDECIDED), math.inf)
+        return found.needing(math.log10(self.trials * times), "trials would settle it")

@@ -1,7 +1,5 @@
 """A few calls of a user's function, to see whether its trials are independent runs."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -32,7 +30,7 @@ class Habits:
 def probe(experiment: Experiment, rng: np.random.Generator) -> Habits:
     """Try the function, and refuse it if the trials of one batch depend on each other."""
     # The axes differ in length, so that a mix-up shows.
-    trials = next(k for k in (2, 3, 4) if k not in (experiment.n, *experiment.source.shape))
+    trials = next(k for k in (2, 3, 4) if k not in (experiment.n, *experiment.sampler.shape))
     samples = experiment.draw(trials if experiment.batch > 1 else 1, rng)
     before = rng.bit_generator.state
     errors = experiment.errors(samples.copy(), rng).copy()
@@ -66,7 +64,7 @@ def probe(experiment: Experiment, rng: np.random.Generator) -> Habits:
 
 def _law_is_stuck(experiment: Experiment, rng: np.random.Generator) -> bool:
     """Whether a user's law leaves the generator alone, and gives the same samples twice."""
-    if isinstance(experiment.source.law, Law):
+    if isinstance(experiment.sampler.law, Law):
         return False
     before = rng.bit_generator.state
     experiment.draw(1, rng)
@@ -108,7 +106,7 @@ def _other_samples(
 ) -> Iterator[Array]:
     """Ever stranger samples, as the indicator of a rare event is constant on ordinary ones."""
     yield experiment.draw(len(samples), rng)
-    if atoms := experiment.source.atoms:
+    if atoms := experiment.sampler.atoms:
         yield rng.choice(atoms[0], samples.shape[:2])
     yield 0 * samples
     for size in (1e3, -1e3, 1e30, -1e30):

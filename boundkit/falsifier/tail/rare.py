@@ -1,36 +1,44 @@
-"""Which rare-event method to use. Pilot runs decide, and their samples are then discarded."""
+"""The rare-event methods: pilot runs choose one and are discarded, and fresh runs are tested."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, field
+from fractions import Fraction
 
 import numpy as np
 
+from ...arithmetic import e_values
+from ...arithmetic.floats import log_of
+from ...verdicts import Status
 from ..budget import stream
 from . import splitting
-from .experiment import Experiment, Weighted
+from .experiment import Experiment, WeightedErrors
 from .importance import Importance
+from .simulation import MissCount
 from .splitting import Splitting
+from .verdict import Conclusion, estimated
 
 # The Gaussian form is cut off where its tail underflows, so it says nothing near that size.
 MIN_DELTA = 1e-250
 
-Method = Splitting | Importance
+RareMethod = Splitting | Importance
 
 _RUNS = 60  # that a budget should allow: a tail of twice delta takes about 30 to reject
 _FEW_RUNS = 20  # that it should allow even where runs must be large
 _IMPORTANCE_VALUES = 2**19
-_ENOUGH_HITS = 8
+_ENOUGH_HITS = 8  # effective ones, for importance sampling to be trusted
+FAR_BELOW = 1000  # a tail this many times below delta needs no closer look
 
 
 @dataclass(frozen=True)
-class Choice:
+class RarePlan:
     """A frozen method, if any applies, and whether its pilot saw a miss.
 
     `depth` is about the least probability that splitting reached.
     """
 
-    method: Method | None
+    method: RareMethod | None
     saw_miss: bool
     depth: float
     trials: int
@@ -38,7 +46,7 @@ class Choice:
 
 def importance(experiment: Experiment, delta: float, trials: float) -> Importance | None:
     """Importance sampling with runs of at most `trials`, if the law allows it."""
-    if (latent := experiment.source.latent) is None:
+    if (latent := experiment.sampler.latent) is None:
         return None
     ample = min(max(_IMPORTANCE_VALUES // experiment.values, 256), 2**14)
     return Importance(experiment, latent, delta, int(max(1, min(ample, trials))))
@@ -54,16 +62,16 @@ def choose(
     trials: float,
     deadline: float,
     rng: np.random.Generator,
-) -> Choice:
+) -> RarePlan:
     """Spend up to a third of `trials` on pilots. `only` names a method to force it."""
-    jumps = None if only == "splitting" else importance(experiment, delta, trials / _RUNS)
+    sampling = None if only == "splitting" else importance(experiment, delta, trials / _RUNS)
     if only == "importance":
-        return Choice(jumps, True, 1.0, 0)
-    tried = jumps.run(rng, deadline) if jumps else None
-    by_jumps, spent = (tried.tail(radius), tried.trials) if tried else (0.0, 0)
+        return RarePlan(sampling, True, 1.0, 0)
+    tried = sampling.run(rng, deadline) if sampling else None
+    its_tail, spent = (tried.tail(radius), tried.trials) if tried else (0.0, 0)
     count = splitting.particle_count(experiment, splitting.levels_down_to(delta) + 8, trials / 8)
     if experiment.values > splitting.MAX_VALUES or count > trials / 4:
-        return Choice(jumps, by_jumps > 0, 1.0, spent)
+        return RarePlan(sampling, its_tail > 0, 1.0, spent)
     pilot = splitting.pilot(
         experiment,
         radius=radius,
@@ -75,32 +83,73 @@ def choose(
     )
     spent += pilot.weighted.trials
     # Either method may overlook a way of missing, and then it reads low.
-    trust = 0.3 if tried and _effective_hits(tried, radius) >= _ENOUGH_HITS else 30
-    if by_jumps > trust * pilot.weighted.tail(radius):
-        return Choice(jumps, True, pilot.depth, spent)
+    handicap = 0.3 if tried and _effective_hits(tried, radius) >= _ENOUGH_HITS else 30
+    if its_tail > handicap * pilot.weighted.tail(radius):
+        return RarePlan(sampling, True, pilot.depth, spent)
     levels = len(pilot.levels)
     steady = min(
         int(splitting.steady_count(experiment, levels)),
         splitting.particle_count(experiment, levels, trials / _FEW_RUNS),
     )
     count = max(splitting.particle_count(experiment, levels, trials / _RUNS), steady)
-    return Choice(Splitting(experiment, pilot.levels, count), pilot.reached, pilot.depth, spent)
+    return RarePlan(Splitting(experiment, pilot.levels, count), pilot.reached, pilot.depth, spent)
 
 
-def _effective_hits(run: Weighted, radius: float) -> float:
+def _effective_hits(run: WeightedErrors, radius: float) -> float:
     weights = run.weights[run.errors > radius]
     return 1 / float(np.sum((weights / weights.sum()) ** 2)) if weights.any() else 0.0
 
 
-@dataclass(frozen=True)
-class Runner:
-    """A task: the run with a given index, as its estimate and its trials. None if out of time."""
+def one_run(
+    method: RareMethod, radius: float, key: tuple[int, int], deadline: float, index: int
+) -> tuple[float, int] | None:
+    """The estimate and the trials of the run with this index, or None if the time ran out."""
+    run = method.run(stream(*key, index), deadline)
+    return (run.tail(radius), run.trials) if run else None
 
-    method: Method
-    radius: float
-    key: tuple[int, ...]
-    deadline: float
 
-    def __call__(self, index: int) -> tuple[float, int] | None:
-        run = self.method.run(stream(*self.key, index), self.deadline)
-        return (run.tail(self.radius), run.trials) if run else None
+@dataclass
+class RareEstimates:
+    """Independent, unbiased estimates from a rare-event method. They can reject, never confirm."""
+
+    method: str
+    delta: Fraction
+    level: float
+    estimates: list[float] = field(default_factory=list)
+    trials: int = 0
+
+    def add(self, estimate: float, trials: int) -> None:
+        self.estimates.append(estimate)
+        self.trials += trials
+
+    def status(self) -> Status:
+        found = e_values.estimate_evidence(self.estimates, log_of(self.delta))
+        return Status.REJECTED if found >= -math.log(self.level) else Status.UNDECIDED
+
+    def mean(self) -> tuple[float, float]:
+        """The estimate and its standard error."""
+        mean, runs = float(np.mean(self.estimates)), len(self.estimates)
+        if runs == 1 or mean == 0:
+            return mean, mean
+        # Dividing first keeps the squares of tiny estimates from underflowing.
+        return mean, mean * float(np.std(np.divide(self.estimates, mean), ddof=1)) / math.sqrt(runs)
+
+    def clearly_below(self, *, roughly: bool) -> bool:
+        """Whether more runs would change nothing. Unless `roughly`, the estimate must be sharp."""
+        mean, spread = self.mean()
+        far = mean < self.delta / FAR_BELOW
+        enough = len(self.estimates) >= (4 if far else 16)
+        sharp = spread < 0.05 * mean
+        return enough and mean + 5 * spread < self.delta and (roughly or far or sharp)
+
+    def conclusion(self, plain: MissCount) -> Conclusion:
+        """The upper limit is that of plain simulation, as these estimates give none."""
+        (mean, spread), (lower, upper) = self.mean(), plain.limits()
+        lower = max(lower, e_values.estimate_limit(self.estimates, self.level))
+        found = estimated(self.status(), min(mean, 1), spread, lower, upper, self.method)
+        if mean <= self.delta:
+            needed, goal = MissCount(self.delta, self.level).to_settle(mean)
+            return found.needing(needed, f"{goal}; an estimate alone never confirms")
+        runs = e_values.runs_to_reject(self.estimates, log_of(self.delta), self.level)
+        needed = math.log10(runs * self.trials / len(self.estimates))
+        return found.needing(needed, "trials would reject a tail of this size")

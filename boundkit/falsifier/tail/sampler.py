@@ -42,13 +42,13 @@ class Latent:
 
 
 @dataclass(frozen=True)
-class Source:
-    """A law of this library, or any object with `sample(size, rng=)`. Use `Source.of`."""
+class Sampler:
+    """A law of this library, or any object with `sample(size, rng=)`. Use `Sampler.of`."""
 
     law: Any
 
     @classmethod
-    def of(cls, p: Any) -> Source:
+    def of(cls, p: Any) -> Sampler:
         """Read the argument `p`."""
         # A table or a column of data may have a `sample` method too, which means something else.
         samples = hasattr(p, "sample") and not hasattr(p, "__array__")

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arithmetic.floats import Array
-from .experiment import Experiment, Weighted
+from .experiment import Experiment, WeightedErrors
 
 MAX_VALUES = 2**16  # per particle, which bounds the memory
 SURVIVORS = 0.4  # the share of the pilot's particles that pass each level
@@ -43,7 +43,7 @@ class _Particles:
     """Samples, their errors, and the standard normals behind them if the law has such a form."""
 
     def __init__(self, experiment: Experiment, count: int, rng: np.random.Generator) -> None:
-        self.experiment, self.rng, self.latent = experiment, rng, experiment.source.latent
+        self.experiment, self.rng, self.latent = experiment, rng, experiment.sampler.latent
         if self.latent:
             self.z = rng.standard_normal((count, experiment.n, self.latent.width))
             self.x = self.latent.transform(self.z)
@@ -80,7 +80,7 @@ class _Particles:
                 z += math.sqrt(1 - step * step) * self.z[:, rows]
             fresh = self.latent.transform(z)
         else:
-            fresh = self.experiment.source.draw(self.x[:, rows].shape[:2], self.rng)
+            fresh = self.experiment.sampler.draw(self.x[:, rows].shape[:2], self.rng)
         proposal = self.x.copy()
         proposal[:, rows] = fresh
         errors = self.experiment.errors(proposal, self.rng)
@@ -100,10 +100,10 @@ class _Particles:
             self.cursor = end % n
         return accepted / _BLOCK_MOVES, self.move(slice(0, n), level.step, level.threshold)
 
-    def weighted(self) -> Weighted:
+    def weighted(self) -> WeightedErrors:
         errors, weights = zip(*self.dropped, (self.errors, self.weight), strict=True)
         sizes = [len(each) for each in errors]
-        return Weighted(np.concatenate(errors), np.repeat(weights, sizes), self.trials)
+        return WeightedErrors(np.concatenate(errors), np.repeat(weights, sizes), self.trials)
 
 
 @dataclass(frozen=True)
@@ -121,7 +121,7 @@ class Splitting:
         """The most trials that one run makes."""
         return self.particles * (1 + MOVES * len(self.levels))
 
-    def run(self, rng: np.random.Generator, deadline: float = math.inf) -> Weighted | None:
+    def run(self, rng: np.random.Generator, deadline: float = math.inf) -> WeightedErrors | None:
         """One independent run, or None if the time ran out."""
         particles = _Particles(self.experiment, self.particles, rng)
         for level in self.levels:
@@ -138,7 +138,7 @@ class Pilot:
     """The levels that an adaptive run chose, and its own estimate, which is biased."""
 
     levels: tuple[Level, ...]
-    weighted: Weighted
+    weighted: WeightedErrors
     reached: bool  # whether its particles passed the radius
     depth: float  # about the probability of its last level
 

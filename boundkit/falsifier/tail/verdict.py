@@ -1,16 +1,74 @@
-"""The answer for one law, and how it reads."""
+"""What a method concludes about one tail, and how the verdict reads."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+import math
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
 
+from flint import arb
+from mpmath import mp
+
+from ...arithmetic.balls import ball
 from ...arithmetic.inputs import decimal_text
 from ...io.documents.blocks import Block, Verbatim
 from ...io.documents.results import Displayed
-from ...value import Value
+from ...value import Side, Value
 from ...verdicts import Status, Verdict
+
+BITS = 96
+TIED = "Some errors equal the radius up to rounding; a slightly larger radius settles it."
+_DIGITS = 3
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    """What one method says about P(error > radius). `TailVerdict` describes the fields."""
+
+    status: Status
+    probability: Value
+    lower: Value
+    upper: Value
+    method: str
+    needed: Value | None = None
+    reason: str = ""
+
+    def needing(self, log10_trials: float, goal: str) -> Conclusion:
+        """If undecided, the same with about how many trials would reach a goal."""
+        if self.status != Status.UNDECIDED:
+            return self
+        if math.isinf(log10_trials):
+            return replace(self, reason="The tail is too close to delta for any budget to settle.")
+        needed = Value.from_estimate(mp.power(10, log10_trials), 0, digits=2)
+        return replace(self, needed=needed, reason=f"About {needed} {goal}.")
+
+
+def _limit(x: arb | float, side: Side, *, certified: bool = False) -> Value:
+    return Value.from_ball(arb(x), side=side, digits=_DIGITS, certified=certified)
+
+
+def status_between(lower: arb, upper: arb, delta: Fraction) -> Status:
+    """The status of a tail that lies between two limits."""
+    if lower > ball(delta):
+        return Status.REJECTED
+    return Status.CONFIRMED if upper <= ball(delta) else Status.UNDECIDED
+
+
+def enclosed(lower: arb, upper: arb, delta: Fraction, method: str) -> Conclusion:
+    """The conclusion of a computation that involves no chance."""
+    low = _limit(lower.lower().max(0), "lower", certified=True)
+    high = _limit(upper.upper().min(1), "upper", certified=True)
+    probability = Value(max(low.lower, mp.zero), min(high.upper, mp.one), True, digits=12)
+    return Conclusion(status_between(lower, upper, delta), probability, low, high, method)
+
+
+def estimated(
+    status: Status, tail: float, spread: float, lower: arb | float, upper: arb | float, method: str
+) -> Conclusion:
+    """The conclusion of a test, with its estimate of the tail and that one's standard error."""
+    probability = Value.from_estimate(tail, spread, digits=_DIGITS)
+    return Conclusion(status, probability, _limit(lower, "lower"), _limit(upper, "upper"), method)
 
 
 class Interrupted(KeyboardInterrupt):
@@ -32,8 +90,8 @@ class Readable(Displayed, Verdict):
         return [Verbatim("\n".join(self.lines()))]
 
 
-@dataclass(frozen=True, repr=False)
-class TailVerdict(Readable):
+@dataclass(frozen=True, repr=False, kw_only=True)
+class TailVerdict(Readable, Conclusion):
     """Whether P(error > radius) <= delta.
 
     `probability` is a certified enclosure after an exact sum. Otherwise it is an estimate, give
@@ -41,10 +99,6 @@ class TailVerdict(Readable):
     most `level`. If undecided, `needed` is about how many trials would settle the question.
     """
 
-    probability: Value
-    lower: Value
-    upper: Value
-    method: str
     law: str
     n: int
     radius: float
@@ -52,8 +106,6 @@ class TailVerdict(Readable):
     level: float
     seed: int
     trials: int
-    needed: Value | None = None
-    reason: str = ""
     seconds: float = field(default=0.0, compare=False)
 
     @property

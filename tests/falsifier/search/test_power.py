@@ -12,7 +12,7 @@ from hypothesis.internal.conjecture.providers import HypothesisProvider
 from scipy import stats
 
 import boundkit as bk
-from boundkit.falsifier.search.cases import simplest
+from boundkit.strategies.drawing import simplest
 from estimators.guarantees import GUARANTEES
 
 

@@ -13,7 +13,7 @@ from scipy import special
 import boundkit as bk
 import estimators
 from boundkit.bounds.mean.error_function import error_terms
-from boundkit.falsifier.search.cases import simplest
+from boundkit.strategies.drawing import simplest
 
 
 def sample_mean(x, delta):

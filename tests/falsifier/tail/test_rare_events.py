@@ -7,7 +7,7 @@ from scipy import stats
 import boundkit as bk
 from boundkit.falsifier.tail import rare
 from boundkit.falsifier.tail.experiment import Experiment
-from boundkit.falsifier.tail.sampler import Source
+from boundkit.falsifier.tail.sampler import Sampler
 from boundkit.falsifier.tail.splitting import Level, Splitting
 
 
@@ -97,7 +97,10 @@ def within_noise(estimates, truth):
 )
 def test_splitting_is_unbiased_even_with_five_particles(p, thresholds, truth):
     levels = tuple(Level(threshold, 0.3, 0.2) for threshold in thresholds)
-    method, rng = Splitting(Experiment(total, Source.of(p), 3), levels, 5), np.random.default_rng(1)
+    method, rng = (
+        Splitting(Experiment(total, Sampler.of(p), 3), levels, 5),
+        np.random.default_rng(1),
+    )
     runs = [method.run(rng) for _ in range(600)]
     estimates = [run.tail(thresholds[-1] + 1) for run in runs]
     assert within_noise(estimates, truth)
@@ -119,7 +122,7 @@ def test_splitting_is_unbiased_even_with_five_particles(p, thresholds, truth):
     ],
 )
 def test_importance_sampling_is_unbiased(error, p, radius, truth):
-    method = rare.importance(Experiment(error, Source.of(p), 3), 1e-8, 2000)
+    method = rare.importance(Experiment(error, Sampler.of(p), 3), 1e-8, 2000)
     rng = np.random.default_rng(1)
     estimates = [method.run(rng).tail(radius) for _ in range(100)]
     assert within_noise(estimates, truth)

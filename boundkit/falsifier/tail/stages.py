@@ -7,7 +7,6 @@ import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -19,29 +18,29 @@ from ...precision import workprec
 from ...verdicts import Status
 from ..budget import Budget, stream
 from ..workers import Workers
-from . import exact, findings, rare
-from .experiment import Experiment
-from .findings import Finding, GroupMisses, Misses, Runs
-from .medians import Median
+from . import exact, rare
+from .experiment import Counts, Experiment
+from .medians import GroupMissCount, Median
 from .probe import probe
-from .simulation import Counter, chunks
-from .verdict import Interrupted, TailVerdict
+from .simulation import MissCount, chunks, tally_chunk
+from .verdict import BITS, Conclusion, TailVerdict
 
 METHODS = ("auto", "exact", "simulation", "splitting", "importance")
 
 # Plans assume this speed and never a measured one, so that a seed fixes the plan.
 _VALUES_PER_SECOND = 5e7
-_GLANCE_VALUES = 2 * 10**6
+_FOR_EVER = 1e9  # seconds; it stands for no timeout, so that a part of it is a number
+_FIRST_VALUES = 2 * 10**6  # drawn in a first, brief simulation
 _PLENTY_OF_MISSES = 10
 _COMMON = 1e-4  # above this delta, plain simulation is as quick as any method
 _DEPTH = 1e-12  # how far below delta a pilot looks for the radius
 
-_CHECKS, _GROUPS, _GLANCE, _PILOT, _RUNS, _REST = range(6)  # independent random streams
+_CHECKS, _GROUPS, _FIRST, _PILOT, _RUNS, _REST = range(6)  # independent random streams
 
 
 @dataclass(frozen=True)
-class Question:
-    """Is P(error > radius) <= delta? `symmetric` and `median` are the user's declarations."""
+class TailClaim:
+    """P(error > radius) <= delta. `symmetric` and `median` are the user's declarations."""
 
     experiment: Experiment
     radius: float
@@ -55,54 +54,46 @@ class Question:
         """Only errors above this count towards a rejection. Those just below may be ties."""
         return self.radius + self.experiment.rounding(self.radius)
 
-    def count_misses(self, samples: Array, rng: np.random.Generator) -> Any:
+    def count_misses(self, samples: Array, rng: np.random.Generator) -> Counts:
         """The errors that surely, and that possibly, exceed the radius."""
         errors = self.experiment.errors(samples, rng)
         missed = errors[errors > self.radius]
         return np.array([np.count_nonzero(missed > self.clear), len(missed)])
 
 
-class Inquiry:
-    """The state of a check. `run` gives the verdict."""
+@dataclass
+class TailCheck:
+    """The evidence that each method has gathered on a claim. It gives a verdict at any time."""
 
-    def __init__(
-        self,
-        question: Question,
-        *,
-        level: float,
-        seed: int,
-        budget: Budget,
-        workers: Workers,
-        method: str = "auto",
-        stop_early: bool = True,
-    ) -> None:
-        self.question, self.experiment, self.delta = question, question.experiment, question.delta
-        self.level, self.seed, self.budget, self.workers = level, seed, budget, workers
-        self.method, self.stop_early = method, stop_early
+    claim: TailClaim
+    level: float
+    seed: int
+    budget: Budget
+    workers: Workers
+    method: str = "auto"
+    stop_early: bool = True
+    computed: Conclusion | None = None
+    groups: GroupMissCount | None = None
+    runs: rare.RareEstimates | None = None
+    remark: str = ""
+
+    def __post_init__(self) -> None:
+        self.experiment, self.delta = self.claim.experiment, self.claim.delta
         # Each test that may run gets an equal share of the level.
-        self.share = level / ((3 if question.median else 2) if method == "auto" else 1)
-        self.plain = Misses(self.delta, self.share)
-        self.groups: GroupMisses | None = None
-        self.runs: Runs | None = None
-        self.computed: Finding | None = None
-        self.remark = ""
+        tests = 1 if self.method != "auto" else 3 if self.claim.median else 2
+        self.share = self.level / tests
+        self.plain = MissCount(self.delta, self.share)
 
-    def run(self) -> TailVerdict:
-        try:
-            self._investigate()
-        except KeyboardInterrupt:
-            raise Interrupted(self.verdict()) from None
-        return self.verdict()
-
-    def _investigate(self) -> None:
-        rng, median = stream(self.seed, _CHECKS), self.question.median
+    def gather(self) -> None:
+        """Try the methods in turn, until one decides or the budget ends."""
+        rng, median = stream(self.seed, _CHECKS), self.claim.median
         if flaw := probe(self.experiment, rng).flaw:
-            self.computed = replace(self.plain.finding(), needed=None, reason=flaw)
+            self.computed = replace(self.plain.conclusion(), needed=None, reason=flaw)
             return
         if median:
             median.check(rng)
         if self.method in ("auto", "exact"):
-            self.computed = self._compute(rng)
+            self.computed = self._sum_exactly(rng)
             if self.computed is None and self.method == "exact":
                 raise InputError(
                     "an exact sum needs symmetric=True or groups=, a law with only a few atoms, "
@@ -114,22 +105,23 @@ class Inquiry:
         if self.method == "simulation":
             self._simulate(_REST, self.budget.left, self.workers)
         elif self.method != "auto":
-            self._estimate(self._capacity(), self.budget.deadline, only=self.method)
+            self._run_rare(self._capacity(), self.budget.deadline, only=self.method)
         else:
             if median and not self.computed:
-                self._simulate_groups(median)
+                self.groups = GroupMissCount(median, self.delta, self.share)
+                self._simulate(_GROUPS, self.budget.left / 2, self.workers, self.groups)
             if not self._decided():
                 self._sample()
 
     def _sample(self) -> None:
-        """Plain simulation where it can settle the question, and a rare-event method elsewhere."""
-        self._simulate(_GLANCE, min(self._capacity() / 8, self._trials(_GLANCE_VALUES)), Workers())
-        if self._done():
+        """Plain simulation where it can settle the claim, and a rare-event method elsewhere."""
+        self._simulate(_FIRST, min(self._capacity() / 8, self._trials(_FIRST_VALUES)), Workers())
+        if self.budget.left < 1 or (self.stop_early and self._decided()):
             return
         can_confirm = e_values.can_confirm(self._capacity(), log_of(self.delta), self.share)
         if self.plain.misses < _PLENTY_OF_MISSES and not (can_confirm and self.delta >= _COMMON):
             part = 0.5 if can_confirm else 1
-            informed = self._estimate(
+            informed = self._run_rare(
                 part * self._capacity(), self._deadline(part), brief=can_confirm
             )
             if self._decided() or (informed and not can_confirm):
@@ -142,61 +134,51 @@ class Inquiry:
 
     def _capacity(self) -> float:
         """About how many more trials the budget allows."""
-        by_time = self._trials(min(self.budget.seconds, 1e9) * _VALUES_PER_SECOND)
+        by_time = self._trials(min(self.budget.seconds, _FOR_EVER) * _VALUES_PER_SECOND)
         return min(self.budget.left, by_time)
 
     def _deadline(self, part: float) -> float:
-        return self.budget.deadline - (1 - part) * min(self.budget.seconds, 1e9)
+        return self.budget.deadline - (1 - part) * min(self.budget.seconds, _FOR_EVER)
 
-    def _compute(self, rng: np.random.Generator) -> Finding | None:
-        question, median = self.question, self.question.median
-        options: dict[str, Any] = {"rng": rng, "deadline": self._deadline(0.5)}
-        if median and median.symmetric and (listed := median.outcomes(self.delta, **options)):
-            with exact.precision(listed, self.delta):
-                limits = median.exact_limits(listed, question.radius)
-                finding = findings.enclosed(
-                    *limits, self.delta, "an exact sum and the binomial law"
-                )
-            if finding.status == Status.UNDECIDED:
-                reason = "The groups' law does not fix which side of the radius the median falls."
-                return replace(finding, reason=reason)
-            return finding
-        if median or not question.symmetric:
-            return None
-        found = exact.outcomes(self.experiment, delta=self.delta, **options)
-        return findings.summed(found, question.radius, self.delta, rng) if found else None
+    def _sum_exactly(self, rng: np.random.Generator) -> Conclusion | None:
+        median, radius, deadline = self.claim.median, self.claim.radius, self._deadline(0.5)
+        if median:
+            if median.symmetric and (listed := median.outcomes(self.delta, rng, deadline)):
+                return median.summed(listed, radius, self.delta)
+        elif self.claim.symmetric and (
+            found := exact.outcomes(self.experiment, self.delta, rng, deadline)
+        ):
+            return exact.summed(found, radius, self.delta, rng)
+        return None
 
-    def _count(
-        self, counts: Misses | GroupMisses, counter: Counter, trials: float, workers: Workers
+    def _simulate(
+        self, key: int, trials: float, workers: Workers, groups: GroupMissCount | None = None
     ) -> None:
-        with workers.map(counter, chunks(self.experiment, trials)) as results:
-            for tally, done, whole in results:
-                counts.add(tally, done)
+        """Count the trials that miss, or else the groups that do, which may take half the time."""
+        counts = groups or self.plain
+        tally = (
+            partial(groups.median.tally, self.claim.radius) if groups else self.claim.count_misses
+        )
+        deadline = self._deadline(0.5 if groups else 1)
+        task = partial(tally_chunk, self.experiment, tally, (self.seed, key), deadline)
+        with workers.map(task, chunks(self.experiment, trials)) as results:
+            for total, done, whole in results:
+                if done:
+                    counts.add(total, done)
                 self.budget.spend(done)
                 if not whole or (self.stop_early and counts.settled()):
                     break
 
-    def _simulate(self, key: int, trials: float, workers: Workers) -> None:
-        tally, deadline = self.question.count_misses, self.budget.deadline
-        counter = Counter(self.experiment, tally, (self.seed, key), deadline)
-        self._count(self.plain, counter, trials, workers)
-
-    def _simulate_groups(self, median: Median) -> None:
-        tally = partial(median.tally, self.question.radius)
-        counter = Counter(self.experiment, tally, (self.seed, _GROUPS), self._deadline(0.5))
-        self.groups = GroupMisses(median, self.delta, self.share)
-        self._count(self.groups, counter, self.budget.left / 2, self.workers)
-
-    def _estimate(
+    def _run_rare(
         self, trials: float, deadline: float, *, only: str | None = None, brief: bool = False
     ) -> bool:
         """Use a rare-event method. Returns whether it shed any light."""
-        radius, delta = self.question.clear, float(self.delta)
+        radius, delta = self.claim.clear, float(self.delta)
         if delta < rare.MIN_DELTA:
             if only:
                 raise InputError(f"rare-event methods need delta >= {rare.MIN_DELTA}")
             delta = rare.MIN_DELTA
-        choice = rare.choose(
+        plan = rare.choose(
             self.experiment,
             radius=radius,
             delta=delta,
@@ -206,43 +188,41 @@ class Inquiry:
             deadline=deadline,
             rng=stream(self.seed, _PILOT),
         )
-        self.budget.spend(choice.trials)
-        if choice.method is None or not (only or choice.saw_miss):
+        self.budget.spend(plan.trials)
+        if plan.method is None or not (only or plan.saw_miss):
             if only:
                 raise InputError(f"method={only!r} cannot be used with this law, n and budget")
-            if far := choice.depth < delta / 1000:
-                self.remark = (
-                    f"Splitting met no miss down to a chance of about {choice.depth:.0e}. "
-                )
+            if far := plan.depth < delta / rare.FAR_BELOW:
+                self.remark = f"Splitting met no miss down to a chance of about {plan.depth:.0e}. "
             return far
         # Below MIN_DELTA the runs are tested against it, which is the weaker claim.
-        self.runs = runs = Runs(
-            choice.method.name, max(self.delta, Fraction(rare.MIN_DELTA)), self.share
+        self.runs = runs = rare.RareEstimates(
+            plan.method.name, max(self.delta, Fraction(rare.MIN_DELTA)), self.share
         )
         left = min(self.budget.left, self.budget.trials / 2 if brief else math.inf)
-        indices = (
-            itertools.count() if math.isinf(left) else range(int(left // choice.method.trials))
-        )
-        runner = rare.Runner(choice.method, radius, (self.seed, _RUNS), deadline)
-        with self.workers.map(runner, indices) as results:
+        indices = itertools.count() if math.isinf(left) else range(int(left // plan.method.trials))
+        task = partial(rare.one_run, plan.method, radius, (self.seed, _RUNS), deadline)
+        with self.workers.map(task, indices) as results:
             for result in results:
                 if result is None:
                     break
                 runs.add(*result)
                 self.budget.spend(result[1])
-                if self.stop_early and (runs.status() == Status.REJECTED or _settled(runs, brief)):
+                rejected = runs.status() == Status.REJECTED
+                if self.stop_early and (rejected or runs.clearly_below(roughly=brief)):
                     break
         return bool(runs.estimates)
 
-    def _findings(self) -> list[Finding]:
+    def _conclusions(self) -> list[Conclusion]:
         """What each method that has run says, the most informative first."""
         found = [self.computed] if self.computed else []
         if self.groups and self.groups.trials:
-            found.append(self.groups.finding())
-        plain = self.plain.finding()
+            found.append(self.groups.conclusion())
+        plain = self.plain.conclusion()
         if self.runs and self.runs.estimates:
-            estimated = self.runs.finding(self.plain)
+            estimated = self.runs.conclusion(self.plain)
             mean, spread = self.runs.mean()
+            # The estimate is about as sharp as a plain count of (mean / spread)^2 misses.
             counted = self.plain.misses > (mean / spread) ** 2 if mean and spread else not mean
             return found + ([plain, estimated] if counted else [estimated, plain])
         return [*found, replace(plain, reason=plain.reason and self.remark + plain.reason)]
@@ -250,35 +230,24 @@ class Inquiry:
     def _decided(self) -> bool:
         return bool(
             self.plain.settled()
-            or (self.groups and self.groups.trials and self.groups.settled())
+            or (self.groups and self.groups.settled())
             or (self.runs and self.runs.status() == Status.REJECTED)
             or (self.computed and self.computed.status != Status.UNDECIDED)
         )
 
-    def _done(self) -> bool:
-        return self.budget.left < 1 or (self.stop_early and self._decided())
-
     def verdict(self) -> TailVerdict:
         """The verdict on the evidence so far."""
-        with workprec(findings.BITS):
-            found = self._findings()
+        with workprec(BITS):
+            found = self._conclusions()
         best = next((each for each in found if each.status != Status.UNDECIDED), found[0])
         return TailVerdict(
             **vars(best),
-            law=self.experiment.source.label,
+            law=self.experiment.sampler.label,
             n=self.experiment.n,
-            radius=self.question.radius,
+            radius=self.claim.radius,
             delta=self.delta,
             level=self.level,
             seed=self.seed,
             trials=self.budget.spent,
             seconds=self.budget.elapsed,
         )
-
-
-def _settled(runs: Runs, brief: bool) -> bool:
-    """Whether the estimate is so clearly below delta that more runs would change nothing."""
-    mean, spread = runs.mean()
-    far = mean < runs.delta / 1000
-    enough = len(runs.estimates) >= (4 if far else 16)
-    return enough and mean + 5 * spread < runs.delta and (brief or far or spread < 0.05 * mean)
