@@ -121,7 +121,7 @@ def _printed_radius(theorem: bk.Theorem, vector: object, **size: Any) -> bk.Valu
     return theorem.value(**{k: x for k, x in norms.items() if k in theorem.parameters}, **size)
 
 
-def _bounded_radius(p: object, *, method: str | None, **size: Any) -> bk.Value:
+def _bounded_radius(p: Any, *, method: str | None, **size: Any) -> bk.Value:
     marginals = p.marginals() if isinstance(p, bk.Product) else (p,)
     # Rounded up with room to spare, as the bound must also cover the rounded-up variances.
     bound = math.sqrt(sum(_reach(each) ** 2 for each in marginals)) * (1 + 1e-9)
@@ -145,7 +145,7 @@ def _product(text: str, dim: int, decay: float, **parameters: float) -> bk.Produ
     return bk.Product([one.scaled(f"{j**-decay:.2g}") for j in range(1, dim + 1)])
 
 
-def _products(text: str, **spans: object) -> object:
+def _products(text: str, **spans: object) -> Any:
     return strategies.family(partial(_product, text), dim=(1, 8), decay=(0.0, 2.0), **spans)
 
 

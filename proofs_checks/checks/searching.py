@@ -81,7 +81,7 @@ class Family:
             for name, x in self.parameters.items()
         }
         points: list[Any] = []
-        simplest(st.fixed_dictionaries(space), points.append, self.draws, seed=0)
+        simplest(st.fixed_dictionaries(space), points.append, self.draws, seed=0)  # type: ignore[arg-type]
         return [self.at(point) for point in points]
 
 

@@ -1,23 +1,37 @@
 """Moving a case's parameters: towards a failure, and then towards round numbers."""
 
+import math
 from collections.abc import Callable
 
 from ...arithmetic.search import minimum_in_cube
 from .cases import Case
 
 _DIGITS = 4
+# A share of each range. The worst case usually lies at a cliff, such as an atom just likely enough
+# to count, and longer steps jump over it.
+_STRIDE = 1 / 16
 
 
 def maximise(case: Case, ratio: Callable[[Case], float], evaluations: int) -> None:
-    """Call `ratio` on some cases near this one, moving towards where it is highest."""
-    free = {i: p for i, p in enumerate(case.parameters) if p.low < p.high}
+    """Call `ratio` on about so many cases near this one, moving towards where it is highest."""
+    parameters = case.parameters
+    start = {i: p.share(case.values[i]) for i, p in enumerate(parameters) if p.low < p.high}
 
-    def loss(shares: list[float]) -> float:
-        values = {i: free[i].at(share, _DIGITS) for i, share in zip(free, shares, strict=True)}
-        return -ratio(case.moved(values))
+    def ratio_at(shares: dict[int, float]) -> float:
+        return ratio(case.moved({i: parameters[i].at(x, _DIGITS) for i, x in shares.items()}))
 
-    if start := [p.share(case.values[i]) for i, p in free.items()]:
-        minimum_in_cube(loss, start, evaluations + 1)  # the first is at the case itself
+    def matters(i: int) -> bool:
+        nudged = start[i] + (_STRIDE if start[i] < 0.5 else -_STRIDE)
+        return not math.isclose(ratio_at({i: nudged}), ratio(case), rel_tol=1e-4)
+
+    # Many claims do not depend on the location or the scale at all.
+    if free := [i for i in list(start)[:evaluations] if matters(i)]:
+        minimum_in_cube(
+            lambda shares: -ratio_at(dict(zip(free, shares, strict=True))),
+            [start[i] for i in free],
+            evaluations,
+            stride=_STRIDE,
+        )
 
 
 def tidy(case: Case, fails: Callable[[Case], bool]) -> Case:
