@@ -39,9 +39,9 @@ class Case:
     def values(self) -> tuple[float, ...]:
         return self.law.values + self.size.values
 
-    def moved(self, changes: dict[int, float]) -> Case:
-        """The case with new values for the parameters in some places."""
-        values, split = [changes.get(i, x) for i, x in enumerate(self.values)], len(self.law.values)
+    def moved(self, i: int, value: float) -> Case:
+        """The case with a new value for parameter number i."""
+        values, split = (*self.values[:i], value, *self.values[i + 1 :]), len(self.law.values)
         return Case(self.law.at(values[:split]), self.size.at(values[split:]), self.fixed)
 
     def pair(self) -> tuple[int, float]:

@@ -185,14 +185,14 @@ class FamilySearch:
         def ratio(case: Case) -> float:
             nonlocal stopped
             if case not in self.screened:
-                if stopped:
-                    return 0.0
+                if stopped or len(tried) > evaluations:
+                    return 0.0  # the optimiser then runs out without another screening
                 stopped = self._stops_screening(self._screen(case))
                 self.budget.spend(0)  # shows the progress of the clock
             tried.add(case)
             return self.screened[case].ratio
 
-        maximise(start, ratio, evaluations)
+        maximise(start, ratio)
         self.starts[start.law.at(())] += 1
         self.visited |= tried
         self.optimised += len(self.screened) - before

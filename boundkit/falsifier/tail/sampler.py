@@ -25,6 +25,7 @@ from ..calls import FunctionError, call
 
 MAX_NORMAL = 37.0  # the normal tail underflows just past this
 _MAX_ATOMS = 1000
+_RARE_ATOM = 1e-4  # of the heaviest atom on either side
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Sampler:
     law: Any
 
     @classmethod
-    def of(cls, p: Any) -> Sampler:
+    def of(cls, p: object) -> Sampler:
         """Read the argument `p`."""
         # A table or a column of data may have a `sample` method too, which means something else.
         samples = hasattr(p, "sample") and not hasattr(p, "__array__")
@@ -117,7 +118,7 @@ class Sampler:
         return _univariate(p) if _is_plain(p) else None
 
 
-def _is_plain(p: Any) -> bool:
+def _is_plain(p: object) -> bool:
     """Whether p consists of atoms and of families whose quantiles are quick."""
     if not isinstance(p, Law):
         return False
@@ -140,14 +141,16 @@ def _univariate(p: Law) -> Latent:
 def _atom_order(masses: Array) -> Any:
     """Left to right, unless that hides a rare atom between common ones: then the rarest last."""
     flanks = np.minimum(np.maximum.accumulate(masses), np.maximum.accumulate(masses[::-1])[::-1])
-    return np.argsort(-masses, kind="stable") if (masses < 1e-4 * flanks).any() else slice(None)
+    return (
+        np.argsort(-masses, kind="stable") if (masses < _RARE_ATOM * flanks).any() else slice(None)
+    )
 
 
 def _cuts(masses: Array) -> Array:
     """The points that split the standard normal law into pieces of these relative masses."""
     total = masses.sum()
     below, above = np.cumsum(masses)[:-1] / total, np.cumsum(masses[::-1])[::-1][1:] / total
-    return np.where(below < above, 1, -1) * scipy.special.ndtri(np.minimum(below, above))  # type: ignore[no-any-return]
+    return np.where(below < above, scipy.special.ndtri(below), -scipy.special.ndtri(above))
 
 
 def _discrete(points: Array, cuts: Array, z: Array) -> Array:
@@ -166,7 +169,7 @@ def _continuous(p: Any, z: Array) -> Array:
 
 def _root(covariance: Array) -> Array:
     values, vectors = np.linalg.eigh(covariance)
-    return np.sqrt(np.maximum(values, 0))[:, None] * vectors.T  # type: ignore[no-any-return]
+    return np.asarray(np.sqrt(np.maximum(values, 0))[:, None] * vectors.T)
 
 
 def _gaussian(mean: Array, root: Array, z: Array) -> Array:
