@@ -150,7 +150,9 @@ def _cuts(masses: Array) -> Array:
     """The points that split the standard normal law into pieces of these relative masses."""
     total = masses.sum()
     below, above = np.cumsum(masses)[:-1] / total, np.cumsum(masses[::-1])[::-1][1:] / total
-    return np.where(below < above, scipy.special.ndtri(below), -scipy.special.ndtri(above))
+    return np.asarray(
+        np.where(below < above, 1, -1) * scipy.special.ndtri(np.minimum(below, above))
+    )
 
 
 def _discrete(points: Array, cuts: Array, z: Array) -> Array:
