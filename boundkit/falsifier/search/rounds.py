@@ -25,7 +25,7 @@ from .verdict import CheckedCase, Coverage, SearchVerdict, checked_case
 
 _ROUND = 50  # examples between two uses of the optimiser
 _SHRINK_STEPS = 60
-_TEST_VALUES = 4 * 10**8
+_TEST_VALUES, _SMALL_TEST_VALUES = 4 * 10**8, 2 * 10**7  # the numbers that one test may draw
 
 # The shares of the time after which screening and shrinking stop. The rest is kept for tests.
 _SCREENING_TIME, _SHRINKING_TIME = 0.75, 0.9
@@ -227,7 +227,7 @@ class FamilySearch:
     def _next_test(self, case: Case) -> tuple[TailClaim, int, float]:
         """The next test's claim, trials and level. The shares 1/(j (j + 1)) add up to 1."""
         tail, seen = self.claim.at(case.law.make(), *case.pair()), self.screened[case]
-        values = _TEST_VALUES / (1 if seen.ratio > _CLOSE_RATIO or seen.no_power else 20)
+        values = _TEST_VALUES if seen.ratio > _CLOSE_RATIO or seen.no_power else _SMALL_TEST_VALUES
         trials = self.trials or max(int(values / max(tail.experiment.values, 10)), 100)
         j = len(self.tested) + 1
         return tail, trials, self.level / j / (j + 1)

@@ -82,9 +82,10 @@ def choose(
         rng=rng,
     )
     spent += pilot.weighted.trials
-    # Either method may overlook a way of missing, and then it reads low.
-    handicap = 0.3 if tried and _effective_hits(tried, radius) >= _ENOUGH_HITS else 30
-    if its_tail > handicap * pilot.weighted.tail(radius):
+    # Either method may overlook a way of missing, and then it reads low. So importance sampling
+    # wins if it has many hits and reads nearly as high as splitting, or if it reads far higher.
+    factor = 0.3 if tried and _effective_hits(tried, radius) >= _ENOUGH_HITS else 30
+    if its_tail > factor * pilot.weighted.tail(radius):
         return RarePlan(sampling, True, pilot.depth, spent)
     levels = len(pilot.levels)
     steady = min(

@@ -23,6 +23,7 @@ SURVIVORS = 0.4  # the share of the pilot's particles that pass each level
 _BLOCK_MOVES = 8
 MOVES = _BLOCK_MOVES + 1
 _ACCEPTANCE = 0.4
+_FIRST_STEP, _LEAST_STEP = 0.7, 1e-3  # of a nudge, in standard deviations
 _PATIENCE = 4  # sweeps that a pilot spends on a plateau
 
 
@@ -172,7 +173,7 @@ def pilot(
     """Climb until the radius is passed, the probability is below `floor`, or nothing rises."""
     particles = _Particles(experiment, count, rng)
     levels: list[Level] = []
-    block, step, stalled = max(1.0, experiment.n / 3), 0.7, 0
+    block, step, stalled = max(1.0, experiment.n / 3), _FIRST_STEP, 0
     while (
         particles.weight * count > floor
         and particles.trials + MOVES * count <= trials
@@ -190,8 +191,8 @@ def pilot(
         elif (stalled := stalled + 1) > _PATIENCE:
             break
         blocks, whole = particles.sweep(levels[-1] if levels else Level(-math.inf, block, step))
-        block = min(max(block * math.exp(2 * (blocks - _ACCEPTANCE)), 1e-3), experiment.n)
-        step = min(max(step * math.exp(2 * (whole - _ACCEPTANCE)), 1e-3), 1.0)
+        block = min(max(block * math.exp(2 * (blocks - _ACCEPTANCE)), _LEAST_STEP), experiment.n)
+        step = min(max(step * math.exp(2 * (whole - _ACCEPTANCE)), _LEAST_STEP), 1.0)
     reached = bool(particles.errors.max() > radius)
     return Pilot(tuple(levels), particles.weighted(), reached, particles.weight * count)
 
