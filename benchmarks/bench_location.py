@@ -13,9 +13,9 @@ from mpmath import mp
 
 import boundkit as bk
 import estimators
-from boundkit.arithmetic import binomial as rank_levels
 from boundkit.bounds.location import order_statistic
 from boundkit.laws.smoothing import profile, smoothed
+from boundkit.numerics import binomial as rank_levels
 from estimators.location import locate
 
 from .harness import Case, Command, Finding

@@ -10,12 +10,12 @@ import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from .arithmetic.inputs import Number, count
 from .errors import InputError
 from .falsifier.search.claim import Claim, error_of
 from .falsifier.tail.check import check_tail
 from .falsifier.tail.sampler import Sampler
 from .falsifier.tail.verdict import Interrupted, TailVerdict
+from .numerics.inputs import Number, count
 from .verdicts import Status, Verdict
 
 if TYPE_CHECKING:

@@ -9,9 +9,9 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from boundkit.arithmetic.floats import Array, Seed, generator, real_array, require_finite
 from boundkit.bounds.method import Choice, Method
 from boundkit.errors import InputError
+from boundkit.numerics.floats import Array, Seed, generator, real_array, require_finite
 from boundkit.value import Value
 
 from .frames import as_result, is_frame

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from boundkit.arithmetic.floats import Array, real_array, require_finite
 from boundkit.errors import InputError
+from boundkit.numerics.floats import Array, real_array, require_finite
 
 from .frames import is_frame
 

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from boundkit.arithmetic.inputs import Number, count
 from boundkit.io.documents.blocks import Block
 from boundkit.io.documents.results import Displayed
 from boundkit.io.writing import write_report
+from boundkit.numerics.inputs import Number, count
 from boundkit.verdicts import Status
 
 from .claims import Claim, Row

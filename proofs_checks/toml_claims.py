@@ -9,9 +9,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from boundkit.arithmetic.inputs import positive
 from boundkit.errors import InputError, quoted
 from boundkit.io import read_text
+from boundkit.numerics.inputs import positive
 from boundkit.symbolic.parser import parse_statement, split_lines
 
 from .checks.proofs import TIMEOUT, argued, constant, inequality, read_constant

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from fractions import Fraction
 
-from ..arithmetic.inputs import decimal_text
 from ..bounds.mean.overview import Overview
 from ..bounds.mean.partner.neighbourhood import Membership
 from ..bounds.mean.partner.pair import Partner
@@ -11,6 +10,7 @@ from ..bounds.mean.partner.properties import Property
 from ..io.documents.blocks import Block, Tabular
 from ..io.models import NamedLaw
 from ..laws.base import Law
+from ..numerics.inputs import decimal_text
 from ..value import Value
 from .output import paragraphs, pick
 

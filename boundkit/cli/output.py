@@ -22,7 +22,7 @@ def exit_status(status: Status) -> int:
 
 def _plain(x: object) -> object:
     """Counts stay integers. Quantities become decimal strings, so that their digits survive."""
-    from ..arithmetic.inputs import decimal_text
+    from ..numerics.inputs import decimal_text
     from ..value import Value
 
     if x is None or isinstance(x, bool | str):

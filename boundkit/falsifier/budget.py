@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..arithmetic.floats import Seed, generator, nearest
-from ..arithmetic.inputs import Number, count, positive
+from ..numerics.floats import Seed, generator, nearest
+from ..numerics.inputs import Number, count, positive
 
 Progress = Callable[[float], None]
 

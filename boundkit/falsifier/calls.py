@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ..arithmetic.floats import Array, real_array
 from ..errors import InputError, UnmetHypothesisError, quoted
+from ..numerics.floats import Array, real_array
 
 # A decorator. Tails underflow by design, whatever the caller has told `numpy.seterr`.
 numpy_defaults = np.errstate(all="warn", under="ignore")

@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
-from ..arithmetic.inputs import Number, count
 from ..errors import InputError, quoted
+from ..numerics.inputs import Number, count
 
 A = TypeVar("A")
 T = TypeVar("T")

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from ..arithmetic.floats import Array, finite_array
 from ..errors import InputError, quoted
+from ..numerics.floats import Array, finite_array
 from .cells import Record
 from .grids import SAMPLE_ROWS, Grid, laid_out
 from .numerals import is_number, is_quantity

@@ -7,8 +7,8 @@ from functools import partial
 from itertools import dropwhile, islice, takewhile
 from typing import Any
 
-from ..arithmetic.caching import cached_property
 from ..errors import InputError
+from ..numerics.caching import cached_property
 from . import cells, layout
 from .cells import Record
 from .numerals import is_number

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ..arithmetic.floats import Array
-from ..arithmetic.matrices.labels import matching_order
-from ..arithmetic.matrices.reading import Located
 from ..errors import InputError, quoted
+from ..numerics.floats import Array
+from ..numerics.matrices.labels import matching_order
+from ..numerics.matrices.reading import Located
 from .opening import File, name_of, names_a_file, suffix_of
 from .tables import Table, read_table
 

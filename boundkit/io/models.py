@@ -8,8 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from ..arithmetic.floats import nearest
-from ..arithmetic.inputs import count, exact
 from ..errors import InputError, quoted
 from ..laws.base import Law
 from ..laws.discrete.atoms import Atoms
@@ -17,6 +15,8 @@ from ..laws.discrete.decimals import as_multiples
 from ..laws.discrete.finite import Finite, empirical
 from ..laws.multivariate.base import MAX_DIM, MultivariateLaw
 from ..laws.text import parse
+from ..numerics.floats import nearest
+from ..numerics.inputs import count, exact
 from .opening import File, name_of, names_a_file, read_text, suffix_of
 from .tables import read_column
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 import numpy as np
 
-from ..arithmetic.floats import Array
 from ..errors import InputError, quoted
+from ..numerics.floats import Array
 
 _TRUTHS = {"true": "1", "false": "0"}
 _NUMBER = re.compile(

@@ -9,8 +9,8 @@ from contextlib import suppress
 
 import numpy as np
 
-from ..arithmetic.floats import Array
 from ..errors import InputError
+from ..numerics.floats import Array
 from .grids import Grid
 from .numerals import parse
 

@@ -7,8 +7,8 @@ from itertools import chain, pairwise
 
 import numpy as np
 
-from ..arithmetic.floats import Array
 from ..errors import InputError, quoted
+from ..numerics.floats import Array
 from . import binary, numerals, summaries
 from .grids import Grid, text_grid
 from .layout import is_among

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 import scipy  # its subpackages load on first use
 
-from ..arithmetic.caching import cached_property
-from ..arithmetic.floats import Array, nearest
-from ..arithmetic.inputs import exact
 from ..errors import AccuracyError, InputError
+from ..numerics.caching import cached_property
+from ..numerics.floats import Array, nearest
+from ..numerics.inputs import exact
 from .base import Continuous, Law
 from .discrete.lattice import lattice, quietly
 from .families.numeric import Numeric

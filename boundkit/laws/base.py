@@ -9,11 +9,11 @@ from fractions import Fraction
 import numpy as np
 from flint import acb, arb
 
-from ..arithmetic.balls import ball
-from ..arithmetic.caching import cached_property
-from ..arithmetic.floats import Array, log_of, nearest
-from ..arithmetic.inputs import Number, exact, positive
 from ..errors import InputError
+from ..numerics.balls import ball
+from ..numerics.caching import cached_property
+from ..numerics.floats import Array, log_of, nearest
+from ..numerics.inputs import Number, exact, positive
 from .derived import Derived
 from .families.standard import StandardLaw
 from .points import ONE, ZERO, Ends, Point, added, placed, standardised, surely_ordered

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import scipy  # its subpackages load on first use
 
-from ..arithmetic.inputs import exact
 from ..errors import InputError, quoted
+from ..numerics.inputs import exact
 from .adapter import plain, shape_names
 from .base import Law
 from .density import from_density

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ..arithmetic.floats import Array, real_array
-from ..arithmetic.inputs import Number, exact
 from ..errors import InputError, quoted
+from ..numerics.floats import Array, real_array
+from ..numerics.inputs import Number, exact
 from .base import Continuous
 from .families.numeric import Numeric
 from .points import LINE, Ends

@@ -11,12 +11,12 @@ import numpy as np
 from flint import arb
 from numpy.typing import ArrayLike
 
-from ..arithmetic.balls import ball, enclose, fraction
-from ..arithmetic.caching import cached_property
-from ..arithmetic.floats import Array, Seed, generator, real_array
-from ..arithmetic.inputs import Number, count, digit_count, exact, probability
-from ..arithmetic.roots import least_passing, positive_root
 from ..errors import AccuracyError, InputError, quoted
+from ..numerics.balls import ball, enclose, fraction
+from ..numerics.caching import cached_property
+from ..numerics.floats import Array, Seed, generator, real_array
+from ..numerics.inputs import Number, count, digit_count, exact, probability
+from ..numerics.roots import least_passing, positive_root
 from ..precision import workprec
 from ..value import DEFAULT_DIGITS, Value
 from .discrete.atoms import NO_ATOMS, Atoms

@@ -12,10 +12,10 @@ from functools import reduce
 import numpy as np
 from flint import arb
 
-from ..arithmetic.balls import ball
-from ..arithmetic.caching import cached_property
-from ..arithmetic.floats import Array, log_of
-from ..arithmetic.inputs import Number, nonnegative
+from ..numerics.balls import ball
+from ..numerics.caching import cached_property
+from ..numerics.floats import Array, log_of
+from ..numerics.inputs import Number, nonnegative
 from .base import Continuous, Law
 from .discrete.atoms import NO_ATOMS, Atoms
 from .discrete.finite import Finite, atoms_text, choose, require_unit_mass

@@ -7,9 +7,9 @@ from typing import Any, TypeAlias
 
 from flint import arb
 
-from ..arithmetic.balls import ball, fraction
-from ..arithmetic.integrals import Edge
 from ..errors import AccuracyError
+from ..numerics.balls import ball, fraction
+from ..numerics.integrals import Edge
 
 # An exact number or a ball. The only floats are -math.inf and math.inf.
 Point: TypeAlias = Fraction | int | arb | float

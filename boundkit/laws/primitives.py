@@ -7,9 +7,9 @@ from fractions import Fraction
 import numpy as np
 from flint import arb
 
-from ..arithmetic.caching import cached_property
-from ..arithmetic.floats import Array
-from ..arithmetic.roots import least_double
+from ..numerics.caching import cached_property
+from ..numerics.floats import Array
+from ..numerics.roots import least_double
 from .points import LINE, Ends, Point
 
 

@@ -8,8 +8,8 @@ import re
 from collections.abc import Callable
 from fractions import Fraction
 
-from ..arithmetic.inputs import exact
 from ..errors import InputError, quoted
+from ..numerics.inputs import exact
 from .base import Law
 from .mixture import mixture
 from .names import named

@@ -14,18 +14,10 @@ from typing import Any, TypeVar
 
 from flint import arb, ctx
 
-from ..arithmetic.balls import (
-    ball,
-    fraction,
-    is_accurate,
-    not_negative,
-    power,
-    precisions,
-    real_sqrt,
-)
-from ..arithmetic.inputs import Number, digit_count, probability
-from ..arithmetic.roots import least_passing, positive_root
 from ..errors import AccuracyError
+from ..numerics.balls import ball, fraction, is_accurate, not_negative, power, precisions, real_sqrt
+from ..numerics.inputs import Number, digit_count, probability
+from ..numerics.roots import least_passing, positive_root
 from ..precision import workprec
 from ..value import DEFAULT_DIGITS, Value
 from .base import Law

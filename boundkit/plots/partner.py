@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..arithmetic.floats import Array
-from ..arithmetic.inputs import decimal_text
 from ..bounds.mean.overview import Overview
 from ..bounds.mean.testing import SampleSizes
 from ..errors import InputError
 from ..laws.base import Law
 from ..laws.reweighted.law import Reweighted
+from ..numerics.floats import Array
+from ..numerics.inputs import decimal_text
 from .canvas import literal, new_figure
 
 if TYPE_CHECKING:

@@ -10,8 +10,8 @@ from typing import Any, Literal
 
 from flint import fmpq
 
-from ..arithmetic.inputs import Number, count, decimal_text
 from ..errors import AccuracyError, InputError, quoted
+from ..numerics.inputs import Number, count, decimal_text
 from ..symbolic.parser import parse_statement
 from ..value import Side, Value
 from ..verdicts import Status

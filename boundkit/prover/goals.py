@@ -9,7 +9,7 @@ from itertools import product
 
 from flint import arb, fmpq
 
-from ..arithmetic.intervals import INF, Interval, ends
+from ..numerics.intervals import INF, Interval, ends
 from .algebra.functions import substitute
 from .algebra.terms import ONE, Term, UndefinedError
 from .analysis.enclosures import value

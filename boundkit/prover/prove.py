@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-from ..arithmetic.inputs import Number, positive
 from ..errors import InputError
+from ..numerics.inputs import Number, positive
 from ..symbolic.parser import parse_statement
 from ..verdicts import Status
 from .algebra.polynomials import factor

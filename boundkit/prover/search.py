@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from flint import arb
 
-from ..arithmetic.intervals import Interval
+from ..numerics.intervals import Interval
 from .algebra.polynomials import is_zero
 from .algebra.smoothing import smooth
 from .algebra.terms import Term, is_positive

@@ -8,12 +8,12 @@ from fractions import Fraction
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ..arithmetic.inputs import Number, count, exact, probability
 from ..errors import InputError
 from ..laws.base import Law
 from ..laws.convert import law
 from ..laws.discrete.finite import finite
 from ..laws.mixture import mixture
+from ..numerics.inputs import Number, count, exact, probability
 from .parametric import Parametric, parametric, strategy
 
 if TYPE_CHECKING:

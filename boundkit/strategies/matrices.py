@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..arithmetic.floats import Array
-from ..arithmetic.inputs import Number, count
+from ..numerics.floats import Array
+from ..numerics.inputs import Number, count
 from .parametric import Parametric, parametric, strategy
 
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from ..arithmetic.inputs import exact
 from ..errors import InputError, quoted
+from ..numerics.inputs import exact
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy

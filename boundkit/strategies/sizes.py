@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ..arithmetic.inputs import Number, count, probability
 from ..errors import InputError, quoted
+from ..numerics.inputs import Number, count, probability
 from .parametric import family
 
 if TYPE_CHECKING:

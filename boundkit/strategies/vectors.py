@@ -17,13 +17,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 from flint import arb
 
-from ..arithmetic.balls import ball, enclose
-from ..arithmetic.floats import Array, Seed
-from ..arithmetic.inputs import Number, count, exact
 from ..laws.base import Law
 from ..laws.convert import law
 from ..laws.discrete.finite import finite
 from ..laws.multivariate.product import Product
+from ..numerics.balls import ball, enclose
+from ..numerics.floats import Array, Seed
+from ..numerics.inputs import Number, count, exact
 from .parametric import parametric, strategy
 
 if TYPE_CHECKING:

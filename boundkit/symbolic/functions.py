@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from flint import arb, arb_series, fmpq
 
-from ..arithmetic import intervals, special
-from ..arithmetic.caching import cached_property
+from ..numerics import intervals, special
+from ..numerics.caching import cached_property
 
 
 class Routes(NamedTuple):

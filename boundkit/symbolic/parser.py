@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any, NoReturn
 
-from ..arithmetic.inputs import MAX_LENGTH as MAX_NUMBER_LENGTH
 from ..errors import InputError, quoted
+from ..numerics.inputs import MAX_LENGTH as MAX_NUMBER_LENGTH
 from .functions import FUNCTIONS
 from .parser_tree import (
     COMPARISONS,

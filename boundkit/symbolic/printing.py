@@ -9,7 +9,7 @@ from sympy.printing.latex import LatexPrinter
 from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.str import StrPrinter
 
-from ..arithmetic.inputs import decimal_text
+from ..numerics.inputs import decimal_text
 from .functions import FUNCTIONS
 from .symbols import hold
 

@@ -8,9 +8,9 @@ from typing import Any, Literal
 
 import sympy
 
-from ..arithmetic.caching import cached_property
 from ..errors import InputError
 from ..io.documents.latex import escape_latex
+from ..numerics.caching import cached_property
 from ..sources import Source
 from ..value import Side
 from . import conditions, symbols

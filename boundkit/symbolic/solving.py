@@ -6,9 +6,9 @@ from itertools import chain
 
 from flint import arb
 
-from ..arithmetic.inputs import MAX_COUNT, Number, nonnegative, probability
-from ..arithmetic.roots import least_passing
 from ..errors import AccuracyError, UnmetHypothesisError
+from ..numerics.inputs import MAX_COUNT, Number, nonnegative, probability
+from ..numerics.roots import least_passing
 from ..precision import workprec
 from ..value import Value
 

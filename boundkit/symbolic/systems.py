@@ -16,8 +16,8 @@ import numpy as np
 from flint import arb
 from mpmath import mp
 
-from ..arithmetic.balls import ball, power
-from ..arithmetic.floats import nearest
+from ..numerics.balls import ball, power
+from ..numerics.floats import nearest
 from .functions import FUNCTIONS, Function, Routes
 from .parser import parse_formula
 from .parser_tree import Node

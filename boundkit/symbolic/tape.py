@@ -15,7 +15,7 @@ from typing import Any
 import sympy
 from flint import arb
 
-from ..arithmetic.balls import ball
+from ..numerics.balls import ball
 from .evaluate import evaluate
 from .systems import Arithmetic
 

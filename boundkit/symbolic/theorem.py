@@ -13,10 +13,10 @@ import sympy
 from flint import arb
 from mpmath import mp, mpf
 
-from ..arithmetic.balls import enclose, precisions
-from ..arithmetic.floats import Array, finite_array, nearest
-from ..arithmetic.inputs import decimal_text, digit_count, exact
 from ..errors import AccuracyError, InputError, UnmetHypothesisError
+from ..numerics.balls import enclose, precisions
+from ..numerics.floats import Array, finite_array, nearest
+from ..numerics.inputs import decimal_text, digit_count, exact
 from ..precision import workprec
 from ..value import DEFAULT_DIGITS, Value
 from . import conditions, printing, solving, symbols

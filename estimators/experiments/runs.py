@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from boundkit.arithmetic.inputs import count
 from boundkit.errors import InputError
+from boundkit.numerics.inputs import count
 
 MAX_SIZE = 10**7
 MAX_SAMPLES = 10**9

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from boundkit.arithmetic.floats import Array
-from boundkit.arithmetic.inputs import Number
 from boundkit.bounds.location.blocks import GEOMETRIC_RATE, SOLVER_GAP
 from boundkit.errors import AccuracyError
+from boundkit.numerics.floats import Array
+from boundkit.numerics.inputs import Number
 
 from .multivariate.points import of_blocks
 

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from boundkit.arithmetic.floats import Array, Seed, generator, log_of, require_finite
-from boundkit.arithmetic.inputs import Number, probability
 from boundkit.errors import InputError
 from boundkit.laws.base import Law
 from boundkit.laws.convert import law
 from boundkit.laws.multivariate.base import MultivariateLaw
 from boundkit.laws.smoothing.smoothed import smooth
+from boundkit.numerics.floats import Array, Seed, generator, log_of, require_finite
+from boundkit.numerics.inputs import Number, probability
 
 from ..frames import aligned, as_result
 from ..samples import read_line, read_points

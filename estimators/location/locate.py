@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from boundkit.arithmetic.floats import Array, Seed, require_finite, seeded
-from boundkit.arithmetic.inputs import Number, count, digit_count, probability
 from boundkit.bounds.location.order_statistic import DIGITS, MAX_N
 from boundkit.errors import InputError, UnmetHypothesisError
 from boundkit.laws.base import Law
 from boundkit.laws.convert import law
 from boundkit.laws.multivariate.base import MultivariateLaw
+from boundkit.numerics.floats import Array, Seed, require_finite, seeded
+from boundkit.numerics.inputs import Number, count, digit_count, probability
 from boundkit.value import Value
 
 from ..frames import aligned, as_result, is_frame

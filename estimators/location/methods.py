@@ -8,13 +8,13 @@ from functools import lru_cache, partial
 import numpy as np
 from flint import arb
 
-from boundkit.arithmetic.balls import ball, enclose
-from boundkit.arithmetic.floats import Array
 from boundkit.bounds.location.order_statistic import OrderStatistic, order_statistic
 from boundkit.bounds.method import applicable, best
 from boundkit.errors import UnmetHypothesisError
 from boundkit.laws.base import Law
 from boundkit.laws.smoothing.fisher import normal_variance
+from boundkit.numerics.balls import ball, enclose
+from boundkit.numerics.floats import Array
 from boundkit.precision import workprec
 from boundkit.theorems.classical import CHEBYSHEV
 from boundkit.theorems.mean.catoni import CATONI

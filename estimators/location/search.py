@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boundkit.arithmetic.floats import Array, log_of
-from boundkit.arithmetic.search import minimum
 from boundkit.errors import AccuracyError, UnmetHypothesisError
+from boundkit.numerics.floats import Array, log_of
+from boundkit.numerics.search import minimum
 
 _MOST_STRIDES = 60
 _MOST_REFUSALS = 12

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from boundkit.arithmetic.floats import Array
-from boundkit.arithmetic.inputs import Number
+from boundkit.numerics.floats import Array
+from boundkit.numerics.inputs import Number
 
 from .multivariate.points import of_blocks
 

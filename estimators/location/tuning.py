@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boundkit.arithmetic.floats import Array, log_of
 from boundkit.bounds.location import chernoff
 from boundkit.bounds.location.order_statistic import OrderStatistic, order_statistic, rough_radii
 from boundkit.errors import UnmetHypothesisError
 from boundkit.laws.base import Law
 from boundkit.laws.smoothing.smoothed import Smoothed, smooth
+from boundkit.numerics.floats import Array, log_of
 from boundkit.value import Value
 
 from ..plan import Plan, Setting

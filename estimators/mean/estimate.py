@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from boundkit.arithmetic.floats import Array, Seed, require_finite, seeded
-from boundkit.arithmetic.inputs import Number, decimal_text, digit_count, positive, probability
 from boundkit.bounds.method import applicable, ranked
 from boundkit.errors import InputError
+from boundkit.numerics.floats import Array, Seed, require_finite, seeded
+from boundkit.numerics.inputs import Number, decimal_text, digit_count, positive, probability
 from boundkit.theorems.mean.catoni import CATONI
 from boundkit.value import DEFAULT_DIGITS
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from boundkit.arithmetic.floats import Array, require_finite
 from boundkit.errors import InputError
+from boundkit.numerics.floats import Array, require_finite
 
 _HEADROOM = 2.0**64
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from boundkit.arithmetic.floats import Array, log_of
-from boundkit.arithmetic.inputs import Number, probability
+from boundkit.numerics.floats import Array, log_of
+from boundkit.numerics.inputs import Number, probability
 
 from ..frames import as_result
 from ..samples import read_samples

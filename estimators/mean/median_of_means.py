@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from boundkit.arithmetic.floats import require_finite
-from boundkit.arithmetic.inputs import Number
 from boundkit.bounds.mean.groups import group_count
+from boundkit.numerics.floats import require_finite
+from boundkit.numerics.inputs import Number
 
 from ..frames import as_result, is_frame
 from ..samples import read_samples

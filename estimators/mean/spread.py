@@ -5,9 +5,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from boundkit.arithmetic.floats import Array
-from boundkit.arithmetic.inputs import decimal_text
 from boundkit.errors import UnmetHypothesisError
+from boundkit.numerics.floats import Array
+from boundkit.numerics.inputs import decimal_text
 
 from ..band import FALSE_ALARM, band
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from boundkit.arithmetic.floats import log_of, require_finite
-from boundkit.arithmetic.inputs import Number, nonnegative, probability
 from boundkit.errors import InputError, quoted
+from boundkit.numerics.floats import log_of, require_finite
+from boundkit.numerics.inputs import Number, nonnegative, probability
 
 from ..frames import as_result
 from ..samples import read_samples

@@ -13,6 +13,7 @@ import sympy
 
 from boundkit.errors import InputError, quoted
 from boundkit.prover.problem import EmptyDomainError
+from boundkit.prover.rewriting import Rewriter
 from boundkit.symbolic import printing
 from boundkit.symbolic.parser import parse_statement
 from boundkit.symbolic.parser_sympy import read_assumptions
@@ -24,7 +25,6 @@ from ..finding import Finding
 from .formulas import Typed
 from .instances import evaluation
 from .proofs import inequality
-from .rewriting import Rewriter
 
 Point = dict[str, Fraction]
 

@@ -10,8 +10,8 @@ from typing import Any, Protocol, TypeAlias
 
 from flint import arb
 
-from boundkit.arithmetic.balls import ball
 from boundkit.errors import InputError, UnmetHypothesisError
+from boundkit.numerics.balls import ball
 from boundkit.symbolic.parser_tree import COMPARISONS, Chain, Node, Statement
 from boundkit.symbolic.systems import BALLS
 

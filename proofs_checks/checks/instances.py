@@ -10,9 +10,9 @@ from typing import Any
 
 from flint import arb
 
-from boundkit.arithmetic.balls import ball
-from boundkit.arithmetic.inputs import exact
 from boundkit.errors import InputError
+from boundkit.numerics.balls import ball
+from boundkit.numerics.inputs import exact
 from boundkit.precision import in_turn, workprec
 from boundkit.symbolic.parser import parse_statement
 from boundkit.value import Value

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from boundkit.arithmetic.inputs import Number
 from boundkit.errors import InputError, quoted
+from boundkit.numerics.inputs import Number
 from boundkit.prover.constants import best_constant
 from boundkit.prover.decision import Decision
 from boundkit.prover.prove import prove

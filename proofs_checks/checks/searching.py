@@ -12,11 +12,11 @@ from typing import Any
 
 from flint import arb
 
-from boundkit.arithmetic.caching import cached_property
-from boundkit.arithmetic.inputs import Number, count
-from boundkit.arithmetic.roots import least_passing
-from boundkit.arithmetic.search import minimum_in_cube
 from boundkit.errors import InputError, UnmetHypothesisError, quoted
+from boundkit.numerics.caching import cached_property
+from boundkit.numerics.inputs import Number, count
+from boundkit.numerics.roots import least_passing
+from boundkit.numerics.search import minimum_in_cube
 from boundkit.precision import workprec
 from boundkit.strategies.parametric import Parameter
 from boundkit.symbolic.systems import BALLS

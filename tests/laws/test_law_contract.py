@@ -10,9 +10,9 @@ from flint import acb, arb, ctx
 from scipy import stats
 
 import boundkit as bk
-from boundkit.arithmetic.balls import ball, power
-from boundkit.arithmetic.integrals import integral
 from boundkit.laws.names import FAMILIES
+from boundkit.numerics.balls import ball, power
+from boundkit.numerics.integrals import integral
 
 
 def member(name):

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import boundkit as bk
-from boundkit.arithmetic.inputs import exact
 from boundkit.laws.writing import number_text
+from boundkit.numerics.inputs import exact
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from mpmath import mp
 
 from boundkit import InputError, Value, prove
-from boundkit.arithmetic.intervals import INF, ends
+from boundkit.numerics.intervals import INF, ends
 from boundkit.prover.algebra.calculus import derivative
 from boundkit.prover.algebra.polynomials import factor, factored
 from boundkit.prover.algebra.smoothing import smooth

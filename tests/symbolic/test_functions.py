@@ -15,7 +15,7 @@ from flint import arb, fmpq
 from mpmath import mp
 
 import boundkit as bk
-from boundkit.arithmetic.balls import ball
+from boundkit.numerics.balls import ball
 from boundkit.prover.algebra.calculus import derivative
 from boundkit.prover.algebra.functions import end_limit, formula, psi
 from boundkit.prover.algebra.terms import number, variable

@@ -5,10 +5,10 @@ from fractions import Fraction
 
 import numpy as np
 
-from ...arithmetic.binomial import rough_logit, safe_level
-from ...arithmetic.floats import log_of
-from ...arithmetic.inputs import Number, count, probability
 from ...errors import InputError
+from ...numerics.binomial import rough_logit, safe_level
+from ...numerics.floats import log_of
+from ...numerics.inputs import Number, count, probability
 from ...value import DEFAULT_DIGITS, Value
 
 GEOMETRIC_RATE = Fraction(7, 2)

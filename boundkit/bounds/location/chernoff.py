@@ -16,9 +16,9 @@ from fractions import Fraction
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from ...arithmetic.floats import Array, log_of
 from ...errors import UnmetHypothesisError
 from ...laws.smoothing.smoothed import Smoothed
+from ...numerics.floats import Array, log_of
 from ...value import Value
 from .order_statistic import DIGITS
 

@@ -17,11 +17,11 @@ import numpy as np
 import scipy
 from flint import arb
 
-from ...arithmetic.balls import ball
-from ...arithmetic.binomial import rough_logit, safe_level
-from ...arithmetic.floats import Array, log_of
 from ...errors import InputError, UnmetHypothesisError
 from ...laws.base import Law
+from ...numerics.balls import ball
+from ...numerics.binomial import rough_logit, safe_level
+from ...numerics.floats import Array, log_of
 from ...precision import workprec
 from ...value import Value
 

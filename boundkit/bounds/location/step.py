@@ -9,11 +9,11 @@ from fractions import Fraction
 
 import numpy as np
 
-from ...arithmetic.caching import cached_property
-from ...arithmetic.floats import Array
-from ...arithmetic.matrices.doubles import eigenvalues, factor, is_diagonal, is_spherical
 from ...errors import AccuracyError
 from ...laws.multivariate.smoothed import FisherMatrix
+from ...numerics.caching import cached_property
+from ...numerics.floats import Array
+from ...numerics.matrices.doubles import eigenvalues, factor, is_diagonal, is_spherical
 from ...theorems.location.radii import INEXACT_STEP_BIAS
 from ...theorems.location.score import INFLATION, SHIFTED_SCALE
 from ...value import Value

@@ -8,12 +8,12 @@ from typing import Any
 
 from flint import arb
 
-from ...arithmetic.balls import ball, enclose
-from ...arithmetic.inputs import Number, digit_count, positive, probability
 from ...errors import AccuracyError, InputError, UnmetHypothesisError
 from ...laws.base import Law
 from ...laws.convert import law
 from ...laws.trimming import Trimmed, Trimming, settle, trim_balls
+from ...numerics.balls import ball, enclose
+from ...numerics.inputs import Number, digit_count, positive, probability
 from ...precision import in_turn
 from ...symbolic.evaluate import evaluate
 from ...symbolic.systems import BALLS

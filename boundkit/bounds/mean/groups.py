@@ -8,11 +8,11 @@ from functools import lru_cache
 
 from flint import arb
 
-from ...arithmetic.balls import ball, fraction, precisions
-from ...arithmetic.binomial import binomial_tail
-from ...arithmetic.inputs import MAX_DIGITS, Number, count, probability
-from ...arithmetic.roots import monotone_root
 from ...errors import AccuracyError, InputError
+from ...numerics.balls import ball, fraction, precisions
+from ...numerics.binomial import binomial_tail
+from ...numerics.inputs import MAX_DIGITS, Number, count, probability
+from ...numerics.roots import monotone_root
 from ...precision import workprec
 
 GROUPS_PER_LOG = Fraction("4.5")

@@ -14,14 +14,14 @@ from typing import Any
 
 from flint import arb, ctx
 
-from ...arithmetic.balls import ball, enclose, fraction
-from ...arithmetic.inputs import Number, count, digit_count, nonnegative, probability
-from ...arithmetic.search import logistic, minimum, remembered
 from ...errors import UnmetHypothesisError
 from ...laws.base import Law
 from ...laws.convert import law
 from ...laws.points import Point
 from ...laws.trimming import trim_balls, trim_floats
+from ...numerics.balls import ball, enclose, fraction
+from ...numerics.inputs import Number, count, digit_count, nonnegative, probability
+from ...numerics.search import logistic, minimum, remembered
 from ...precision import in_turn, workprec
 from ...theorems.mean.dlsv23 import PROPOSITION_14
 from ...theorems.mean.median_of_means import EQUAL_GROUPS, SHARPER

@@ -10,13 +10,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ...arithmetic.floats import Array, log_of
-from ...arithmetic.inputs import MAX_COUNT, Number, count, digit_count, probability
 from ...errors import AccuracyError, UnmetHypothesisError
 from ...io.documents.blocks import Block, Tabular
 from ...io.documents.results import Displayed
 from ...laws.base import Law
 from ...laws.convert import law
+from ...numerics.floats import Array, log_of
+from ...numerics.inputs import MAX_COUNT, Number, count, digit_count, probability
 from ...value import DEFAULT_DIGITS, Value
 from .error_function import ErrorTerms, error_terms
 from .groups import group_count

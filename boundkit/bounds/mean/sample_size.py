@@ -12,14 +12,14 @@ from typing import Any
 
 from flint import arb
 
-from ...arithmetic.balls import ball, fraction, real_sqrt
-from ...arithmetic.floats import log_of
-from ...arithmetic.inputs import MAX_COUNT, Number, positive, probability
-from ...arithmetic.roots import least_passing
 from ...errors import AccuracyError, InputError, UnmetHypothesisError
 from ...laws.base import Law
 from ...laws.convert import law
 from ...laws.trimming import Trimming, settle
+from ...numerics.balls import ball, fraction, real_sqrt
+from ...numerics.floats import log_of
+from ...numerics.inputs import MAX_COUNT, Number, positive, probability
+from ...numerics.roots import least_passing
 from ...precision import workprec
 from .error_function import error_balls, trim_mass
 from .median_of_means import median_of_means_radius

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 from flint import arb
 
-from ...arithmetic.balls import ball, fraction
-from ...arithmetic.floats import Array
-from ...arithmetic.inputs import Number, digit_count, probability
 from ...errors import InputError
 from ...laws.convert import law
 from ...laws.distances.hellinger import distance, distance_value
+from ...numerics.balls import ball, fraction
+from ...numerics.floats import Array
+from ...numerics.inputs import Number, digit_count, probability
 from ...precision import in_turn, workprec
 from ...symbolic.evaluate import evaluate
 from ...symbolic.systems import FLOATS

@@ -4,8 +4,8 @@ import math
 
 from flint import arb, ctx
 
-from ...arithmetic.roots import positive_root
-from ...arithmetic.search import crossing
+from ...numerics.roots import positive_root
+from ...numerics.search import crossing
 from ...precision import workprec
 
 # Past this dimension Arb's 0F1 is slow or nan, and the lower bound loses under 3/d².

@@ -7,9 +7,9 @@ from typing import Any
 
 from mpmath import mp
 
-from ...arithmetic.inputs import MAX_LENGTH, decimal_text
 from ...io.documents.blocks import Block, Tabular
 from ...io.documents.results import Displayed
+from ...numerics.inputs import MAX_LENGTH, decimal_text
 from ...value import Value
 from .known import Known
 from .methods import DESCRIPTIONS

@@ -7,8 +7,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from ...arithmetic.floats import Array, log_of
 from ...errors import InputError, quoted
+from ...numerics.floats import Array, log_of
 from . import floor
 from .methods import NormBound
 from .spectra import Question

@@ -6,11 +6,11 @@ from fractions import Fraction
 import numpy as np
 from flint import arb
 
-from ...arithmetic.balls import ball, fraction
-from ...arithmetic.floats import Array
-from ...arithmetic.matrices.spectra import Spectrum
 from ...errors import AccuracyError
 from ...laws.chi_square import tails
+from ...numerics.balls import ball, fraction
+from ...numerics.floats import Array
+from ...numerics.matrices.spectra import Spectrum
 from ...precision import workprec
 from ...value import Value
 from .spectra import Question

@@ -8,12 +8,12 @@ from typing import Any
 
 from flint import arb, fmpq
 
-from ...arithmetic.balls import ball
-from ...arithmetic.inputs import Number, decimal_text, nonnegative
-from ...arithmetic.matrices.metric import in_metric
-from ...arithmetic.matrices.reading import Matrix, aligned, common_dimension, read_matrix
-from ...arithmetic.matrices.spectra import Spectrum, rational
 from ...errors import UnmetHypothesisError
+from ...numerics.balls import ball
+from ...numerics.inputs import Number, decimal_text, nonnegative
+from ...numerics.matrices.metric import in_metric
+from ...numerics.matrices.reading import Matrix, aligned, common_dimension, read_matrix
+from ...numerics.matrices.spectra import Spectrum, rational
 from ...precision import in_turn
 from ...value import Value
 from .forms import BOUNDED_FORM, Form

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from flint import arb, ctx, fmpq
 
-from ...arithmetic.balls import ball, enclose, fraction
+from ...numerics.balls import ball, enclose, fraction
 from ...precision import workprec
 from ...symbolic.theorem import Theorem
 from ...theorems.norm import glp23, mixing, rivals

@@ -12,11 +12,11 @@ from functools import partial
 
 from flint import arb
 
-from ...arithmetic.balls import ball
-from ...arithmetic.inputs import MAX_COUNT, exact
-from ...arithmetic.matrices.spectra import rational
-from ...arithmetic.roots import least_near, positive_root
-from ...arithmetic.search import crossing
+from ...numerics.balls import ball
+from ...numerics.inputs import MAX_COUNT, exact
+from ...numerics.matrices.spectra import rational
+from ...numerics.roots import least_near, positive_root
+from ...numerics.search import crossing
 from ...precision import workprec
 from ...value import Value
 from ..method import best

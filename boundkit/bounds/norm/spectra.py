@@ -9,9 +9,9 @@ from fractions import Fraction
 
 from flint import arb, fmpq
 
-from ...arithmetic.balls import ball
-from ...arithmetic.caching import cached_property
-from ...arithmetic.matrices.spectra import Spectrum
+from ...numerics.balls import ball
+from ...numerics.caching import cached_property
+from ...numerics.matrices.spectra import Spectrum
 from ...precision import workprec
 from ...value import DEFAULT_DIGITS, Value
 from .forms import GLP23_FORM, Form

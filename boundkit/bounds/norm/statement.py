@@ -2,7 +2,7 @@
 
 from flint import arb
 
-from ...arithmetic.inputs import decimal_text, exact
+from ...numerics.inputs import decimal_text, exact
 from ...precision import workprec
 from ...value import Value
 from .comparison import Comparison

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Self
 
-from ...arithmetic.inputs import (
+from ...errors import InputError, UnmetHypothesisError
+from ...numerics.inputs import (
     MAX_COUNT,
     Number,
     count,
@@ -16,7 +17,6 @@ from ...arithmetic.inputs import (
     positive,
     probability,
 )
-from ...errors import InputError, UnmetHypothesisError
 from ...value import DEFAULT_DIGITS, Value
 from ..method import applicable, ranked
 from . import floor, solving, statement

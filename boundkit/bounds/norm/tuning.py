@@ -11,7 +11,7 @@ from functools import cache, partial
 import sympy
 from flint import arb, ctx
 
-from ...arithmetic.search import crossing, logistic, minimum, remembered
+from ...numerics.search import crossing, logistic, minimum, remembered
 from ...precision import workprec
 from ...symbolic.tape import Tape
 from ...symbolic.theorem import Theorem

@@ -14,8 +14,8 @@ from ..options import argument, option
 from ..output import paragraphs, print_json, show
 
 if TYPE_CHECKING:
-    from ...arithmetic.floats import Array
     from ...io.models import NamedLaw
+    from ...numerics.floats import Array
 
 _ROUGH = 6  # digits of a location's radius, which a search has tuned no further
 _NO_RADIUS = (
@@ -55,7 +55,7 @@ def command(
     """Estimate a mean, or a location under a known noise law, from independent samples."""
     import numpy as np
 
-    from ...arithmetic.inputs import digit_count, probability
+    from ...numerics.inputs import digit_count, probability
 
     level, digits = probability(delta), digit_count(digits)
     if model is not None and sd is not None:

@@ -142,8 +142,8 @@ def _claim_in(file: Path, variable: str) -> Claim:
 
 
 def _scaled(claim: Claim, factor: str | None) -> Claim:
-    from ...arithmetic.inputs import positive
     from ...falsifier.tail.check import double
+    from ...numerics.inputs import positive
 
     return claim if factor is None else claim.scaled(double(positive(factor, "factor"), "factor"))
 

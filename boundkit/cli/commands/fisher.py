@@ -30,8 +30,8 @@ def command(
     as_json: bool = options.JSON,
 ) -> None:
     """Compute the Fisher information I_r of a law convolved with N(0, r^2)."""
-    from ...arithmetic.inputs import decimal_text, digit_count, nonnegative
     from ...laws.smoothing.fisher import fisher_curve
+    from ...numerics.inputs import decimal_text, digit_count, nonnegative
 
     radius, digits = nonnegative(r, "r"), digit_count(digits)
     model = bk.io.read_model(law, **reading.per_file(law)[0])

@@ -28,8 +28,8 @@ def command(
     as_json: bool = options.JSON,
 ) -> None:
     """Find the squared Hellinger distance, and how many samples tell two laws apart."""
-    from ...arithmetic.inputs import decimal_text, probability
     from ...bounds.mean.testing import error_curves
+    from ...numerics.inputs import decimal_text, probability
 
     level = probability(delta)
     for_p, for_q = reading.per_file(first, second)

@@ -34,9 +34,9 @@ def command(
     as_json: bool = options.JSON,
 ) -> None:
     """Bound the error of estimating a mean, from below and from above."""
-    from ...arithmetic.inputs import probability
     from ...bounds.mean.overview import error_curve
     from ...io.opening import names_a_file
+    from ...numerics.inputs import probability
     from ..mean_output import record, report
 
     if sum(x is not None for x in (n, error, radius)) != 1:

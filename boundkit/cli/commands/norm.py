@@ -14,8 +14,8 @@ from ..options import option, switch
 from ..output import pick, print_json, show
 
 if TYPE_CHECKING:
-    from ...arithmetic.matrices.reading import Located
     from ...bounds.norm.comparison import Comparison
+    from ...numerics.matrices.reading import Located
 
 _LATEX_DIGITS = 4
 _NEGLIGIBLE = 1e-3  # rounding that enlarges a matrix by less than this is not covered

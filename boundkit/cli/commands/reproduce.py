@@ -28,7 +28,7 @@ def command(
 
     sawtooth: a law whose fine teeth help only once n is large.
     """
-    from ...arithmetic.inputs import count
+    from ...numerics.inputs import count
 
     if name not in _NAMES:
         raise InputError(f"the experiments are {' and '.join(_NAMES)}, not {quoted(name)}")

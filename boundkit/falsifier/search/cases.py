@@ -9,9 +9,9 @@ from fractions import Fraction
 from hypothesis import strategies as st
 
 from ... import strategies
-from ...arithmetic.caching import cached_property
-from ...arithmetic.inputs import Number, count, probability
 from ...errors import InputError, quoted
+from ...numerics.caching import cached_property
+from ...numerics.inputs import Number, count, probability
 from ...strategies.drawing import simplest
 from ...strategies.parametric import Parameter, Parametric, families_of, members
 from ...strategies.sizes import LEAST_DELTA

@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from ...arithmetic.caching import cached_property
-from ...arithmetic.floats import Array, finite_array
-from ...arithmetic.inputs import Number, exact
 from ...errors import AccuracyError, InputError, UnmetHypothesisError, quoted
+from ...numerics.caching import cached_property
+from ...numerics.floats import Array, finite_array
+from ...numerics.inputs import Number, exact
 from ...value import Value
 from ..calls import FunctionError, call, checked, keywords_of
 from ..tail.check import declared_median

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from ...arithmetic.floats import Seed
-from ...arithmetic.inputs import Number, count
 from ...errors import InputError
+from ...numerics.floats import Seed
+from ...numerics.inputs import Number, count
 from ..budget import Budget, Progress, root_seed
 from ..calls import numpy_defaults
 from ..tail.check import DEFAULT_LEVEL, read_level

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from ...arithmetic.search import minimum_in_cube
+from ...numerics.search import minimum_in_cube
 from .cases import Case
 
 _DIGITS = 4

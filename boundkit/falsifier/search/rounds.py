@@ -7,9 +7,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 from functools import partial
 
-from ...arithmetic.e_values import can_confirm
-from ...arithmetic.floats import log_of
 from ...errors import InputError
+from ...numerics.e_values import can_confirm
+from ...numerics.floats import log_of
 from ...strategies.drawing import simplest
 from ...strategies.parametric import Parametric
 from ...verdicts import Status

@@ -6,9 +6,9 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from ...arithmetic.floats import Seed, nearest
-from ...arithmetic.inputs import Number, count, exact, probability
 from ...errors import InputError, quoted
+from ...numerics.floats import Seed, nearest
+from ...numerics.inputs import Number, count, exact, probability
 from ..budget import Budget, Progress, root_seed
 from ..calls import numpy_defaults
 from ..workers import hire

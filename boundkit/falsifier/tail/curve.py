@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from ...arithmetic.binomial import float_level
-from ...arithmetic.floats import Array
+from ...numerics.binomial import float_level
+from ...numerics.floats import Array
 from ..budget import stream
 from ..calls import numpy_defaults
 from . import exact, rare

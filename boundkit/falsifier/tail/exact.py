@@ -17,10 +17,10 @@ import numpy as np
 from flint import arb, fmpq
 from numpy.typing import NDArray
 
-from ...arithmetic.balls import ball
-from ...arithmetic.binomial import log_masses
-from ...arithmetic.floats import Array, log_of
 from ...errors import InputError
+from ...numerics.balls import ball
+from ...numerics.binomial import log_masses
+from ...numerics.floats import Array, log_of
 from ...precision import workprec
 from ...verdicts import Status
 from .experiment import Counts, Experiment, WeightedErrors

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...arithmetic.caching import cached_property
-from ...arithmetic.floats import Array
 from ...errors import InputError
+from ...numerics.caching import cached_property
+from ...numerics.floats import Array
 from ..calls import call, checked, keywords_of
 from .sampler import Sampler
 

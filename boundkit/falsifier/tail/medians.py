@@ -15,11 +15,11 @@ from typing import Any
 import numpy as np
 from flint import arb
 
-from ...arithmetic.binomial import binomial_sum_tail, float_level
-from ...arithmetic.caching import cached_property
-from ...arithmetic.e_values import count_limits
-from ...arithmetic.floats import Array
 from ...errors import InputError
+from ...numerics.binomial import binomial_sum_tail, float_level
+from ...numerics.caching import cached_property
+from ...numerics.e_values import count_limits
+from ...numerics.floats import Array
 from ...precision import workprec
 from ...verdicts import Status
 from . import exact

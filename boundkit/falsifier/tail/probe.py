@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from ...arithmetic.floats import Array
 from ...laws.base import Law
+from ...numerics.floats import Array
 from ..calls import FunctionError
 from .experiment import Experiment
 

@@ -8,8 +8,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from ...arithmetic import e_values
-from ...arithmetic.floats import log_of
+from ...numerics import e_values
+from ...numerics.floats import log_of
 from ...verdicts import Status
 from ..budget import stream
 from . import splitting

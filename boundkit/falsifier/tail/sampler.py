@@ -13,13 +13,13 @@ from typing import Any
 import numpy as np
 import scipy
 
-from ...arithmetic.caching import cached_property
-from ...arithmetic.floats import Array, finite_array
 from ...errors import InputError, quoted
 from ...laws.base import Law
 from ...laws.convert import law as as_law
 from ...laws.multivariate.gaussian_mixture import GaussianMixture
 from ...laws.multivariate.product import Product
+from ...numerics.caching import cached_property
+from ...numerics.floats import Array, finite_array
 from ...strategies.vectors import SubgammaVector
 from ..calls import FunctionError, call
 

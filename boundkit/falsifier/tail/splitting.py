@@ -14,7 +14,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arithmetic.floats import Array
+from ...numerics.floats import Array
 from .experiment import Experiment, WeightedErrors
 
 MAX_VALUES = 2**16  # per particle, which bounds the memory

@@ -10,10 +10,10 @@ from functools import partial
 
 import numpy as np
 
-from ...arithmetic import e_values
-from ...arithmetic.caching import cached_property
-from ...arithmetic.floats import Array, log_of
 from ...errors import InputError
+from ...numerics import e_values
+from ...numerics.caching import cached_property
+from ...numerics.floats import Array, log_of
 from ...precision import workprec
 from ...verdicts import Status
 from ..budget import Budget, stream

@@ -10,10 +10,10 @@ from typing import Any
 from flint import arb
 from mpmath import mp
 
-from ...arithmetic.balls import ball
-from ...arithmetic.inputs import decimal_text
 from ...io.documents.blocks import Block, Verbatim
 from ...io.documents.results import Displayed
+from ...numerics.balls import ball
+from ...numerics.inputs import decimal_text
 from ...value import Side, Value
 from ...verdicts import Status, Verdict
 

@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from ...arithmetic.floats import Array
-from ...arithmetic.search import crossing, logistic
 from ...errors import AccuracyError
+from ...numerics.floats import Array
+from ...numerics.search import crossing, logistic
 
 _BEND = math.tan(math.pi / 8)  # half-way between vertical and 45°, where a Gaussian stops decaying
 _STEPS = (1 / 14, 1 / 28, 1 / 56, 1 / 112, 1 / 224)

@@ -7,11 +7,11 @@ import numpy as np
 from flint import arb
 from numpy.typing import ArrayLike
 
-from ...arithmetic.balls import ball
-from ...arithmetic.floats import Array, finite_array, log_of, nearest
-from ...arithmetic.inputs import Number, exact, probability
-from ...arithmetic.matrices.reading import MAX_DIMENSION, MAX_SPECTRUM
 from ...errors import AccuracyError, InputError
+from ...numerics.balls import ball
+from ...numerics.floats import Array, finite_array, log_of, nearest
+from ...numerics.inputs import Number, exact, probability
+from ...numerics.matrices.reading import MAX_DIMENSION, MAX_SPECTRUM
 from ...precision import workprec
 from ...value import Value
 from .contour import WeightedSum

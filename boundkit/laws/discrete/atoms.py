@@ -14,10 +14,10 @@ import numpy as np
 from flint import arb
 from numpy.typing import NDArray
 
-from ...arithmetic.balls import ball, fraction
-from ...arithmetic.caching import cached_property
-from ...arithmetic.floats import Array, nearest
 from ...errors import InputError
+from ...numerics.balls import ball, fraction
+from ...numerics.caching import cached_property
+from ...numerics.floats import Array, nearest
 from ..points import Point, exact_ends, recentred
 
 _BLOCK = 256

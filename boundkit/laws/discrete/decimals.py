@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...arithmetic.floats import Array
 from ...errors import InputError, quoted
+from ...numerics.floats import Array
 
 MAX_PLACES = 1000
 _DOUBLE_DIGITS = 15

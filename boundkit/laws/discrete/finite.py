@@ -12,12 +12,12 @@ from typing import Any
 import numpy as np
 from flint import arb
 
-from ...arithmetic.balls import ball
-from ...arithmetic.caching import cached_property
-from ...arithmetic.floats import Array, finite_array
-from ...arithmetic.inputs import Number, exact, nonnegative
-from ...arithmetic.roots import least_passing
 from ...errors import InputError
+from ...numerics.balls import ball
+from ...numerics.caching import cached_property
+from ...numerics.floats import Array, finite_array
+from ...numerics.inputs import Number, exact, nonnegative
+from ...numerics.roots import least_passing
 from ..base import Continuous, Law
 from ..points import Ends
 from ..writing import number_text

@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 from flint import arb
 
-from ...arithmetic.balls import ball
-from ...arithmetic.caching import cached_property
-from ...arithmetic.floats import Array
-from ...arithmetic.panels import Indices
 from ...errors import AccuracyError, InputError, quoted
+from ...numerics.balls import ball
+from ...numerics.caching import cached_property
+from ...numerics.floats import Array
+from ...numerics.panels import Indices
 from ...precision import workprec
 from ..base import Continuous
 from ..families.power_end import PowerEnd

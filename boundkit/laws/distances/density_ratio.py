@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from flint import arb
 
-from ...arithmetic.balls import ball
+from ...numerics.balls import ball
 from ..base import Continuous, Law
 from ..reweighted.law import Reweighted
 from .hellinger import UNSEEN_MASS, atom_mass, is_cut_short, numbered_atoms

@@ -11,9 +11,9 @@ from typing import Any
 
 from flint import arb, ctx
 
-from ...arithmetic.balls import ball, is_accurate, precisions, real_sqrt
-from ...arithmetic.inputs import digit_count
 from ...errors import AccuracyError
+from ...numerics.balls import ball, is_accurate, precisions, real_sqrt
+from ...numerics.inputs import digit_count
 from ...precision import workprec
 from ...value import DEFAULT_DIGITS, Value
 from ..base import Law

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from flint import arb
 
-from ...arithmetic.balls import ball
+from ...numerics.balls import ball
 from ..base import Continuous
 
 

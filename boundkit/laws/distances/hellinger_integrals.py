@@ -9,11 +9,11 @@ from itertools import pairwise
 import numpy as np
 from flint import acb, arb, ctx
 
-from ...arithmetic.balls import ball, real_sqrt
-from ...arithmetic.floats import Array, nearest
-from ...arithmetic.integrals import Edge, integral
-from ...arithmetic.panels import panel_nodes
 from ...errors import InputError
+from ...numerics.balls import ball, real_sqrt
+from ...numerics.floats import Array, nearest
+from ...numerics.integrals import Edge, integral
+from ...numerics.panels import panel_nodes
 from ...precision import workprec
 from ..base import Continuous, Law
 from ..points import Ends, exact_ends, surely_ordered

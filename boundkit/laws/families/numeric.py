@@ -7,9 +7,9 @@ from fractions import Fraction
 import numpy as np
 from flint import acb, arb
 
-from ...arithmetic.caching import cached_property
-from ...arithmetic.floats import Array
 from ...errors import AccuracyError, InputError
+from ...numerics.caching import cached_property
+from ...numerics.floats import Array
 from ...precision import workprec
 from ..points import Point
 from .standard import StandardLaw

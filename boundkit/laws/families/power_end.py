@@ -10,9 +10,9 @@ from functools import reduce
 import numpy as np
 from flint import arb
 
-from ...arithmetic.balls import ball
-from ...arithmetic.floats import Array
-from ...arithmetic.integrals import Edge
+from ...numerics.balls import ball
+from ...numerics.floats import Array
+from ...numerics.integrals import Edge
 from ..points import Point, exact_ends, recentred, surely_ordered
 
 _NOISE = 1e-13

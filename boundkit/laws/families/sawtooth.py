@@ -8,10 +8,10 @@ from typing import ClassVar
 import numpy as np
 from flint import acb, arb
 
-from ...arithmetic.balls import ball, fraction
-from ...arithmetic.caching import cached_property
-from ...arithmetic.floats import Array
 from ...errors import InputError
+from ...numerics.balls import ball, fraction
+from ...numerics.caching import cached_property
+from ...numerics.floats import Array
 from ...precision import workprec
 from ..points import ONE, Point, clamped, surely_ordered
 from .standard import StandardLaw

@@ -10,10 +10,10 @@ import scipy  # its subpackages load on first use
 from flint import acb, arb
 from numpy.typing import NDArray
 
-from ...arithmetic.balls import ball
-from ...arithmetic.caching import cached_property
-from ...arithmetic.floats import Array
-from ...arithmetic.special import gamma_lower, gamma_upper
+from ...numerics.balls import ball
+from ...numerics.caching import cached_property
+from ...numerics.floats import Array
+from ...numerics.special import gamma_lower, gamma_upper
 from ..points import ONE, ZERO
 from .standard import HalfLine
 from .symmetric import LOG_ROOT_2PI

@@ -7,10 +7,10 @@ from typing import ClassVar
 
 from flint import acb, arb
 
-from ...arithmetic.balls import ball, fraction, not_negative
-from ...arithmetic.caching import cached_property
-from ...arithmetic.floats import Array
 from ...errors import InputError
+from ...numerics.balls import ball, fraction, not_negative
+from ...numerics.caching import cached_property
+from ...numerics.floats import Array
 from ..points import LINE, ONE, ZERO, Ends, Point, recentred, surely_ordered
 from ..primitives import Primitives
 from ..writing import number_text

@@ -9,10 +9,10 @@ import numpy as np
 import scipy  # its subpackages load on first use
 from flint import acb, arb
 
-from ...arithmetic.balls import ball, power
-from ...arithmetic.caching import cached_property
-from ...arithmetic.floats import Array
-from ...arithmetic.special import gamma_lower, gamma_upper
+from ...numerics.balls import ball, power
+from ...numerics.caching import cached_property
+from ...numerics.floats import Array
+from ...numerics.special import gamma_lower, gamma_upper
 from ..points import ONE, ZERO, Point, clamped, surely_ordered
 from .standard import Even, StandardLaw
 

@@ -11,11 +11,11 @@ from itertools import pairwise
 import numpy as np
 from flint import arb
 
-from ...arithmetic.balls import ball
-from ...arithmetic.caching import cached_property
-from ...arithmetic.floats import Array, nearest
-from ...arithmetic.panels import GAUSS_NODES, GAUSS_WEIGHTS, Indices, Mask, Panels, spread
-from ...arithmetic.roots import least_double
+from ...numerics.balls import ball
+from ...numerics.caching import cached_property
+from ...numerics.floats import Array, nearest
+from ...numerics.panels import GAUSS_NODES, GAUSS_WEIGHTS, Indices, Mask, Panels, spread
+from ...numerics.roots import least_double
 from ..points import Point, added, exact_ends, recentred
 from .power_end import PowerEnd
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ...arithmetic.floats import Array, Seed, generator
-from ...arithmetic.matrices.doubles import smoothing_matrix
 from ...errors import quoted
+from ...numerics.floats import Array, Seed, generator
+from ...numerics.matrices.doubles import smoothing_matrix
 from ..base import Law
 from ..derived import MAX_SAMPLE, sample_shape
 from .smoothed import SmoothedLaw

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ...arithmetic.floats import Array, Seed, finite_array, seeded
-from ...arithmetic.inputs import count
-from ...arithmetic.matrices.doubles import psd_matrix, read_only
 from ...errors import InputError
+from ...numerics.floats import Array, Seed, finite_array, seeded
+from ...numerics.inputs import count
+from ...numerics.matrices.doubles import psd_matrix, read_only
 from ..base import Law
 from .base import MAX_DIM, MultivariateLaw
 from .product import Product

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...arithmetic.caching import cached_property
-from ...arithmetic.floats import Array, finite_array
-from ...arithmetic.matrices.doubles import factor, is_spherical, psd_matrix, read_only
 from ...errors import InputError, quoted
+from ...numerics.caching import cached_property
+from ...numerics.floats import Array, finite_array
+from ...numerics.matrices.doubles import factor, is_spherical, psd_matrix, read_only
 from ..base import Law
 from ..convert import law
 from ..mixture import mixture

@@ -16,8 +16,8 @@ from functools import lru_cache, reduce
 import numpy as np
 import scipy
 
-from ...arithmetic.caching import cached_property
-from ...arithmetic.floats import Array
+from ...numerics.caching import cached_property
+from ...numerics.floats import Array
 from .smoothed import REPLICATES, FisherMatrix, sampling_doubt
 
 # Components whose Bhattacharyya coefficient is below exp(-50) do not overlap in doubles.

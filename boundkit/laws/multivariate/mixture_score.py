@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...arithmetic.caching import cached_property
-from ...arithmetic.floats import Array
-from ...arithmetic.matrices.doubles import is_spherical, whitening
+from ...numerics.caching import cached_property
+from ...numerics.floats import Array
+from ...numerics.matrices.doubles import is_spherical, whitening
 from .mixture_fisher import Components, mixture_fisher, posterior
 from .smoothed import FisherMatrix, SmoothedLaw
 

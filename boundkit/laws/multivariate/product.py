@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ...arithmetic.caching import cached_property
-from ...arithmetic.floats import Array, nearest
-from ...arithmetic.matrices.doubles import is_diagonal, psd_matrix, read_only
 from ...errors import InputError, quoted
+from ...numerics.caching import cached_property
+from ...numerics.floats import Array, nearest
+from ...numerics.matrices.doubles import is_diagonal, psd_matrix, read_only
 from ..base import Law
 from ..convert import law
 from ..smoothing.fisher import fisher_information, normal_variance

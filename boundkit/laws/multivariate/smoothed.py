@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from ...arithmetic.caching import cached_property
-from ...arithmetic.floats import Array, finite_array
-from ...arithmetic.matrices.doubles import (
+from ...errors import InputError
+from ...numerics.caching import cached_property
+from ...numerics.floats import Array, finite_array
+from ...numerics.matrices.doubles import (
     eigenvalues,
     factor,
     is_diagonal,
@@ -19,7 +20,6 @@ from ...arithmetic.matrices.doubles import (
     read_only,
     whitening,
 )
-from ...errors import InputError
 
 REPLICATES = 16
 _STANDARD_ERRORS = 4

@@ -8,11 +8,11 @@ from typing import cast
 import numpy as np
 from flint import acb, arb
 
-from ...arithmetic.balls import ball, real_sqrt
-from ...arithmetic.floats import Array, nearest
-from ...arithmetic.integrals import Edge, integral
-from ...arithmetic.panels import panel_nodes
 from ...errors import AccuracyError
+from ...numerics.balls import ball, real_sqrt
+from ...numerics.floats import Array, nearest
+from ...numerics.integrals import Edge, integral
+from ...numerics.panels import panel_nodes
 from ..base import Continuous
 from ..families.numeric import Numeric
 from ..points import ZERO, Ends, Point, difference, exact_ends, placed

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from flint import arb
 
-from ...arithmetic.balls import ball
-from ...arithmetic.floats import Array
+from ...numerics.balls import ball
+from ...numerics.floats import Array
 from ..points import Point, difference
 
 # A function of y, written once for real balls, complex balls and arrays. It takes its square root.

@@ -11,10 +11,10 @@ import numpy as np
 from flint import arb, ctx
 from numpy.typing import ArrayLike
 
-from ...arithmetic.balls import ball, real_sqrt
-from ...arithmetic.caching import cached_property
-from ...arithmetic.floats import Array
 from ...errors import AccuracyError
+from ...numerics.balls import ball, real_sqrt
+from ...numerics.caching import cached_property
+from ...numerics.floats import Array
 from ...precision import workprec
 from ..base import Law
 from ..points import Point, added, difference, recentred, surely_ordered

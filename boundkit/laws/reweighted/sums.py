@@ -7,8 +7,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from flint import arb, ctx
 
-from ...arithmetic.balls import ball, real_sqrt
-from ...arithmetic.floats import Array
+from ...numerics.balls import ball, real_sqrt
+from ...numerics.floats import Array
 from ...value import DEFAULT_DIGITS
 from ..base import Law
 from ..discrete.atoms import Atoms

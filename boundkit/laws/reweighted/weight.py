@@ -14,8 +14,8 @@ from typing import Any
 
 from flint import arb
 
-from ...arithmetic.balls import real_sqrt
 from ...errors import AccuracyError
+from ...numerics.balls import real_sqrt
 from ..base import Law
 from ..points import Point
 from .integrand import Function, Line

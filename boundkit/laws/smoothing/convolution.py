@@ -12,8 +12,8 @@ import numpy as np
 from numpy.polynomial import chebyshev, hermite_e
 from numpy.typing import NDArray
 
-from ...arithmetic.floats import Array
-from ...arithmetic.panels import GAUSS_NODES, GAUSS_WEIGHTS, NODES, Indices, Mask, Panels, steepness
+from ...numerics.floats import Array
+from ...numerics.panels import GAUSS_NODES, GAUSS_WEIGHTS, NODES, Indices, Mask, Panels, steepness
 from ..families.symmetric import LOG_ROOT_2PI
 
 # The log density and the score, at each point.

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from ...arithmetic.floats import Array
-from ...arithmetic.inputs import Number, digit_count, nonnegative
 from ...errors import AccuracyError, InputError
+from ...numerics.floats import Array
+from ...numerics.inputs import Number, digit_count, nonnegative
 from ...value import DEFAULT_DIGITS, Value
 from ..base import Continuous, Law
 from ..convert import law

@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy.polynomial import chebyshev, polynomial
 
-from ...arithmetic.floats import Array
-from ...arithmetic.panels import Panels, horner
+from ...numerics.floats import Array
+from ...numerics.panels import Panels, horner
 
 _DEGREE = 5
 _POINTS = (1 + chebyshev.chebpts1(_DEGREE + 2)) / 2

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arithmetic.floats import Array
-from ...arithmetic.panels import (
+from ...numerics.floats import Array
+from ...numerics.panels import (
     GAUSS_NODES,
     GAUSS_WEIGHTS,
     NODES,

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arithmetic.caching import cached_property
-from ...arithmetic.floats import Array, log_of, nearest
-from ...arithmetic.panels import GAUSS_NODES, GAUSS_WEIGHTS, Panels
 from ...errors import AccuracyError
+from ...numerics.caching import cached_property
+from ...numerics.floats import Array, log_of, nearest
+from ...numerics.panels import GAUSS_NODES, GAUSS_WEIGHTS, Panels
 from ..base import Continuous, Law
 from ..families.symmetric import LOG_ROOT_2PI
 from .convolution import Blur, Blurred, Convolution, Crowd, blur_atoms, combine

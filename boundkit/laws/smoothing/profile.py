@@ -9,8 +9,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from ...arithmetic.floats import Array
-from ...arithmetic.panels import (
+from ...errors import AccuracyError
+from ...numerics.floats import Array
+from ...numerics.panels import (
     GAUSS_NODES,
     GAUSS_WEIGHTS,
     NODES,
@@ -24,7 +25,6 @@ from ...arithmetic.panels import (
     spread,
     steepness,
 )
-from ...errors import AccuracyError
 from ..base import Law
 
 _EPSILON = np.finfo(float).eps

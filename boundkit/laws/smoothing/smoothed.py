@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...arithmetic.caching import cached_property
-from ...arithmetic.floats import Array, finite_array, nearest
-from ...arithmetic.inputs import Number, positive
-from ...arithmetic.panels import Mask, Panels
 from ...errors import AccuracyError, InputError
+from ...numerics.caching import cached_property
+from ...numerics.floats import Array, finite_array, nearest
+from ...numerics.inputs import Number, positive
+from ...numerics.panels import Mask, Panels
 from ...value import Value
 from ..base import Law
 from ..convert import law

@@ -13,7 +13,7 @@ from weakref import WeakValueDictionary
 
 from flint import fmpq, fmpz
 
-from ...arithmetic.caching import cached_property
+from ...numerics.caching import cached_property
 from ...symbolic.functions import FUNCTIONS, polygamma
 from ..budget import StuckError, tick
 from .display import exact_text

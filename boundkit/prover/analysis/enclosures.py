@@ -8,9 +8,9 @@ from typing import Generic, TypeVar
 
 from flint import arb, arb_series, fmpq
 
-from ...arithmetic import intervals
-from ...arithmetic.balls import power
-from ...arithmetic.intervals import Interval, ball_power, ends
+from ...numerics import intervals
+from ...numerics.balls import power
+from ...numerics.intervals import Interval, ball_power, ends
 from ...symbolic.functions import Function
 from ..algebra.calculus import outer_derivative
 from ..algebra.functions import end_limit

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 
 from flint import arb, ctx, fmpq
 
-from ...arithmetic.intervals import INF, Interval, ends, range_sign
+from ...numerics.intervals import INF, Interval, ends, range_sign
 from ...precision import workprec
 from ..algebra.calculus import derivative, envelope, recurrence
 from ..algebra.display import exact_text

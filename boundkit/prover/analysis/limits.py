@@ -9,7 +9,7 @@ from math import factorial, inf, prod
 
 from flint import fmpq
 
-from ...arithmetic.intervals import UNIT, Interval, range_sign
+from ...numerics.intervals import UNIT, Interval, range_sign
 from ..algebra.calculus import derivative, envelope, recurrence
 from ..algebra.functions import Limit, apply, end_limit, exp, gaps, log, psi, rebuild, substitute
 from ..algebra.polynomials import cancel, expand

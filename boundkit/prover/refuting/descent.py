@@ -14,7 +14,7 @@ from itertools import cycle
 import numpy as np
 from flint import arb, fmpq
 
-from ...arithmetic.floats import Array, nearest
+from ...numerics.floats import Array, nearest
 from ...symbolic.functions import Function
 from ...symbolic.systems import FLOATS
 from ..algebra.shapes import roots

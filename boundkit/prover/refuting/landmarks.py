@@ -6,7 +6,7 @@ from itertools import islice, product
 
 from flint import fmpq
 
-from ...arithmetic.caching import cached_property
+from ...numerics.caching import cached_property
 from ..algebra.functions import HALF, exp, substitute
 from ..algebra.shapes import roots
 from ..algebra.terms import ONE, ZERO, Term, number, variable

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from flint import arb, ctx, fmpq
 
-from ...arithmetic.roots import least_passing
+from ...numerics.roots import least_passing
 from ...precision import workprec
 from ..algebra.functions import substitute
 from ..algebra.terms import Term, number

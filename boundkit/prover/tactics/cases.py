@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import islice
 
-from ...arithmetic.intervals import Interval
+from ...numerics.intervals import Interval
 from ..algebra import functions
 from ..algebra.smoothing import ObstacleError
 from ..algebra.terms import ONE, ZERO, Term, number, variable

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from flint import arb, ctx, fmpq
 
-from ...arithmetic.intervals import ends
+from ...numerics.intervals import ends
 from ..algebra.calculus import derivative
 from ..algebra.display import exact_text
 from ..algebra.functions import HALF, exp, log, substitute

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from flint import arb, fmpq
 
-from ...arithmetic.intervals import INF, Interval, ends, multiply
+from ...numerics.intervals import INF, Interval, ends, multiply
 from ..algebra.calculus import derivative
 from ..algebra.terms import Term, number
 from ..analysis.enclosures import ball_sign, enclose, value

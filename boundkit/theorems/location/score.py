@@ -9,8 +9,8 @@ from dataclasses import replace
 
 from sympy import Abs, Add, Expr, Min, Rational, erf, exp, factorial, log, sqrt
 
-from ...arithmetic.inputs import count
 from ...errors import InputError
+from ...numerics.inputs import count
 from ...sources import BOUNDKIT
 from ...symbolic.symbols import Quantity, hold, root
 from ...symbolic.theorem import Theorem

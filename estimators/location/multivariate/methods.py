@@ -6,11 +6,11 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from boundkit.arithmetic.floats import Array, log_of
 from boundkit.bounds.location.step import uncertified
 from boundkit.bounds.norm.subgamma import Subgamma
 from boundkit.errors import InputError, UnmetHypothesisError
 from boundkit.laws.multivariate.base import MultivariateLaw
+from boundkit.numerics.floats import Array, log_of
 from boundkit.value import Value
 
 from ...plan import Estimator, Plan, Setting

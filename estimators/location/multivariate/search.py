@@ -4,10 +4,10 @@ from functools import partial
 
 import numpy as np
 
-from boundkit.arithmetic.floats import Array
 from boundkit.bounds.location.step import NewtonStep
 from boundkit.errors import AccuracyError, UnmetHypothesisError
 from boundkit.laws.multivariate.base import MultivariateLaw
+from boundkit.numerics.floats import Array
 
 from ..search import Budgets, best_scale
 

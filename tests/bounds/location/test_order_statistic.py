@@ -7,8 +7,8 @@ import scipy.stats
 from flint import arb, ctx
 
 import boundkit as bk
-from boundkit.arithmetic.binomial import binomial_tail, safe_level
 from boundkit.bounds.location.order_statistic import order_statistic, order_statistics, rough_radii
+from boundkit.numerics.binomial import binomial_tail, safe_level
 
 DELTA = Fraction(1, 20)
 

@@ -12,14 +12,14 @@ from typing import cast
 
 from flint import arb
 
-from ....arithmetic.balls import ball, fraction, not_negative, precisions, real_sqrt
-from ....arithmetic.roots import positive_root
 from ....errors import AccuracyError, UnmetHypothesisError
 from ....laws.base import Law
 from ....laws.points import Point, difference
 from ....laws.reweighted.integrand import Line
 from ....laws.reweighted.weight import Linear, Piece, Weight, capped_largest, flat, monotone_pieces
 from ....laws.trimming import Trimming
+from ....numerics.balls import ball, fraction, not_negative, precisions, real_sqrt
+from ....numerics.roots import positive_root
 from ....precision import workprec
 from ....value import DEFAULT_DIGITS
 from ..error_function import error_balls

@@ -9,8 +9,6 @@ from typing import Any
 
 from flint import arb, ctx
 
-from ....arithmetic.balls import ball, precisions
-from ....arithmetic.inputs import Number, count, digit_count, probability
 from ....errors import UnmetHypothesisError
 from ....laws.base import Law
 from ....laws.convert import law
@@ -20,6 +18,8 @@ from ....laws.points import difference
 from ....laws.reweighted.law import Reweighted
 from ....laws.reweighted.sums import affordable_digits
 from ....laws.trimming import settle
+from ....numerics.balls import ball, precisions
+from ....numerics.inputs import Number, count, digit_count, probability
 from ....precision import in_turn, workprec
 from ....theorems.mean.dlsv23 import PARETO_BOUND
 from ....value import DEFAULT_DIGITS, Value

@@ -15,8 +15,6 @@ from operator import mul
 import numpy as np
 from flint import arb, ctx
 
-from ....arithmetic.balls import ball, fraction, precisions
-from ....arithmetic.roots import least_passing
 from ....errors import AccuracyError
 from ....laws.base import Law
 from ....laws.points import Point, difference
@@ -32,6 +30,8 @@ from ....laws.reweighted.weight import (
     flat,
     monotone_pieces,
 )
+from ....numerics.balls import ball, fraction, precisions
+from ....numerics.roots import least_passing
 from ....precision import workprec
 from ..testing import hellinger_budget
 from .constructions import overshoot

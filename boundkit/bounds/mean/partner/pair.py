@@ -10,13 +10,13 @@ from typing import Any
 
 from flint import arb, ctx
 
-from ....arithmetic.inputs import Number, count, probability
 from ....errors import InputError, UnmetHypothesisError, quoted
 from ....laws.base import Law
 from ....laws.convert import law
 from ....laws.reweighted.law import Reweighted
 from ....laws.reweighted.sums import affordable_digits
 from ....laws.trimming import settle
+from ....numerics.inputs import Number, count, probability
 from ....precision import in_turn
 from ....symbolic.evaluate import evaluate
 from ....symbolic.systems import BALLS

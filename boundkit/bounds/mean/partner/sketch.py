@@ -8,11 +8,11 @@ from fractions import Fraction
 
 import numpy as np
 
-from ....arithmetic.floats import Array, nearest
-from ....arithmetic.search import crossing
 from ....laws.base import Law
 from ....laws.reweighted.law import Reweighted
 from ....laws.reweighted.sums import MANY_ATOMS, standard_offsets
+from ....numerics.floats import Array, nearest
+from ....numerics.search import crossing
 
 _CAP = 1 - math.sqrt(0.5)
 _HUGE = 1e150

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from boundkit.arithmetic.search import minimum_in_cube
+from boundkit.numerics.search import minimum_in_cube
 
 
 @pytest.mark.parametrize("budget", [1, 2, 7, 30])

@@ -7,10 +7,10 @@ import pytest
 from flint import arb, ctx
 
 from boundkit import AccuracyError, InputError
-from boundkit.arithmetic.balls import ball
-from boundkit.arithmetic.integrals import integral
-from boundkit.arithmetic.panels import Panels
-from boundkit.arithmetic.roots import least_double, monotone_root, positive_root
+from boundkit.numerics.balls import ball
+from boundkit.numerics.integrals import integral
+from boundkit.numerics.panels import Panels
+from boundkit.numerics.roots import least_double, monotone_root, positive_root
 
 
 @pytest.fixture(autouse=True)

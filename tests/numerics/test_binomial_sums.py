@@ -4,8 +4,8 @@ from fractions import Fraction
 import pytest
 from flint import arb
 
-from boundkit.arithmetic.balls import ball
-from boundkit.arithmetic.binomial import binomial_sum_tail, binomial_tail
+from boundkit.numerics.balls import ball
+from boundkit.numerics.binomial import binomial_sum_tail, binomial_tail
 from boundkit.precision import workprec
 
 

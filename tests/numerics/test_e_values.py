@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from boundkit.arithmetic import e_values
+from boundkit.numerics import e_values
 
 
 def log_odds(p):

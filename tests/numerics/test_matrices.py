@@ -8,9 +8,9 @@ from flint import fmpq
 from mpmath import mp
 
 import boundkit as bk
-from boundkit.arithmetic.matrices import dense
-from boundkit.arithmetic.matrices.metric import in_metric
-from boundkit.arithmetic.matrices.reading import read_matrix
+from boundkit.numerics.matrices import dense
+from boundkit.numerics.matrices.metric import in_metric
+from boundkit.numerics.matrices.reading import read_matrix
 
 RNG = np.random.default_rng(0)
 A, B = RNG.normal(size=(2, 8, 8))

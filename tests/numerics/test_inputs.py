@@ -8,8 +8,8 @@ from flint import arb
 from mpmath import mpf
 
 from boundkit import InputError
-from boundkit.arithmetic.balls import power
-from boundkit.arithmetic.inputs import count, exact, probability
+from boundkit.numerics.balls import power
+from boundkit.numerics.inputs import count, exact, probability
 from boundkit.value import Value
 
 

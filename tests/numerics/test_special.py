@@ -2,7 +2,7 @@ import pytest
 from flint import arb, ctx
 from mpmath import mp
 
-from boundkit.arithmetic.special import gamma_lower, gamma_upper
+from boundkit.numerics.special import gamma_lower, gamma_upper
 
 
 @pytest.mark.parametrize(
