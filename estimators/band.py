@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import scipy
 
-from boundkit.numerics.floats import Array
+from boundkit.numerics import Array
 
 FALSE_ALARM = 1e-6  # the most that a true hypothesis is refused
 _MARGIN = 0.99  # of the level; the rest covers the rounding of quantiles

@@ -10,9 +10,8 @@ import numpy as np
 
 import boundkit as bk
 from boundkit import strategies
-from boundkit.bounds.mean.groups import GROUPS_PER_LOG, group_count
-from boundkit.bounds.mean.median_of_means import variance_radius
-from boundkit.numerics.floats import Array
+from boundkit.bounds import GROUPS_PER_LOG, group_count, variance_radius
+from boundkit.numerics import Array
 from boundkit.testing import Claim
 from boundkit.theorems import classical
 from boundkit.theorems.mean.catoni import CATONI

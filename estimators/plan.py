@@ -9,10 +9,10 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from boundkit.bounds.method import Choice, Method
+from boundkit import Value
+from boundkit.bounds import Choice, Method
 from boundkit.errors import InputError
-from boundkit.numerics.floats import Array, Seed, generator, real_array, require_finite
-from boundkit.value import Value
+from boundkit.numerics import Array, Seed, generator, real_array, require_finite
 
 from .frames import as_result, is_frame
 from .samples import read_samples

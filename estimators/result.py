@@ -7,10 +7,9 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
-from boundkit.io.documents.blocks import Block, Tabular
-from boundkit.io.documents.results import Displayed
-from boundkit.numerics.inputs import decimal_text
-from boundkit.value import Value
+from boundkit import Value
+from boundkit.io.documents import Block, Displayed, Tabular
+from boundkit.numerics import decimal_text
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from boundkit.errors import InputError
-from boundkit.numerics.floats import Array, real_array, require_finite
+from boundkit.numerics import Array, real_array, require_finite
 
 from .frames import is_frame
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from boundkit.numerics.floats import Array
+from boundkit.numerics import Array
 
 
 def seed_note(seed: int | None) -> str:

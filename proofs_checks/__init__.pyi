@@ -7,7 +7,7 @@ from .checks.proofs import constant as constant
 from .checks.proofs import inequality as inequality
 from .checks.searching import Family as Family
 from .checks.searching import search as search
-from .claims import Claim as Claim
+from .claims import Check as Check
 from .claims import claim as claim
 from .claims import erratum as erratum
 from .claims import repair as repair

@@ -13,7 +13,7 @@ from types import FrameType
 from typing import Any
 
 from boundkit.errors import InputError, quoted
-from boundkit.prover.decision import Decision
+from boundkit.prover import Decision
 from boundkit.verdicts import Status, Verdict
 
 from .checks.proofs import from_decision
@@ -87,7 +87,7 @@ class Row(Verdict):
 
 
 @dataclass(frozen=True, repr=False)
-class Claim:
+class Check:
     """A heading and its check. `source` and `index` let a worker process find it again."""
 
     heading: Heading
@@ -156,7 +156,7 @@ def describe_error(error: BaseException, file: str) -> str:
 
 def claim(
     item: str, *, part: str = "statement", expect: str = "holds", survives: str = ""
-) -> Callable[[Callable[[], Any]], Claim]:
+) -> Callable[[Callable[[], Any]], Check]:
     """Mark a function as the check of `item`, such as "Lemma 3".
 
     The docstring's first paragraph says what is claimed, and the rest is a note. `survives` is for
@@ -164,10 +164,10 @@ def claim(
     """
     Heading("", item, part, "", expect=expect)  # Refuses a bare @claim, which would check nothing.
 
-    def decorate(check: Callable[[], Any]) -> Claim:
+    def decorate(check: Callable[[], Any]) -> Check:
         first, _, rest = (inspect.getdoc(check) or "").partition("\n\n")
         says = " ".join(first.split()) or check.__name__.replace("_", " ")
-        made = Claim(Heading("", item, part, says, " ".join(rest.split()), expect, survives), check)
+        made = Check(Heading("", item, part, says, " ".join(rest.split()), expect, survives), check)
         # Kept in a list, so that no claim is lost when a loop or a slip reuses a function's name.
         _running_module().setdefault(REGISTRY, []).append(made)
         return made

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from boundkit.value import Value
+from boundkit import Value
 from boundkit.verdicts import Verdict
 
 

@@ -7,13 +7,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from boundkit.io.documents.blocks import Block
-from boundkit.io.documents.results import Displayed
-from boundkit.io.writing import write_report
-from boundkit.numerics.inputs import Number, count
+from boundkit.io import write_report
+from boundkit.io.documents import Block, Displayed
+from boundkit.numerics import Number, count
 from boundkit.verdicts import Status
 
-from .claims import Claim, Row
+from .claims import Check, Row
 from .loading import Target, claims_of, load
 from .reports import document
 
@@ -74,7 +73,7 @@ def audit(
     apart = jobs != 1 and any(claim.source.lower().endswith(".py") for claim in claims)
     workers = min(jobs or _default_workers(len(claims)), len(claims))
     finished = (
-        _in_workers(claims, workers) if apart or workers > 1 else enumerate(map(Claim.run, claims))
+        _in_workers(claims, workers) if apart or workers > 1 else enumerate(map(Check.run, claims))
     )
     rows: dict[int, Row] = {}
     for position, row in finished:
@@ -91,7 +90,7 @@ def _default_workers(claims: int) -> int:
     return min(int(cpu_count()), claims // _CLAIMS_PER_WORKER, 8)
 
 
-def _in_workers(claims: Sequence[Claim], workers: int) -> Iterator[tuple[int, Row]]:
+def _in_workers(claims: Sequence[Check], workers: int) -> Iterator[tuple[int, Row]]:
     """Rows as they finish. Each worker has a pool of its own, so a death names its claim."""
     from concurrent.futures import FIRST_COMPLETED, Future, wait
 

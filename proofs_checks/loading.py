@@ -14,7 +14,7 @@ from typing import Any
 
 from boundkit.errors import InputError, quoted
 
-from .claims import REGISTRY, Claim, describe_error
+from .claims import REGISTRY, Check, describe_error
 from .toml_claims import read_claims
 
 # The key of each paper, and its folder.
@@ -25,7 +25,7 @@ Target = str | os.PathLike[str] | None
 _NOT_CLAIMS = ("_*", ".*", "test_*.py", "*_test.py", "conftest.py", "setup.py", "pyproject.toml")
 
 
-def load(target: Target = None, *, items: Iterable[str] = ()) -> list[Claim]:
+def load(target: Target = None, *, items: Iterable[str] = ()) -> list[Check]:
     """The claims of a paper's key, a TOML or Python file, or a folder; by default, all that ship.
 
     `items` keeps only those items, given in full ("Lemma B.7") or by number ("B.7").
@@ -44,7 +44,7 @@ def load(target: Target = None, *, items: Iterable[str] = ()) -> list[Claim]:
     return [c for c in found if not wanted or any(_is_called(c, name) for name in wanted)]
 
 
-def _is_called(claim: Claim, name: str) -> bool:
+def _is_called(claim: Check, name: str) -> bool:
     words, wanted = claim.heading.item.lower().split(), "".join(name.lower().split())
     return wanted in ("".join(words), words[-1])
 
@@ -76,7 +76,7 @@ def _natural_order(file: Path) -> list[Any]:
     return [int(x) if i % 2 else x for i, x in enumerate(re.split(r"(\d+)", file.name))]
 
 
-def claims_of(source: str) -> list[Claim]:
+def claims_of(source: str) -> list[Check]:
     """The claims of one paper's key or one file, in the same order in every process."""
     if source in PAPERS:
         paper, found = source, _shipped(PAPERS[source])
@@ -92,7 +92,7 @@ def claims_of(source: str) -> list[Claim]:
     ]
 
 
-def _shipped(folder: str) -> list[Claim]:
+def _shipped(folder: str) -> list[Check]:
     package = importlib.import_module(f"{__package__}.{folder}")
     names = (module.name for module in pkgutil.iter_modules(package.__path__))
     modules = (importlib.import_module(f"{package.__name__}.{name}") for name in names)

@@ -11,11 +11,11 @@ from typing import Any
 
 from boundkit.errors import InputError, quoted
 from boundkit.io import read_text
-from boundkit.numerics.inputs import positive
-from boundkit.symbolic.parser import parse_statement, split_lines
+from boundkit.numerics import positive
+from boundkit.symbolic import parse_statement, split_lines
 
 from .checks.proofs import TIMEOUT, argued, constant, inequality, read_constant
-from .claims import Claim, Heading
+from .claims import Check, Heading
 
 MAX_BYTES = 5_000_000
 
@@ -33,7 +33,7 @@ _SPELLINGS = {
 _TEX = re.compile(r"\\(?=[btfr][a-z]|n(?:u|e|eq|abla|ot|otin|orm)(?![a-zA-Z]))")
 
 
-def read_claims(file: Path) -> tuple[str, list[Claim]]:
+def read_claims(file: Path) -> tuple[str, list[Check]]:
     """The paper's name and its claims. Every formula is parsed before any is checked."""
     document = _document(file)
     try:
@@ -75,14 +75,14 @@ def _document(file: Path) -> dict[str, Any]:
         raise InputError(f"cannot read {file.name} as TOML: {error}{hint}") from None
 
 
-def _claim(table: Mapping[str, Any], number: int) -> Claim:
+def _claim(table: Mapping[str, Any], number: int) -> Check:
     if "paper" in table:
         raise InputError("paper goes at the top of the file, above the first [[claim]]")
     table = _with_known_keys(table, (*_PROSE, *_CHECK, "argued"))
     prose = {key: _text(table, key) for key in _PROSE if key in table}
     prose |= {key: prose[key].lower() for key in ("part", "expect") if key in prose}
     defaults = {"item": f"Claim {number}", "part": "statement", "says": ""}
-    return Claim(Heading(paper="", **defaults | prose), _check(table))
+    return Check(Heading(paper="", **defaults | prose), _check(table))
 
 
 def _check(table: Mapping[str, Any]) -> Callable[[], Any]:

@@ -1,1 +1,5 @@
 """Probability laws, and what derives from them: trimming, distances and smoothing."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

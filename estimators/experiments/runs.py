@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from boundkit.errors import InputError
-from boundkit.numerics.inputs import count
+from boundkit.numerics import count
 
 MAX_SIZE = 10**7
 MAX_SAMPLES = 10**9

@@ -10,12 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boundkit.io.documents.blocks import Block, Tabular
-from boundkit.io.documents.results import Displayed
-from boundkit.laws.base import Law
-from boundkit.laws.convert import law
-from boundkit.laws.smoothing.fisher import fisher_information
-from boundkit.numerics.floats import Seed, generator
+from boundkit import Law, fisher_information, law
+from boundkit.io.documents import Block, Displayed, Tabular
+from boundkit.numerics import Seed, generator
 
 from ..location.global_mle import global_mle
 from ..location.locate import location_plan

@@ -9,10 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from boundkit.io.documents.blocks import Block, Tabular
-from boundkit.io.documents.results import Displayed
-from boundkit.laws.multivariate.gaussian_mixture import GaussianMixture
-from boundkit.numerics.floats import Array, Seed, generator
+from boundkit import GaussianMixture
+from boundkit.io.documents import Block, Displayed, Tabular
+from boundkit.numerics import Array, Seed, generator
 
 from ..location.multivariate.local import newton_step
 from ..location.multivariate.points import block_means

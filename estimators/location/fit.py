@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from boundkit import Law, MultivariateLaw
 from boundkit.errors import UnmetHypothesisError
-from boundkit.laws.base import Law
-from boundkit.laws.multivariate.base import MultivariateLaw
-from boundkit.numerics.floats import Array
+from boundkit.numerics import Array
 
 from ..band import FALSE_ALARM, band
 from .multivariate.order_start import sorted_simulation

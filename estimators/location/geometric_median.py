@@ -4,10 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from boundkit.bounds.location.blocks import GEOMETRIC_RATE, SOLVER_GAP
+from boundkit.bounds import GEOMETRIC_RATE, SOLVER_GAP
 from boundkit.errors import AccuracyError
-from boundkit.numerics.floats import Array
-from boundkit.numerics.inputs import Number
+from boundkit.numerics import Array, Number
 
 from .multivariate.points import of_blocks
 

@@ -7,13 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from boundkit import Law, MultivariateLaw, law
 from boundkit.errors import InputError
-from boundkit.laws.base import Law
-from boundkit.laws.convert import law
-from boundkit.laws.multivariate.base import MultivariateLaw
-from boundkit.laws.smoothing.smoothed import smooth
-from boundkit.numerics.floats import Array, Seed, generator, log_of, require_finite
-from boundkit.numerics.inputs import Number, probability
+from boundkit.laws import smooth
+from boundkit.numerics import Array, Number, Seed, generator, log_of, probability, require_finite
 
 from ..frames import aligned, as_result
 from ..samples import read_line, read_points

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from boundkit import MultivariateLaw
 from boundkit.errors import InputError
-from boundkit.laws.multivariate.base import MultivariateLaw
-from boundkit.laws.smoothing.smoothed import BLOCK, Smoothed, smooth
-from boundkit.numerics.floats import Array, Seed, finite_array, generator, require_finite
+from boundkit.laws import BLOCK, Smoothed, smooth
+from boundkit.numerics import Array, Seed, finite_array, generator, require_finite
 
 from ..frames import aligned, as_result
 from ..samples import read_line, read_points

@@ -5,14 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from boundkit.bounds.location.order_statistic import DIGITS, MAX_N
+from boundkit import Law, MultivariateLaw, Value, law
+from boundkit.bounds import DIGITS, MAX_N
 from boundkit.errors import InputError, UnmetHypothesisError
-from boundkit.laws.base import Law
-from boundkit.laws.convert import law
-from boundkit.laws.multivariate.base import MultivariateLaw
-from boundkit.numerics.floats import Array, Seed, require_finite, seeded
-from boundkit.numerics.inputs import Number, count, digit_count, probability
-from boundkit.value import Value
+from boundkit.numerics import (
+    Array,
+    Number,
+    Seed,
+    count,
+    digit_count,
+    probability,
+    require_finite,
+    seeded,
+)
 
 from ..frames import aligned, as_result, is_frame
 from ..plan import Plan, Setting, read_method

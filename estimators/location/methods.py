@@ -8,17 +8,14 @@ from functools import lru_cache, partial
 import numpy as np
 from flint import arb
 
-from boundkit.bounds.location.order_statistic import OrderStatistic, order_statistic
-from boundkit.bounds.method import applicable, best
+from boundkit import Law, Value
+from boundkit.bounds import OrderStatistic, applicable, best, order_statistic
 from boundkit.errors import UnmetHypothesisError
-from boundkit.laws.base import Law
-from boundkit.laws.smoothing.fisher import normal_variance
-from boundkit.numerics.balls import ball, enclose
-from boundkit.numerics.floats import Array
+from boundkit.laws import normal_variance
+from boundkit.numerics import Array, ball, enclose
 from boundkit.precision import workprec
 from boundkit.theorems.classical import CHEBYSHEV
 from boundkit.theorems.mean.catoni import CATONI
-from boundkit.value import Value
 
 from ..mean.catoni import catoni
 from ..mean.groups import deviations, group_means

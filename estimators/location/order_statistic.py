@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from boundkit.numerics.floats import Array
+from boundkit.numerics import Array
 
 
 def order_statistic_estimate(x: Array, rank: int, offset: float) -> Array:

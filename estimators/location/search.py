@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from boundkit.errors import AccuracyError, UnmetHypothesisError
-from boundkit.numerics.floats import Array, log_of
-from boundkit.numerics.search import minimum
+from boundkit.numerics import Array, log_of, minimum
 
 _MOST_STRIDES = 60
 _MOST_REFUSALS = 12

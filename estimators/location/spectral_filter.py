@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from boundkit.numerics.floats import Array
-from boundkit.numerics.inputs import Number
+from boundkit.numerics import Array, Number
 
 from .multivariate.points import of_blocks
 

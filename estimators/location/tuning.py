@@ -8,13 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boundkit.bounds.location import chernoff
-from boundkit.bounds.location.order_statistic import OrderStatistic, order_statistic, rough_radii
+from boundkit import Law, Value
+from boundkit.bounds import OrderStatistic, chernoff, order_statistic, rough_radii
 from boundkit.errors import UnmetHypothesisError
-from boundkit.laws.base import Law
-from boundkit.laws.smoothing.smoothed import Smoothed, smooth
-from boundkit.numerics.floats import Array, log_of
-from boundkit.value import Value
+from boundkit.laws import Smoothed, smooth
+from boundkit.numerics import Array, log_of
 
 from ..plan import Plan, Setting
 from .local_mle import newton_step

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from boundkit.errors import AccuracyError, InputError
-from boundkit.numerics.floats import Array
-from boundkit.numerics.inputs import Number, positive, probability
+from boundkit.numerics import Array, Number, positive, probability
 from boundkit.theorems.mean.catoni import CATONI_SCALE
 
 from ..frames import as_result

@@ -5,10 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from boundkit.bounds.method import applicable, ranked
+from boundkit.bounds import applicable, ranked
 from boundkit.errors import InputError
-from boundkit.numerics.floats import Array, Seed, require_finite, seeded
-from boundkit.numerics.inputs import Number, decimal_text, digit_count, positive, probability
+from boundkit.numerics import (
+    Array,
+    Number,
+    Seed,
+    decimal_text,
+    digit_count,
+    positive,
+    probability,
+    require_finite,
+    seeded,
+)
 from boundkit.theorems.mean.catoni import CATONI
 from boundkit.value import DEFAULT_DIGITS
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from boundkit.errors import InputError
-from boundkit.numerics.floats import Array, require_finite
+from boundkit.numerics import Array, require_finite
 
 _HEADROOM = 2.0**64
 

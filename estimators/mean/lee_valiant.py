@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from boundkit.numerics.floats import Array, log_of
-from boundkit.numerics.inputs import Number, probability
+from boundkit.numerics import Array, Number, log_of, probability
 
 from ..frames import as_result
 from ..samples import read_samples

@@ -4,9 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from boundkit.bounds.mean.groups import group_count
-from boundkit.numerics.floats import require_finite
-from boundkit.numerics.inputs import Number
+from boundkit.bounds import group_count
+from boundkit.numerics import Number, require_finite
 
 from ..frames import as_result, is_frame
 from ..samples import read_samples

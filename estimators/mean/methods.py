@@ -5,10 +5,10 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
 
-from boundkit.bounds.mean.median_of_means import variance_radius
+from boundkit import Value
+from boundkit.bounds import variance_radius
 from boundkit.theorems.classical import CHEBYSHEV
 from boundkit.theorems.mean.catoni import CATONI
-from boundkit.value import Value
 
 from ..plan import Estimator, Plan, Setting
 from .catoni import catoni

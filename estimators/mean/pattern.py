@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from boundkit.errors import UnmetHypothesisError
-from boundkit.numerics.floats import Array
+from boundkit.numerics import Array
 
 FALSE_ALARM = 1e-9  # small, since a simulation may call an estimator millions of times
 _GLANCE = 2**12  # numbers

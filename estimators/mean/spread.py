@@ -6,8 +6,7 @@ from fractions import Fraction
 import numpy as np
 
 from boundkit.errors import UnmetHypothesisError
-from boundkit.numerics.floats import Array
-from boundkit.numerics.inputs import decimal_text
+from boundkit.numerics import Array, decimal_text
 
 from ..band import FALSE_ALARM, band
 

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from boundkit.errors import InputError, quoted
-from boundkit.numerics.floats import log_of, require_finite
-from boundkit.numerics.inputs import Number, nonnegative, probability
+from boundkit.numerics import Number, log_of, nonnegative, probability, require_finite
 
 from ..frames import as_result
 from ..samples import read_samples

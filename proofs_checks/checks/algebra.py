@@ -12,13 +12,8 @@ from typing import Any
 import sympy
 
 from boundkit.errors import InputError, quoted
-from boundkit.prover.problem import EmptyDomainError
-from boundkit.prover.rewriting import Rewriter
-from boundkit.symbolic import printing
-from boundkit.symbolic.parser import parse_statement
-from boundkit.symbolic.parser_sympy import read_assumptions
-from boundkit.symbolic.parser_tree import Statement
-from boundkit.symbolic.symbols import symbols_of
+from boundkit.prover import EmptyDomainError, Rewriter
+from boundkit.symbolic import Statement, latex, parse_statement, read_assumptions, symbols_of, text
 from boundkit.verdicts import Status
 
 from ..finding import Finding
@@ -60,8 +55,8 @@ def identity(left: Any, right: Any, where: Any = (), *, timeout: float = 10) -> 
     shown = Typed(domain).formula({})
     formula = replace(
         shown,
-        text=" == ".join(map(printing.text, sides)),
-        latex=" = ".join(map(printing.latex, sides)),
+        text=" == ".join(map(text, sides)),
+        latex=" = ".join(map(latex, sides)),
     )
     if sides[0] == sides[1]:
         return Finding(Status.UNDECIDED, formula, _ALREADY_EQUAL)

@@ -11,9 +11,8 @@ from typing import Any, Protocol, TypeAlias
 from flint import arb
 
 from boundkit.errors import InputError, UnmetHypothesisError
-from boundkit.numerics.balls import ball
-from boundkit.symbolic.parser_tree import COMPARISONS, Chain, Node, Statement
-from boundkit.symbolic.systems import BALLS
+from boundkit.numerics import ball
+from boundkit.symbolic import BALLS, COMPARISONS, Chain, Node, Statement
 
 from ..finding import Formula
 
@@ -83,7 +82,7 @@ class Stated:
         return (self.subject, *self.theorem.parameters)
 
     def formula(self, tex: Mapping[str, str]) -> Formula:
-        from boundkit.symbolic.printing import latex, text
+        from boundkit.symbolic import latex, text
 
         theorem, relation = self.theorem, self._relation
         sign = {"<=": r"\le", ">=": r"\ge", "==": "="}[relation]

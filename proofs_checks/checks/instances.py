@@ -10,12 +10,11 @@ from typing import Any
 
 from flint import arb
 
+from boundkit import Value
 from boundkit.errors import InputError
-from boundkit.numerics.balls import ball
-from boundkit.numerics.inputs import exact
+from boundkit.numerics import ball, exact
 from boundkit.precision import in_turn, workprec
-from boundkit.symbolic.parser import parse_statement
-from boundkit.value import Value
+from boundkit.symbolic import parse_statement
 from boundkit.verdicts import Status
 
 from ..finding import Finding, Notation

@@ -5,13 +5,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+from boundkit import best_constant, prove
 from boundkit.errors import InputError, quoted
-from boundkit.numerics.inputs import Number
-from boundkit.prover.constants import best_constant
-from boundkit.prover.decision import Decision
-from boundkit.prover.prove import prove
-from boundkit.symbolic.parser import parse_statement
-from boundkit.symbolic.parser_tree import Node, Statement
+from boundkit.numerics import Number
+from boundkit.prover import Decision
+from boundkit.symbolic import Node, Statement, parse_statement
 from boundkit.verdicts import Status
 
 from ..finding import Constant, Finding

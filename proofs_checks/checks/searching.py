@@ -13,13 +13,10 @@ from typing import Any
 from flint import arb
 
 from boundkit.errors import InputError, UnmetHypothesisError, quoted
-from boundkit.numerics.caching import cached_property
-from boundkit.numerics.inputs import Number, count
-from boundkit.numerics.roots import least_passing
-from boundkit.numerics.search import minimum_in_cube
+from boundkit.numerics import Number, cached_property, count, least_passing, minimum_in_cube
 from boundkit.precision import workprec
-from boundkit.strategies.parametric import Parameter
-from boundkit.symbolic.systems import BALLS
+from boundkit.strategies import Parameter
+from boundkit.symbolic import BALLS
 from boundkit.verdicts import Status
 
 from ..finding import Constant, Finding
@@ -72,7 +69,7 @@ class Family:
         """The instances that Hypothesis draws, with a fixed seed."""
         from hypothesis import strategies as st
 
-        from boundkit.strategies.drawing import simplest
+        from boundkit.strategies import simplest
 
         # Hypothesis favours tiny floats and small integers, but chooses from a list evenly.
         share = st.sampled_from([i / _GRID for i in range(_GRID + 1)])

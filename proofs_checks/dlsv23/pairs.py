@@ -13,7 +13,7 @@ from typing import Any
 from flint import arb
 
 import boundkit as bk
-from boundkit.numerics.caching import cached_property
+from boundkit.numerics import cached_property
 
 from .. import Family, quantity
 

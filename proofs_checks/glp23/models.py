@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sympy import Symbol
 
-from boundkit.numerics.caching import cached_property
+from boundkit.numerics import cached_property
 from boundkit.theorems.location import many_dimensions as many
 from boundkit.theorems.location import quantities as symbols
 

@@ -12,9 +12,9 @@ import numpy as np
 import scipy
 
 import boundkit as bk
-from boundkit.bounds.location.chernoff import chernoff_radius
-from boundkit.laws.smoothing.smoothed import smooth
-from boundkit.numerics.caching import cached_property
+from boundkit.bounds import chernoff_radius
+from boundkit.laws import smooth
+from boundkit.numerics import cached_property
 from boundkit.theorems.location import quantities as symbols
 from boundkit.theorems.location import score as lemmas
 

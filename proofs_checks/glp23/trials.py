@@ -7,7 +7,7 @@ import numpy as np
 
 import boundkit as bk
 import estimators
-from boundkit.numerics.caching import cached_property
+from boundkit.numerics import cached_property
 from boundkit.theorems.location import quantities as symbols
 
 from .. import Family, quantity

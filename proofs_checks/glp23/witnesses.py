@@ -9,7 +9,7 @@ from typing import Any
 
 from flint import acb, arb
 
-from boundkit.numerics.integrals import quadrature
+from boundkit.numerics import quadrature
 
 from .. import quantity
 from .models import stated

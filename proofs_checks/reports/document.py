@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, zip_longest
 
 from boundkit import sources
-from boundkit.io.documents.blocks import Aside, Block, Line, Lines, Math, Span, Tabular, Title
+from boundkit.io.documents import Aside, Block, Line, Lines, Math, Span, Tabular, Title
 from boundkit.verdicts import Status
 
 from ..claims import STATUSES, Row

@@ -3,8 +3,8 @@
 import numpy as np
 
 from boundkit.errors import InputError
-from boundkit.laws.multivariate.smoothed import SmoothedLaw
-from boundkit.numerics.floats import Array, require_finite
+from boundkit.laws import SmoothedLaw
+from boundkit.numerics import Array, require_finite
 
 # Numbers in a block. Three blocks fit in a core's cache, so x is read from memory only once.
 _BLOCK = 2**15

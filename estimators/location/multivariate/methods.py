@@ -6,12 +6,10 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from boundkit.bounds.location.step import uncertified
-from boundkit.bounds.norm.subgamma import Subgamma
+from boundkit import MultivariateLaw, Subgamma, Value
+from boundkit.bounds import uncertified
 from boundkit.errors import InputError, UnmetHypothesisError
-from boundkit.laws.multivariate.base import MultivariateLaw
-from boundkit.numerics.floats import Array, log_of
-from boundkit.value import Value
+from boundkit.numerics import Array, log_of
 
 from ...plan import Estimator, Plan, Setting
 from ..methods import best_plan, centred_mean, plan_on_line

@@ -11,10 +11,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from boundkit.bounds.location.order_statistic import order_statistics, rough_radii
+from boundkit import MultivariateLaw
+from boundkit.bounds import order_statistics, rough_radii
 from boundkit.errors import UnmetHypothesisError
-from boundkit.laws.multivariate.base import MultivariateLaw
-from boundkit.numerics.floats import Array, log_of
+from boundkit.numerics import Array, log_of
 
 from ..order_statistic import order_statistic_estimate
 

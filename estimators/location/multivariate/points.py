@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from boundkit.bounds.location.blocks import block_count
+from boundkit.bounds import block_count
 from boundkit.errors import InputError
-from boundkit.numerics.floats import Array, require_finite
-from boundkit.numerics.inputs import Number
+from boundkit.numerics import Array, Number, require_finite
 
 from ...frames import as_result
 from ...mean.groups import group_means

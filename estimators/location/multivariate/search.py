@@ -4,10 +4,10 @@ from functools import partial
 
 import numpy as np
 
-from boundkit.bounds.location.step import NewtonStep
+from boundkit import MultivariateLaw
+from boundkit.bounds import NewtonStep
 from boundkit.errors import AccuracyError, UnmetHypothesisError
-from boundkit.laws.multivariate.base import MultivariateLaw
-from boundkit.numerics.floats import Array
+from boundkit.numerics import Array
 
 from ..search import Budgets, best_scale
 

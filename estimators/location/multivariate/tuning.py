@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from boundkit.bounds.location.step import NewtonStep
+from boundkit import MultivariateLaw
+from boundkit.bounds import NewtonStep
 from boundkit.errors import InputError
-from boundkit.laws.multivariate.base import MultivariateLaw
-from boundkit.laws.multivariate.smoothed import SmoothedLaw
-from boundkit.numerics.floats import Array
-from boundkit.numerics.matrices.doubles import psd_matrix
+from boundkit.laws import SmoothedLaw
+from boundkit.numerics import Array, psd_matrix
 
 from ...plan import Plan, Setting
 from ..search import splits

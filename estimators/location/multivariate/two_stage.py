@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from boundkit import MultivariateLaw
 from boundkit.errors import InputError, quoted
-from boundkit.laws.multivariate.base import MultivariateLaw
-from boundkit.numerics.floats import Array, log_of
+from boundkit.numerics import Array, log_of
 
 from ..geometric_median import geometric_median_of_means
 from ..search import Budgets

@@ -1,0 +1,9 @@
+from .blocks import Aside as Aside
+from .blocks import Block as Block
+from .blocks import Line as Line
+from .blocks import Lines as Lines
+from .blocks import Math as Math
+from .blocks import Span as Span
+from .blocks import Tabular as Tabular
+from .blocks import Title as Title
+from .results import Displayed as Displayed

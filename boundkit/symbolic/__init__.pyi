@@ -1,0 +1,11 @@
+from .parser import parse_statement as parse_statement
+from .parser import split_lines as split_lines
+from .parser_sympy import read_assumptions as read_assumptions
+from .parser_tree import COMPARISONS as COMPARISONS
+from .parser_tree import Chain as Chain
+from .parser_tree import Node as Node
+from .parser_tree import Statement as Statement
+from .printing import latex as latex
+from .printing import text as text
+from .symbols import symbols_of as symbols_of
+from .systems import BALLS as BALLS
