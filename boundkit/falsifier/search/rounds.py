@@ -24,6 +24,7 @@ from .screening import RARE, Screening, screen
 from .verdict import CheckedCase, Coverage, SearchVerdict, checked_case
 
 _ROUND = 50  # examples between two uses of the optimiser
+_OPTIMISED = 0.8  # the cases that it may try, for each one drawn
 _SHRINK_STEPS = 60
 _TEST_VALUES, _SMALL_TEST_VALUES = 4 * 10**8, 2 * 10**7  # the numbers that one test may draw
 
@@ -87,7 +88,7 @@ class FamilySearch:
                 if self._test_suspect(set(drawn), None if self.space.listed else (examples, seed)):
                     return
             self.budget.spent = spent + examples
-            if self._test_suspect(self._optimise(examples)):
+            if self._test_suspect(self._optimise(math.ceil(_OPTIMISED * examples))):
                 return
             ran_out = len(self.screened) == known
             if self._in_time(_SCREENING_TIME) and (ran_out or self.budget.spent >= self.planned):
