@@ -15,8 +15,8 @@ import boundkit as bk
 import estimators
 from boundkit.bounds.location import order_statistic
 from boundkit.laws.smoothing import profile, smoothed
-from boundkit.numerics import binomial as rank_levels
-from estimators.location import locate
+from boundkit.numerics import binomial
+from estimators.location import methods
 
 from .harness import Case, Command, Finding
 
@@ -37,10 +37,10 @@ def afresh(run: Callable[..., Any], *arguments: Any, **options: Any) -> Callable
         for cached in (
             profile.profile,
             smoothed._smooth,
-            rank_levels.safe_level,
+            binomial.safe_level,
             order_statistic.quantiles,
             order_statistic.order_statistic,
-            locate._plan_on_line,
+            methods.plan_on_line,
         ):
             cached.cache_clear()
         return run(*arguments, **options)
