@@ -3,6 +3,8 @@
 import ast
 from collections import Counter
 from graphlib import CycleError, TopologicalSorter
+from importlib import import_module
+from inspect import ismodule
 from pathlib import Path
 
 import grimp
@@ -31,3 +33,13 @@ def test_each_class_name_means_one_thing():
     )
     assert len(names) > 100
     assert [name for name, uses in names.items() if uses > 1] == []
+
+
+def test_no_name_that_a_package_offers_is_a_module():
+    """Such a lazy name would work only after something else had loaded it."""
+    stubs = [
+        stub.parent.relative_to(ROOT) for stub in (ROOT / "boundkit").glob("*/**/__init__.pyi")
+    ]
+    assert stubs
+    for package in (import_module(".".join(path.parts)) for path in stubs):
+        assert not [name for name in package.__all__ if ismodule(getattr(package, name))]

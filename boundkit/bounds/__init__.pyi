@@ -1,8 +1,10 @@
-from .location import chernoff as chernoff
 from .location.blocks import GEOMETRIC_RATE as GEOMETRIC_RATE
 from .location.blocks import SOLVER_GAP as SOLVER_GAP
 from .location.blocks import block_count as block_count
+from .location.chernoff import MAX_ERROR as MAX_ERROR
 from .location.chernoff import chernoff_radius as chernoff_radius
+from .location.chernoff import rough_chernoff_radii as rough_chernoff_radii
+from .location.chernoff import with_table_error as with_table_error
 from .location.order_statistic import DIGITS as DIGITS
 from .location.order_statistic import MAX_N as MAX_N
 from .location.order_statistic import OrderStatistic as OrderStatistic

@@ -9,7 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from boundkit import Law, Value
-from boundkit.bounds import OrderStatistic, chernoff, order_statistic, rough_radii
+from boundkit.bounds import (
+    MAX_ERROR,
+    OrderStatistic,
+    chernoff_radius,
+    order_statistic,
+    rough_chernoff_radii,
+    rough_radii,
+    with_table_error,
+)
 from boundkit.errors import UnmetHypothesisError
 from boundkit.laws import Smoothed, smooth
 from boundkit.numerics import Array, log_of
@@ -48,10 +56,10 @@ def _closed_radius(smoothed: Smoothed, *, eps_max: float, n: int, delta: Fractio
 
     fisher = smoothed.fisher.lower
     radius = LOCAL_RADIUS_1D.value(n=n, delta=delta, r=smoothed.r, fisher=fisher, eps_max=eps_max)
-    return chernoff.with_table_error(smoothed, float(radius), eps_max)
+    return with_table_error(smoothed, float(radius), eps_max)
 
 
-CHERNOFF = StepRadius(chernoff.rough_chernoff_radii, chernoff.chernoff_radius)
+CHERNOFF = StepRadius(rough_chernoff_radii, chernoff_radius)
 CLOSED = StepRadius(_rough_closed_radii, _closed_radius)
 
 
@@ -75,7 +83,7 @@ def smoothed_plan(form: StepRadius, setting: Setting[Law]) -> Plan:
     start = order_statistic(p, n=m, delta=spent)
     eps_max = float(start.radius)
     # The search saw only an estimate of the start's radius.
-    smoothed = smooth(p, max(r, short(1.06 * eps_max / chernoff.MAX_ERROR)))
+    smoothed = smooth(p, max(r, short(1.06 * eps_max / MAX_ERROR)))
     return Plan(
         setting,
         description="one smoothed Newton step from an order statistic",
