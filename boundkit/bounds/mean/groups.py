@@ -19,7 +19,7 @@ GROUPS_PER_LOG = Fraction("4.5")
 MAX_GROUPS = 10**7
 
 
-def group_count(n: Number, delta: Number, groups: Number | None = None) -> int:
+def group_count(n: Number, delta: Number | None, groups: Number | None = None) -> int:
     """`groups` if it is given; else the least odd count from 4.5 log(1/delta) up, or at most n.
 
     >>> group_count(1000, 0.01), group_count(10, 0.01)
