@@ -72,6 +72,6 @@ def best_scale(
     if not tried:
         raise refusals[-1]
     middle = best()
-    # The radius is flat near its best scale, so a twentieth of a stride is near enough.
-    minimum(lambda p: least_at(middle * stride**p), 0, -1, 1, within=0.05)
+    # The radius is flat near its best scale, so a tenth of a stride is near enough.
+    minimum(lambda p: least_at(middle * stride ** (0.8 * p)), 0, -1.25, 1.25, within=0.12)
     return float(tried[best()].min()), int(tried[best()].argmin()), best()

@@ -115,10 +115,10 @@ def _mixing(
     form = question.spectra.conversion
     tape = _mixing_tape(theorem).given(**_asked(question), **_quantities(theorem, question))
     found: dict[float, tuple[arb, arb, arb]] = {}
-    start = 0.0
+    start = valley = 0.0
 
     def at(p: float) -> float:
-        nonlocal start
+        nonlocal start, valley
         with_t = tape.given(t=_exact_t(p), log_det=_log_det(question, p))
 
         terms = remembered(lambda s: with_t(**{name: parameter(with_t, s)}))
@@ -133,20 +133,25 @@ def _mixing(
         if not question.spectra.gram.top:
             s = _NEGLIGIBLE
         elif form is GLP23_FORM:
-            s = _on_ridge(terms, start)
+            s, valley = _on_ridge(terms, start, valley)
         else:
             first = squared(start)[0]
             s, _ = minimum(lambda s: _log(squared(s)[0] / first), start, _NEGLIGIBLE, _NEAREST_ONE)
         start, found[p] = max(s, _NEGLIGIBLE / 2), (*squared(s), parameter(with_t, s))
         return _log(found[p][0] / next(iter(found.values()))[0])
 
-    p, _ = minimum(at, _first_t(question), -_FAR, _NEAREST_ONE)
+    p, _ = minimum(at, _first_t(question), -_FAR, _NEAREST_ONE, within=1e-4)
     square, w, x = found[p]
     return Choice(square.sqrt(), {"w": w.mid(), "t": _exact_t(p), name: x.mid()})
 
 
-def _on_ridge(terms: Callable[[float], list[arb]], start: float) -> float:
-    """Minimise N²·max(a, b). The least is where a = b, unless N²·b is least before that."""
+def _on_ridge(
+    terms: Callable[[float], list[arb]], start: float, valley: float
+) -> tuple[float, float]:
+    """Minimise N²·max(a, b). The least is where a = b, unless N²·b is least before that.
+
+    `valley` is where N²·b was least for the last t, or 0 if that was not sought. It is passed on.
+    """
 
     def room(s: float) -> float:
         return -_log(terms(s)[1])
@@ -155,10 +160,12 @@ def _on_ridge(terms: Callable[[float], list[arb]], start: float) -> float:
         size, y = terms(s)
         return size * y
 
-    s, first = 0.0, product(0.0)
-    if not (room(s) > 0 and product(1e-6) < first):
-        s, _ = minimum(lambda s: _log(product(s) / first), start, _NEGLIGIBLE, _NEAREST_ONE)
-    return s if room(s) <= 0 else crossing(room, start, _NEGLIGIBLE, s, within=1e-9)
+    first = product(valley)
+    if not (room(valley) > 0 and (valley or product(1e-6) < first)):
+        valley, _ = minimum(lambda s: _log(product(s) / first), valley, _NEGLIGIBLE, _NEAREST_ONE)
+        if room(valley) <= 0:
+            return valley, valley
+    return crossing(room, start, _NEGLIGIBLE, valley, within=1e-9), valley
 
 
 gaussian_mixing = partial(_mixing, "q", lambda _, s: arb(math.exp(s)))
