@@ -4,9 +4,8 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-import scipy
 
-from boundkit.numerics import Array
+from boundkit.numerics import Array, float_level
 
 FALSE_ALARM = 1e-6  # the most that a true hypothesis is refused
 _MARGIN = 0.99  # of the level; the rest covers the rounding of quantiles
@@ -24,4 +23,4 @@ def band(n: int, false_alarm: float) -> tuple[Any, Array]:
     lower = np.append(np.geomspace(1, half, _STEPS), np.linspace(1, half, _STEPS)).round()
     ranks = np.unique(np.append(lower, n + 1 - lower)).astype(int)
     each = _MARGIN * false_alarm / (2 * len(ranks))
-    return ranks, scipy.special.betaincinv(ranks, n + 1 - ranks, each)
+    return ranks, float_level(ranks, n, each)

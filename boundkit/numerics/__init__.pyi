@@ -1,5 +1,6 @@
 from .balls import ball as ball
 from .balls import enclose as enclose
+from .binomial import float_level as float_level
 from .caching import cached_property as cached_property
 from .floats import Array as Array
 from .floats import Seed as Seed

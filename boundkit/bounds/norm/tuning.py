@@ -172,11 +172,18 @@ gaussian_mixing = partial(_mixing, "q", lambda _, s: arb(math.exp(s)))
 shifted_mixing = partial(_mixing, "k", lambda tape, s: tape["E"] / (1 + math.exp(s)))
 
 
+@cache
+def _exponent_tape(theorem: Theorem) -> Tape:
+    """For a bound with one exponential, whose exponent may be too large to take it and back."""
+    [growth] = theorem.bound.atoms(sympy.exp)
+    return Tape.record(growth.args, list(theorem.parameters), theorem.where)
+
+
 def sphere_mixing(theorem: Theorem, question: Question) -> Choice:
     """The best t. Each t is the best one for a sphere with φR²‖Σ‖/n = t·Σ 1/(1 - tλ/‖Σ‖)."""
     sigma, form, gamma2 = question.spectra.sigma, question.spectra.conversion, _gamma2(question)
     unit = (sigma.top / arb(question.n)).sqrt()
-    tape = _bound_tape(theorem).given(n=arb(question.n), d=arb(sigma.size), bessel=arb(1))
+    tape = _exponent_tape(theorem).given(n=arb(question.n), d=arb(sigma.size))
 
     def strength(p: float) -> arb:
         inverses = float((1 / sigma.rough_factors(*logistic(p))).sum())
@@ -191,8 +198,8 @@ def sphere_mixing(theorem: Theorem, question: Question) -> Choice:
             w = form.balance(wanted * gamma2).mid()
             sphere = form.reach(w) / gamma2.sqrt() / unit
         op_norm = form.stretch(w) * sigma.top
-        [mass] = tape(t=t, sphere=sphere, op_norm=op_norm, log_det=_log_det(question, p))
-        radius = rough_inverse(sigma.size, (question.ell + mass.log()).mid()) / sphere
+        [exponent] = tape(t=t, sphere=sphere, op_norm=op_norm, log_det=_log_det(question, p))
+        radius = rough_inverse(sigma.size, (question.ell + exponent).mid()) / sphere
         return Choice(radius, {"w": w, "t": t, "sphere": sphere.mid()})
 
     start = _first_t(question)
