@@ -1,12 +1,11 @@
 """Families of laws on the real line."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
-from typing import TYPE_CHECKING
+
+from hypothesis.strategies import SearchStrategy
 
 from ..errors import InputError
 from ..laws.base import Law
@@ -15,9 +14,6 @@ from ..laws.discrete.finite import finite
 from ..laws.mixture import mixture
 from ..numerics.inputs import Number, count, exact, probability
 from .parametric import Parametric, parametric, strategy
-
-if TYPE_CHECKING:
-    from hypothesis.strategies import SearchStrategy
 
 _MASS = (0.5, 1e-12)
 _SIDE = (0, 1)

@@ -1,18 +1,13 @@
 """Spectra and positive semidefinite matrices."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import numpy as np
+from hypothesis.strategies import SearchStrategy
 
 from ..numerics.floats import Array
 from ..numerics.inputs import Number, count
 from .parametric import Parametric, parametric, strategy
-
-if TYPE_CHECKING:
-    from hypothesis.strategies import SearchStrategy
 
 MAX_DIM = 10**4
 

@@ -1,17 +1,14 @@
 """Strategies whose values come from a few numbers, which an optimiser can then move."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, Self, TypeVar
+
+from hypothesis.strategies import SearchStrategy, booleans, tuples
 
 from ..errors import InputError, quoted
 from ..numerics.inputs import exact
-
-if TYPE_CHECKING:
-    from hypothesis.strategies import SearchStrategy
 
 T = TypeVar("T")
 
@@ -30,7 +27,7 @@ class Parameter:
     whole: bool
 
     @classmethod
-    def read(cls, name: str, span: object) -> Parameter:
+    def read(cls, name: str, span: object) -> Self:
         """From (simplest, hardest) or (low, simplest, high). Integers give an integer."""
         if not isinstance(span, tuple | list) or len(span) not in (2, 3):
             raise InputError(
@@ -73,7 +70,7 @@ class Parametric:
     parameters: tuple[Parameter, ...] = ()
     values: tuple[float, ...] = ()
 
-    def at(self, values: Sequence[float]) -> Parametric:
+    def at(self, values: Sequence[float]) -> Self:
         return replace(self, values=tuple(values))
 
     def make(self) -> object:
@@ -88,12 +85,11 @@ def parametric(build: Callable[..., object], /, **spans: object) -> Parametric:
 
 def members(families: Sequence[Parametric]) -> SearchStrategy[Parametric]:
     """Members of some families. They shrink to the simplest member of the first."""
-    from hypothesis import strategies as st
 
     # Only booleans are drawn. Hypothesis mixes constants from whatever modules are imported into
     # its integers and floats, so with those a seed would not fix the examples.
     def whole_numbers(bits: int) -> SearchStrategy[int]:
-        return st.tuples(*[st.booleans()] * bits).map(_from_bits)
+        return tuples(*[booleans()] * bits).map(_from_bits)
 
     # Two spare bits make the families about equally likely.
     choice = (len(families) - 1).bit_length() + (2 if len(families).bit_count() > 1 else 0)
@@ -104,7 +100,7 @@ def members(families: Sequence[Parametric]) -> SearchStrategy[Parametric]:
         chosen = families[drawn[0] * len(families) >> choice]
         return chosen.at(list(map(_drawn_value, chosen.parameters, drawn[1:])))
 
-    return st.tuples(whole_numbers(choice), *settings).map(member)
+    return tuples(whole_numbers(choice), *settings).map(member)
 
 
 def _from_bits(bits: tuple[bool, ...]) -> int:

@@ -1,15 +1,10 @@
 """Pairs (n, delta)."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from hypothesis.strategies import SearchStrategy
 
 from ..errors import InputError, quoted
 from ..numerics.inputs import Number, count, probability
 from .parametric import family
-
-if TYPE_CHECKING:
-    from hypothesis.strategies import SearchStrategy
 
 LEAST_DELTA = 1e-300
 
@@ -28,8 +23,4 @@ def sizes(
         raise InputError(f"a search needs delta >= {LEAST_DELTA}, not {quoted(min_delta)}")
     if least > most or rarest > commonest:
         raise InputError("min_n and min_delta must not exceed max_n and max_delta")
-    return family(_pair, n=(least, most), delta=(commonest, rarest))
-
-
-def _pair(n: int, delta: float) -> tuple[int, float]:
-    return n, delta
+    return family(lambda n, delta: (n, delta), n=(least, most), delta=(commonest, rarest))

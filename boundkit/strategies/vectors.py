@@ -6,16 +6,14 @@ Sigma = diag(sigma). For each law below, log E exp(v x) <= g(|v|) with g(v)/v^2 
 sigma = 2 c^2 g(1/c) serves. It is rounded up in ball arithmetic.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 from flint import arb
+from hypothesis.strategies import SearchStrategy
 
 from ..laws.base import Law
 from ..laws.convert import law
@@ -25,9 +23,6 @@ from ..numerics.balls import ball, enclose
 from ..numerics.floats import Array, Seed
 from ..numerics.inputs import Number, count, exact
 from .parametric import parametric, strategy
-
-if TYPE_CHECKING:
-    from hypothesis.strategies import SearchStrategy
 
 _MAX_DIM = 1000
 
@@ -39,6 +34,11 @@ class SubgammaVector:
     law: Product
     sigma: tuple[float, ...]
     c: tuple[float, ...]
+
+    @property
+    def boundkit_law(self) -> Product:
+        """The falsifier finds the law here, as importing this class would load Hypothesis."""
+        return self.law
 
     def sample(self, size: int | tuple[int, ...], *, rng: Seed = None) -> Array:
         return self.law.sample(size, rng=rng)

@@ -20,7 +20,6 @@ from ...laws.multivariate.gaussian_mixture import GaussianMixture
 from ...laws.multivariate.product import Product
 from ...numerics.caching import cached_property
 from ...numerics.floats import Array, finite_array
-from ...strategies.vectors import SubgammaVector
 from ..calls import FunctionError, call
 
 MAX_NORMAL = 37.0  # the normal tail underflows just past this
@@ -57,7 +56,7 @@ class Sampler:
 
     @property
     def _inner(self) -> Any:
-        return self.law.law if isinstance(self.law, SubgammaVector) else self.law
+        return getattr(self.law, "boundkit_law", self.law)  # as in a `SubgammaVector`
 
     @property
     def label(self) -> str:

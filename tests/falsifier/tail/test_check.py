@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import time
 import tracemalloc
 
@@ -150,3 +152,8 @@ def test_a_verdict_has_no_truth_value_and_escapes_its_html():
     assert "<b>" not in verdict._repr_html_()
     with pytest.raises(TypeError):
         bool(verdict)
+
+
+def test_the_check_of_one_law_does_not_load_hypothesis():
+    script = "import sys, boundkit; boundkit.testing; assert 'hypothesis' not in sys.modules"
+    subprocess.run([sys.executable, "-c", script], check=True)
