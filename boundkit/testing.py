@@ -4,8 +4,6 @@ Both are seeded, and their budgets count trials and never seconds, so a test giv
 on every run. Neither passes on "undecided" unless asked to.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -67,7 +65,7 @@ def assert_survives(
     allow_undecided: bool = False,
     examples: Number = _EXAMPLES,
     **options: Any,
-) -> SearchVerdict:
+) -> "SearchVerdict":
     """Fail unless the claim survives `falsify`. A counterexample comes with its code."""
     __tracebackhide__ = True
     from .falsifier.search.falsify import falsify  # it loads Hypothesis

@@ -1,11 +1,10 @@
 """Run claims, on several cores if there are many, and keep their rows."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
+from typing import Self
 
 from boundkit.io import write_report
 from boundkit.io.documents import Block, Displayed
@@ -38,9 +37,9 @@ class Ledger(Displayed):
         """How many rows have each status that occurs."""
         return document.counts(self.rows)
 
-    def only(self, *statuses: str) -> Ledger:
+    def only(self, *statuses: str) -> Self:
         """The rows that have one of these statuses."""
-        return Ledger(tuple(row for row in self.rows if row.status in statuses))
+        return replace(self, rows=tuple(row for row in self.rows if row.status in statuses))
 
     def write(
         self, path: str | os.PathLike[str], *, stable: bool = False, force: bool = False

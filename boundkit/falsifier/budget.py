@@ -1,11 +1,10 @@
 """What a check may spend, and where its randomness comes from."""
 
-from __future__ import annotations
-
 import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 
@@ -31,7 +30,7 @@ class Budget:
     @classmethod
     def read(
         cls, trials: Number | None, timeout: Number | None, progress: Progress | None = None
-    ) -> Budget:
+    ) -> Self:
         """Read the arguments `trials` and `timeout`. With neither, time is the limit."""
         if trials is None and timeout is None:
             timeout = DEFAULT_SECONDS

@@ -7,7 +7,7 @@ from ..errors import InputError
 from ..io.writing import MARK, check_writable, write_bytes
 
 try:
-    from matplotlib.axes import Axes
+    from matplotlib.axes import Axes as Axes
     from matplotlib.figure import Figure as Figure
 except ImportError:
     raise InputError("a plot needs matplotlib: run `pip install matplotlib`") from None

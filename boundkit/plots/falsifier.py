@@ -1,20 +1,13 @@
 """The tail of an error, with its band, against a claimed bound."""
 
-from __future__ import annotations
-
 import textwrap
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .canvas import literal, new_figure
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-    from ..falsifier.tail.curve import TailCurve
-    from ..falsifier.tail.verdict import TailVerdict
+from ..falsifier.tail.curve import TailCurve
+from ..falsifier.tail.verdict import TailVerdict
+from .canvas import Figure, literal, new_figure
 
 _CLAIM = "tab:red"
 

@@ -1,11 +1,9 @@
 """Figures for `boundkit mean` and `boundkit hellinger`."""
 
-from __future__ import annotations
-
 import textwrap
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -16,11 +14,7 @@ from ..laws.base import Law
 from ..laws.reweighted.law import Reweighted
 from ..numerics.floats import Array
 from ..numerics.inputs import decimal_text
-from .canvas import literal, new_figure
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+from .canvas import Axes, Figure, literal, new_figure
 
 _POINTS = 801
 _MOST_STEMS = 60

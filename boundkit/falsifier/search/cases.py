@@ -1,10 +1,9 @@
 """The cases of a search: a law and a pair (n, delta), with the numbers that they were made from."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from typing import Self
 
 from hypothesis import strategies as st
 
@@ -39,10 +38,10 @@ class Case:
     def values(self) -> tuple[float, ...]:
         return self.law.values + self.size.values
 
-    def moved(self, i: int, value: float) -> Case:
+    def moved(self, i: int, value: float) -> Self:
         """The case with a new value for parameter number i."""
         values, split = (*self.values[:i], value, *self.values[i + 1 :]), len(self.law.values)
-        return Case(self.law.at(values[:split]), self.size.at(values[split:]), self.fixed)
+        return replace(self, law=self.law.at(values[:split]), size=self.size.at(values[split:]))
 
     def pair(self) -> tuple[int, float]:
         pair = self.size.make()

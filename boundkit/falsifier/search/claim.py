@@ -1,12 +1,10 @@
 """A claim about an estimator over a family of laws, and what it claims for each one."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, replace
 from fractions import Fraction
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -64,7 +62,7 @@ class Claim:
         keywords_of(self.estimator, "the estimator")
         keywords_of(self.radius, "the radius")
 
-    def scaled(self, factor: float) -> Claim:
+    def scaled(self, factor: float) -> Self:
         """The same claim with its radius multiplied by `factor`: a control, or a test of slack."""
         return replace(self, radius=lambda law, n, delta: factor * self._radius(law, n, delta))
 

@@ -1,7 +1,5 @@
 """`falsify`: search a family of laws for one that breaks a claimed radius."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

@@ -1,7 +1,5 @@
 """A quick look at one case, to rank it. Nothing here is a test, so nothing here needs a level."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """The answer of a search: a counterexample with the lines that reproduce it, or what survived."""
 
-from __future__ import annotations
-
 import inspect
 import sys
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """`check_tail`: is P(error > radius) <= delta for one law?"""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from typing import Any

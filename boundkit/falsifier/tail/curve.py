@@ -1,7 +1,5 @@
 """The tail of the error at every radius, for a plot. It is an estimate, and decides nothing."""
 
-from __future__ import annotations
-
 import math
 import time
 from dataclasses import dataclass

@@ -4,8 +4,6 @@ Such a statistic depends only on how often each atom occurs, so its tail is a mu
 Counts too unlikely to matter are left out, and their mass, 1 less the rest, is accounted for.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager

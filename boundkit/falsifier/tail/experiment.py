@@ -1,7 +1,5 @@
 """The random experiment under test: n draws from a law, and a user's function of them."""
 
-from __future__ import annotations
-
 import math
 import time
 from collections.abc import Callable, Iterator

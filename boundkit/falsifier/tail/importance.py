@@ -7,8 +7,6 @@ one that picks a mixture's part picks evenly instead, so that a rare part and an
 it come together. The likelihood ratio is known and is at most 4.
 """
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from functools import reduce

@@ -4,8 +4,6 @@ The median misses on one side when more than half of the groups do, which is a b
 group misses often, so a few thousand groups can confirm a tail of 1e-9, for any law.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace

@@ -1,7 +1,5 @@
 """The rare-event methods: pilot runs choose one and are discarded, and fresh runs are tested."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, field
 from fractions import Fraction

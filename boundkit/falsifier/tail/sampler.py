@@ -1,14 +1,12 @@
 """What the falsifier can learn about a law: how to sample it, its atoms, and a Gaussian form."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import scipy
@@ -48,7 +46,7 @@ class Sampler:
     law: Any
 
     @classmethod
-    def of(cls, p: object) -> Sampler:
+    def of(cls, p: object) -> Self:
         """Read the argument `p`."""
         # A table or a column of data may have a `sample` method too, which means something else.
         samples = hasattr(p, "sample") and not hasattr(p, "__array__")

@@ -6,8 +6,6 @@ level, invariant. With levels and kernels fixed beforehand, the product of the s
 is exactly unbiased, however badly the kernel mixes. So a pilot picks them and is thrown away.
 """
 
-from __future__ import annotations
-
 import math
 import time
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """One check of one tail: the methods in turn, from the surest to the most far-reaching."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from dataclasses import dataclass, replace

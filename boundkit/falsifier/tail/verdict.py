@@ -1,11 +1,9 @@
 """What a method concludes about one tail, and how the verdict reads."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Any
+from typing import Any, Self
 
 from flint import arb
 from mpmath import mp
@@ -34,7 +32,7 @@ class Conclusion:
     needed: Value | None = None
     reason: str = ""
 
-    def needing(self, log10_trials: float, goal: str) -> Conclusion:
+    def needing(self, log10_trials: float, goal: str) -> Self:
         """If undecided, the same with about how many trials would reach a goal."""
         if self.status != Status.UNDECIDED:
             return self
