@@ -5,14 +5,19 @@ import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from textwrap import indent
 
+from ...io.documents import Block, Displayed, Verbatim
 from ...laws.base import Law
 from ...laws.multivariate.gaussian_mixture import GaussianMixture
 from ...laws.multivariate.product import Product
 from ...strategies.vectors import SubgammaVector
+from ...verdicts import Verdict
 from ..tail.stages import TailClaim
-from ..tail.verdict import Readable, TailVerdict
+from ..tail.verdict import TailVerdict
 from .claim import ErrorOf
+
+_NO_PROOF = "A search that finds nothing is not a proof."
 
 
 @dataclass(frozen=True, repr=False)
@@ -100,7 +105,7 @@ class Coverage:
 
 
 @dataclass(frozen=True, repr=False)
-class SearchVerdict(Readable):
+class SearchVerdict(Displayed, Verdict):
     """ "rejected" with a `counterexample`, or "survived" with the `closest` call.
 
     A true claim is rejected with chance at most `level`, over the whole search. The status is
@@ -116,11 +121,11 @@ class SearchVerdict(Readable):
     reason: str = ""
     seconds: float = field(default=0.0, compare=False)
 
-    def lines(self) -> list[str]:
+    def document(self) -> list[Block]:
         if self.counterexample:
             found = f"Found among {_cases(self.coverage.cases)}. To reproduce it:"
-            code = _indented(self.counterexample.code.splitlines())
-            return [*self.counterexample.verdict.lines(), found, *code]
+            code = indent(self.counterexample.code, "  ")
+            return [Verbatim(f"{self.counterexample.verdict!r}\n{found}\n{code}")]
         seen = f"no counterexample in {self.coverage}" if self.coverage.cases else "no case seen"
         lines = [f"{self.status}: {seen}"]
         if methods := self.coverage.methods:
@@ -130,14 +135,10 @@ class SearchVerdict(Readable):
             lines += [
                 f"Closest call, where the error's 1 - delta quantile is about "
                 f"{self.closest.ratio:.3g} of the radius:",
-                *_indented(self.closest.verdict.lines()),
+                indent(repr(self.closest.verdict), "  "),
             ]
-        return [*lines, self.reason or "A search that finds nothing is not a proof."]
+        return [Verbatim("\n".join([*lines, self.reason or _NO_PROOF]))]
 
 
 def _cases(number: int) -> str:
     return "1 case" if number == 1 else f"{number} cases"
-
-
-def _indented(lines: list[str]) -> list[str]:
-    return [f"  {line}" for line in lines]

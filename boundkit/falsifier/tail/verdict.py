@@ -77,19 +77,8 @@ class Interrupted(KeyboardInterrupt):
         self.verdict = verdict
 
 
-@dataclass(frozen=True, repr=False)
-class Readable(Displayed, Verdict):
-    """A verdict that shows as its `lines()`."""
-
-    def lines(self) -> list[str]:
-        raise NotImplementedError
-
-    def document(self) -> list[Block]:
-        return [Verbatim("\n".join(self.lines()))]
-
-
 @dataclass(frozen=True, repr=False, kw_only=True)
-class TailVerdict(Readable, Conclusion):
+class TailVerdict(Displayed, Verdict, Conclusion):
     """Whether P(error > radius) <= delta.
 
     `probability` is a certified enclosure after an exact sum. Otherwise it is an estimate, give
@@ -118,7 +107,7 @@ class TailVerdict(Readable, Conclusion):
             return (self.upper if rough else self.probability).text(6)
         return f"{float(self.probability):.3g}"
 
-    def lines(self) -> list[str]:
+    def document(self) -> list[Block]:
         relation = {Status.REJECTED: "exceeds", Status.CONFIRMED: "is at most"}
         lines = [
             f"{self.status}: P(error > {self.radius:.9g}) "
@@ -137,4 +126,4 @@ class TailVerdict(Readable, Conclusion):
             lines.append(f"  probability  {self.estimate}, by {self.method}")
         else:
             lines.append(f"  probability  within [{self.lower}, {self.upper}], by {self.method}")
-        return [*lines, f"  {self.reason}"] if self.reason else lines
+        return [Verbatim("\n".join([*lines, f"  {self.reason}"] if self.reason else lines))]
