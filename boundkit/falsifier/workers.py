@@ -5,7 +5,7 @@ import os
 import pickle
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
-from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
@@ -85,22 +85,16 @@ def hire(workers: Number, scheduler: object) -> Iterator[Workers]:
         from distributed import Client
     except ImportError:
         raise InputError("a scheduler needs Dask: run `pip install distributed`") from None
-    if isinstance(scheduler, Client):
-        yield _cluster(scheduler)
-        return
-    if not isinstance(scheduler, str) or not scheduler.strip():
+    if not isinstance(scheduler, Client | str) or not str(scheduler).strip():
         raise InputError(f"scheduler must be an address or a Dask client, not {quoted(scheduler)}")
-    try:
-        client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
+    connect = partial(Client, timeout=_CONNECT_SECONDS, set_as_default=False)
+    try:  # A client that the user opened stays open.
+        connection = connect(scheduler) if isinstance(scheduler, str) else nullcontext(scheduler)
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler at {quoted(scheduler)}: {quoted(error)}") from None
-    with client:
-        yield _cluster(client)
-
-
-def _cluster(client: Any) -> Workers:
-    try:
-        client.wait_for_workers(1, timeout=2 * _CONNECT_SECONDS)
-    except TimeoutError:
-        raise InputError("the Dask cluster has no workers") from None
-    return Workers(client=client)
+    with connection as client:
+        try:
+            client.wait_for_workers(1, timeout=2 * _CONNECT_SECONDS)
+        except TimeoutError:
+            raise InputError("the Dask cluster has no workers") from None
+        yield Workers(client=client)
