@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from ...errors import AccuracyError, InputError, UnmetHypothesisError, quoted
+from ...errors import AccuracyError, UnmetHypothesisError, quoted
 from ...numerics.caching import cached_property
 from ...numerics.floats import Array, finite_array
 from ...numerics.inputs import Number, exact
@@ -70,7 +70,8 @@ class Claim:
         """The claim for one case. Raises `UnmetHypothesisError` if it says nothing there."""
         sampler = Sampler.of(law)
         radius = self._radius(sampler.law, n, delta)
-        truth = self._truth(sampler)
+        given = call("truth", self.truth, sampler.law) if callable(self.truth) else self.truth
+        truth = sampler.mean() if self.truth is None else _numbers(given)
         error = ErrorOf(self.estimator, delta, truth, sampler.law)
         experiment = Experiment(error, sampler, n, "the estimator")
         groups = call("groups", self.groups, n, delta) if callable(self.groups) else self.groups
@@ -95,13 +96,6 @@ class Claim:
         if radius > _LARGEST_RADIUS:
             raise UnmetHypothesisError("the radius is infinite")
         return radius
-
-    def _truth(self, sampler: Sampler) -> Array:
-        if self.truth is None:
-            return sampler.mean()
-        return _numbers(
-            call("truth", self.truth, sampler.law) if callable(self.truth) else self.truth
-        )
 
 
 def _numbers(truth: object) -> Array:
@@ -145,6 +139,5 @@ def error_of(
 
     The estimator is given `delta`, `model` and `rng` if it has parameters of those names.
     """
-    if not callable(estimator):
-        raise InputError(f"the estimator must be a function, not {quoted(estimator)}")
+    keywords_of(estimator, "the estimator")
     return ErrorOf(estimator, delta, _numbers(truth), model)

@@ -98,7 +98,7 @@ class FamilySearch:
 
     def _last_tests(self) -> None:
         """Try what was listed and never drawn, then test the closest call and each open case."""
-        for case in self._untried():
+        for case in self.space.untried(list(self._ranked())):
             if self.finished and self._in_time():
                 self._screen(case)
         self.finished &= self._in_time()
@@ -117,9 +117,6 @@ class FamilySearch:
                 break
         # With a timeout alone, the clock is what ends the last test.
         self.finished &= self._in_time() or math.isinf(self.budget.trials)
-
-    def _untried(self) -> list[Case]:
-        return self.space.untried(list(self._ranked()))
 
     def _is_open(self, case: Case) -> bool:
         """Whether a case may well break the claim, for all that its screening and test showed."""
@@ -242,9 +239,8 @@ class FamilySearch:
         tail, trials, level = self._next_test(case)
         seconds = max(self.budget.deadline - time.time(), 1e-3)
         budget = Budget(trials, seconds, lambda _: self.budget.spend(0))
-        check = TailCheck(
-            tail, level, self._seed(_TEST, len(self.tested) + 1), budget, self.workers
-        )
+        seed = self._seed(_TEST, len(self.tested) + 1)
+        check = TailCheck(tail, level, seed, budget, self.workers)
         try:
             check.gather()
         finally:  # after Ctrl-C too, the evidence so far is kept
@@ -288,7 +284,7 @@ class FamilySearch:
                 f"The time ran out before the {self.planned} planned cases were drawn, pushed and "
                 "tested. Give a longer timeout, or examples and no timeout."
             )
-        if untried := self._untried():
+        if untried := self.space.untried(list(self._ranked())):
             why = self.screened[untried[0]].skipped
             return (
                 f"A listed law or size had no case that the claim applies to: at {untried[0]}, "

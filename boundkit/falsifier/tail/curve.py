@@ -41,15 +41,11 @@ def tail_curves(claim: TailClaim, *, seed: int, seconds: float = 4) -> list[Tail
     experiment, rng, deadline = claim.experiment, stream(seed), time.time() + seconds
     first = simulate(experiment, min(experiment.batch, 256), rng)
     finite = first.errors[np.isfinite(first.errors)]
-    reach = (
-        max(_MARGIN * claim.radius, float(np.quantile(finite, 0.9)) if len(finite) else 0) or 1.0
-    )
+    common = float(np.quantile(finite, 0.9)) if len(finite) else 0
+    reach = max(_MARGIN * claim.radius, common) or 1.0
     radii = np.linspace(min(0.0, float(finite.min(initial=0))), reach, _POINTS)
-    if (
-        claim.symmetric
-        and not claim.median
-        and (found := exact.outcomes(experiment, claim.delta, rng, deadline))
-    ):
+    symmetric = claim.symmetric and not claim.median
+    if symmetric and (found := exact.outcomes(experiment, claim.delta, rng, deadline)):
         tail = found.weighted().tails(radii)
         return [TailCurve("exact sum", radii, tail, tail, tail)]
 

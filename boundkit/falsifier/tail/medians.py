@@ -32,8 +32,7 @@ Chances = Sequence[Sequence[arb | float]]
 
 
 def group_mean(samples: Array) -> Array:
-    means: Array = samples.mean(axis=1)
-    return means
+    return np.asarray(samples.mean(axis=1))
 
 
 @dataclass(frozen=True)
@@ -129,10 +128,8 @@ class Median:
         lower, upper = [], []
         with exact.precision(found, delta):
             for each in found:
-                sides, rest = (
-                    (each.errors - self.centre, self.centre - each.errors),
-                    each.left_out(),
-                )
+                sides = each.errors - self.centre, self.centre - each.errors
+                rest = each.left_out()
                 lower.append([each.mass(side > wide).lower().max(0) for side in sides])
                 upper.append([(each.mass(side > narrow) + rest).upper().min(1) for side in sides])
             result = enclosed(*self.tail(lower, upper), delta, "an exact sum and the binomial law")
@@ -163,11 +160,9 @@ class Median:
 
         def reaching(needed: int, side: Sequence[arb | float]) -> arb:
             # With a single size of group, the other count is empty.
-            counts = [
-                (0, arb(0)),
-                *((m, arb(p)) for (_, m), p in zip(self.parts, side, strict=True)),
-            ]
-            return binomial_sum_tail(needed, *counts[-1], *counts[-2])
+            counts = [(m, arb(p)) for (_, m), p in zip(self.parts, side, strict=True)]
+            other = counts[0] if len(counts) > 1 else (0, arb(0))
+            return binomial_sum_tail(needed, *counts[-1], *other)
 
         def either_side(chances: Chances, needed: int) -> arb:
             above, below = zip(*chances, strict=True)

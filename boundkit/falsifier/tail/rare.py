@@ -79,11 +79,11 @@ def choose(
         deadline=deadline,
         rng=rng,
     )
-    spent += pilot.weighted.trials
+    split_tail, spent = pilot.weighted.tail(radius), spent + pilot.weighted.trials
     # Either method may overlook a way of missing, and then it reads low. So importance sampling
     # wins if it has many hits and reads nearly as high as splitting, or if it reads far higher.
     factor = 0.3 if tried and _effective_hits(tried, radius) >= _ENOUGH_HITS else 30
-    if its_tail > factor * pilot.weighted.tail(radius):
+    if its_tail > factor * split_tail:
         return RarePlan(sampling, True, pilot.depth, spent)
     levels = len(pilot.levels)
     steady = min(
@@ -91,7 +91,7 @@ def choose(
         splitting.particle_count(experiment, levels, trials / _FEW_RUNS),
     )
     count = max(splitting.particle_count(experiment, levels, trials / _RUNS), steady)
-    return RarePlan(Splitting(experiment, pilot.levels, count), pilot.reached, pilot.depth, spent)
+    return RarePlan(Splitting(experiment, pilot.levels, count), split_tail > 0, pilot.depth, spent)
 
 
 def _effective_hits(run: WeightedErrors, radius: float) -> float:

@@ -65,18 +65,15 @@ class Sampler:
         """The shape of one draw."""
         if isinstance(self.law, Law):
             return ()
-        return self._sample((2, 3), np.random.default_rng(0)).shape[2:]
+        return self.draw((2, 3), np.random.default_rng(0)).shape[2:]
 
-    def _sample(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
+    def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
+        if isinstance(self.law, Law):
+            return self.law.sample(size, rng=rng)
         drawn = np.asarray(call("the law's sample method", self.law.sample, size, rng=rng))
         if drawn.shape[: len(size)] != size:
             raise FunctionError(f"the law gave shape {drawn.shape} for a sample of size {size}")
         return drawn
-
-    def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
-        return (
-            self.law.sample(size, rng=rng) if isinstance(self.law, Law) else self._sample(size, rng)
-        )
 
     def mean(self) -> Array:
         """The mean, which must be finite."""
@@ -138,9 +135,8 @@ def _univariate(p: Law) -> Latent:
 def _atom_order(masses: Array) -> Any:
     """Left to right, unless that hides a rare atom between common ones: then the rarest last."""
     flanks = np.minimum(np.maximum.accumulate(masses), np.maximum.accumulate(masses[::-1])[::-1])
-    return (
-        np.argsort(-masses, kind="stable") if (masses < _RARE_ATOM * flanks).any() else slice(None)
-    )
+    hidden = (masses < _RARE_ATOM * flanks).any()
+    return np.argsort(-masses, kind="stable") if hidden else slice(None)
 
 
 def _cuts(masses: Array) -> Array:

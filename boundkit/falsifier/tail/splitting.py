@@ -138,7 +138,6 @@ class Pilot:
 
     levels: tuple[Level, ...]
     weighted: WeightedErrors
-    reached: bool  # whether its particles passed the radius
     depth: float  # about the probability of its last level
 
 
@@ -191,8 +190,7 @@ def pilot(
         blocks, whole = particles.sweep(levels[-1] if levels else Level(-math.inf, block, step))
         block = min(max(block * math.exp(2 * (blocks - _ACCEPTANCE)), _LEAST_STEP), experiment.n)
         step = min(max(step * math.exp(2 * (whole - _ACCEPTANCE)), _LEAST_STEP), 1.0)
-    reached = bool(particles.errors.max() > radius)
-    return Pilot(tuple(levels), particles.weighted(), reached, particles.weight * count)
+    return Pilot(tuple(levels), particles.weighted(), particles.weight * count)
 
 
 def _next_threshold(errors: Array) -> float | None:

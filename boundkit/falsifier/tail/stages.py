@@ -103,7 +103,7 @@ class TailCheck:
         if self.method == "simulation":
             self._simulate(_REST, self.budget.left, self.workers)
         elif self.method != "auto":
-            self._run_rare(self._capacity(), self.budget.deadline, only=self.method)
+            self._run_rare(brief=False)
         else:
             if median and not self.computed:
                 self.groups = GroupMissCount(median, self.delta, self.share)
@@ -118,10 +118,7 @@ class TailCheck:
             return
         can_confirm = e_values.can_confirm(self._capacity(), log_of(self.delta), self.share)
         if self.plain.misses < _PLENTY_OF_MISSES and not (can_confirm and self.delta >= _COMMON):
-            part = 0.5 if can_confirm else 1
-            informed = self._run_rare(
-                part * self._capacity(), self._deadline(part), brief=can_confirm
-            )
+            informed = self._run_rare(brief=can_confirm)
             if self._decided() or (informed and not can_confirm):
                 return
         self._simulate(_REST, self.budget.left, self.workers)
@@ -167,22 +164,20 @@ class TailCheck:
                 if not whole or (self.stop_early and counts.settled()):
                     break
 
-    def _run_rare(
-        self, trials: float, deadline: float, *, only: str | None = None, brief: bool = False
-    ) -> bool:
-        """Use a rare-event method. Returns whether it shed any light."""
-        radius, delta = self.claim.clear, float(self.delta)
-        if delta < rare.MIN_DELTA:
-            if only:
-                raise InputError(f"rare-event methods need delta >= {rare.MIN_DELTA}")
-            delta = rare.MIN_DELTA
+    def _run_rare(self, *, brief: bool) -> bool:
+        """Use a rare-event method, on half the budget if brief. Returns whether it shed light."""
+        only, part = None if self.method == "auto" else self.method, 0.5 if brief else 1
+        if only and float(self.delta) < rare.MIN_DELTA:
+            raise InputError(f"rare-event methods need delta >= {rare.MIN_DELTA}")
+        radius, deadline = self.claim.clear, self._deadline(part)
+        delta = max(float(self.delta), rare.MIN_DELTA)
         plan = rare.choose(
             self.experiment,
             radius=radius,
             delta=delta,
             floor=max(delta * _DEPTH, rare.MIN_DELTA) if self.stop_early else rare.MIN_DELTA,
             only=only,
-            trials=trials,
+            trials=part * self._capacity(),
             deadline=deadline,
             rng=stream(self.seed, _PILOT),
         )
@@ -197,7 +192,7 @@ class TailCheck:
         self.runs = runs = rare.RareEstimates(
             plan.method.name, max(self.delta, Fraction(rare.MIN_DELTA)), self.share
         )
-        left = min(self.budget.left, self.budget.trials / 2 if brief else math.inf)
+        left = min(self.budget.left, part * self.budget.trials)
         indices = itertools.count() if math.isinf(left) else range(int(left // plan.method.trials))
         task = partial(rare.one_run, plan.method, radius, (self.seed, _RUNS), deadline)
         with self.workers.map(task, indices) as results:
