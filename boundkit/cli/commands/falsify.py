@@ -8,6 +8,8 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import boundkit as bk
+
 from ...errors import InputError, quoted
 from ...io.documents.blocks import Tabular, Verbatim
 from .. import options
@@ -15,7 +17,6 @@ from ..options import argument, option
 from ..output import exit_status, pick, print_json, progress, show
 
 if TYPE_CHECKING:
-    from ...falsifier.search.claim import Claim
     from ...falsifier.search.verdict import CheckedCase, SearchVerdict
 
 
@@ -54,20 +55,15 @@ def command(
     if name is None:
         _list(as_json)
         return None
-    from ...falsifier.search.falsify import falsify
-    from ...falsifier.tail.verdict import Interrupted
-
     claim, laws, notes = _scaled(_read_claim(name), factor), None, tuple[str, ...]()
     if law is not None:
-        from ...io.models import read_model
-
-        read = read_model(law, **reading.per_file(law)[0])
+        read = bk.io.read_model(law, **reading.per_file(law)[0])
         laws, notes = [read.law], read.notes
     interrupted = False
     # Whatever a user's functions print must stay out of the report.
     with progress(f"Searching {name}") as advance, contextlib.redirect_stdout(sys.stderr):
         try:
-            verdict = falsify(
+            verdict = bk.falsify(
                 claim,
                 laws=laws,
                 n=n,
@@ -81,7 +77,7 @@ def command(
                 scheduler=scheduler,
                 progress=advance,
             )
-        except Interrupted as stop:
+        except bk.testing.Interrupted as stop:
             verdict, interrupted = stop.verdict, True
     if as_json:
         print_json({"claim": name, **_record(verdict), "interrupted": interrupted})
@@ -91,7 +87,7 @@ def command(
         show(*notes, Verbatim(title), *verdict.document())
     if drawing.plot and not interrupted:
         with contextlib.redirect_stdout(sys.stderr):
-            _draw(verdict, name, drawing.plot)
+            _draw(verdict, name, drawing)
     return exit_status(verdict.status)
 
 
@@ -105,7 +101,7 @@ def _list(as_json: bool) -> None:
         show(Tabular(list(about.items()), ("name", "claim")))
 
 
-def _read_claim(name: str) -> Claim:
+def _read_claim(name: str) -> bk.testing.Claim:
     file, _, variable = name.rpartition(":")
     if name.lower().endswith(".py"):
         file, variable = name, ""
@@ -121,14 +117,12 @@ def _read_claim(name: str) -> Claim:
     return GUARANTEES[key]
 
 
-def _claim_in(file: Path, variable: str) -> Claim:
+def _claim_in(file: Path, variable: str) -> bk.testing.Claim:
     from proofs_checks.loading import run_file
-
-    from ...falsifier.search.claim import Claim
 
     if file.suffix.lower() != ".py" or not file.is_file():
         raise InputError(f"there is no Python file {quoted(str(file), 200)}")
-    claims = {key: x for key, x in run_file(file).items() if isinstance(x, Claim)}
+    claims = {key: x for key, x in run_file(file).items() if isinstance(x, bk.testing.Claim)}
     if not variable and len(claims) == 1:
         return next(iter(claims.values()))
     if not claims:
@@ -141,7 +135,7 @@ def _claim_in(file: Path, variable: str) -> Claim:
     return claims[variable]
 
 
-def _scaled(claim: Claim, factor: str | None) -> Claim:
+def _scaled(claim: bk.testing.Claim, factor: str | None) -> bk.testing.Claim:
     from ...falsifier.tail.check import double
     from ...numerics.inputs import positive
 
@@ -178,13 +172,12 @@ def _record(verdict: SearchVerdict) -> dict[str, Any]:
     }
 
 
-def _draw(verdict: SearchVerdict, name: str, path: Path) -> None:
+def _draw(verdict: SearchVerdict, name: str, drawing: options.PlotOptions) -> None:
     from ...falsifier.tail.curve import tail_curves
-    from ...plots.canvas import save
     from ...plots.falsifier import tail_figure
 
     if (example := verdict.counterexample or verdict.closest) is None:
         show("No case was tested, so there is nothing to plot.")
         return
     curves = tail_curves(example.claim, seed=verdict.seed)
-    save(tail_figure(curves, example.verdict, title=f"{name}: {verdict.status}"), path)
+    drawing.save(tail_figure(curves, example.verdict, title=f"{name}: {verdict.status}"))

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+import boundkit as bk
+
 from ...errors import InputError
 from ...io.documents.blocks import Block, Tabular, Title, Verbatim
 from ...verdicts import Status
@@ -36,19 +38,14 @@ def command(
     if claim.startswith("--") and not set(claim) & set("<>=≤≥"):
         raise InputError(f"No such option: {claim[:40]}")
     if minimize is None and maximize is None:
-        from ...prover.prove import prove
-
-        decision = prove(claim, where, integer=integer, timeout=timeout)
+        decision = bk.prove(claim, where, integer=integer, timeout=timeout)
         if as_json:
             print_json(_record(decision, explain))
         else:
             reason = [decision.reason] if decision.reason else []
             show(*_heading(str(decision.status), decision), *reason, *_steps(decision, explain))
         return exit_status(decision.status)
-
-    from ...prover.constants import best_constant
-
-    best = best_constant(
+    best = bk.best_constant(
         claim,
         where,
         minimize=minimize,
@@ -82,12 +79,10 @@ def _record(decision: Decision, explain: bool) -> dict[str, Any]:
 
 def _ends(best: BestConstant) -> list[str]:
     """Both ends of the enclosure, each rounded outwards."""
-    from ...value import Value
-
     digits = best.digits + 3
     if best.side == "upper":
-        return [Value(best.lower, best.lower, True, "lower", digits).text(), best.text(digits)]
-    return [best.text(digits), Value(best.upper, best.upper, True, "upper", digits).text()]
+        return [bk.Value(best.lower, best.lower, True, "lower", digits).text(), best.text(digits)]
+    return [best.text(digits), bk.Value(best.upper, best.upper, True, "upper", digits).text()]
 
 
 def _constant_record(best: BestConstant, explain: bool) -> dict[str, Any]:

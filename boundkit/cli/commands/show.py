@@ -16,7 +16,6 @@ def command(
     as_json: bool = options.JSON,
 ) -> None:
     """List the theorems, or state one with its hypotheses."""
-
     chosen = list(bk.catalogue().values()) if name is None else [bk.theorem(name)]
     if as_json:
         records = [_record(each) for each in chosen]
@@ -28,9 +27,8 @@ def command(
         show(Tabular(rows, ("name", "source", "about")))
     else:
         stated = _record(chosen[0])
-        show(
-            Verbatim("\n\n".join(str(stated[key]) for key in ("text", "reference") if stated[key]))
-        )
+        parts = [str(stated[key]) for key in ("text", "reference") if stated[key]]
+        show(Verbatim("\n\n".join(parts)))
 
 
 def _record(theorem: bk.Theorem) -> dict[str, object]:
