@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from types import FrameType
 from typing import Any
 
 from boundkit.errors import InputError, quoted
@@ -176,10 +175,8 @@ def claim(
 
 
 def _running_module() -> dict[str, Any]:
-    frame: FrameType | None = inspect.currentframe()
-    while frame is not None and frame.f_code.co_name != "<module>":
-        frame = frame.f_back
-    return {} if frame is None else frame.f_globals
+    frames = (frame for frame, _ in traceback.walk_stack(inspect.currentframe()))
+    return next((frame.f_globals for frame in frames if frame.f_code.co_name == "<module>"), {})
 
 
 step = partial(claim, part="step")
