@@ -5,7 +5,7 @@ import os
 import pickle
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
@@ -35,15 +35,13 @@ class Workers:
     jobs: int = 1
     client: Any = None
 
-    def map(
-        self, task: Callable[[A], T], arguments: Iterable[A]
-    ) -> AbstractContextManager[Iterator[T]]:
+    def map(self, task: Callable[[A], T], arguments: Iterable[A]) -> closing[Generator[T]]:
         """A context that gives the results in order. The arguments may be endless."""
         if self.jobs == 1 and self.client is None:
             return closing(task(argument) for argument in arguments)
         return closing(self._parallel(task, arguments))
 
-    def _parallel(self, task: Callable[[A], T], arguments: Iterable[A]) -> Generator[T, None, None]:
+    def _parallel(self, task: Callable[[A], T], arguments: Iterable[A]) -> Generator[T]:
         from joblib import Parallel, delayed, parallel_config
 
         # As an argument, joblib would scatter the task to one Dask worker, and lose it with that.

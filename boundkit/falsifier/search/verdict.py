@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from textwrap import indent
 
-from ...io.documents import Block, Displayed, Verbatim
+from ...io.documents.blocks import Block, Verbatim
+from ...io.documents.results import Displayed
 from ...laws.base import Law
 from ...laws.multivariate.gaussian_mixture import GaussianMixture
 from ...laws.multivariate.product import Product
