@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import typer
 
 from ..errors import InputError
+from ..io.opening import names_a_file
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -62,8 +63,6 @@ class FileOptions:
 
     def per_file(self, *sources: str) -> list[dict[str, Any]]:
         """The reader's keywords for each of these arguments."""
-        from ..io.opening import names_a_file
-
         if sources.count("-") > 1:
             raise InputError("standard input (-) can be read only once")
         keywords = [vars(self) | {"rows": None, "sheet": None} for _ in sources]

@@ -70,14 +70,11 @@ def laid_out(source: Callable[[], Iterator[Record]], asked: Request) -> tuple[Gr
     above, sample = above + sample[:start], sample[start:]
     # Rows of data that --rows passes over are no headers.
     named = [row for row in above if row is above[0] or not any(map(is_number, row.cells))]
-    fitted = (
-        layout.as_header(row.cells, sample, width) for row in (named if span.start else above)
-    )
-
+    rows = named if span.start else above
+    headers = [header for row in rows if (header := layout.as_header(row.cells, sample, width))]
     # The nearest header names the columns, unless it holds units or --rows passes over it.
-    headers = [header for header in fitted if header][
-        :: 1 if span.start and not asked.matrix else -1
-    ]
+    if asked.matrix or not span.start:
+        headers.reverse()
     if len(headers) > 1 and layout.are_units(*headers[:2]):
         headers.append(headers.pop(0))
 

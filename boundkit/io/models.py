@@ -120,10 +120,8 @@ def _mixture(fields: dict[str, Any]) -> tuple[MultivariateLaw, tuple[str, ...]]:
 
     weights, means, covariances = (_numbers(fields[key], key) for key in _KEYS["mixture"])
     law, total = GaussianMixture(weights, means, covariances), sum(weights)
-    notes = (
-        () if math.isclose(total, 1) else (f"The weights were divided by their sum, {total:g}.",)
-    )
-    return law, notes
+    note = f"The weights were divided by their sum, {total:g}."
+    return law, () if math.isclose(total, 1) else (note,)
 
 
 def _numbers(x: Any, key: str) -> Any:

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from typing import Any, TypeVar
 
 import hypothesis
@@ -44,7 +44,7 @@ def simplest(
             phases=(hypothesis.Phase.generate, hypothesis.Phase.shrink),
             verbosity=hypothesis.Verbosity.quiet,
         )
-        token = _drawing.set(True)
+        _drawing.set(True)
         try:
             return hypothesis.find(space, condition, settings=settings, random=random.Random(seed))
         except (NoSuchExample, Flaky):
@@ -53,11 +53,9 @@ def simplest(
             raise InputError(
                 "the strategies gave no example; their filters reject too much"
             ) from None
-        finally:
-            _drawing.reset(token)
 
     if not hypothesis.currently_in_test_context():
-        return find()
+        return copy_context().run(find)
     # Hypothesis refuses to nest, but keeps its state per thread.
     with ThreadPoolExecutor(1) as thread:
         return thread.submit(find).result()

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from ...errors import InputError, quoted
 from ...io.documents.blocks import Block, Lines, Tabular, Title
+from ...io.writing import check_report
 from ...verdicts import Status
 from .. import options
 from ..options import argument, option, switch
@@ -42,8 +43,6 @@ def command(
     from proofs_checks import audit
     from proofs_checks.claims import STATUSES
     from proofs_checks.reports import records
-
-    from ...io.writing import check_report
 
     wanted = [name.strip().lower() for names in status or () for name in names.split(",")]
     for name in wanted:

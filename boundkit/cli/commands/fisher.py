@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from ...laws.multivariate.smoothed import FisherMatrix
 
 _SHOWN_DIM = 8
+_TYPICAL = "sqrt(n) times the typical error"
 _TOO_LARGE = "--json prints the whole matrix."
 
 
@@ -61,9 +62,7 @@ def _number(found: bk.Value) -> Report:
     basis = "certified" if found.certified else "by quadrature, not certified"
     rows = [("Fisher information", f"{found}  ({basis})")]
     if 0 < float(found) < float("inf"):
-        rows.append(
-            ("1/sqrt(I_r)", f"{float(found) ** -0.5:.5g}  (sqrt(n) times the typical error)")
-        )
+        rows.append(("1/sqrt(I_r)", f"{float(found) ** -0.5:.5g}  ({_TYPICAL})"))
     return {"fisher_information": found, "certified": found.certified}, rows, [float(found)]
 
 
@@ -87,7 +86,7 @@ def _matrix(found: FisherMatrix, digits: int) -> Report:
         "certified": False,
     }
     rows = [
-        ("sqrt(Tr I_R^-1)", f"{answer['root_trace_inverse']}  (sqrt(n) times the typical error)"),
+        ("sqrt(Tr I_R^-1)", f"{answer['root_trace_inverse']}  ({_TYPICAL})"),
         ("eigenvalues of I_R", f"{shown(least, least)} to {shown(greatest, greatest)}"),
         ("method", f"{found.method}; relative error about {found.error:.1g}, not certified"),
     ]

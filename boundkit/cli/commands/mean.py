@@ -8,6 +8,7 @@ from fractions import Fraction
 import boundkit as bk
 
 from ...errors import InputError
+from ...io.opening import names_a_file
 from .. import options
 from ..options import argument, option, switch
 from ..output import print_json, show
@@ -35,7 +36,6 @@ def command(
 ) -> None:
     """Bound the error of estimating a mean, from below and from above."""
     from ...bounds.mean.overview import error_curve
-    from ...io.opening import names_a_file
     from ...numerics.inputs import probability
     from ..mean_output import record, report
 
