@@ -25,7 +25,8 @@ def catalogue_page() -> str:
             theorem.note,
         ]
         sections.append("\n\n".join(filter(None, parts)) + "\n")
-    papers = sorted({(t.source.paper.key, t.source.paper.reference) for t in theorems})
+    cited = (t.source.paper for t in theorems if not isinstance(t.source, str))
+    papers = sorted({(paper.key, paper.reference) for paper in cited})
     sections.append("## Sources\n\n" + "".join(f"- **{key}**: {text}\n" for key, text in papers))
     return "\n".join(sections)
 

@@ -84,9 +84,12 @@ def rows_of(text: str, separator: str, name: str, span: range) -> Iterator[Recor
     if separator == " ":
         lines = (line.replace("\t", " ").strip() for line in lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    last = 0
     try:
         for row in reader:
-            cells = list(map(str.strip, row))
+            if reader.line_num > last + 1 and any(cell.startswith(separator) for cell in row):
+                raise csv.Error("a lone quote, such as a ditto mark, joins it to an earlier row")
+            cells, last = list(map(str.strip, row)), reader.line_num
             # pandas writes a missing value in a single column as "", which must not be dropped.
             if any(cells) or (separator == " " and cells):
                 yield Record(reader.line_num, cells)
@@ -96,19 +99,29 @@ def rows_of(text: str, separator: str, name: str, span: range) -> Iterator[Recor
 
 def _uncommented(text: str, separator: str, name: str, first: int) -> Iterator[str]:
     """Comments are blanked before parsing, since a stray quote in one would swallow the data."""
-    begun = False
+    above = ""  # the last row
     for number, line in enumerate(lines_of(text), start=1):
         if not _NOT_A_ROW.match(line):
-            begun = begun or line != "\n"
+            above = line if line.strip() else above
             yield line
             continue
-        label, *rest = _split(line, separator)
-        if begun and number >= first and re.match(r"#\w", label) and any(map(is_number, rest)):
+        if above and number >= first and _may_be_a_row(line, above, separator):
             raise InputError(
-                f"{name}, line {number}: this may be a comment or a row whose label starts with #; "
-                "put a space after the #, or the label in quotes"
+                f"{name}, line {number}: {quoted(line.strip())} may be a comment, or a row that "
+                "starts with #; remove it, or put its first cell in quotes"
             )
         yield ""
+
+
+def _may_be_a_row(comment: str, above: str, separator: str) -> bool:
+    """As with a label such as "# of visits", or a spreadsheet's #NV in any language."""
+    if not comment.startswith("#") or comment.strip() in ("#", "##"):
+        return False
+    label, *rest = _split(comment, separator)
+    if not comment[1].isspace():
+        return len(comment.split()) == 1 or any(map(is_number, rest))
+    fits = separator != " " and len(rest) == above.count(separator)
+    return fits and any(map(is_number, rest)) and not is_number(label[1:].strip())
 
 
 def commented_header(text: str, first: int, separator: str) -> list[str]:

@@ -32,7 +32,7 @@ def find_width(rows: list[Record], name: str) -> int:
     if lengths := [len(cells) for _, cells in reversed(rows) if any(map(is_number, cells))]:
         return Counter(lengths).most_common(1)[0][0]
     seen = f"; line {rows[-1].line} reads {quoted(' '.join(rows[-1].cells))}" if rows else ""
-    raise InputError(f"{name} has no rows of plain numbers{seen}")
+    raise InputError(f"{name} has no rows of plain numbers, without units or currency signs{seen}")
 
 
 def find_start(rows: list[Record], width: int, asked: Request) -> int:
@@ -98,6 +98,10 @@ def _are_names(first: list[str], below: list[list[str]], matrix: bool) -> bool |
         x[:1].isalpha() and not (is_number(x) or is_missing(x)) and all(map(is_number, column))
         for x, column in zip(first, columns, strict=True)
     ):
+        return None
+    # Whole numbers after a label, above nothing but decimals, may be doses or sizes.
+    after_label = not is_number(corner) and len(numbers) > 1 and height > 2
+    if after_label and any(x.isdecimal() and all("." in y for y in ys) for x, ys in numbers):
         return None
     if not counts_rows(first) or (matrix and 1 < width == height + 1):
         return False

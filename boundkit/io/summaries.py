@@ -19,6 +19,7 @@ _RARE = 100  # an exact match among this many possible values is not taken for c
 _SEARCHED = 10_000  # rows in which the first subtotal is looked for
 _NOISE = 1e-12
 _SUMMARY_WORDS = {"total", "grand total", "subtotal", "sum", "mean", "average", "median"}
+_SUMMARY_WORDS |= {"std", "std dev", "stdev", "standard deviation"}
 
 
 def refuse(grid: Grid, chosen: list[int], values: Array, mark: str) -> None:
@@ -81,7 +82,12 @@ def _summary_row(x: Array, labelled: bool, *, lenient: bool) -> tuple[int, str] 
             return i, "sum"
     if _evidence(x[0], x[1:], unit) + labelled >= 3:
         return 0, "sum"
-    return (n - 1, "mean") if n > 3 and _is_mean(x[-1], x[:-1], unit, labelled) else None
+    if n > 3 and _is_mean(x[-1], x[:-1], unit, labelled):
+        return n - 1, "mean"
+    for i in range(max(n - _FOOT, 3), n - 1):  # above a standard deviation and the like
+        if _is_mean(x[i], x[:i], _unit(np.append(x[: min(i, 200)], x[i])), labelled=False):
+            return i, "mean"
+    return None
 
 
 def _unit(x: Array) -> float:

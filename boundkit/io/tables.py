@@ -16,6 +16,11 @@ from .opening import File, Request
 
 Names = tuple[str, ...] | None
 
+_IF_ONE_NUMBER = {
+    ",": " (for decimal commas, pass --decimal ,)",
+    " ": " (if the spaces mark thousands, remove them instead)",
+}
+
 _ARRAYS = (".npy", ".npz")
 _GRIDS = {".parquet": binary.parquet_grid, ".xlsx": binary.sheet_grid}
 
@@ -145,8 +150,9 @@ def _only_column(grid: Grid) -> list[int]:
     if len(grid.sample) == 1 and len(chosen) == grid.width > 2 and not grid.headers:
         return chosen
     if len(chosen) > 1:
-        split = grid.width == 2 and grid.separator == "," and not grid.headers
-        hint = " (for decimal commas, pass --decimal ,)" * split
+        # 28,38 and 82 829 may each be one number.
+        split = grid.width == 2 and all(map(str.isdecimal, grid.head(1)))
+        hint = _IF_ONE_NUMBER.get(grid.separator, "") * split
         raise _several(grid.name, list(map(grid.title, chosen)), hint)
     [j] = chosen
     after = {cell for k in range(j + 1, grid.width) for cell in grid.head(k) if cell}

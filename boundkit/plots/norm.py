@@ -7,9 +7,6 @@ from ..bounds.norm.methods import DESCRIPTIONS
 from ..errors import InputError
 from .canvas import Figure, new_figure
 
-_RIVALS = {"glp23": "C3", "glp23_max": "C1", "bousquet": "C2", "hsu_kakade_zhang": "C4"}
-_RIVALS |= {"chebyshev": "C5", "bound": "C7"}
-
 
 def _power(exponent: float) -> str:
     """A power of ten as a label; it may be far outside the range of a double."""
@@ -29,10 +26,11 @@ def radius_figure(curves: Curves) -> Figure:
     top = 10 * best.max()
     label = DESCRIPTIONS[next(iter(bounds))] if len(bounds) == 1 else "smallest proven radius"
     axes.plot(curves.x, best, color="C0", linewidth=2.2, label=label, zorder=3)
-    for name, colour in _RIVALS.items():
+    # The mixing bounds lie so near the smallest that they would hide it.
+    for k, name in enumerate((name for name in DESCRIPTIONS if not name.endswith("_mixing")), 1):
         if len(bounds) > 1 and name in bounds and bounds[name].min() < top:
             shown = np.minimum(bounds[name], 1e6 * top)
-            axes.plot(curves.x, shown, color=colour, linewidth=1.2, label=DESCRIPTIONS[name])
+            axes.plot(curves.x, shown, color=f"C{k}", linewidth=1.2, label=DESCRIPTIONS[name])
     label = "normal approximation" if curves.bounded else "Gaussian floor"
     axes.plot(curves.x, gaussian, "k:", linewidth=1.4, label=label)
     here = curves.n if curves.against == "n" else curves.log10_delta

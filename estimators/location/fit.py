@@ -16,6 +16,7 @@ from .multivariate.order_start import sorted_simulation
 
 _QUANTILE_ERROR = 1e-9  # relative
 _DIRECTIONS = 4
+_HEAP = 4  # how many times more often than its neighbours a value occurs, if not by chance
 _SIMULATED_NUMBERS = 2**20
 _MOST_SIMULATED = 2**15
 # In widths. A singular model has directions of no width, where rounding shows before any tie does.
@@ -154,4 +155,12 @@ def _before_rounding(
         bulk = np.arange(1, 10) * (len(row) - 1) // 10
         places = np.searchsorted(distinct, row[bulk[tied[trial, bulk]]])
         step = max(step, np.minimum(gaps[places], gaps[places + 1]).max(initial=gaps.min()))
+        step = max(step, _coarser_step(row, distinct, len(p.atoms) if p else 0))
     return least, most, step
+
+
+def _coarser_step(row: Array, distinct: Array, atoms: int) -> float:
+    """If only some samples were rounded coarsely, they form heaps far above their neighbours."""
+    counts = np.pad(np.diff(np.searchsorted(row, distinct), append=len(row)), 1)
+    heaps = distinct[counts[1:-1] > _HEAP * (np.maximum(counts[:-2], counts[2:]) + 1)]
+    return float(np.diff(heaps).min()) if len(heaps) > atoms + 2 else 0.0

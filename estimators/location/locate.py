@@ -61,8 +61,8 @@ def locate(
     planned = partial(location_plan, model, n=n, delta=delta, metric=metric, digits=digits)
     plan = planned(method=method)
     steps = require_fit(samples, model, coarseness(x), list(x.columns) if is_frame(x) else None)
-    recording = _length(steps / 2, plan)
-    if plan.splits and 2 * recording > float(plan.radius):
+    recording = _length(steps, plan)  # a whole step, since the digits may have been cut off
+    if plan.splits and recording > float(plan.radius):
         if read_method(method):
             raise UnmetHypothesisError(
                 f"the data are rounded to steps of {steps.max():.3g}, which is too coarse for the "

@@ -2,6 +2,8 @@
 
 import math
 import random
+import sys
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -105,7 +107,7 @@ def _at_points(
         with suppress(InputError):
             found = _by_prover(sides, Statement(domain.claim), point, timeout / _MOST_POINTS)
         if found.status == Status.UNDECIDED:
-            found = _in_floats(sides, {symbols[name]: x for name, x in point.items()})
+            found = _in_floats(sides, {symbols[k]: x for k, x in point.items()}, timeout / 2)
         if found.status in (Status.REFUTED, Status.REJECTED):
             witness = {name: str(x) for name, x in point.items()}
             return replace(found, witness=witness, instances=1)
@@ -136,17 +138,37 @@ def _admits(symbol: Any, x: Fraction) -> bool:
     )
 
 
-def _in_floats(sides: list[Any], point: Mapping[Any, Fraction]) -> Finding:
+def _in_floats(sides: list[Any], point: Mapping[Any, Fraction], seconds: float) -> Finding:
     """SymPy's numbers carry no certificate, so they go on as floats."""
     try:
         values = [side.subs(point).doit(integrals=False) for side in sides]
         left, right = (_accurate(value) for value in values)
+        # Quadrature can miss a peak or a divergence, so a closed form must agree with it.
+        for value, number in zip(values, (left, right), strict=True):
+            if value.has(sympy.Integral) and not math.isclose(number, _closed(value, seconds)):
+                return Finding(Status.UNDECIDED)
     except Exception:  # SymPy fails in many ways, and none says anything about the claim.
         return Finding(Status.UNDECIDED)
     found = evaluation("left == right", {"left": left, "right": right})
     return replace(
         found, evidence=f"In floating point, the sides are {left:.10g} and {right:.10g}."
     )
+
+
+def _closed(constant: Any, seconds: float) -> float:
+    """Its value once SymPy has done the integrals, or nan. SymPy has no time limit of its own."""
+    deadline, profiler = time.monotonic() + seconds, sys.getprofile()
+
+    def watch(*_: object) -> None:
+        if time.monotonic() > deadline:
+            raise TimeoutError
+
+    sys.setprofile(watch)
+    try:
+        done = constant.doit()
+    finally:
+        sys.setprofile(profiler)
+    return math.nan if done.has(sympy.Integral) else _accurate(done)
 
 
 def _accurate(constant: Any) -> float:

@@ -96,7 +96,7 @@ RECORDINGS = {
 @pytest.mark.parametrize("law", ["norm()", "laplace()", "cauchy()", "expon()", "uniform(0, 3)"])
 def test_rounded_data_are_accepted_and_the_radius_covers_the_rounding(law, record):
     found = locate(record(draw(law, 50_000) + 7.337), model=law, delta=1e-6, rng=0)
-    assert abs(found.estimate - 7.337) < found.radius < 0.6
+    assert abs(found.estimate - 7.337) < found.radius < 1.1
 
 
 def test_only_ties_that_the_model_does_not_explain_widen_the_radius():
@@ -104,7 +104,7 @@ def test_only_ties_that_the_model_does_not_explain_widen_the_radius():
         found = locate(draw(law, 300), model=law, delta=0.05, method="mean")
         assert found.radius == location_radius(law, n=300, delta=0.05, method="mean")
     found = locate(NORMAL.round(1), model="norm()", delta=0.05)
-    assert float(found.radius) == pytest.approx(stats.norm.isf(0.025) / 100 + 0.05, rel=1e-4)
+    assert float(found.radius) == pytest.approx(stats.norm.isf(0.025) / 100 + 0.1, rel=1e-4)
     assert "steps of 0.1" in found.notes[0]
 
 
@@ -171,3 +171,18 @@ def test_a_sample_sd_that_chance_explains_gets_a_radius_and_a_note():
     bar = estimate_mean(np.append(np.zeros(99), 100), delta=0.05, sd=1)
     assert bar.radius is not None
     assert "exceeds 1" in bar.notes[0]
+
+
+@pytest.mark.parametrize(
+    "recorded",
+    [
+        lambda x: np.floor(10 * x) / 10,
+        lambda x: np.append(x[:500].round(1), x[500:].round(4)),
+    ],
+    ids=["cut off", "half rounded coarsely"],
+)
+@pytest.mark.parametrize("location", [9.23, 9.27, 9.299])
+def test_the_radius_covers_other_ways_of_recording(recorded, location):
+    x = recorded(bk.law("expon()").sample(1000, rng=1) + location)
+    found = locate(x, model="expon()", delta=0.01)
+    assert abs(found.estimate - location) <= found.radius < 0.11

@@ -69,3 +69,30 @@ def test_rows_meant_for_one_file_do_not_cut_another(cli):
     assert "once for each file" in cli(*both).refusal
     assert cli(*both, "--rows", "").out.count("the 4 values") == 2
     assert "only once" in cli("hellinger", "-", "-").refusal
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "cause"),
+    [
+        *((f"x\n1.5\n{cell}\n2.5\n", (), "line 3") for cell in ("#NV", "#####", "#¡DIV/0!")),
+        ("k,x\na,1.5\n# of cups,3.1\nb,2.5\n", (), "line 3"),
+        ("order,x\n#1000,1.5\n#1001,2.5\n", (), "in quotes"),
+        ('item,x\npipe,1.5\n",2.5\n",7.25\nrod,3.1\n', ("--column", "x"), "ditto"),
+        ("name,10,20\na,1.5,7\nb,2.5,9\nc,4.25,3\n", ("--column", 2), "--rows 2:"),
+        ("Gewicht, kg\n28,38\n45,68\n27,95\n", (), "--decimal ,"),
+        ("x\n82 829\n14 200\n9 050\n", (), "thousands"),
+        ("x\n12.1\n15.7\n9.4\n22.8\n17.3\n11.6\n\n14.81667\n4.851976\n", (), "line 9"),
+        ("k,x\na,12.1\nb,15.7\nc,9.4\nStd Dev,3.16\n", (), "line 5"),
+        ('x\n"$1,733.22"\n$15.00\n', (), "currency"),
+    ],
+)
+def test_no_row_is_lost_or_added_without_a_word(cli, tmp_path, text, options, cause):
+    (tmp_path / "x.csv").write_text(text, encoding="utf-8")
+    assert cause in cli("estimate", tmp_path / "x.csv", *MEAN, *options).refusal
+
+
+def test_a_label_that_starts_like_a_comment_costs_no_dimension(cli, tmp_path):
+    (tmp_path / "s.csv").write_text(",# visits,b\n# visits,900,1\nb,1,2\n")
+    assert "line 2" in cli("norm", "--sigma", tmp_path / "s.csv", *NORM).refusal
+    (tmp_path / "s.csv").write_text(',# visits,b\n"# visits",900,1\n# a remark\n# 5,5,5\nb,1,2\n')
+    assert cli("norm", "--sigma", tmp_path / "s.csv", *NORM).json["dimension"] == 2

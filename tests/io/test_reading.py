@@ -105,7 +105,7 @@ def test_a_bad_cell_is_named_and_never_skipped(saved, bad, line):
         ("0\n1.5\n2.5\n", "line 1: '0' may be a heading"),
         ('a,b\n1,"2\n3,4\n', "not a valid table"),
         ("country,2019\nFR,1.5\nDE,2.5\n", "--rows 2:"),
-        ("tag,n\nred,1\n#blue,2\ngreen,3\n", "line 3: this may be a comment"),
+        ("tag,n\nred,1\n#blue,2\ngreen,3\n", "line 3: '#blue,2' may be a comment"),
         ("x\nbelow limit\n2.5\n3.5\n", "line 2: 'below limit' may be"),
         ("Data\n1,2\n3,4\n5,6\n", "one number or two"),
         ("4\n1,3\n", "one number or two"),

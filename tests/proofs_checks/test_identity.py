@@ -127,3 +127,16 @@ def test_a_random_derivative_agrees_with_sympys_and_with_no_other(seed):
         f = rng.choice([f * other, f / other, f + other, sqrt(f + 1), exp(-f), log(2 + f)])
     assert identity(Derivative(f, x), f.diff(x)).status == "proved"
     assert identity(Derivative(f, x), f.diff(x) + x / 10**30).status == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("integrand", "claimed"),
+    [
+        (exp(-((t - 30) ** 2) / 2), sympy.sqrt(2 * pi)),
+        (exp(-((t - 100) ** 2)), 0),
+        (t, 0),
+        (t / (1 + t**2), 0),
+    ],
+)
+def test_a_quadrature_that_misses_a_peak_or_a_divergence_decides_nothing(integrand, claimed):
+    assert identity(Integral(integrand, (t, -oo, oo)), claimed).status == "undecided"

@@ -39,6 +39,10 @@ class NormBound(Method[Question, Proven]):
     for_tail: NormBound | None = None
     monotone: bool = True  # whether the radius rises with Σ
 
+    def __post_init__(self) -> None:
+        if "b" in self.theorem.parameters:  # Under another hypothesis it would stand for ‖C‖.
+            object.__setattr__(self, "needs", _bounded)
+
     def sure_square(self, spectra: Spectra) -> fmpq | None:
         """The square of a radius that is never exceeded, if that is what this bound gives."""
         scales = {"b", "c_norm"} & self.theorem.parameters.keys()
@@ -166,8 +170,7 @@ METHODS = (
         description="Bousquet's inequality",
         theorem=rivals.BOUSQUET,
         search=tuning.direct,
-        needs=_bounded,
     ),
-    _Support(name="bound", description="B itself", theorem=rivals.SUPPORT, needs=_bounded),
+    _Support(name="bound", description="B itself", theorem=rivals.SUPPORT),
 )
 DESCRIPTIONS = {method.name: method.description for method in METHODS}

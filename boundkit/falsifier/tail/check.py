@@ -87,6 +87,7 @@ def check_tail(
         bool(symmetric),
         declared_median(experiment, groups, centre, statistic, symmetric),
     )
+    experiment.sampler.require_resolution()
     level, seed = read_level(level), root_seed(rng)
     budget = Budget.read(trials, timeout, progress)
     with hire(workers, scheduler) as hired:

@@ -22,6 +22,7 @@ from ..calls import FunctionError, call
 
 MAX_NORMAL = 37.0  # the normal tail underflows just past this
 _MAX_ATOMS = 1000
+_LEAST_WIDTH = Fraction(1, 2**46)  # of the centre: about a hundred doubles
 _RARE_ATOM = 1e-4  # of the heaviest atom on either side
 
 
@@ -74,6 +75,15 @@ class Sampler:
         if drawn.shape[: len(size)] != size:
             raise FunctionError(f"the law gave shape {drawn.shape} for a sample of size {size}")
         return drawn
+
+    def require_resolution(self) -> None:
+        """Refuse a law whose draws are all rounded to the same few doubles."""
+        inner = self._inner
+        for p in inner.marginals() if isinstance(inner, Product) else [inner]:
+            if isinstance(p, Law) and p.support[0] != p.support[1]:
+                centre, width = p.frame
+                if width < abs(centre) * _LEAST_WIDTH:
+                    raise InputError(f"doubles cannot resolve {p.label}; shift it towards 0")
 
     def mean(self) -> Array:
         """The mean, which must be finite."""

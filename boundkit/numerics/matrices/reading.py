@@ -106,6 +106,9 @@ def _located(x: Any, name: str) -> Located:
             return Located(x, name, header=list(x.columns), labels=list(x.index))
         return Located(np.ravel(x), name, header=list(x.index))
     if hasattr(x, "keys") and not hasattr(x, "toarray"):
+        pairs = [key for key in list(x.keys()) if isinstance(key, tuple) and len(key) == 2]
+        if {row for row, _ in pairs} & {column for _, column in pairs}:
+            raise InputError(f"{name} is a matrix in long form; make it square, as by .unstack()")
         entries = x.to_numpy() if hasattr(x, "to_numpy") else list(x.values())
         return Located(entries, name, header=list(x.keys()))
     return Located(x, name)

@@ -149,3 +149,8 @@ def test_a_bound_that_may_be_for_one_coordinate_is_refused(covariance, dim):
         bk.Subgamma.from_bounded(covariance=covariance, bound=1, dim=dim)
     stated = bk.Subgamma.from_bounded(covariance=covariance, bound=1, trace=1, dim=dim)
     assert stated.radius(**ASKED) < 0.2
+
+
+def test_a_matrix_in_long_form_is_no_spectrum():
+    with pytest.raises(bk.InputError, match="long form"):
+        bk.Subgamma(sigma=SIGMA.stack(), c=0)

@@ -157,3 +157,11 @@ def test_a_verdict_has_no_truth_value_and_escapes_its_html():
 def test_the_check_of_one_law_does_not_load_hypothesis():
     script = "import sys, boundkit; boundkit.testing; assert 'hypothesis' not in sys.modules"
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize(
+    "law", ["norm(1.7e9, 1e-8)", "mix(0.5*atom(99999999999999999), 0.5*atom(100000000000000001))"]
+)
+def test_a_law_that_doubles_cannot_resolve_confirms_nothing(law):
+    with pytest.raises(bk.InputError, match="cannot resolve"):
+        bk.check_tail(lambda x: abs(x[:, 0] - 1.7e9), law, n=1, radius=1e-8, delta=0.01)
