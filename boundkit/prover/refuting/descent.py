@@ -6,20 +6,19 @@ the false claims of the tests, and importing it takes longer than most proofs.
 """
 
 import operator
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from itertools import cycle
 
 import numpy as np
-from flint import arb, fmpq
+from flint import fmpq
 
 from ...numerics.floats import Array, nearest
-from ...symbolic.functions import Function
 from ...symbolic.systems import FLOATS
 from ..algebra.shapes import roots
 from ..algebra.terms import Term, number
-from ..analysis.enclosures import Evaluator, value
+from ..analysis.enclosures import evaluate, value
 from ..goals import NONNEGATIVE, POSITIVE, VANISHING
 from ..problem import Span
 from .landmarks import Landmarks
@@ -34,34 +33,19 @@ def _float(q: fmpq) -> np.float64:
     return nearest(Fraction(int(q.p), int(q.q)))
 
 
-class _Doubles(Evaluator[Doubles]):
-    """Arrays of doubles. A node that has `noise` is disturbed by it, as by a rounding error."""
-
-    def __init__(self, noise: Iterable[tuple[Term, Array]] = ()) -> None:
-        self.noise = dict(noise)
-
-    def step(self, node: Term, args: list[Doubles]) -> Doubles:
-        x = super().step(node, args) if node.names else self.constant(value(node, {}))
-        return x * self.noise[node] if self.noise else x
-
-    def constant(self, x: arb) -> Doubles:
-        return np.float64(float(x))
-
-    def total(self, start: fmpq, summands: Iterable[tuple[Doubles, fmpq]]) -> Doubles:
-        return sum((x * _float(weight) for x, weight in summands), _float(start))
-
-    def product(self, factors: Iterable[tuple[Doubles, fmpq]]) -> Doubles:
-        return reduce(operator.mul, [x if q == 1 else x ** _float(q) for x, q in factors])
-
-    def power(self, x: Doubles, y: Doubles) -> Doubles:
-        return np.float_power(x, y)
-
-    def call(self, node: Term, function: Function, args: list[Doubles]) -> Doubles:
-        result: Doubles = FLOATS.call(function, *args)
-        return result
+def _doubles(node: Term, args: list[Doubles]) -> Doubles:
+    if not node.names:
+        return np.float64(float(value(node, {})))
+    pairs = zip(args, node.weights, strict=False)
+    if node.op == "add":
+        return sum((x * _float(weight) for x, weight in pairs), _float(node.value))
+    if node.op == "mul":
+        return reduce(operator.mul, [x if q == 1 else x ** _float(q) for x, q in pairs])
+    result: Doubles = FLOATS.call(node.function, *args) if node.function else np.float_power(*args)
+    return result
 
 
-_values = _Doubles().evaluate
+_values = partial(evaluate, _doubles)
 
 
 class _Landscape:
@@ -89,7 +73,8 @@ class _Landscape:
         at, plain = self.named(x), dict[Term, Doubles]()
         _values(self.f, at, plain)
         noise = 1 + _NOISE * self.rng.choice([-2.0, -1.0, 1.0, 2.0], (7, len(x)))
-        disturbed = _Doubles(zip(self.f.nodes, cycle(noise))).evaluate(self.f, at)
+        rounding = dict(zip(self.f.nodes, cycle(noise)))
+        disturbed = evaluate(lambda node, args: _doubles(node, args) * rounding[node], self.f, at)
         error = np.abs(disturbed - plain[self.f])
         sizes = [np.abs(plain.get(term, 1.0)) * _float(abs(q)) for term, q in self.f.summands()]
         margin = (plain[self.f] + 16 * error) / sum(sizes) + 4 * _NOISE
