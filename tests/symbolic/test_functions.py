@@ -121,9 +121,9 @@ def test_the_series_of_a_polygamma_function_is_that_of_mpmath(order):
 def test_text_and_latex_name_the_function_and_text_parses_back(name):
     for spelling in (name, *FUNCTIONS[name].spellings):
         statement = parse_statement(call(name).replace(name, spelling) + " > 0")
-        assert statement.claim_text() == f"{call(name)} > 0"
-    assert "%" not in statement.latex()
-    assert FUNCTIONS[name].tex.split("%s")[0] in statement.latex()
+        assert statement.claim.text() == f"{call(name)} > 0"
+    assert "%" not in statement.claim.latex()
+    assert FUNCTIONS[name].tex.split("%s")[0] in statement.claim.latex()
 
 
 @pytest.mark.parametrize("name", [k for k, f in FUNCTIONS.items() if hasattr(sympy, f.sympy or k)])

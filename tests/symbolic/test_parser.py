@@ -65,7 +65,7 @@ def test_any_text_is_read_or_refused_in_one_line(text):
     except InputError as error:
         assert len(str(error).splitlines()) == 1  # noqa: PT017
     else:
-        assert parse_statement(statement.claim_text()).variables == statement.variables
+        assert parse_statement(statement.claim.text()).variables == statement.variables
 
 
 @pytest.mark.parametrize(
@@ -78,7 +78,7 @@ def test_any_text_is_read_or_refused_in_one_line(text):
     ],
 )
 def test_common_spellings(typed, read):
-    assert parse_statement(typed).claim_text() == read
+    assert parse_statement(typed).claim.text() == read
 
 
 @pytest.mark.parametrize(
@@ -109,8 +109,8 @@ def test_errors_name_their_cause(text, message):
 
 def test_latex_keeps_the_typed_shape():
     statement = parse_statement("4.5*log(1/delta) <= n_0^2", "0 < delta < 1e-3", "n_0")
-    assert statement.claim_latex() == r"4.5 \, \log\left(\frac{1}{\delta}\right) \le {n_{0}}^{2}"
-    assert statement.domain_latex().endswith(r"\mathbf{Z},\; 0 < \delta < 1 \cdot 10^{-3}")
+    assert statement.claim.latex() == r"4.5 \, \log\left(\frac{1}{\delta}\right) \le {n_{0}}^{2}"
+    assert statement.conditions[0].latex() == r"0 < \delta < 1 \cdot 10^{-3}"
 
 
 def test_latex_keeps_two_numbers_apart():

@@ -67,7 +67,7 @@ def _record(decision: Decision, explain: bool) -> dict[str, Any]:
     witness, statement = decision.witness, decision.statement
     return {
         "status": decision.status,
-        "claim": statement.claim_text(),
+        "claim": statement.claim.text(),
         "variables": statement.variables,
         "domain": statement.domain_text(),
         "witness": witness and {name: number_text(x) for name, x in witness.items()},
@@ -105,7 +105,7 @@ def _constant_record(best: BestConstant, explain: bool) -> dict[str, Any]:
 
 
 def _heading(headline: str, decision: Decision) -> list[Block]:
-    claim, domain = decision.statement.claim_text(), decision.statement.domain_text()
+    claim, domain = decision.statement.claim.text(), decision.statement.domain_text()
     return [Title(headline), Tabular([("claim", claim), ("domain", domain or "no variables")])]
 
 
