@@ -1,7 +1,5 @@
 """`best_constant`: the least or greatest constant for which a claim holds."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace

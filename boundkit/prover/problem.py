@@ -1,7 +1,5 @@
 """A statement as facts to establish, on one span per variable and under further conditions."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 

@@ -1,7 +1,5 @@
 """The symbols that many statements share, and the tools that keep a paper's shape."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any
 

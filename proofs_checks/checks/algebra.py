@@ -54,12 +54,8 @@ def identity(left: Any, right: Any, where: Any = (), *, timeout: float = 10) -> 
         assumed, whole = read_assumptions(sides)
         conditions = tuple(dict.fromkeys([*assumed, *domain.conditions]))
         domain = Statement(domain.claim, conditions, tuple(sorted({*whole, *domain.integers})))
-    shown = Typed(domain).formula({})
-    formula = replace(
-        shown,
-        text=" == ".join(map(text, sides)),
-        latex=" = ".join(map(latex, sides)),
-    )
+    plain, tex = " == ".join(map(text, sides)), " = ".join(map(latex, sides))
+    formula = replace(Typed(domain).formula({}), text=plain, latex=tex)
     if sides[0] == sides[1]:
         return Finding(Status.UNDECIDED, formula, _ALREADY_EQUAL)
     try:

@@ -1,12 +1,10 @@
 """A formula or a theorem, read for display and for evaluation at an instance."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any, Protocol, TypeAlias
+from typing import Any, TypeAlias
 
 from flint import arb
 
@@ -21,19 +19,6 @@ Comparison = tuple[Number, str, Number]
 Lookup = Callable[[str], Number]
 
 
-class Checkable(Protocol):
-    """What a check on instances needs of its claim."""
-
-    @property
-    def names(self) -> tuple[str, ...]: ...
-
-    def formula(self, tex: Mapping[str, str]) -> Formula:
-        """For display, with the TeX of some names."""
-
-    def comparisons(self, value: Lookup) -> list[Comparison] | None:
-        """Both sides of each comparison, or None unless the conditions surely hold."""
-
-
 @dataclass(frozen=True)
 class Typed:
     """A formula in the notation of `boundkit prove`."""
@@ -45,6 +30,7 @@ class Typed:
         return self.statement.variables
 
     def formula(self, tex: Mapping[str, str]) -> Formula:
+        """For display, with the TeX of some names."""
         claim, conditions = self.statement.claim, self.statement.conditions
         whole = [Node("name", label=name) for name in self.statement.integers]
         where = [chain.text() for chain in conditions] + [f"integer {x.text()}" for x in whole]
@@ -53,6 +39,7 @@ class Typed:
         return Formula(claim.text(), _latex(claim, tex), ", ".join(where), r",\; ".join(latex))
 
     def comparisons(self, value: Lookup) -> list[Comparison] | None:
+        """Both sides of each comparison, or None unless the conditions surely hold."""
         whole = (value(name) for name in self.statement.integers)
         if not all(x.is_integer() if isinstance(x, arb) else x.denominator == 1 for x in whole):
             return None
@@ -105,6 +92,9 @@ class Stated:
         except UnmetHypothesisError:
             return None
         return [(value(self.subject), self._relation, bound)]
+
+
+Checkable = Typed | Stated
 
 
 def _latex(chain: Chain, tex: Mapping[str, str]) -> str:

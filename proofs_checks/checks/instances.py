@@ -1,7 +1,5 @@
 """Checks at one instance: a mapping from names to numbers, or an object that has them."""
 
-from __future__ import annotations
-
 import numbers
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field

@@ -78,13 +78,8 @@ def constant(
         )
     except InputError as error:  # The verdict on the printed value stands without it.
         evidence = f"{evidence} No best value: {error}.".strip()
-    shown = Typed(statement).formula({})
-    return replace(
-        found,
-        formula=shown,
-        evidence=evidence,
-        constant=Constant(name, number.text(), supplied, best),
-    )
+    named = Constant(name, number.text(), supplied, best)
+    return replace(found, formula=Typed(statement).formula({}), evidence=evidence, constant=named)
 
 
 def read_constant(

@@ -30,7 +30,6 @@ _GRID = 1000
 _DIGITS = 4
 _STEPS_TO_DOUBLE = 1 << 20
 _REACH = 40 * _STEPS_TO_DOUBLE  # a constant is sought within 2^±40 of its printed value
-_FAILED = (Status.REFUTED, Status.REJECTED)
 
 
 class Family:
@@ -74,16 +73,12 @@ class Family:
         # Hypothesis favours tiny floats and small integers, but chooses from a list evenly.
         share = st.sampled_from([i / _GRID for i in range(_GRID + 1)])
         space = {
-            name: share if name in self.knobs else st.sampled_from(x) if _is_list(x) else x
+            name: st.sampled_from(x) if isinstance(x, list | range) else x
             for name, x in self.parameters.items()
-        }
+        } | dict.fromkeys(self.knobs, share)
         points: list[Any] = []
         simplest(st.fixed_dictionaries(space), points.append, self.draws, seed=0)  # type: ignore[arg-type]
         return [self.at(point) for point in points]
-
-
-def _is_list(x: Any) -> bool:
-    return isinstance(x, list | range)
 
 
 @dataclass(frozen=True, eq=False)
@@ -185,15 +180,14 @@ def search(
     tried = list(state.tried.values())
     if not tried:
         return finding(Status.UNDECIDED, reading, None, evidence="No instance met the conditions.")
-    for status in (*_FAILED, Status.UNDECIDED, Status.TESTED):
+    for status in (Status.REFUTED, Status.REJECTED, Status.UNDECIDED, Status.TESTED):
         if chosen := [pair for pair in tried if status in (pair[1].status, Status.TESTED)]:
             break
     instance, found = min(chosen, key=lambda pair: pair[1].margin)
     constant = None
     if name:
-        constant = Constant(
-            name, number.text(), supplied, worst=state.worst(name, minimize=bool(minimize))
-        )
+        worst = state.worst(name, minimize=bool(minimize))
+        constant = Constant(name, number.text(), supplied, worst=worst)
     return finding(
         status,
         reading,

@@ -53,7 +53,9 @@ def _ball(node: Term, args: list[arb]) -> arb:
         return _NAN
     if node.op == "pow":
         x, y = args
-        if x > 0 or (y.is_integer() and abs(y) < 2**64):
+        if x > 0:
+            return x**y
+        if y.is_integer() and abs(y) < 2**64:
             return power(x, y)
         return x if x.is_zero() and y > 0 else _NAN
     return node.function.ball(*args) if node.function else arb.pi()
