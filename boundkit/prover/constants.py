@@ -75,7 +75,7 @@ class _Bracket:
         self.problem, self.name, self.safe = problem, name, safe
         [self.span] = [span for span in problem.spans if span.name == name]
         self.tolerance = fmpq(1, 10 ** (digits + 1))
-        ends = self.span.interior.rational_ends(1)[::safe]
+        ends = self.span.rational_ends(1)[::safe]
         self.floor, self.ceiling = (None if end is None else safe * end for end in ends)
         self.results: dict[fmpq, Decision | None] = {}
         self.witnesses: dict[fmpq, Point] = {}
@@ -187,7 +187,7 @@ class _Bracket:
         """How much of the range beyond the failing value is proved to fail."""
         if (fails := self.fails) is None:
             return "all"
-        failing, end = number(self.safe * fails), self.span.interior.end(self.safe)
+        failing, end = number(self.safe * fails), self.span.end(self.safe)
         at_floor = end is None or end not in self.span.closed_ends or self.fails_at(end)
         options: list[tuple[Scope, Term | None]] = [("all", end)] * at_floor
         if fails > 0 and (self.floor is None or self.floor < 0):
@@ -244,7 +244,7 @@ def _result(bracket: _Bracket, scope: Scope, digits: int) -> BestConstant:
         )
     if bracket.span.integer and holds - low == 1 and fails is not None:
         low = holds
-    end = bracket.span.interior.end(safe)
+    end = bracket.span.end(safe)
     outer = safe * low if fails is not None or end is None else beside(end, -safe)
     lower, upper = (
         Value.from_fraction(_fraction(x), digits=digits) for x in (outer, safe * holds)[::safe]

@@ -1,5 +1,6 @@
 """Reduces a fact on a domain with closed ends and integers to goals on open boxes."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from flint import fmpq
@@ -27,16 +28,14 @@ def prove_fact(search: Search, problem: Problem, fact: Fact, depth: int) -> Step
         options = [[f, -f]]
     elif signs == NONZERO:
         options = [[f], [-f], [absolute(f)]]
-    # The guards hold on the domain, which is a whole box only if it has no integers or ties.
-    is_defined = not (problem.statement.integers or any(c.only_if for c in problem.conditions))
     for given in dict.fromkeys([problem.ties, problem.ties + fact.only_if]):
         for option in options:
-            steps = [
-                _Cover(search, depth, is_defined).of(g, 0 not in signs, given, problem.spans)
-                for g in option
-            ]
-            if found := [step for step in steps if step] if all(steps) else None:
-                return found[0] if len(found) == 1 else Step("Both inequalities hold.", after=found)
+            goals = [Goal(g, Box(), 0 not in signs, given) for g in option]
+            with suppress(StuckError):
+                steps = [_Cover(search, problem, depth).of(goal, problem.spans) for goal in goals]
+                if all(steps):
+                    both = Step("Both inequalities hold.", after=filter(None, steps))
+                    return steps[0] if len(steps) == 1 else both
     return None
 
 
@@ -46,28 +45,23 @@ def prove_empty(search: Search, problem: Problem, depth: int) -> Step | None:
 
 
 class _Cover:
-    def __init__(self, search: Search, depth: int, is_defined: bool) -> None:
-        self.search, self.depth, self.is_defined = search, depth, is_defined
-        self.relaxations = 0
-        self.splits = _SPLITS << (2 * search.effort)
-
-    def of(self, f: Term, strict: bool, given: tuple[Condition, ...], spans: Spans) -> Step | None:
+    def __init__(self, search: Search, problem: Problem, depth: int) -> None:
+        self.search, self.depth = search, depth
+        # The guards hold on the domain, which is a whole box only if it has no integers or ties.
+        self.has_gaps = problem.statement.integers or any(c.only_if for c in problem.conditions)
         # In several variables, a failure more often calls for a deeper search than a finer range.
-        self.relaxations = (_RELAXATIONS if len(spans) < 2 else 1) << (2 * self.search.effort)
-        try:
-            return self._integers(Goal(f, Box(), strict, given), spans)
-        except StuckError:
-            return None
+        self.relaxations = (_RELAXATIONS if len(problem.spans) < 2 else 1) << (2 * search.effort)
+        self.splits = _SPLITS << (2 * search.effort)
 
     def _fixed(self, goal: Goal, spans: Spans, span: Span, at: Term) -> tuple[Goal, Spans]:
         return goal.at({span.name: at}, Box()), tuple(s for s in spans if s is not span)
 
-    def _integers(self, goal: Goal, spans: Spans) -> Step | None:
+    def of(self, goal: Goal, spans: Spans) -> Step | None:
         """Treat integers as reals. Where that fails, halve a range, down to single values."""
         spans = tuple(span for span in spans if span.name in goal.names)
         for span in spans:
-            if span.is_point and span.low is not None:
-                if (step := self._integers(*self._fixed(goal, spans, span, span.low))) is None:
+            if span.low is not None and span.low is span.high:
+                if (step := self.of(*self._fixed(goal, spans, span, span.low))) is None:
                     self.search.suspects.append((span.name, span.low))
                 return step and Step("At {} = {}:", span.name, span.low, after=[step])
         whole = [span for span in spans if span.integer]
@@ -83,12 +77,10 @@ class _Cover:
             return None
         span = min(whole, key=lambda span: abs(_split_point(span)))
         last, steps = number(_split_point(span)), list[Step]()
-        below, above = (
-            replace(span, high=last, high_closed=True),
-            replace(span, low=last + 1, low_closed=True),
-        )
+        below = replace(span, high=last, closed=span.closed | {-1})
+        above = replace(span, low=last + 1, closed=span.closed | {1})
         for half in (above, below) if span.low is None else (below, above):
-            step = self._integers(goal, tuple(half if s is span else s for s in spans))
+            step = self.of(goal, tuple(half if s is span else s for s in spans))
             if step is None:
                 return None
             steps += step.after if step.sentence == _BY_RANGES else [step]
@@ -105,7 +97,7 @@ class _Cover:
         if closed is None:
             self.search.target = goal
             return self.search.prove(goal, self.depth)
-        if self.is_defined and not (goal.strict or goal.given) and is_continuous(goal.f):
+        if not (self.has_gaps or goal.strict or goal.given) and is_continuous(goal.f):
             step = self._faces(goal, tuple(_opened(span) for span in spans))
             return step and Step("By continuity, the ends can be left out.", after=[step])
         steps = []
@@ -122,12 +114,12 @@ _BY_RANGES = "Take the integers in ranges, and treat each range as real."
 
 
 def _opened(span: Span) -> Span:
-    return replace(span, low_closed=False, high_closed=False)
+    return replace(span, closed=frozenset())
 
 
 def _split_point(span: Span) -> fmpq:
     """The last integer of the lower half."""
-    low, high = span.interior.rational_ends(1)
+    low, high = span.rational_ends(1)
     if low is None:
         return fmpq(-1) if high is None or high >= 0 else 2 * high
     if high is None:

@@ -6,6 +6,7 @@ import random
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import product
+from typing import Self
 
 from flint import arb, fmpq
 
@@ -55,7 +56,7 @@ class Range:
         low = None if self.low is None else beside(self.low, inward)
         return low, None if self.high is None else beside(self.high, -inward)
 
-    def with_end(self, inward: int, end: Term) -> Range:
+    def with_end(self, inward: int, end: Term) -> Self:
         """The range with its lower (1) or upper (-1) end moved."""
         return replace(self, low=end) if inward > 0 else replace(self, high=end)
 

@@ -24,15 +24,14 @@ class EmptyDomainError(InputError):
 
 
 @dataclass(frozen=True)
-class Span:
-    """The values of one variable. Its ends, where finite, are closed if it is an integer."""
+class Span(Range):
+    """The values of one variable: a range, which may be a single point, and its `closed` ends.
 
-    name: str
+    The ends are numbered as in `end`. Those of an integer are closed wherever they are finite.
+    """
+
     integer: bool
-    low: Term | None = None
-    high: Term | None = None
-    low_closed: bool = False
-    high_closed: bool = False
+    closed: frozenset[int] = frozenset()
 
     @property
     def interior(self) -> Range:
@@ -42,13 +41,8 @@ class Span:
     @property
     def closed_ends(self) -> list[Term]:
         """The ends that belong to the span."""
-        pairs = ((self.low, self.low_closed), (self.high, self.high_closed))
-        return list(dict.fromkeys(end for end, closed in pairs if closed and end is not None))
-
-    @property
-    def is_point(self) -> bool:
-        """Whether the span is one number."""
-        return self.low is not None and self.low is self.high
+        ends = (self.end(side) for side in (1, -1) if side in self.closed)
+        return list(dict.fromkeys(filter(None, ends)))
 
 
 @dataclass(frozen=True)
@@ -87,7 +81,7 @@ def pose(statement: Statement, values: Mapping[str, Term] | None = None) -> Prob
         for link in chain.links():
             domain.compare(*link)
     names = [name for name in statement.variables if name not in values]
-    spans = {name: Span(name, name in statement.integers) for name in names}
+    spans = {name: Span(name, None, None, name in statement.integers) for name in names}
     ties = []
     for fact in domain.facts:
         for condition in [] if fact.only_if else _simplified(fact.condition, statement.integers):
@@ -137,7 +131,7 @@ def _narrowed(spans: dict[str, Span], condition: Condition, statement: Statement
             span = _with_end(span, end, inward, 0 in condition.signs)
         if span.low is not None and span.high is not None:
             width = _settled(span.high - span.low)
-            if width < 0 or (width == 0 and not (span.low_closed and span.high_closed)):
+            if width < 0 or (width == 0 and len(span.closed) < 2):
                 raise EmptyDomainError(statement)
             span = span if width else replace(span, high=span.low)
     except StuckError:
@@ -159,14 +153,12 @@ def _with_end(span: Span, end: Term, inward: int, closed: bool) -> Span:
             raise StuckError
         inside = _settled(nearest - end) * inward
         end, closed = nearest if inside > 0 or (inside == 0 and closed) else nearest + inward, True
-    old, was_closed = (span.low, span.low_closed) if inward > 0 else (span.high, span.high_closed)
+    old = span.end(inward)
     gain = 1 if old is None else _settled(end - old) * inward
     if gain < 0:
         return span
-    closed = closed and (gain > 0 or was_closed)
-    if inward > 0:
-        return replace(span, low=end, low_closed=closed)
-    return replace(span, high=end, high_closed=closed)
+    sides = span.closed | {inward} if gain else span.closed
+    return replace(span.with_end(inward, end), closed=sides if closed else sides - {inward})
 
 
 def is_continuous(f: Term) -> bool:

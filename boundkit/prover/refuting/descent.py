@@ -54,7 +54,7 @@ class _Landscape:
     def __init__(self, landmarks: Landmarks, f: Term, rng: np.random.Generator) -> None:
         self.landmarks, self.problem, self.f, self.rng = landmarks, landmarks.problem, f, rng
         spans = self.problem.spans
-        self.lows, self.highs = np.array([[*map(float, s.interior.interval())] for s in spans]).T
+        self.lows, self.highs = np.array([[*map(float, s.interval())] for s in spans]).T
         ties = [tie.term for tie in self.problem.ties if len(tie.term.names) > 1]
         self.borders = [(n, r) for g in ties for n in sorted(g.names) for r in roots(g, n)][:5]
         self.integer = np.array([span.integer for span in spans])

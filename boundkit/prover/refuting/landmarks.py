@@ -28,8 +28,7 @@ def _admits(span: Span, x: Term) -> bool:
         return True
     if x in (span.low, span.high) or (span.integer and (x.op != "num" or x.value.q != 1)):
         return False
-    ends = [(span.low, 1), (span.high, -1)]
-    return not any(end and ball_sign(value(x - end, {})) == -inward for end, inward in ends)
+    return not any(ball_sign(value(gap, {})) == -1 for gap in span.gaps(x))
 
 
 class Landmarks:
@@ -41,7 +40,7 @@ class Landmarks:
     def plain(self, span: Span) -> list[Term]:
         """Small numbers, closed ends and a middle."""
         found = [*map(number, _SMALL[:3]), *span.closed_ends, *map(number, _SMALL[3:])]
-        ends = [end for end in span.interior.rational_ends(1) if end is not None]
+        ends = [end for end in span.rational_ends(1) if end is not None]
         if len(ends) == 2 and ends[0] < ends[1]:
             found.append(number(simplest((2 * ends[0] + ends[1]) / 3, (ends[0] + 2 * ends[1]) / 3)))
         found += [number(end.floor() + step) for end in ends for step in (1, 2, -1)]
