@@ -13,7 +13,7 @@ from flint import arb, fmpq
 from ..numerics.intervals import INF, Interval, ends
 from .algebra.functions import substitute
 from .algebra.terms import ONE, Term, UndefinedError
-from .analysis.enclosures import value
+from .analysis.enclosures import enclose, value
 from .analysis.rationals import beside
 
 POSITIVE, NONNEGATIVE = frozenset({1}), frozenset({0, 1})
@@ -110,6 +110,10 @@ class Box:
     def intervals(self) -> dict[str, Interval]:
         """An enclosure of the box."""
         return {each.name: each.interval() for each in self.ranges}
+
+    def enclose(self, f: Term) -> Interval:
+        """The range of a term."""
+        return enclose(f, self.intervals())
 
     def samples(self) -> list[dict[str, arb]]:
         """Some points inside, always the same ones."""

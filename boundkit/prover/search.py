@@ -9,11 +9,10 @@ from dataclasses import replace
 
 from flint import arb
 
-from ..numerics.intervals import Interval
 from .algebra.polynomials import is_zero
-from .algebra.smoothing import smooth
+from .algebra.smoothing import Judge, smooth
 from .algebra.terms import Term, is_positive
-from .analysis.enclosures import ball_sign, enclose, value
+from .analysis.enclosures import ball_sign, value
 from .analysis.signs import constant_sign
 from .budget import StuckError, tick
 from .goals import Box, Goal, Range
@@ -37,15 +36,8 @@ class Search(ABC):
         self._open: set[Goal] = set()
         self._samples: dict[Box, list[dict[str, arb]]] = {}
         self._values: dict[Box, list[dict[Term, arb]]] = {}
-        self._intervals: dict[tuple[Box, int], dict[str, Interval]] = {}
         self._trends: dict[tuple[Term, Box], int | None] = {}
         self._smoothed: dict[Box, dict[Term, Term]] = {}
-
-    def enclose(self, f: Term, box: Box) -> Interval:
-        """The range of a term."""
-        if (key := (box, self.effort)) not in self._intervals:
-            self._intervals[key] = box.intervals()
-        return enclose(f, self._intervals[key])
 
     def samples(self, box: Box) -> list[dict[str, arb]]:
         """Points of a box."""
@@ -80,10 +72,10 @@ class Search(ABC):
         )
 
     def sign(self, f: Term, box: Box, strict: bool, depth: int, steps: list[Step]) -> int | None:
-        """A `Judge` of smooth terms. The proof is added to `steps`."""
+        """The sign of a smooth term, as a `Judge` gives it. The proof is added to `steps`."""
         if not f.names:
             return constant_sign(f)
-        low, high = self.enclose(f, box)
+        low, high = box.enclose(f)
         if low > 0 or high < 0:
             return 1 if low > 0 else -1
         if not (trend := self.trend(f, box)):
@@ -93,12 +85,13 @@ class Search(ABC):
         steps.append(step)
         return trend
 
+    def judge(self, box: Box, depth: int, steps: list[Step]) -> Judge:
+        """`sign` on one box."""
+        return lambda f, strict: self.sign(f, box, strict, depth, steps)
+
     def smooth(self, f: Term, box: Box, depth: int, steps: list[Step]) -> Term:
         """See `algebra.smoothing`."""
-        done = self._smoothed.setdefault(box, {})
-        g = smooth(f, lambda h, strict: self.sign(h, box, strict, depth, steps), done)
-        done.update({node: node for node in g.nodes})
-        return g
+        return smooth(f, self.judge(box, depth, steps), self._smoothed.setdefault(box, {}))
 
     def prove_all(self, goals: Iterable[Goal], depth: int) -> list[Step] | None:
         """Proofs of all the goals. No work is done unless all are plausible."""
@@ -149,7 +142,7 @@ class Search(ABC):
                 how = "exactly" if goal.f.op == "num" or sign == 0 else "by ball arithmetic"
                 return Step("{}, {}.", goal, how, routine=True)
             return None
-        low = self.enclose(goal.f, goal.box)[0]
+        low = goal.box.enclose(goal.f)[0]
         if low > 0 or (low >= 0 and (not goal.strict or is_positive(goal.f))):
             return Step("{}, by interval arithmetic.", goal, routine=True)
         return None

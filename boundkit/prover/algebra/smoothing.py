@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from flint import fmpq
 
+from ...numerics.roots import least_passing
 from ..budget import StuckError
 from .functions import exp, gaps, log, psi, rebuild
 from .polynomials import expand, factor
@@ -26,7 +27,9 @@ class ObstacleError(StuckError):
 
 def smooth(f: Term, judge: Judge, done: dict[Term, Term]) -> Term:
     """A term that is analytic on the region, and equals f where f is defined. `done` is a cache."""
-    return f.fold(lambda node, args: _smooth_node(node, args, judge), done)
+    g = f.fold(lambda node, args: _smooth_node(node, args, judge), done)
+    done.update({node: node for node in g.nodes})
+    return g
 
 
 def _smooth_node(node: Term, args: list[Term], judge: Judge) -> Term:
@@ -93,15 +96,14 @@ def _smooth_node(node: Term, args: list[Term], judge: Judge) -> Term:
 
 def _constant_floor(node: Term, u: Term, judge: Judge) -> Term:
     """The integer k with k <= u < k + 1 throughout, found by bisection."""
-    low, high = -(2**64), 2**64
-    if judge(u - high, True) == -1 and judge(u - low, True) == 1:
-        while high - low > 1:
-            middle = (low + high) // 2
-            if judge(u - middle, True) == -1:
-                high = middle
-            elif judge(u - middle, False) in (0, 1):
-                low = middle
-            else:
-                raise ObstacleError(node, u - middle)
-        return number(low)
-    raise ObstacleError(node, u)
+
+    def is_above(k: int) -> bool:
+        if judge(u - k, True) == -1:
+            return True
+        if judge(u - k, False) not in (0, 1):
+            raise ObstacleError(node, u - k)
+        return False
+
+    if judge(u - 2**64, True) != -1 or judge(u + 2**64, True) != 1:
+        raise ObstacleError(node, u)
+    return number(least_passing(is_above, -(2**64), 2**64) - 1)

@@ -89,7 +89,6 @@ class Germ:
             return found
         self.allowance -= 1
         if (g := smooth(f, self._judge, self.smoothed)) is not f:
-            self.smoothed.update({node: node for node in g.nodes})
             found = self.find(g)
             sentence = "{} {}, as it equals {} here."
             return found and (

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from itertools import islice
 
-from ...numerics.intervals import Interval
 from ..algebra import functions
 from ..algebra.smoothing import ObstacleError
 from ..algebra.terms import ONE, ZERO, Term, number, variable
@@ -30,8 +29,7 @@ def _signs(
     search: Search, box: Box, condition: Condition, depth: int, steps: list[Step]
 ) -> tuple[set[int], Term]:
     """The signs that a condition's term may have, and the term whose zeros would settle more."""
-    reach: Interval = search.enclose(condition.term, box)
-    signs = possible_signs(reach)
+    signs = possible_signs(box.enclose(condition.term))
     if signs <= condition.signs or not signs & condition.signs:
         return signs, condition.term
     try:
@@ -85,9 +83,8 @@ def _by_branches(search: Search, goal: Goal, depth: int, node: Term) -> Step | N
             if step := search.prove(one, depth):
                 return Step("{}: {} is at least either branch.", goal, node, after=[step])
     steps = search.prove_all(goals, depth)
-    return (
-        steps and Step("{}: it holds with either branch of {}.", goal, node, after=steps)
-    ) or None
+    sentence = "{}: it holds with either branch of {}."
+    return Step(sentence, goal, node, after=steps) if steps else None
 
 
 def _by_fraction(search: Search, goal: Goal, depth: int, node: Term) -> Step | None:

@@ -3,13 +3,13 @@
 from itertools import permutations
 from math import comb, prod
 
-from flint import arb, fmpq, fmpq_mpoly
+from flint import fmpq, fmpq_mpoly
 
 from ..algebra.polynomials import Ring, times
 from ..algebra.terms import Term, is_even
 from ..analysis.rationals import rational
-from ..budget import tick
-from ..goals import Goal
+from ..budget import StuckError, tick
+from ..goals import Box, Goal
 from ..search import Search
 from ..steps import Step, notable
 
@@ -30,13 +30,19 @@ def _is_open_map(term: Term) -> bool:
     return term.op == "var"
 
 
-def _bounds(search: Search, goal: Goal, kernel: Term) -> tuple[fmpq | None, fmpq | None]:
+def _polynomial(f: Term) -> tuple[Ring, fmpq_mpoly]:
+    """f in its kernels. It is stuck if it has a denominator."""
+    ring = Ring(f)
+    top, bottom = ring.quotient(f)
+    if not bottom.is_constant():
+        raise StuckError
+    return ring, top / bottom
+
+
+def _bounds(box: Box, kernel: Term) -> tuple[fmpq | None, ...]:
     if kernel.op == "var":
-        return goal.box[kernel.label].rational_ends(-1)
-    low, high = (
-        rational(x) if arb.is_finite(x) else None for x in search.enclose(kernel, goal.box)
-    )
-    return low, high
+        return box[kernel.label].rational_ends(-1)
+    return tuple(rational(x) if x.is_finite() else None for x in box.enclose(kernel))
 
 
 def _onto_orthant(p: fmpq_mpoly, i: int, low: fmpq | None, high: fmpq | None) -> fmpq_mpoly:
@@ -60,15 +66,13 @@ def _onto_orthant(p: fmpq_mpoly, i: int, low: fmpq | None, high: fmpq | None) ->
 
 def by_coefficients(search: Search, goal: Goal, depth: int) -> Step | None:
     """A polynomial whose Bernstein coefficients, over the ranges of its kernels, are all >= 0."""
-    ring = Ring(goal.f)
-    p, bottom = ring.quotient(goal.f)
+    ring, p = _polynomial(goal.f)
     degrees = p.degrees()
-    if not bottom.is_constant() or p.is_zero() or prod(d + 1 for d in degrees) > _MAX_COEFFICIENTS:
+    if p.is_zero() or prod(d + 1 for d in degrees) > _MAX_COEFFICIENTS:
         return None
-    p /= bottom
     for i, kernel in enumerate(ring.kernels):
         if degrees[i]:
-            bounds = _bounds(search, goal, kernel)
+            bounds = _bounds(goal.box, kernel)
             bits = [end.height_bits() for end in bounds if end is not None]
             if not bits or max(bits) * degrees[i] > _MAX_SHIFT_BITS:
                 return None
@@ -87,24 +91,18 @@ def by_coefficients(search: Search, goal: Goal, depth: int) -> Step | None:
 def by_ordering(search: Search, goal: Goal, depth: int) -> Step | None:
     """For each order of variables with one lower end, write each as the last plus a gap."""
     low, *others = {span.low for span in goal.box.ranges}
-    if goal.strict or others or low is None or low.op != "num":
+    if goal.strict or others or low is None or low.op != "num" or low.value.height_bits() > 99:
         return None
-    ring = Ring(goal.f)
+    ring, p = _polynomial(goal.f)
     if (count := len(ring.kernels)) > 4 or any(kernel.op != "var" for kernel in ring.kernels):
         return None
-    p, bottom = ring.quotient(goal.f)
-    if not bottom.is_constant():
-        return None
-    if (
-        comb(p.total_degree() + count + 1, count) > _MAX_COEFFICIENTS
-        or low.value.height_bits() > 99
-    ):
+    if comb(p.total_degree() + count + 1, count) > _MAX_COEFFICIENTS:
         return None
     *gaps, spare = ring.context.gens()
     for order in permutations(range(count)):
         tick()
         images = (sum(gaps[:place], gaps[place]) + low.value for place in order)
-        if any(c < 0 for c in (p / bottom).compose(*images, spare).coeffs()):
+        if any(c < 0 for c in p.compose(*images, spare).coeffs()):
             return None
     sentence = "{}: in each order of the variables, and in their gaps, no coefficient is negative."
     return Step(sentence, goal)
@@ -112,13 +110,12 @@ def by_ordering(search: Search, goal: Goal, depth: int) -> Step | None:
 
 def by_discriminant(search: Search, goal: Goal, depth: int) -> Step | None:
     """a·k² + b·k + c >= 0 for any k at all, if a > 0 and 4ac >= b²."""
-    ring = Ring(goal.f)
-    p, bottom = ring.quotient(goal.f)
-    for i, kernel in enumerate(ring.kernels) if bottom.is_constant() else []:
+    ring, p = _polynomial(goal.f)
+    for i, kernel in enumerate(ring.kernels):
         if p.degrees()[i] != 2 or not kernel.names:
             continue
         slope = p.derivative(i)
-        a, b, c = (q.subs({i: 0}) / bottom for q in (slope.derivative(i) / 2, slope, p))
+        a, b, c = (q.subs({i: 0}) for q in (slope.derivative(i) / 2, slope, p))
         lead, spare = ring.term(a), ring.term(4 * times(a, c) - times(b, b))
         if spare.size > 4 * goal.f.size or kernel in spare.nodes:
             continue

@@ -55,10 +55,8 @@ def by_parts(search: Search, goal: Goal, depth: int) -> Step | None:
             continue
         steps = search.prove_all((goal.about(part, False) for part in parts), depth - 1)
         if steps is not None and goal.strict:
-            positive = next(
-                filter(None, (search.prove(goal.about(p), depth - 1) for p in parts)), None
-            )
-            steps = [*steps, positive] if positive else None
+            proofs = (search.prove(goal.about(part), depth - 1) for part in parts)
+            steps = [*steps, positive] if (positive := next(filter(None, proofs), None)) else None
         if steps:
             return Step("{}: it is a sum of {} such parts.", goal, len(parts), after=notable(steps))
     return None
@@ -73,11 +71,10 @@ def _opposed(search: Search, goal: Goal, a: Term, b: Term) -> tuple[Term, Term] 
     return None
 
 
-def _splits(search: Search, goal: Goal) -> Iterator[tuple[Term, Term]]:
+def _split(search: Search, goal: Goal) -> tuple[Term, Term]:
     """The summands that look positive, and the rest."""
-    summands = goal.f.summands()
-    a = total((term, q) for term, q in summands if search.trend(term * q, goal.box) == 1)
-    yield a, goal.f - a
+    a = total((term, q) for term, q in goal.f.summands() if search.trend(term * q, goal.box) == 1)
+    return a, goal.f - a
 
 
 def by_squaring(search: Search, goal: Goal, depth: int) -> Step | None:
@@ -87,7 +84,7 @@ def by_squaring(search: Search, goal: Goal, depth: int) -> Step | None:
     pairs = [(pair[0], pair[1] * root) for root, pair in roots if pair]
     # In one variable there is no depth to stop at, so each squaring must remove a root.
     rational = collect(f, lambda base, q: q.q == 2 and bool(base.names)).get(ONE, ZERO)
-    others = [(rational, f - rational), *_splits(search, goal)] if pairs and depth else []
+    others = [(rational, f - rational), _split(search, goal)] if pairs and depth else []
     for pair in dict.fromkeys([*others, *pairs[: 1 + bool(depth)]]):
         if step := _compare_squares(search, goal, pair, depth - 1):
             return step
@@ -97,14 +94,10 @@ def by_squaring(search: Search, goal: Goal, depth: int) -> Step | None:
 def by_outer_root(search: Search, goal: Goal, depth: int) -> Step | None:
     """Square away the root of a divergence. Its radicand touches 0, so f need not be smooth."""
     for root in kernels(goal.f):
-        if len(root.names) > 1 and root.weights == (HALF,) and not _is_rational(root.args[0]):
+        if len(root.names) > 1 and root.weights == (HALF,) and any(map(kernels, root.parts)):
             pair = root_split(goal.f, root)
             return pair and _compare_squares(search, goal, (pair[0], pair[1] * root), depth)
     return None
-
-
-def _is_rational(f: Term) -> bool:
-    return not any(kernels(node) for node in f.nodes)
 
 
 def _compare_squares(
@@ -125,7 +118,7 @@ def by_logarithms(search: Search, goal: Goal, depth: int) -> Step | None:
     f = expanded(goal.f)
     if not any(k.op == "exp" or (k.op == "mul" and k.weights[0].q > 2) for k in kernels(f)):
         return None
-    for pair in filter(None, [exponential_split(f), *_splits(search, goal)]):
+    for pair in filter(None, [exponential_split(f), _split(search, goal)]):
         if opposed := _opposed(search, goal, *pair):
             p, n = opposed
             goals = [goal.about(p, True), goal.about(n, True)]

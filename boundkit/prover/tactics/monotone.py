@@ -1,6 +1,7 @@
 """Calculus in one variable at a time: the infimum is a limit at an end of that variable's range."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from ..algebra.calculus import derivative
 from ..algebra.functions import Limit, substitute
@@ -28,27 +29,8 @@ def quotients(search: Search, goal: Goal) -> Iterator[tuple[str, Term, Term]]:
 
 
 def _limit(search: Search, goal: Goal, g: Term, name: str, inward: int, depth: int) -> Limit:
-    rest = goal.box.changed(name)
-    return limit(
-        g,
-        name,
-        goal.box[name].end(inward),
-        inward,
-        lambda c, strict: search.sign(c, rest, strict, depth, []),
-        rest.intervals(),
-    )
-
-
-def _divided(search: Search, goal: Goal, divisor: Term, depth: int) -> list[Step] | None:
-    return [] if divisor is ONE else search.prove_all([goal.about(divisor, True)], depth)
-
-
-def _subject(divisor: Term) -> object:
-    return "it" if divisor is ONE else Step("its quotient by {}", divisor)
-
-
-def _end_text(goal: Goal, name: str, inward: int) -> object:
-    return goal.box[name].end(inward) or ("-inf" if inward > 0 else "inf")
+    rest, end = goal.box.changed(name), goal.box[name].end(inward)
+    return limit(g, name, end, inward, search.judge(rest, depth, []), rest.intervals())
 
 
 def by_monotonicity(search: Search, goal: Goal, depth: int) -> Step | None:
@@ -59,7 +41,8 @@ def by_monotonicity(search: Search, goal: Goal, depth: int) -> Step | None:
             if (trend := search.trend(slope, goal.box)) is None:
                 continue
             inward = trend or 1
-            if (side := _divided(search, goal, divisor, depth - 1)) is None:
+            positive = [] if divisor is ONE else [goal.about(divisor, True)]
+            if (side := search.prove_all(positive, depth - 1)) is None:
                 continue
             face = _limit(search, goal, g, name, inward, depth - 1)
         except StuckError:
@@ -67,14 +50,14 @@ def by_monotonicity(search: Search, goal: Goal, depth: int) -> Step | None:
         if isinstance(face, float):
             continue
         # A strict goal needs a positive limit, or else a derivative that is never 0.
-        for on_face, on_slope in (
-            [(True, False), (False, True)] if goal.strict else [(False, False)]
-        ):
+        for on_face, on_slope in dict.fromkeys([(goal.strict, False), (False, goal.strict)]):
             goals = [goal.about(face, on_face), goal.about(slope * inward, on_slope)]
             if steps := search.prove_all(goals, depth - 1):
                 sentence = "{}: {} {} in {}, so take the limit at {} = {}."
                 course = "increases" if inward > 0 else "decreases"
-                words = (_subject(divisor), course, name, name, _end_text(goal, name, inward))
+                subject = "it" if divisor is ONE else Step("its quotient by {}", divisor)
+                end = goal.box[name].end(inward) or ("-inf" if inward > 0 else "inf")
+                words = (subject, course, name, name, end)
                 return Step(sentence, goal, *words, after=[*notable(side), *steps])
     return None
 
@@ -96,7 +79,7 @@ def _turning_factors(search: Search, goal: Goal, slope: Term) -> Iterator[tuple[
 def by_concavity(search: Search, goal: Goal, depth: int) -> Step | None:
     """A function whose slope can only turn from + to - is at least the lesser of its two limits."""
     for name in goal.box.names:
-        try:
+        with suppress(StuckError):
             for turning, side in _turning_factors(search, goal, derivative(goal.f, name)):
                 bend = goal.about(-derivative(turning, name), False)
                 if not search.is_plausible(bend):
@@ -115,8 +98,6 @@ def by_concavity(search: Search, goal: Goal, depth: int) -> Step | None:
                         )
                         shown = steps[: len(faces) + 1] + notable(steps[len(faces) + 1 :])
                         return Step(sentence, goal, name, turning, after=shown)
-        except StuckError:
-            continue
     return None
 
 

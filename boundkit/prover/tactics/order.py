@@ -1,6 +1,7 @@
 """The order in which the tactics are tried."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from ..algebra.smoothing import ObstacleError
 from ..budget import StuckError
@@ -74,9 +75,7 @@ class Prover(Search):
             return step and Step("{}: rewrite it.", goal, after=[*notable(steps), step])
         tactics = _ONE_VARIABLE if len(g.names) == 1 else _DEEP if depth else _SHALLOW
         for tactic in tactics:
-            try:
+            with suppress(StuckError):
                 if step := tactic(self, goal, depth):
                     return step
-            except StuckError:
-                continue
         return None

@@ -50,10 +50,10 @@ def _neighbours(kernel: Term, side: int, f: Term) -> list[tuple[Term, Term]]:
     return [(k, (kernel.args[0] - k.args[0]) * side * rising) for k in twins if k is not kernel]
 
 
-def _parabola(search: Search, goal: Goal, kernel: Term, side: int) -> list[tuple[Term, Term]]:
+def _parabola(goal: Goal, kernel: Term, side: int) -> list[tuple[Term, Term]]:
     """exp(u) <= 1 + u + c·u² up to u = m, because (exp(u) - 1 - u)/u² increases."""
     u = kernel.args[0]
-    if kernel.op != "exp" or side > 0 or not 0 < (top := search.enclose(u, goal.box)[1]) < 8:
+    if kernel.op != "exp" or side > 0 or not 0 < (top := goal.box.enclose(u)[1]) < 8:
         return []
     m = fmpq((4 * rational(top)).ceil(), 4)
     c = fmpq((16 * rational(((arb(m).expm1() - m) / (m * m)).upper())).ceil(), 16)
@@ -68,7 +68,7 @@ def by_tangents(search: Search, goal: Goal, depth: int) -> Step | None:
         if not pair or not (side := search.trend(pair[1], goal.box)):
             continue
         bounds = _neighbours(kernel, side, f) + _bounds(kernel, side)
-        for bound, proviso in bounds + _parabola(search, goal, kernel, side):
+        for bound, proviso in bounds + _parabola(goal, kernel, side):
             needs_positive = kernel.op in ("psi", "erfc") and proviso is kernel.args[0]
             goals = [goal.about(proviso, needs_positive), goal.about(pair[1] * side, False)]
             if steps := search.prove_all(

@@ -1,6 +1,7 @@
 """Branch and bound in several variables. What stays open goes back to the other tactics."""
 
 from collections import deque
+from contextlib import suppress
 from dataclasses import replace
 
 from flint import arb, fmpq
@@ -72,16 +73,13 @@ def _mean_value_bound(f: Term, slopes: dict[str, Term], cell: Cell) -> arb:
 
 def _slopes(search: Search, goal: Goal) -> dict[str, Term]:
     """The gradient, if f is smooth as it stands, on a box whose ends are rational."""
-    all_ends = [end for span in goal.box.ranges for end in (span.low, span.high) if end]
     if any(n.op == "pow" or (n.function and not n.function.derivative) for n in goal.f.nodes):
         return {}
-    try:
-        if search.smooth(goal.f, goal.box, 0, []) is goal.f and all(
-            end.op == "num" for end in all_ends
-        ):
+    all_ends = [end for span in goal.box.ranges for end in (span.low, span.high) if end]
+    with suppress(StuckError):
+        is_smooth = search.smooth(goal.f, goal.box, 0, []) is goal.f
+        if is_smooth and all(end.op == "num" for end in all_ends):
             return {name: derivative(goal.f, name) for name in sorted(goal.f.names)}
-    except StuckError:
-        pass
     return {}
 
 
@@ -97,18 +95,13 @@ def _is_cleared(goal: Goal, slopes: dict[str, Term], cell: Cell) -> bool:
 
 def _hull(span: Range, sides: list[Side]) -> Range:
     """An open range that holds the closed sides, as far as they lie in `span`."""
-    lows, highs = [side[0] for side in sides], [side[1] for side in sides]
     margin = min((b - a for a, b in sides if a is not None and b is not None), default=fmpq(1)) / 2
-    if None not in lows:
-        least = min(low for low in lows if low is not None)
-        new = number(simplest(least - margin, least - margin / 2))
-        if span.low is None or constant_sign(new - span.low) == 1:
-            span = replace(span, low=new)
-    if None not in highs:
-        most = max(high for high in highs if high is not None)
-        new = number(simplest(most + margin / 2, most + margin))
-        if span.high is None or constant_sign(span.high - new) == 1:
-            span = replace(span, high=new)
+    for inward in (1, -1):  # the upper end is the lower end of the mirror image
+        lows = [end * inward for side in sides if (end := side[inward < 0]) is not None]
+        if len(lows) == len(sides):
+            new = number(simplest(min(lows) - margin, min(lows) - margin / 2) * inward)
+            if (old := span.end(inward)) is None or constant_sign(new - old) == inward:
+                span = span.with_end(inward, new)
     return span
 
 
@@ -118,10 +111,8 @@ def _subdivide(search: Search, goal: Goal) -> tuple[int, Box | None]:
     slopes, todo, cleared = _slopes(search, goal), deque([whole]), 0
     allowed = _CELLS << (3 * search.effort)
     for tried in range(16 * allowed):
-        if not todo:
-            return cleared, None
         # Where the two sides touch along a line, the open cells multiply, and work is wasted.
-        if tried > allowed and len(todo) > min(allowed, tried / 6):
+        if not todo or (tried > allowed and len(todo) > min(allowed, tried / 6)):
             break
         cell = todo.popleft()
         if _is_cleared(goal, slopes, cell):
