@@ -3,9 +3,10 @@
 Every sign that a step depends on is proved, for all values of those other variables.
 """
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from math import factorial, inf, prod
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial, reduce
+from math import factorial, inf
 
 from flint import fmpq
 
@@ -36,7 +37,7 @@ def limit(
     found = limits.by_continuity(f, name, -inward * inf if end is None else end)
     if found is None:
         moved = substitute(f, {name: -inward * x if end is None else end + inward * x**-1})
-        found = limits.limit(limits.without_special_functions(moved))
+        found = limits.limit(moved.fold(limits.regular))
     if isinstance(found, Term) and found.names & limits.bounded:
         raise StuckError
     return found
@@ -124,14 +125,11 @@ class _Limits:
         side = self.fixed_sign(finite)
         return side * direction * inf if side else None
 
-    def without_special_functions(self, f: Term) -> Term:
-        """Rewrite each function whose operand tends to a singularity through exp and log.
+    def regular(self, node: Term, args: list[Term]) -> Term:
+        """Rewrite a function whose operand tends to a singularity through exp and log.
 
         That needs an expansion at the singularity. A function that has none here is stuck.
         """
-        return f.fold(self._regular)
-
-    def _regular(self, node: Term, args: list[Term]) -> Term:
         if node.function is None or node.op in ("exp", "log") or _X not in node.names:
             return rebuild(node, args)
         u = args[0]
@@ -178,66 +176,36 @@ class _Limits:
                     fastest = node.args[0] * (1 if ratio > 0 else -1)
                     log_w, leaf = -fastest, monomial(x)
         for length in _LENGTHS:
-            expansion = _Expansion(self, Truncated(length, self.sign), log_w, leaf)
-            try:
-                series = f.fold(expansion.apply)
-            except TooShortError:
-                continue
-            if series.terms or series.order is None:
-                return series.terms[0] if series.terms else (ZERO, ZERO)
+            with suppress(TooShortError):
+                series = f.fold(partial(self._expand, Truncated(length, self.sign), log_w, leaf))
+                if series.terms or series.order is None:
+                    return series.terms[0] if series.terms else (ZERO, ZERO)
         raise StuckError
 
-
-@dataclass
-class _Expansion:
-    """The series of a term in w."""
-
-    limits: _Limits
-    arithmetic: Truncated
-    log_w: Term
-    leaf: Series  # that of the variable
-
-    def apply(self, node: Term, args: list[Series]) -> Series:
+    def _expand(
+        self, do: Truncated, log_w: Term, leaf: Series, node: Term, args: list[Series]
+    ) -> Series:
+        """The series of a node in w. `leaf` is that of the variable."""
         if _X not in node.names or node.label:
-            return self.leaf if node.label == _X else monomial(node)
-        do = self.arithmetic
+            return leaf if node.label == _X else monomial(node)
         if node.op == "add":
             pairs = zip(args, node.weights, strict=True)
             scaled = [do.multiply(s, monomial(number(q))) for s, q in pairs]
             return do.add([monomial(number(node.value)), *scaled])
         if node.op == "mul":
-            result = monomial(ONE)
-            for s, q in zip(args, node.weights, strict=True):
-                result = do.multiply(result, self._power(s, q))
-            return result
+            return reduce(do.multiply, map(do.power, args, node.weights), monomial(ONE))
         if node.op == "log":
-            p, c, small = self._factored(args[0], allowed=(1,))
-            constant = log(c) + p * self.log_w
+            p, c, small = do.split_leading(args[0], allowed=(1,))
+            constant = log(c) + p * log_w
             return do.compose(lambda k: number(fmpq(-((-1) ** k), k)) if k else constant, small)
         c, small = do.split_constant(args[0])
         if node.op == "exp":
-            rate = self.limits.limit(cancel(c / self.log_w)) if _X in c.names else ZERO
+            rate = self.limit(cancel(c / log_w)) if _X in c.names else ZERO
             if isinstance(rate, float):
                 raise StuckError
-            front = monomial(exp(expand(cancel(c - rate * self.log_w))), rate)
+            front = monomial(exp(expand(cancel(c - rate * log_w))), rate)
             return do.multiply(front, do.compose(lambda k: number(fmpq(1, factorial(k))), small))
-        return do.compose(self._taylor(node, c), small)
-
-    def _taylor(self, node: Term, centre: Term) -> Callable[[int], Term]:
-        derivatives = [rebuild(node, [variable(_X)])]
-        for _ in range(self.arithmetic.length):
-            derivatives.append(derivative(derivatives[-1], _X))
-        return lambda k: substitute(derivatives[k], {_X: centre}) / factorial(k)
-
-    def _factored(self, s: Series, allowed: tuple[int, ...]) -> tuple[Term, Term, Series]:
-        if s.terms and self.limits.sign(s.terms[0][1]) not in allowed:
-            raise StuckError
-        return self.arithmetic.split_leading(s)
-
-    def _power(self, s: Series, q: fmpq) -> Series:
-        do = self.arithmetic
-        if q.q == 1 and 0 < q <= 4:
-            return s if q == 1 else do.multiply(s, self._power(s, q - 1))
-        p, c, small = self._factored(s, allowed=(-1, 1) if q.q == 1 else (1,))
-        binomial = do.compose(lambda k: number(prod((q - j) / (j + 1) for j in range(k))), small)
-        return do.multiply(monomial(c**q, p * q), binomial)
+        slopes = [rebuild(node, [variable(_X)])]
+        for _ in range(do.length):
+            slopes.append(derivative(slopes[-1], _X))
+        return do.compose(lambda k: substitute(slopes[k], {_X: c}) / factorial(k), small)

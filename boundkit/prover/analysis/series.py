@@ -8,9 +8,12 @@ because whoever divides by a coefficient first proves its sign.
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cmp_to_key
+from math import prod
+
+from flint import fmpq
 
 from ..algebra.polynomials import cancel
-from ..algebra.terms import ONE, ZERO, Term, total
+from ..algebra.terms import ONE, ZERO, Term, number, total
 from ..budget import StuckError
 
 
@@ -38,7 +41,7 @@ def monomial(coefficient: Term, exponent: Term = ZERO) -> Series:
 
 @dataclass(frozen=True)
 class Truncated:
-    """Arithmetic that keeps `length` terms. `sign` orders the exponents, or raises."""
+    """Arithmetic that keeps `length` terms. `sign` gives the sign of a term, or raises."""
 
     length: int
     sign: Callable[[Term], int]
@@ -97,9 +100,19 @@ class Truncated:
             raise StuckError
         return s.terms[0][1], Series(s.terms[1:], s.order)
 
-    def split_leading(self, s: Series) -> tuple[Term, Term, Series]:
-        """(p, c, small) with s = c·w^p·(1 + small). The caller must prove that c is not 0."""
+    def split_leading(self, s: Series, allowed: tuple[int, ...]) -> tuple[Term, Term, Series]:
+        """(p, c, small) with s = c·w^p·(1 + small). It is stuck unless c has an allowed sign."""
         if not s.terms:
             raise TooShortError
         p, c = s.terms[0]
+        if self.sign(c) not in allowed:
+            raise StuckError
         return p, c, self.multiply(Series(s.terms[1:], s.order), monomial(ONE / c, -p))
+
+    def power(self, s: Series, q: fmpq) -> Series:
+        """A rational power."""
+        if q.q == 1 and 0 < q <= 4:
+            return s if q == 1 else self.multiply(s, self.power(s, q - 1))
+        p, c, small = self.split_leading(s, allowed=(-1, 1) if q.q == 1 else (1,))
+        binomial = self.compose(lambda k: number(prod((q - j) / (j + 1) for j in range(k))), small)
+        return self.multiply(monomial(c**q, p * q), binomial)
