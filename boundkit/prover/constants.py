@@ -13,7 +13,7 @@ from ..numerics.inputs import Number, count, decimal_text
 from ..symbolic.parser import parse_statement
 from ..value import Side, Value
 from ..verdicts import Status
-from .algebra.display import exact_text
+from .algebra.display import as_fraction, exact_text
 from .algebra.terms import ZERO, Term, number
 from .analysis.rationals import beside, decades, middle, simplest
 from .budget import OutOfTimeError, StuckError, budget, remaining
@@ -55,17 +55,10 @@ class BestConstant(Value):
 
     def text(self, digits: int | None = None) -> str:
         """The proved value, rounded to its safe side. 1/5 reads 0.2, although no ball is 1/5."""
-        return _rounded(self.holds_at, self.side, digits or self.digits)
-
-
-def _rounded(x: Fraction, side: Side, digits: int) -> str:
-    """A rational as a decimal, exactly if it fits, and otherwise rounded to one side."""
-    nearest = decimal_text(x, digits)
-    return (
-        nearest
-        if Fraction(nearest) == x
-        else Value.from_fraction(x, side=side, digits=digits).text()
-    )
+        x, digits = self.holds_at, digits or self.digits
+        if Fraction(nearest := decimal_text(x, digits)) == x:
+            return nearest
+        return Value.from_fraction(x, side=self.side, digits=digits).text()
 
 
 class _Bracket:
@@ -223,10 +216,6 @@ class _Bracket:
         return "local"
 
 
-def _fraction(q: fmpq) -> Fraction:
-    return Fraction(int(q.p), int(q.q))
-
-
 def _result(bracket: _Bracket, scope: Scope, digits: int) -> BestConstant:
     name, safe, holds, fails = bracket.name, bracket.safe, bracket.holds, bracket.fails
     if holds is None:
@@ -237,7 +226,7 @@ def _result(bracket: _Bracket, scope: Scope, digits: int) -> BestConstant:
         )
     if (low := bracket.floor if fails is None else fails) is None:
         best = "least" if safe > 0 else "greatest"
-        size = Value.from_fraction(_fraction(safe * holds), digits=3)
+        size = Value.from_fraction(as_fraction(safe * holds), digits=3)
         raise AccuracyError(
             f"no {best} {name} was found: the claim still holds at {name} = {size}; "
             f"if {name} has a range, such as {name} > 0, give it as a condition"
@@ -247,7 +236,7 @@ def _result(bracket: _Bracket, scope: Scope, digits: int) -> BestConstant:
     end = bracket.span.end(safe)
     outer = safe * low if fails is not None or end is None else beside(end, -safe)
     lower, upper = (
-        Value.from_fraction(_fraction(x), digits=digits) for x in (outer, safe * holds)[::safe]
+        Value.from_fraction(as_fraction(x), digits=digits) for x in (outer, safe * holds)[::safe]
     )
     side: Side = "upper" if safe > 0 else "lower"
 
@@ -264,8 +253,8 @@ def _result(bracket: _Bracket, scope: Scope, digits: int) -> BestConstant:
         side,
         digits,
         name=name,
-        holds_at=_fraction(safe * holds),
-        fails_at=None if fails is None else _fraction(safe * fails),
+        holds_at=as_fraction(safe * holds),
+        fails_at=None if fails is None else as_fraction(safe * fails),
         scope=scope,
         converged=bracket.is_narrow(low if bracket.span.integer else (low + holds) / 2, holds),
         proof=evidence(holds),

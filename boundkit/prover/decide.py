@@ -13,6 +13,7 @@ from ..errors import AccuracyError
 from ..precision import workprec
 from ..value import Value
 from ..verdicts import Status
+from .algebra.display import as_fraction
 from .algebra.functions import substitute
 from .algebra.terms import Term, number
 from .analysis.enclosures import value
@@ -133,7 +134,7 @@ class Attempt:
             for node, proofs in groupby(self.proofs.items(), lambda item: item[0].node):
                 steps = [step for _, step in proofs]
                 for step in [Step("{} is defined:", node.text(), after=steps)] if node else steps:
-                    yield from step.lines()
+                    yield from step.lines(set())
 
         shown = list(islice(lines(), MAX_LINES + 1))
         if len(shown) > MAX_LINES:
@@ -141,17 +142,15 @@ class Attempt:
         return tuple(shown)
 
     def _refuted(self, point: Point, fact: Fact) -> Decision:
-        witness = {name: _exact(point[name]) for name in self.problem.names}
+        witness: dict[str, Fraction | str] = {
+            name: as_fraction(x.value) if (x := point[name]).op == "num" else repr(x)
+            for name in self.problem.names
+        }
         place = ", ".join(f"{name} = {number_text(x)}" for name, x in witness.items())
-        undefined = fact.node is not None
-        if fact.node is not None:
-            finding = f"{fact.node.text()} is undefined"
-        else:
-            finding = _comparison(fact, point)
+        finding = f"{fact.node.text()} is undefined" if fact.node else _comparison(fact, point)
         reason = f"At {place}, {finding}." if place else f"Here {finding}."
-        return Decision(
-            Status.REFUTED, self.problem.statement, reason, witness=witness, undefined=undefined
-        )
+        undefined = fact.node is not None
+        return Decision(Status.REFUTED, self.problem.statement, reason, (), witness, undefined)
 
     def _what_is_open(self, ran_out: bool) -> str:
         cause = "The time ran out." if ran_out else "Every tactic was tried."
@@ -169,18 +168,11 @@ class Attempt:
         if self.problem.statement.integers:  # the target is one range of them, and others wait
             return f"on its domain; the proof stalls for {target.box}"
         hulls = [hull for (goal, _), (_, hull) in search.subdivisions.items() if goal == target]
-        region = (
-            f"for {hulls[-1] if hulls and hulls[-1] else target.box}"
-            if target.box.ranges
-            else "here"
-        )
+        box = hulls[-1] if hulls and hulls[-1] else target.box
+        region = f"for {box}" if target.box.ranges else "here"
         if len(target.box.ranges) == 1 and search.stalled and search.stalled.name in target.names:
             region += f"; the proof stalls for {search.stalled}"
         return region
-
-
-def _exact(x: Term) -> Fraction | str:
-    return Fraction(int(x.value.p), int(x.value.q)) if x.op == "num" else repr(x)
 
 
 def _comparison(fact: Fact, point: Point) -> str:
@@ -195,9 +187,8 @@ def _comparison(fact: Fact, point: Point) -> str:
                 side, by = Value.from_ball(size, digits=10), Value.from_ball(abs(gap), digits=3)
                 if gap.is_zero():
                     return f"both sides equal {side}"
-                return (
-                    f"the left side is {side}, {by} {'more' if gap > 0 else 'less'} than the right"
-                )
+                more = "more" if gap > 0 else "less"
+                return f"the left side is {side}, {by} {more} than the right"
         if constant_sign(substitute(left - right, point)) == 0:
             return f"both sides equal {Value.from_ball(size, digits=10)}"
     return "the comparison fails"

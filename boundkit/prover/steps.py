@@ -23,18 +23,15 @@ class Step:
     def __str__(self) -> str:
         return self.sentence.format(*self.words)
 
-    def _lines(self, level: int, shown: set[Step]) -> Iterator[str]:
+    def lines(self, shown: set[Step], level: int = 0) -> Iterator[str]:
+        """Each step, indented below the one that it supports. Those `shown` are not repeated."""
         if self in shown and self.after:
             yield f"{'  ' * level}{self} (Shown above.)"
             return
         shown.add(self)
         yield f"{'  ' * level}{self}"
         for step in self.after:
-            yield from step._lines(level + 1, shown)
-
-    def lines(self) -> Iterator[str]:
-        """Each step, indented below the one that it supports."""
-        return self._lines(0, set())
+            yield from step.lines(shown, level + 1)
 
 
 def notable(steps: Iterable[Step]) -> list[Step]:

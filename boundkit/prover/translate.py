@@ -10,6 +10,7 @@ from ..symbolic.parser_tree import Node
 from .algebra import functions as fn
 from .algebra.terms import ONE, ZERO, Term, UndefinedError, is_positive
 from .analysis.enclosures import value
+from .analysis.signs import constant_sign
 from .budget import StuckError
 from .goals import NONNEGATIVE, NONZERO, POSITIVE, VANISHING, Condition
 
@@ -67,11 +68,10 @@ class Translator:
                 is_positive(term) or (not term.names and value(term, {}) > 0)
             ):
                 return  # such as the log(2) in log2, which nobody typed
-            if all(c.term.op != "num" or holds(c) for c in only_if):
+            if all(c.term.op != "num" or constant_sign(c.term) in c.signs for c in only_if):
                 open_ones = tuple(c for c in only_if if c.term.op != "num")
-                fact = Fact(Condition(term, signs), open_ones, node)
-                if term.op != "num" or not holds(fact.condition):
-                    self.facts.append(fact)
+                if term.op != "num" or constant_sign(term) not in signs:
+                    self.facts.append(Fact(Condition(term, signs), open_ones, node))
 
         u = args[0]
         if op == "/":
@@ -86,12 +86,6 @@ class Translator:
 
     def _fraction(self, u: Term) -> Term:
         return ZERO if is_whole(u, self.integers) else u - fn.floor(u)
-
-
-def holds(condition: Condition) -> bool:
-    """Whether a condition on a rational holds."""
-    q = condition.term.value
-    return (1 if q > 0 else -1 if q < 0 else 0) in condition.signs
 
 
 def is_whole(u: Term, integers: tuple[str, ...]) -> bool:

@@ -1,6 +1,13 @@
-"""Exact numbers as text, in the notation that the parser reads."""
+"""Exact numbers for the user: as Python's, and as text in the notation that the parser reads."""
+
+from fractions import Fraction
 
 from flint import fmpq, fmpz
+
+
+def as_fraction(q: fmpq) -> Fraction:
+    """FLINT's rational as Python's."""
+    return Fraction(int(q.p), int(q.q))
 
 
 def exact_text(q: fmpq) -> str:

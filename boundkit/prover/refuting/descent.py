@@ -16,6 +16,7 @@ from flint import fmpq
 
 from ...numerics.floats import Array, nearest
 from ...symbolic.systems import FLOATS
+from ..algebra.display import as_fraction
 from ..algebra.shapes import roots
 from ..algebra.terms import Term, number
 from ..analysis.enclosures import evaluate, value
@@ -30,7 +31,7 @@ Doubles = Array | np.float64
 
 
 def _float(q: fmpq) -> np.float64:
-    return nearest(Fraction(int(q.p), int(q.q)))
+    return nearest(as_fraction(q))
 
 
 def _doubles(node: Term, args: list[Doubles]) -> Doubles:
@@ -108,14 +109,8 @@ class _Landscape:
     def improve(self, x: Array) -> tuple[Array, Array]:
         """The best of each point and some random neighbours, at all scales."""
         shape = (len(x), _PROPOSALS, x.shape[1])
-        reach = np.minimum(
-            np.abs(x) + 1e-300,
-            np.where(
-                self.rng.random() < 0.5,
-                np.inf,
-                np.minimum(x - self.lows, self.highs - x) + 1e-9 * np.abs(x),
-            ),
-        )
+        room = np.minimum(x - self.lows, self.highs - x) + 1e-9 * np.abs(x)
+        reach = np.minimum(np.abs(x) + 1e-300, np.inf if self.rng.random() < 0.5 else room)
         scale = 10 ** -self.rng.exponential(2, (*shape[:2], 1))
         steps = self.rng.normal(size=shape) * (self.rng.random(shape) < 0.75) * scale
         moves = steps * reach[:, None]

@@ -101,16 +101,11 @@ class Landmarks:
         spans, names = self.problem.spans, self.problem.names
         width = max(2, round(count ** (1 / max(len(spans), 1))))
         columns = [self.plain(span)[:width] for span in spans]
+        latest = {name: [x] for name, x in extra or [] if not x.names}
         for name, r in [("", ZERO)] if extra is None else extra:
             chosen = [
-                [
-                    *dict.fromkeys(
-                        x for n, x in reversed(extra or []) if n == s.name and not x.names
-                    )
-                ][:1]
-                * (s.name != name)
-                + column[: 1 if s.name == name else None]
-                for s, column in zip(spans, columns, strict=True)
+                column[:1] if other == name else latest.get(other, []) + column
+                for other, column in zip(names, columns, strict=True)
             ]
             for row in islice(product(*(column or [ONE] for column in chosen)), count):
                 point = dict(zip(names, row, strict=True))

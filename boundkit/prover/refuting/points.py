@@ -32,11 +32,9 @@ class Examiner:
 
         Unless `exact`, a comparison that allows equality is passed over when its ball contains 0.
         """
-        for span in self.problem.spans:
-            if span.integer and not (
-                point[span.name].op == "num" and point[span.name].value.q == 1
-            ):
-                return None
+        integers = [point[span.name] for span in self.problem.spans if span.integer]
+        if not all(x.op == "num" and x.value.q == 1 for x in integers):
+            return None
         height = max((x.value.height_bits() for x in point.values()), default=0)
         with workprec(max(ctx.prec, min(ctx.prec + 6 * height, _MAX_BITS))):
             balls = {name: value(x, {}) for name, x in point.items()}
