@@ -122,12 +122,12 @@ class Box:
             each.points(t - 0.07 * t * (1 - t) * i / (i + 2) for t in _PLACES)
             for i, each in enumerate(self.ranges)
         ]
-        rows: list[tuple[arb, ...]] = list(product(*(c[:3] for c in columns[:3])))
         if len(columns) < 2:
             rows = list(product(*columns))
         else:
             rng = random.Random(0)
-            rows = rows * (len(columns) <= 3) + list(zip(*columns, strict=True))
+            rows = list(product(*(c[:3] for c in columns))) if len(columns) <= 3 else []
+            rows += zip(*columns, strict=True)
             rows += [tuple(map(rng.choice, columns)) for _ in range(_SAMPLES - len(rows))]
         return [dict(zip(self.names, row, strict=True)) for row in rows]
 

@@ -133,7 +133,9 @@ class Ring:
                     bottom = times(bottom, b / shared)
         elif term.op in ("mul", "exp"):
             parts = [part for base, q in term.pairs() for part in self._factor(base, q)]
-            parts += [self._exponential(m, q) for m, q in self._exponents.get(term, [])]
+            for m, q in self._exponents.get(term, []):
+                unit = self._units[m] or abs(q)
+                parts.append(self._kernel(exp(m * unit), q / unit))
             for a, b in parts:
                 top, bottom = times(top, a), times(bottom, b)
         else:
@@ -143,10 +145,6 @@ class Ring:
             raise UndefinedError
         self._quotients[term] = top, bottom
         return top, bottom
-
-    def _exponential(self, m: Term, q: fmpq) -> Quotient:
-        unit = self._units[m] or abs(q)
-        return self._kernel(exp(m * unit), q / unit)
 
     def _relations(self) -> list[fmpq_mpoly]:
         """Polynomials that vanish: root^n - base, and cos² + sin² - 1."""

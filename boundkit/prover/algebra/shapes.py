@@ -1,6 +1,7 @@
 """Ways to read an expanded sum: by the powers of a kernel, and solved for a variable."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from flint import fmpq
 
@@ -83,14 +84,12 @@ def divisors(f: Term, name: str) -> list[Term]:
 def roots(g: Term, name: str, depth: int = 4) -> list[Term]:
     """Guesses at the values of a variable that make g zero. Nothing relies on their being right."""
     found: list[Term] = []
-    try:
+    with suppress(StuckError):
         for part, _ in factor(g)[1]:
             if name in part.names and depth:
                 for inner, value in _isolated(part, name):
                     solved = inner.op == "var"
                     found += [cancel(value)] if solved else roots(inner - value, name, depth - 1)
-    except StuckError:
-        pass
     return [root for root in dict.fromkeys(found) if name not in root.names]
 
 

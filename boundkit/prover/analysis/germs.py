@@ -5,6 +5,7 @@ derivative in the same way, and compare with the limit.
 """
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 from flint import arb, ctx, fmpq
 
@@ -62,12 +63,9 @@ class Germ:
         if f not in self.known and self.nesting < _MAX_NESTING and self.allowance > 0:
             self.known[f] = None
             self.nesting += 1
-            try:
+            with suppress(StuckError):
                 self.known[f] = self._find(f)
-            except StuckError:
-                pass
-            finally:
-                self.nesting -= 1
+            self.nesting -= 1
         return self.known.get(f)
 
     def _judge(self, f: Term, strict: bool) -> int | None:
@@ -89,12 +87,9 @@ class Germ:
             return found
         self.allowance -= 1
         if (g := smooth(f, self._judge, self.smoothed)) is not f:
-            found = self.find(g)
+            sign = self._need(g, steps := list[Step]())
             sentence = "{} {}, as it equals {} here."
-            return found and (
-                found[0],
-                Step(sentence, f, SIGNS[found[0]], g, after=[found[1]], routine=found[1].routine),
-            )
+            return sign, Step(sentence, f, SIGNS[sign], g, after=steps, routine=steps[0].routine)
         for method in (
             self._by_taylor,
             self._by_recurrence,
@@ -105,11 +100,9 @@ class Germ:
             self._by_squaring,
             self._by_derivative,
         ):
-            try:
+            with suppress(StuckError):
                 if found := method(f):
                     return found
-            except StuckError:
-                continue
         return None
 
     def _edges(self, halvings: tuple[int, ...]) -> Iterator[fmpq]:
@@ -123,11 +116,7 @@ class Germ:
                 start = beside(self.end, self.inward)
                 gap = (self.edge - start) / 2**k
                 if gap * self.inward > 0:
-                    yield (
-                        start + gap
-                        if not start
-                        else simplest(*sorted([start + gap / 2, start + gap]))
-                    )
+                    yield simplest(*sorted([start + gap / 2, start + gap])) if start else gap
 
     def _hull(self, edge: fmpq) -> Interval:
         outer = (-INF, INF) if self.end is None else ends(value(self.end, {}))
@@ -202,10 +191,7 @@ class Germ:
         steps: list[Step] = []
         sign = self._need(top, steps)
         for part in parts:
-            if (
-                self._need(part, steps) != sign
-                and self._need(top + part * len(parts), steps) != sign
-            ):
+            if all(self._need(g, steps) != sign for g in (part, top + part * len(parts))):
                 return None
         sentence = "{} {}, because {} outweighs the other terms."
         return sign, Step(sentence, f, SIGNS[sign], top, after=notable(steps))
@@ -228,9 +214,8 @@ class Germ:
             return sign, steps[0]
         shown = notable(steps)
         reason = "by the signs of its factors" if product is f else Step("as it equals {}", product)
-        return sign, Step(
-            "{} {}, {}.", f, SIGNS[sign], reason, after=shown, routine=not shown and product is f
-        )
+        routine = not shown and product is f
+        return sign, Step("{} {}, {}.", f, SIGNS[sign], reason, after=shown, routine=routine)
 
     def _by_logarithms(self, f: Term) -> Found | None:
         """Differentiation would never remove a log or loggamma that sits in an exponent."""
@@ -293,11 +278,10 @@ class Germ:
             return None
         slope = self._need(derivative(g, self.name), steps)
         drift = slope * self.inward
-        if side * drift < 0:
-            self._move_to_sign(g, side)
         sign = (side or drift) * divisor_sign
         course = ("is constant", "increases", "decreases")[slope]
         if side * drift < 0:
+            self._move_to_sign(g, side)
             course += f", is still {SIGNS[side]} at {exact_text(self.edge)},"
         sentence = "{} {}, because {} {} and tends to {} at the end."
         subject = "it" if divisor is ONE else Step("its quotient by {}", divisor)

@@ -157,11 +157,9 @@ class _Limits:
         if f not in self.leads:
             if self.nesting > _MAX_NESTING:
                 raise StuckError
-            self.nesting += 1
-            try:
-                self.leads[f] = self._leading(f)
-            finally:
-                self.nesting -= 1
+            self.nesting += 1  # a failure ends the whole limit, so nothing need undo this
+            self.leads[f] = self._leading(f)
+            self.nesting -= 1
         return self.leads[f]
 
     def _leading(self, f: Term) -> tuple[Term, Term]:

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice, product
 
 from flint import fmpq
@@ -88,12 +89,9 @@ class Landmarks:
     def completed(self, point: Point, surface: tuple[str, Term] | None = None) -> Point:
         """A point moved onto a surface, and then onto the equations."""
         for name, r in [*([surface] if surface else []), *self.equations]:
-            try:
-                moved = substitute(r, point)
-            except StuckError:
-                continue
-            if value(moved, {}).is_finite():
-                point = {**point, name: moved}
+            with suppress(StuckError):
+                if value(moved := substitute(r, point), {}).is_finite():
+                    point = {**point, name: moved}
         return point
 
     def grid(self, count: int, extra: list[tuple[str, Term]] | None = None) -> Iterator[Point]:
@@ -134,10 +132,7 @@ class Landmarks:
         rng = random.Random(seed)
         near = [self._ladder(span, _NEAR_POWERS) for span in spans]
         towers = [exp(number(side * 10**k)) for k in (5, 9, 15) for side in (1, -1)]
-        far = [
-            self._ladder(span, _FAR_POWERS) + [x for x in towers if _admits(span, x)]
-            for span in spans
-        ]
+        far = [self._ladder(s, _FAR_POWERS) + [x for x in towers if _admits(s, x)] for s in spans]
         plain = [self.plain(span) or [ONE] for span in spans]
         for i, name in enumerate(names) if not seed else []:
             for x in near[i] + far[i]:
@@ -145,12 +140,10 @@ class Landmarks:
                     others = {n: c[j % len(c)] for n, c in zip(names, plain, strict=True)}
                     yield self.completed({**others, name: x})
         for _ in range(count if len(names) > 1 else 0):
-            pools = [
-                rng.choice([a, a, b, b, c]) or b for a, b, c in zip(near, plain, far, strict=True)
-            ]
+            columns = zip(near, plain, far, strict=True)
+            pools = [rng.choice([a, a, b, b, c]) or b for a, b, c in columns]
             point = {name: rng.choice(pool) for name, pool in zip(names, pools, strict=True)}
             name, r = rng.choice(self.surfaces)
             shift = fmpq(rng.choice([1, -1]), 10 ** rng.choice(_NEAR_POWERS))
-            yield self.completed(
-                point, rng.choice([None, (name, r + shift), (name, r * (1 + shift))])
-            )
+            surface = rng.choice([None, (name, r + shift), (name, r * (1 + shift))])
+            yield self.completed(point, surface)

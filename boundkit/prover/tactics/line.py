@@ -1,6 +1,7 @@
 """Goals in one variable: a germ at each end, Taylor forms between, and a cut at each exact zero."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from flint import arb, ctx, fmpq
 
@@ -137,12 +138,10 @@ def along_line(search: Search, goal: Goal, depth: int) -> Step | None:
             break
         pieces += cleared
         search.stalled = Range(name, *map(number, _around(todo[-1])))
-        try:
+        with suppress(StuckError):
             for r in _guesses(goal.f, name, todo[-1]):
                 if _is_inner_zero(goal, span, r):
                     return cut(search, goal, depth, name, r)
-        except StuckError:
-            continue
     if todo or len(steps) < 2:
         return None
     if low < high:
