@@ -5,8 +5,7 @@ from typing import Any
 
 import sympy
 
-from ..errors import InputError
-from .symbols import SIGNS, assumes_only, signs_of
+from .symbols import signs_of
 
 
 def is_condition(x: Any) -> bool:
@@ -14,14 +13,6 @@ def is_condition(x: Any) -> bool:
     if isinstance(x, sympy.And | sympy.Or):
         return all(map(is_condition, x.args))
     return isinstance(x, sympy.Rel) or x is sympy.true or x is sympy.false
-
-
-def require_checkable(symbol: sympy.Symbol) -> None:
-    """SymPy simplifies a statement by every assumption, so each must be one that `ranges` has."""
-    if not assumes_only(symbol, (*SIGNS, "integer", "even", "odd")):
-        raise InputError(
-            f"{symbol.name} may be assumed real, integer, even, odd or of one sign, no more"
-        )
 
 
 def ranges(x: sympy.Symbol) -> list[Any]:

@@ -8,19 +8,11 @@ from typing import Any, NoReturn
 from ..errors import InputError, quoted
 from ..numerics.inputs import MAX_LENGTH as MAX_NUMBER_LENGTH
 from .functions import FUNCTIONS
-from .parser_tree import (
-    COMPARISONS,
-    CONSTANTS,
-    MAX_DEPTH,
-    MAX_EXPONENT,
-    MAX_LENGTH,
-    MAX_VARIABLES,
-    Chain,
-    Node,
-    Statement,
-)
+from .parser_tree import COMPARISONS, CONSTANTS, MAX_DEPTH, MAX_LENGTH, Chain, Node, Statement
 
 MAX_CONDITIONS = 100
+MAX_EXPONENT = 10_000
+MAX_VARIABLES = 20
 
 _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _TOKEN = re.compile(
@@ -204,11 +196,9 @@ def split_lines(condition: Any) -> list[Any]:
 
 
 def _listed(things: Any) -> list[Any]:
-    if things is None:
-        return []
-    return (
-        list(things) if isinstance(things, Iterable) and not isinstance(things, str) else [things]
-    )
+    if isinstance(things, Iterable) and not isinstance(things, str):
+        return list(things)
+    return [] if things is None else [things]
 
 
 def parse_statement(claim: Any, where: Any = (), integer: Any = ()) -> Statement:

@@ -14,8 +14,6 @@ T = TypeVar("T")
 
 MAX_LENGTH = 10_000
 MAX_DEPTH = 100
-MAX_EXPONENT = 10_000
-MAX_VARIABLES = 20
 
 CONSTANTS = ("e", "pi")
 COMPARISONS = {"<=": le, "<": lt, ">=": ge, ">": gt, "==": eq, "!=": ne}

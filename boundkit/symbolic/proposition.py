@@ -73,8 +73,12 @@ class Proposition:
                     f"{self.name}: write the constant {float(floats.pop())} exactly, as in "
                     'sympy.Rational("0.45")'
                 )
-        for symbol in symbols.symbols_of([*self._parts, *self.where]).values():
-            conditions.require_checkable(symbol)
+        # SymPy simplifies a statement by every assumption, so each must be one that `ranges` has.
+        for name, symbol in symbols.symbols_of([*self._parts, *self.where]).items():
+            if not symbols.assumes_only(symbol, (*symbols.SIGNS, "integer", "even", "odd")):
+                raise InputError(
+                    f"{name} may be assumed real, integer, even, odd or of one sign, no more"
+                )
 
     @property
     def _parts(self) -> list[Any]:

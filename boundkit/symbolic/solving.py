@@ -7,7 +7,7 @@ from itertools import chain
 from flint import arb
 
 from ..errors import AccuracyError, UnmetHypothesisError
-from ..numerics.inputs import MAX_COUNT, Number, nonnegative, probability
+from ..numerics.inputs import MAX_COUNT
 from ..numerics.roots import least_passing
 from ..precision import workprec
 from ..value import Value
@@ -24,11 +24,6 @@ _EXPONENTS = {
     "delta": [-e for e in reversed(_OUTWARDS)] + [-(2.0**-k) for k in range(3, _NEAREST_TO_ONE)],
     "radius": [-e for e in reversed(_OUTWARDS[:128])] + [0.0] + _OUTWARDS[:128],
 }
-
-
-def read_goal(target: str, x: Number) -> Fraction:
-    """Read the radius or the delta that the guarantee must reach."""
-    return probability(x) if target == "delta" else nonnegative(x, target)
 
 
 def least(unknown: str, tests: Sequence[Test], digits: int, name: str) -> Value | int:

@@ -16,7 +16,7 @@ from mpmath import mp, mpf
 from ..errors import AccuracyError, InputError, UnmetHypothesisError
 from ..numerics.balls import enclose, precisions
 from ..numerics.floats import Array, finite_array, nearest
-from ..numerics.inputs import decimal_text, digit_count, exact
+from ..numerics.inputs import decimal_text, digit_count, exact, nonnegative, probability
 from ..precision import workprec
 from ..value import DEFAULT_DIGITS, Value
 from . import conditions, printing, solving, symbols
@@ -98,9 +98,8 @@ class Theorem(Proposition):
             for condition in self.hypotheses:
                 met = np.broadcast_to(holds(condition, scope, FLOATS), shape)
                 if not met.all():
-                    at = {
-                        k: np.broadcast_to(x, shape).flat[met.argmin()] for k, x in arrays.items()
-                    }
+                    i = met.argmin()
+                    at = {k: np.broadcast_to(x, shape).flat[i] for k, x in arrays.items()}
                     raise self._unmet(condition, at)
             result: Array = evaluate(self.bound, scope, FLOATS) + np.zeros(shape)
         if np.isnan(result).any():
@@ -125,10 +124,10 @@ class Theorem(Proposition):
         if target not in values:
             raise InputError(f"solving {self.name} for {unknown} needs a value for {target}")
         certified = _all_certified(values)
-        goal = solving.read_goal(target, values.pop(target))
+        goal = (probability if target == "delta" else nonnegative)(values.pop(target), target)
         numbers = self._read({**values, unknown: 0})
         # A hypothesis that fails whatever the unknown is deserves its own message.
-        self._require(numbers, skip=unknown)
+        self._require({name: x for name, x in numbers.items() if name != unknown})
         meets = symbols.hold(self.bound) <= sympy.Symbol(target, real=True)
 
         def met(condition: Any, x: int | arb) -> bool:
@@ -151,12 +150,8 @@ class Theorem(Proposition):
         swap = {self.parameters[name]: held.get(name, x) for name, x in values.items()}
         open_conditions = [c for c in self.assumes if not self._needs(c) <= set(numbers)]
         # An expression must stay within the range of the symbol that it replaces.
-        ranges = [
-            condition
-            for symbol, x in swap.items()
-            if symbol.name not in numbers
-            for condition in conditions.inherited(symbol, x)
-        ]
+        symbolic = [(symbol, x) for symbol, x in swap.items() if symbol.name not in numbers]
+        ranges = [c for symbol, x in symbolic for c in conditions.inherited(symbol, x)]
         result = replace(
             self,
             bound=self.bound.xreplace(swap),
@@ -186,12 +181,9 @@ class Theorem(Proposition):
 
     def _needs(self, expr: sympy.Basic) -> set[str]:
         """The parameters on which `expr` depends, also through abbreviations."""
-        return set().union(
-            *(
-                self._needs(self.where[s]) if s in self.where else {s.name}
-                for s in expr.free_symbols
-            )
-        )
+        used = expr.free_symbols
+        own = {s.name for s in used if s not in self.where}
+        return own.union(*(self._needs(self.where[s]) for s in used if s in self.where))
 
     def _scope(self, numbers: Mapping[str, Any], arithmetic: Arithmetic[Any]) -> dict[str, Any]:
         scope, complete = dict(numbers), numbers.keys() >= self.parameters.keys()
@@ -216,10 +208,9 @@ class Theorem(Proposition):
                 break
         return doubtful
 
-    def _require(self, numbers: Mapping[str, Any], skip: str = "") -> None:
-        known = {name: x for name, x in numbers.items() if name != skip}
-        if failing := self._failing(known):
-            raise self._unmet(failing[0], known)
+    def _require(self, numbers: Mapping[str, Any]) -> None:
+        if failing := self._failing(numbers):
+            raise self._unmet(failing[0], numbers)
 
     def _unmet(self, condition: Any, numbers: Mapping[str, Any]) -> UnmetHypothesisError:
         at = ", ".join(
