@@ -77,7 +77,7 @@ class Family:
             for name, x in self.parameters.items()
         } | dict.fromkeys(self.knobs, share)
         points: list[Any] = []
-        simplest(st.fixed_dictionaries(space), points.append, self.draws, seed=0)  # type: ignore[arg-type]
+        simplest(st.fixed_dictionaries(space), points.append, self.draws, seed=0)
         return [self.at(point) for point in points]
 
 

@@ -6,7 +6,7 @@ the false claims of the tests, and importing it takes longer than most proofs.
 """
 
 import operator
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import partial, reduce
 from itertools import cycle
@@ -34,7 +34,7 @@ def _float(q: fmpq) -> np.float64:
     return nearest(as_fraction(q))
 
 
-def _doubles(node: Term, args: list[Doubles]) -> Doubles:
+def _doubles(node: Term, args: Sequence[Doubles]) -> Doubles:
     if not node.names:
         return np.float64(float(value(node, {})))
     pairs = zip(args, node.weights, strict=False)
@@ -42,7 +42,7 @@ def _doubles(node: Term, args: list[Doubles]) -> Doubles:
         return sum((x * _float(weight) for x, weight in pairs), _float(node.value))
     if node.op == "mul":
         return reduce(operator.mul, [x if q == 1 else x ** _float(q) for x, q in pairs])
-    result: Doubles = FLOATS.call(node.function, *args) if node.function else np.float_power(*args)
+    result: Doubles = FLOATS.call(node.function, *args) if node.function else FLOATS.power(*args)
     return result
 
 
