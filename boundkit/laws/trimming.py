@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from fractions import Fraction
 from functools import reduce
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from flint import arb, ctx
 
@@ -25,6 +25,7 @@ from .convert import law as as_law
 from .points import Point, added, difference
 
 Result = TypeVar("Result")
+Quantity = TypeVar("Quantity", Value, arb)
 Window = tuple[Point, Point]
 
 _ZEROS = arb(0), arb(0)
@@ -34,34 +35,26 @@ _FLOAT_BITS = 24
 
 
 @dataclass(frozen=True)
-class Trimmed:
+class Trimmed(Generic[Quantity]):
     """A trimmed law p*. `shift` is mu* - mu, and `bias` is its size.
 
     `keep` is the fraction that an atom at distance `radius` keeps, or 1 if there is none.
     """
 
-    mass: Value
-    mean: Value
-    radius: Value
-    keep: Value
-    mu_star: Value
-    sigma_star: Value
-    shift: Value
-    bias: Value
+    mass: Quantity
+    mean: Quantity
+    radius: Quantity
+    keep: Quantity
+    mu_star: Quantity
+    sigma_star: Quantity
+    shift: Quantity
+    bias: Quantity
 
 
 @dataclass(frozen=True)
-class Trimming:
+class Trimming(Trimmed[arb]):
     """`Trimmed` in balls. It also numbers the atoms inside the radius, and those on it."""
 
-    mass: arb
-    mean: arb
-    radius: arb
-    keep: arb
-    mu_star: arb
-    sigma_star: arb
-    shift: arb
-    bias: arb
     kept: range
     boundary: tuple[int, ...]
 
@@ -69,13 +62,13 @@ class Trimming:
     def balls(self) -> list[arb]:
         return [getattr(self, field.name) for field in fields(Trimmed)]
 
-    def values(self, digits: int, *, certified: bool) -> Trimmed:
+    def values(self, digits: int, *, certified: bool) -> Trimmed[Value]:
         return Trimmed(
             *(Value.from_ball(x, digits=digits, certified=certified) for x in self.balls)
         )
 
 
-def trim(law: Any, mass: Number, *, digits: int = DEFAULT_DIGITS) -> Trimmed:
+def trim(law: Any, mass: Number, *, digits: int = DEFAULT_DIGITS) -> Trimmed[Value]:
     """Remove from a law the given mass, taking what lies farthest from its mean.
 
     >>> trimmed = trim("bernoulli(p=0.2)", 0.1)

@@ -32,7 +32,7 @@ class ErrorTerms:
     bias: Value
     spread: Value
     case: int
-    trimmed: Trimmed
+    trimmed: Trimmed[Value]
 
 
 def trim_mass(n: Fraction | int, delta: Fraction) -> arb:
