@@ -31,7 +31,8 @@ class Law(Derived):
 
     A subclass is a frozen dataclass with `repr=False` that supplies its text and the `Primitives`,
     some of which follow from `components`. If it has atoms it sets `atoms`, and if their masses are
-    not those of `atoms` it overrides `atom_moments`. Moments, quantiles and trimming then derive.
+    not those of `atoms` it overrides `atom_moments` and `exact_masses`. Moments, quantiles and
+    trimming then derive.
     """
 
     @cached_property

@@ -45,8 +45,12 @@ class Derived(Primitives):
     """All of a `Law` that needs no more than its primitives and its atoms."""
 
     atoms: Atoms = NO_ATOMS  # the points that have positive mass, in order
-    exact_masses = False  # whether the masses in `atoms` are this law's own
     has_density = True  # whether the continuous part has any mass
+
+    @cached_property
+    def exact_masses(self) -> bool:
+        """Whether the masses in `atoms` are this law's own."""
+        return not self.atoms.error
 
     @cached_property
     def far_bits(self) -> int:

@@ -41,10 +41,6 @@ class Mixture(Law):
         ]
 
     @cached_property
-    def exact_masses(self) -> bool:
-        return not self.atoms.error
-
-    @cached_property
     def support(self) -> Ends:
         lows, highs = zip(*(part.support for _, part in self._all), strict=True)
         return min(lows), max(highs)

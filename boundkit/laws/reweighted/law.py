@@ -58,6 +58,8 @@ class Reweighted(Law):
     rule: Rule
     same_mean: bool = False
 
+    exact_masses = False
+
     def __post_init__(self) -> None:
         for fact in ("certified", "support", "frame", "atoms", "has_density"):
             object.__setattr__(self, fact, getattr(self.base, fact))
