@@ -5,7 +5,7 @@ number = a decimal, or a ratio of two
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Iterator
 from fractions import Fraction
 
 from ..errors import InputError, quoted
@@ -19,10 +19,9 @@ MAX_DEPTH = 20
 MAX_MAGNITUDE = 1000
 
 _DECIMAL = r"(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+−]?\d+)?"
-_NUMBER = re.compile(rf"(?:[-+−]\s*)?{_DECIMAL}(?:\s*/\s*{_DECIMAL})?", re.ASCII)
-_NAME = re.compile(r"(?:(?:scipy\.)?stats\.)?([A-Za-z]\w*)", re.ASCII)
-_KEYWORD = re.compile(r"([A-Za-z]\w*)\s*=", re.ASCII)
-_SPACE = re.compile(r"\s*")
+_NUMBER = rf"((?:[-+−]\s*)?{_DECIMAL}(?:\s*/\s*{_DECIMAL})?)"
+_NAME = r"(?:(?:scipy\.)?stats\.)?([A-Za-z]\w*)"
+_KEYWORD = r"([A-Za-z]\w*)\s*="
 _LARGEST = 10**MAX_MAGNITUDE
 
 
@@ -43,12 +42,7 @@ def parse(text: str) -> Law:
 
 class _LawReader:
     def __init__(self, text: str) -> None:
-        self.text, self.at = text, 0
-        self._advance(0)
-
-    def _advance(self, to: int) -> None:
-        space = _SPACE.match(self.text, to)
-        self.at = space.end() if space else to
+        self.text, self.at = text, len(text) - len(text.lstrip())
 
     @property
     def rest(self) -> str:
@@ -58,47 +52,46 @@ class _LawReader:
         found = f"at {quoted(self.rest)}" if self.rest else "but the text ends"
         return InputError(f"cannot read the law {quoted(self.text)}: expected {what} {found}")
 
-    def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        if match := pattern.match(self.text, self.at):
-            self._advance(match.end())
+    def take(self, pattern: str) -> re.Match[str] | None:
+        """Read past the pattern, in ASCII's letters and digits, and past any spaces after it."""
+        if match := re.compile(rf"(?a:{pattern})\s*").match(self.text, self.at):
+            self.at = match.end()
         return match
-
-    def skip(self, mark: str) -> bool:
-        if found := self.text.startswith(mark, self.at):
-            self._advance(self.at + 1)
-        return found
 
     def number(self, what: str) -> Fraction:
         if (match := self.take(_NUMBER)) is None:
             raise self.expected(what)
-        x = exact("".join(match[0].split()), "a number in a law")
+        x = exact("".join(match[1].split()), "a number in a law")
         if x and not Fraction(1, _LARGEST) <= abs(x) <= _LARGEST:
-            raise InputError(f"{quoted(match[0])} is past a law's limit of 1e±{MAX_MAGNITUDE}")
+            raise InputError(f"{quoted(match[1])} is past a law's limit of 1e±{MAX_MAGNITUDE}")
         return x
 
-    def listed(self, read_item: Callable[[], None]) -> None:
-        """Read items up to a closing bracket."""
-        while not self.skip(")"):
-            read_item()
-            if not self.skip(",") and not self.rest.startswith(")"):
-                raise self.expected("',' or ')'")
+    def items(self) -> Iterator[None]:
+        """Stop at each item of a list in brackets, for the caller to read it. `norm` has none."""
+        if self.take(r"\("):
+            while not self.take(r"\)"):
+                yield
+                if not self.take(",") and not self.rest.startswith(")"):
+                    raise self.expected("',' or ')'")
+        elif self.rest and self.rest[0] not in ",)":
+            raise self.expected("'('")
+
+    def term(self, depth: int) -> tuple[Fraction, Law]:
+        weight = self.number("a weight, as in 0.9*norm(),")
+        if not self.take(r"\*"):
+            raise self.expected("'*' after the weight")
+        return weight, self.law(depth)
 
     def law(self, depth: int) -> Law:
         if depth > MAX_DEPTH:
             raise InputError(f"mixtures are nested deeper than the limit of {MAX_DEPTH}")
         if (name := self.take(_NAME)) is None:
             raise self.expected("a name, as in norm(0, 1) or mix(0.9*norm(), 0.1*atom(5)),")
-        terms: list[tuple[Fraction, Law]] = []
+        if name[1] == "mix":
+            return mixture([self.term(depth + 1) for _ in self.items()])
         positional: list[Fraction] = []
         keywords: dict[str, Fraction] = {}
-
-        def term() -> None:
-            weight = self.number("a weight, as in 0.9*norm(),")
-            if not self.skip("*"):
-                raise self.expected("'*' after the weight")
-            terms.append((weight, self.law(depth + 1)))
-
-        def argument() -> None:
+        for _ in self.items():
             if keyword := self.take(_KEYWORD):
                 if keyword[1] in keywords:
                     raise InputError(f"{name[1][:40]} was given {keyword[1][:40]} twice")
@@ -107,9 +100,4 @@ class _LawReader:
                 raise self.expected("name=value, since the argument before has a name,")
             else:
                 positional.append(self.number("a number"))
-
-        if self.skip("("):
-            self.listed(term if name[1] == "mix" else argument)
-        elif self.rest and self.rest[0] not in ",)":
-            raise self.expected("'('")
-        return mixture(terms) if name[1] == "mix" else named(name[1], positional, keywords)
+        return named(name[1], positional, keywords)
