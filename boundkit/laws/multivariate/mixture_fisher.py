@@ -10,7 +10,6 @@ narrow component is therefore never missed.
 """
 
 import math
-from dataclasses import dataclass
 from functools import lru_cache, reduce
 
 import numpy as np
@@ -31,29 +30,16 @@ _ROUGH = (1e-3, 2**15, 2**8, 2e8)
 _BLOCK = 2**18
 
 
-@dataclass(frozen=True, eq=False)
 class Components:
     """Gaussians with positive weights. Each whitener W is triangular, and W'W is a precision."""
 
-    weights: Array
-    means: Array
-    covariances: Array
-    whiteners: Array
-
-    @cached_property
-    def precisions(self) -> Array:
-        return self.whiteners.transpose(0, 2, 1) @ self.whiteners
-
-    @cached_property
-    def log_volumes(self) -> Array:
-        """Half the logarithm of each covariance's determinant."""
-        logs: Array = np.log(self.whiteners.diagonal(axis1=1, axis2=2)).sum(axis=1)
-        return -logs
-
-    @cached_property
-    def log_peaks(self) -> Array:
-        """The logarithm of each weighted density at its mean, up to a shared constant."""
-        return np.log(self.weights) - self.log_volumes
+    def __init__(self, weights: Array, means: Array, covariances: Array, whiteners: Array) -> None:
+        self.weights, self.means, self.covariances = weights, means, covariances
+        self.whiteners, self.precisions = whiteners, whiteners.transpose(0, 2, 1) @ whiteners
+        # Half the logarithm of each covariance's determinant.
+        self.log_volumes: Array = -np.log(whiteners.diagonal(axis1=1, axis2=2)).sum(axis=1)
+        # The logarithm of each weighted density at its mean, up to a shared constant.
+        self.log_peaks = np.log(weights) - self.log_volumes
 
     @cached_property
     def distances(self) -> Array:
