@@ -47,7 +47,7 @@ class Numeric(StandardLaw):
         stops = [low, *(x for x in kinks if np.isinf(self.density(np.array([x]))[0])), high]
         marks, peaks = self._scan()
         kinks = np.append(kinks, peaks)
-        return DensityTable.build(self.density, stops, marks, kinks, positive=self.positive)
+        return DensityTable(self.density, stops, marks, kinks, positive=self.positive)
 
     @cached_property
     def _mass(self) -> tuple[float, float]:

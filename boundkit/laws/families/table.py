@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
 
@@ -30,19 +29,12 @@ _OVERFLOWS = 1e-60
 _GRID = 65  # points of each panel, from which Newton's method starts
 
 
-@dataclass(frozen=True, eq=False)
 class DensityTable:
     """Polynomial panels in the body of a density, and power laws at its ends."""
 
-    panels: Panels
-    ends: tuple[PowerEnd, ...]
-    centre: float
-    width: float
-
-    @classmethod
-    def build(
-        cls, density: Pdf, stops: Sequence[float], marks: Array, kinks: Array, *, positive: bool
-    ) -> DensityTable:
+    def __init__(
+        self, density: Pdf, stops: Sequence[float], marks: Array, kinks: Array, *, positive: bool
+    ) -> None:
         """Tabulate between the `stops`: the ends of the support, and the poles inside it.
 
         `marks` are rising points spread over the bulk, and `kinks` are other points to start
@@ -52,7 +44,8 @@ class DensityTable:
         centre = float(marks[len(marks) // 2])
         width = float(marks[3 * len(marks) // 4] - marks[len(marks) // 4]) / 2
         width = max(width, 1e-13 * abs(centre), 1e-250)
-        ends: list[PowerEnd] = []
+        self.centre, self.width = centre, width
+        self.ends: list[PowerEnd] = []
         lefts, rights, reached = [], [], []
         for a, b in pairwise(stops):
             inner = marks[(marks > a) & (marks < b)]
@@ -72,14 +65,13 @@ class DensityTable:
                         density, *_probes(stop, anchor, width, other), positive=positive
                     )
                     sides.append(edges)
-                ends += [end] if end else []
+                self.ends += [end] if end else []
                 reached.append(edges[-1])
             low, high = min(reached[-2], middle), max(reached[-1], middle)
             edges = np.unique(np.concatenate([*sides, inner, kinks, [middle]]).clip(low, high))
             lefts.append(edges[:-1])
             rights.append(edges[1:])
-        panels = Panels.fit(density, np.concatenate(lefts), np.concatenate(rights))
-        return cls(panels, tuple(ends), centre, width)
+        self.panels = Panels.fit(density, np.concatenate(lefts), np.concatenate(rights))
 
     # Balls.
 
