@@ -70,8 +70,11 @@ class Linear(WeightShape):
         return excess, first, expect(_root_gap)
 
 
+@dataclass(frozen=True)
 class Hyperbolic(WeightShape):
-    """w = 1/(1 - y)^2 for -1 <= y <= 1 - 1/sqrt(2), so that s = y/(1 - y)."""
+    """w = 1/(1 - y)^2, so that s = y/(1 - y): for -1 <= y <= 1 - 1/sqrt(2), or for y <= -1."""
+
+    is_tail: bool = False  # y <= -1, where s is bounded and s - y is not
 
     @staticmethod
     def ratio(y: Any, sqrt: Any = None) -> Any:
@@ -85,23 +88,15 @@ class Hyperbolic(WeightShape):
     def totals(self, moments: Sequence[arb], mean: Point, expect: Expect) -> tuple[arb, arb, arb]:
         level, squared = self.line(mean), expect(_s_squared)
         linear = level * moments[0] + self.line.slope * moments[1]
-        s, s_less_y = self._split(linear, expect)
+        if self.is_tail:
+            s = expect(_s)
+            s_less_y = s - linear
+        else:
+            s_less_y = expect(lambda y, sqrt: y * _s(y))
+            s = linear + s_less_y
         excess = 2 * s + squared
         # y (w - 1) = s - y + s^2, and y - level is slope * (x - mean).
         return excess, (s_less_y + squared - level * excess) / self.line.slope, squared
-
-    def _split(self, linear: arb, expect: Expect) -> tuple[arb, arb]:
-        """E[s] and E[s - y], given E[y]."""
-        rest = expect(lambda y, sqrt: y * _s(y))
-        return linear + rest, rest
-
-
-class HyperbolicTail(Hyperbolic):
-    """The same formula for y <= -1, where s is bounded and s - y is not."""
-
-    def _split(self, linear: arb, expect: Expect) -> tuple[arb, arb]:
-        s = expect(_s)
-        return s, s - linear
 
 
 def _root_gap(y: Any, sqrt: Any) -> Any:

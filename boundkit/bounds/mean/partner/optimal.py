@@ -23,7 +23,6 @@ from ....laws.reweighted.law import Reweighted
 from ....laws.reweighted.sums import MANY_ATOMS
 from ....laws.reweighted.weight import (
     Hyperbolic,
-    HyperbolicTail,
     Piece,
     Weight,
     capped_largest,
@@ -58,7 +57,8 @@ class OptimalCurve:
     def weight(self, p: Law) -> Weight:
         line, cap = Line(ball(self.level), ball(self.slope), self.centre), 1 - arb(2).rsqrt()
         cuts: list[Point] = [self.centre - (1 + self.level) / self.slope, line.at(cap)]
-        shapes, way = [HyperbolicTail(line), Hyperbolic(line), flat(1)], 1 if self.slope > 0 else -1
+        shapes = [Hyperbolic(line, is_tail=True), Hyperbolic(line), flat(1)]
+        way = 1 if self.slope > 0 else -1
         pieces = monotone_pieces(p, cuts[::way], shapes[::way])
         return Weight(pieces, capped_largest(p, shapes[1], cap), capped=True)
 
