@@ -230,24 +230,18 @@ class _CurveFit:
             if before is not None and np.abs(now - aim).max() > 100 * np.abs(aim).max():
                 surprise = now - before - self.jacobian @ step
                 self.jacobian += np.outer(surprise, step) / (step @ step)
-            before, step = now, self._step(aim - now)
+            try:
+                before, step = now, np.linalg.solve(self.jacobian, aim - now)
+            except np.linalg.LinAlgError:
+                break
+            if not np.isfinite(step).all():
+                break
+            step /= max(1, 2 * abs(step[1]))
             level = self.curve.level + Fraction(self.size * step[0])
             slope = self.curve.slope * (1 + Fraction(step[1]))
             self.curve = replace(self.curve, level=level, slope=slope)
             self.law = Reweighted(self.law.base, self.curve)
-        raise self._failure()
-
-    def _step(self, wanted: np.ndarray) -> np.ndarray:
-        try:
-            step = np.linalg.solve(self.jacobian, wanted)
-        except np.linalg.LinAlgError:
-            raise self._failure() from None
-        if not np.isfinite(step).all():
-            raise self._failure()
-        return np.asarray(step / max(1, 2 * abs(step[1])))
-
-    def _failure(self) -> AccuracyError:
-        return AccuracyError(
+        raise AccuracyError(
             f"the search for the optimal partner of {self.law.base.label} did not converge; "
             'method "sharp" needs no search'
         )
