@@ -4,7 +4,6 @@ import math
 from abc import ABC, abstractmethod
 from fractions import Fraction
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
@@ -25,13 +24,8 @@ _GRID = 4.0
 _LADDER = _GRID * np.array([-7, -5, -3, -2, -1, 0, 1, 2, 3, 5, 7])
 _CROWDED = 400
 
-
-class Flaws(NamedTuple):
-    """Misplaced mass, where it lies, and the steepest slope that it can give the log density."""
-
-    mass: Array
-    place: Array
-    slope: Array
+# Misplaced mass, where it lies, and the steepest slope that it can give the log density.
+Flaws = tuple[Array, Array, Array]
 
 
 class Part(ABC):
@@ -53,7 +47,7 @@ class Part(ABC):
 
     def flaws(self) -> Flaws:
         """What is known to be wrong with the part as it is held."""
-        return Flaws(*np.empty((3, 0)))
+        return np.empty(0), np.empty(0), np.empty(0)
 
 
 def split(law: Law, r: Fraction, centre: Fraction) -> list[Part]:
@@ -133,7 +127,7 @@ class _AtomsPart(Part):
         moved = np.maximum(self.mass[close], self.mass[close + 1]) * np.spacing(self.points[close])
         cells, cell = np.unique(np.round(self.points[close]), return_inverse=True)
         mass = np.bincount(cell, np.abs(moved), len(cells)).astype(float)
-        return Flaws(mass, cells, np.ones(len(cells)))
+        return mass, cells, np.ones(len(cells))
 
 
 class _DensityPart(Part):
@@ -198,8 +192,5 @@ class _DensityPart(Part):
     def flaws(self) -> Flaws:
         found, table = self.profile, self.near.table
         error = np.where(found.lumped, np.minimum(table.half, 1), table.error) + found.mass_error
-        return Flaws(
-            math.exp(self.log_weight) * found.mass * error,
-            table.low + table.half + self.whole,
-            np.minimum(1, 4 / table.half),
-        )
+        mass = math.exp(self.log_weight) * found.mass * error
+        return mass, table.low + table.half + self.whole, np.minimum(1, 4 / table.half)
