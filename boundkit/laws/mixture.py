@@ -1,7 +1,5 @@
 """Mixtures of continuous laws and atoms."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from collections.abc import Iterable
@@ -67,7 +65,7 @@ class Mixture(Law):
         terms = [f"{number_text(weight)}*{part}" for weight, part in self.components]
         return f"mix({', '.join(terms + [atoms_text(self.atoms)] * bool(self.atoms))})"
 
-    def _affine(self, factor: Fraction, shift: Fraction) -> Mixture:
+    def _affine(self, factor: Fraction, shift: Fraction) -> Law:
         parts = tuple((weight, part._affine(factor, shift)) for weight, part in self.components)
         return Mixture(parts, self.atoms.affine(factor, shift))
 

@@ -1,7 +1,5 @@
 """DLSV23, Definition 1: the error eps_{n,delta}(p) that n samples from p leave in its mean."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any

@@ -3,8 +3,6 @@
 The proofs are in docs/proofs/median-of-means.md.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """All that DLSV23 says about one law at one n and delta: lower bound, eps and upper bound."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass

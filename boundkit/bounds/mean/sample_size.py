@@ -4,8 +4,6 @@ eps is not monotone in n, so a root is no answer. The search bounds eps over who
 in docs/proofs/partner.md, section 6.
 """
 
-from __future__ import annotations
-
 import math
 from functools import cache
 from typing import Any

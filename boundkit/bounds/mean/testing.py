@@ -1,7 +1,5 @@
 """Telling two laws apart from n samples: when no test can, and when one does."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from fractions import Fraction

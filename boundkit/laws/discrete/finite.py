@@ -1,7 +1,5 @@
 """Laws on finitely many points, such as the empirical law of a data set."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -70,7 +68,7 @@ class Finite(Law):
     def label(self) -> str:
         return f"a law on {len(self.atoms)} points" if len(self.atoms) > _FEW else super().label
 
-    def _affine(self, factor: Fraction, shift: Fraction) -> Finite:
+    def _affine(self, factor: Fraction, shift: Fraction) -> Law:
         return Finite(self.atoms.affine(factor, shift))
 
     def exact_quantile(self, level: Fraction) -> Fraction:

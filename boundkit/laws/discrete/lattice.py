@@ -1,13 +1,11 @@
 """SciPy's laws on the integers, tabulated from their masses. They are not certified."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from flint import arb
@@ -72,7 +70,7 @@ class Lattice(Finite):
     def label(self) -> str:
         return super(Finite, self).label
 
-    def _affine(self, factor: Fraction, shift: Fraction) -> Lattice:
+    def _affine(self, factor: Fraction, shift: Fraction) -> Self:
         table, loc = self.atoms.affine(factor, shift), factor * self.loc + shift
         return replace(self, atoms=table, loc=loc, scale=factor * self.scale)
 

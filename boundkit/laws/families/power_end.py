@@ -1,11 +1,10 @@
 """The last stretch of a density, which doubles cannot reach, taken to follow a power law."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
+from typing import Self
 
 import numpy as np
 from flint import arb
@@ -34,7 +33,7 @@ class PowerEnd:
     limit: float
 
     @classmethod
-    def fit(cls, origin: float, x: Array, density: Array, stride: int) -> PowerEnd:
+    def fit(cls, origin: float, x: Array, density: Array, stride: int) -> Self:
         """From values at points whose distances from the origin change by a steady factor."""
         distance, last = np.abs(x - origin), len(x) - 1
 

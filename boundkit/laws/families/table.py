@@ -1,7 +1,5 @@
 """A density known only through its values, integrated once and then looked up."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction

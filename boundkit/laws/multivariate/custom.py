@@ -1,7 +1,5 @@
 """A user's own law, given as a sampler and a smoothed score (GLP23, Appendix D)."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -93,7 +91,7 @@ class CustomLaw(MultivariateLaw):
     def _draw(self, size: int, rng: np.random.Generator) -> Array:
         return _checked(self.sampler(size, rng), "sampler(size, rng)", (size, self.dim)).copy()
 
-    def _smooth(self, R: Array) -> SmoothedCustom:
+    def _smooth(self, R: Array) -> SmoothedLaw:
         return SmoothedCustom(self, R)
 
 

@@ -1,7 +1,5 @@
 """Laws with independent coordinates."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 from typing import Any
@@ -73,7 +71,7 @@ class Product(MultivariateLaw):
             return self.laws[0].sample((size, self.dim), rng=rng)
         return np.stack([p.sample(size, rng=rng) for p in self.laws], axis=1)
 
-    def _smooth(self, R: Array) -> SmoothedProduct:
+    def _smooth(self, R: Array) -> SmoothedLaw:
         if not is_diagonal(R):
             raise InputError(
                 "a product needs a diagonal R, as any other makes the smoothed coordinates "

@@ -1,11 +1,9 @@
 """A law in d dimensions convolved with N(0, R): its score and its Fisher information."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -40,7 +38,7 @@ class FisherMatrix:
     method: str
 
     @classmethod
-    def from_parts(cls, matrix: Array, doubts: Iterable[Array], method: str) -> FisherMatrix:
+    def from_parts(cls, matrix: Array, doubts: Iterable[Array], method: str) -> Self:
         """Each doubt is a stack of matrices, whose typical size is the error of one part."""
         matrix = read_only((matrix + matrix.T) / 2)
         W = whitening(matrix, _SINGULAR)

@@ -3,8 +3,6 @@
 Throughout z = x - mu, y = clip(a z), and `reach` is 1/a, the distance at which the clip sets in.
 """
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """DLSV23, Definition 15 and Theorem 16: the neighbourhood of p, and the error it forces."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction

@@ -4,8 +4,6 @@ The proof is in docs/proofs/partner.md, section 4. The search only proposes exac
 is claimed about q, and the bound on every other q, is enclosed afterwards.
 """
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, replace
 from fractions import Fraction

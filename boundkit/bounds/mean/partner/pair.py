@@ -1,7 +1,5 @@
 """DLSV23, Theorem 2: a law q that n samples cannot tell from p, and whose mean is far from p's."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction

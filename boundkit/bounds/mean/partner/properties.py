@@ -1,7 +1,5 @@
 """One inequality about a pair of laws, with its two sides and the verdict on it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """A first guess at the optimal partner, in doubles, on a few thousand points that stand for p."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from fractions import Fraction
