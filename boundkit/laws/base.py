@@ -164,7 +164,7 @@ class Continuous(Law):
             loc, scale = ball(self.loc), ball(self.scale)
             near = None if near is None else (near - self.loc) / self.scale
             return self.standard.ball_log_pdf((z - loc) / scale, analytic, near) - scale.log()
-        piece = self.family.piece(z.real if near is None else near)
+        piece = self.family.piece(z.real) if near is None else near
         if piece is None:
             return acb(arb.nan())
         low, high = self.family.support

@@ -84,14 +84,6 @@ class Sawtooth(StandardLaw):
         low, high = self._antiderivatives(a), self._antiderivatives(max(a, b))
         return [normal[k] + ball(high[k] - low[k]) + blur for k in range(order + 1)]
 
-    def piece(self, x: Fraction | arb) -> Fraction | None:
-        if isinstance(x, Fraction) or not x.is_finite():
-            return super().piece(x)
-        if abs(x) > 1:
-            return fraction(x)
-        zero, _ = self._tooth(fraction(x))
-        return fraction(x) if abs(x) < 1 and abs(x - ball(zero)) < ball(self.width / 4) else None
-
     def ball_log_pdf(self, z: acb, analytic: bool, near: Fraction) -> acb:
         normal = _NORMAL.ball_log_pdf(z, analytic, near)
         if abs(near) > 1:

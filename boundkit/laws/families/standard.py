@@ -2,6 +2,7 @@
 
 import math
 from abc import abstractmethod
+from bisect import bisect
 from fractions import Fraction
 from typing import ClassVar
 
@@ -56,12 +57,13 @@ class StandardLaw(Primitives):
         """Whether they have a formula or a table, and so need no bisection."""
         return type(self).float_upper_quantile is not Primitives.float_upper_quantile
 
-    def piece(self, x: Fraction | arb) -> Fraction | None:
+    def piece(self, x: arb) -> Fraction | None:
         """A point between the same two breaks as x, or None if x may be a break."""
-        if isinstance(x, Fraction):
-            return x
-        apart = x.is_finite() and not any(x.overlaps(ball(end)) for end in self.breaks)
-        return fraction(x) if apart else None
+        if not x.is_finite():
+            return None
+        i = bisect(self.breaks, middle := fraction(x))
+        beside = self.breaks[max(i - 1, 0) : i + 1]
+        return None if any(x.overlaps(ball(end)) for end in beside) else middle
 
     @abstractmethod
     def moments(self, lower: Point, upper: Point, order: int) -> list[arb]:
