@@ -58,6 +58,17 @@ class Derived(Primitives):
         middle, width = self.frame
         return math.floor(abs(middle) / width).bit_length()
 
+    @cached_property
+    @np.errstate(over="ignore")
+    def standard_offsets(self) -> tuple[Fraction, Array]:
+        """A unit near the law's width, and (atom - frame[0]) / unit, to within four roundings."""
+        middle, width = self.frame
+        power = width.numerator.bit_length() - width.denominator.bit_length()
+        if abs(power) < 30:
+            return Fraction(1), self.atoms.offsets(middle)
+        unit = Fraction(2) ** power
+        return unit, self.atoms.affine(1 / unit, -middle / unit).points
+
     @abstractmethod
     def __str__(self) -> str:
         """The text that `boundkit.law` reads back as this law, where there is one."""

@@ -1,14 +1,11 @@
 """Sums of an integrand over atoms: in balls, or in doubles with a proven bound on the rounding."""
 
 import math
-from fractions import Fraction
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from flint import arb, ctx
 
 from ...numerics.balls import ball, real_sqrt
-from ...numerics.floats import Array
 from ...value import DEFAULT_DIGITS
 from ..base import Law
 from ..discrete.atoms import Atoms
@@ -22,27 +19,11 @@ _TINY = 1e-290  # covers underflow
 _CHUNK = 2**14
 _BLOCK = 8
 
-_OFFSETS: WeakKeyDictionary[Atoms, dict[object, tuple[Fraction, Array]]] = WeakKeyDictionary()
-
 
 def affordable_digits(p: Law, digits: int) -> int:
     """The digits to insist on. Over many atoms, the default settles for what doubles give."""
     many = len(p.atoms) > MANY_ATOMS and digits <= DEFAULT_DIGITS
     return min(digits, _DOUBLE_DIGITS) if many else digits
-
-
-def standard_offsets(p: Law) -> tuple[Fraction, Array]:
-    """A unit near the law's width, and (atom - p.frame[0]) / unit, to within four roundings."""
-    (middle, width), known = p.frame, _OFFSETS.setdefault(p.atoms, {})
-    if p.frame not in known:
-        power = width.numerator.bit_length() - width.denominator.bit_length()
-        unit = Fraction(2) ** power
-        with np.errstate(over="ignore"):
-            if abs(power) < 30:
-                known[p.frame] = Fraction(1), p.atoms.offsets(middle)
-            else:
-                known[p.frame] = unit, p.atoms.affine(1 / unit, -middle / unit).points
-    return known[p.frame]
 
 
 def exact_sum(atoms: Atoms, run: range, integrand: Integrand) -> arb:
@@ -67,7 +48,7 @@ def quick_sum(p: Law, run: range, line: Line, function: Function) -> arb | None:
     """
     if len(run) <= MANY_ATOMS or ctx.prec > _DOUBLE_BITS:
         return None
-    unit, offsets = standard_offsets(p)
+    unit, offsets = p.standard_offsets
     exact_level, exact_slope = line.in_units(p.frame[0], unit)
     level, slope = float(exact_level), float(exact_slope)
     if not (1e-140 < abs(slope) < 1e140 and exact_slope.rel_accuracy_bits() >= 53):

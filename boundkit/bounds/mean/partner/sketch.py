@@ -8,7 +8,7 @@ import numpy as np
 
 from ....laws.base import Law
 from ....laws.reweighted.law import Reweighted
-from ....laws.reweighted.sums import MANY_ATOMS, standard_offsets
+from ....laws.reweighted.sums import MANY_ATOMS
 from ....numerics.floats import Array, nearest
 from ....numerics.search import crossing
 
@@ -77,7 +77,7 @@ def sketch(p: Law, budget: float) -> Sketch:
         inner = sketch(p.base, budget)
         ratios = p.ratio(float(p.frame[0]) + float(inner.unit) * inner.z)
         return Sketch(inner.unit, inner.z, inner.masses * ratios)
-    unit, offsets = standard_offsets(p)
+    unit, offsets = p.standard_offsets
     parts = [_thinned(np.clip(offsets, -_HUGE, _HUGE), p.atoms.masses)]
     # The trapezoid rule in the log-odds of the level converges quickly on any tail.
     components = p.components if p.has_density else ()
