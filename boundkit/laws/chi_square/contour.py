@@ -46,11 +46,13 @@ class Saddle:
 
 
 class WeightedSum:
-    """Nonzero weights, of which the largest is 1 or negative, and their degrees of freedom."""
+    """Q in units of `scale`, which makes the largest of its nonzero weights 1 or negative."""
 
     def __init__(self, weights: Array, df: Array) -> None:
-        self.weights, self.df, self.capped = weights, df, bool(weights.max() > 0)
-        self._large = weights > 0.5
+        self.capped = bool(weights.max() > 0)
+        self.scale = float(weights.max() if self.capped else -weights.min())
+        self.weights, self.df = weights[weights != 0] / self.scale, df[weights != 0]
+        self._large = self.weights > 0.5
 
     def _tilt(self, p: float) -> Saddle:
         t, gap = logistic(p) if self.capped else (math.exp(p), math.inf)

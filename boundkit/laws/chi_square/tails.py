@@ -65,13 +65,6 @@ def _read(weights: ArrayLike, df: ArrayLike) -> tuple[Array, Array]:
     return weights, np.broadcast_to(df, weights.shape)
 
 
-def _mixture(weights: Array, df: Array) -> tuple[WeightedSum, float]:
-    """The law in units of its largest weight, and that unit."""
-    unit = float(weights.max() if weights.max() > 0 else -weights.min())
-    kept = weights != 0
-    return WeightedSum(weights[kept] / unit, df[kept]), unit
-
-
 def tail(weights: Array, df: Array, x: Fraction) -> arb:
     """`chi_square_tail` for checked arrays, as a ball whose radius is an estimate."""
     if weights.max() <= 0 <= x:
@@ -87,8 +80,8 @@ def tail(weights: Array, df: Array, x: Fraction) -> arb:
 
 
 def _upper_tail(weights: Array, df: Array, x: Fraction, *, complement: bool) -> arb:
-    mixture, unit = _mixture(weights, df)
-    x /= Fraction(unit)
+    mixture = WeightedSum(weights, df)
+    x /= Fraction(mixture.scale)
     if abs(x) > _WIDEST or (not mixture.capped and abs(x) * _WIDEST < 1):
         if x < -1:
             return arb(1, 1e-25)
@@ -105,7 +98,7 @@ def quantile(weights: Array, df: Array, delta: Fraction) -> arb:
         return arb(0)
     if 2 * delta > 1:
         return -quantile(-weights, df, 1 - delta)
-    mixture, unit = _mixture(weights, df)
+    mixture = WeightedSum(weights, df)
     goal, one_sign = log_of(delta), weights.min() >= 0 or weights.max() <= 0
     x = mixture.rough_quantile(goal)
     if weights.min() >= 0:  # Near the median of a skewed law, the approximation may be negative.
@@ -118,7 +111,7 @@ def quantile(weights: Array, df: Array, delta: Fraction) -> arb:
         step = miss / found.hazard
         error = (found.error + 4e-16 * abs(goal)) / found.hazard + 4e-16 * abs(x)
         if abs(step) <= error:
-            return arb(x + step, error) * unit
+            return arb(x + step, error) * mixture.scale
         # Newton's method; in log x where the law lies on one side of 0.
         x = x * math.exp(min(step / x, 1)) if one_sign else x + step
     raise AccuracyError("the chi-square quantile did not converge for these weights")
