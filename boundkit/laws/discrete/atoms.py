@@ -147,10 +147,6 @@ class Atoms:
             if abs(whole) < 2**53 and not self.exponents.any():
                 steps: Array = self.mantissas - whole - float(rest / self.unit)
                 return steps * nearest(self.unit)
-        elif len(self) and not self.exponents.any() and 1e-250 < self.unit < 1e250:
-            whole, rest = divmod(centre - self.offset, self.unit)
-            if not rest and max(abs(self.mantissas[i] - whole) for i in (0, -1)) < 10**300:
-                return np.asarray((self.mantissas - whole).astype(float) * nearest(self.unit))
         return self.affine(Fraction(1), -centre).points
 
     @cached_property
