@@ -21,7 +21,7 @@ from ..points import Point, added, difference, recentred, surely_ordered
 from .integrals import density_integral
 from .integrand import Function, Integrand, Line
 from .sums import exact_sum, quick_sum
-from .weight import Hyperbolic, Piece, Weight, WeightShape
+from .weight import Hyperbolic, Piece, Span, Weight, WeightShape
 
 _BLOCK = 512
 _DOUBLE_BITS = 64
@@ -100,19 +100,13 @@ class Reweighted(Law):
         self._known[None] = self.summary()
         return self.summary()
 
-    def spans(self, lower: Point, upper: Point) -> Iterator[tuple[Piece, Point, Point]]:
-        """The pieces of the density that may meet an interval, and the ends of each overlap."""
+    def overlaps(self, run: range, span: Span | None) -> Iterator[Piece]:
+        """The pieces that may have mass on some atoms or in an interval, cut down to those."""
         for piece in self.summary().weight.pieces:
-            if piece.span is not None and not piece.shape.vanishes:
-                low, high = _extreme(lower, piece.span[0], 1), _extreme(upper, piece.span[1], -1)
-                if not surely_ordered(high, low):
-                    yield piece, low, high
-
-    def runs(self, run: range) -> Iterator[tuple[Piece, range]]:
-        """The pieces that hold some of these atoms, and the atoms that each holds."""
-        for piece in self.summary().weight.pieces:
-            if common := range(max(run.start, piece.run.start), min(run.stop, piece.run.stop)):
-                yield piece, common
+            common = range(max(run.start, piece.run.start), min(run.stop, piece.run.stop))
+            met = span and piece.span and _intersection(span, piece.span)
+            if (common or met) and not piece.shape.vanishes:
+                yield Piece(piece.shape, common, met)
 
     def weighted(self, piece: Piece, integrand: Integrand) -> Integrand:
         """The integrand times the weight on one piece."""
@@ -125,37 +119,32 @@ class Reweighted(Law):
     def continuous_moments(
         self, lower: Point, upper: Point, centre: Point = 0, order: int = 2
     ) -> list[arb]:
-        totals = [arb(0)] * (order + 1)
-        for piece, low, high in self.spans(lower, upper):
-            line = piece.shape.line
-            if piece.shape.is_flat:
-                moments = self.base.continuous_moments(low, high, centre, order)
-                found = [(1 + line.level) * x for x in moments]
-            else:
-                about = [self._moment(piece.shape, low, high, k) for k in range(order + 1)]
-                found = recentred(about, ball(difference(line.centre, centre)))
-            totals = added([totals, found])
-        return [self.summary().scale * x for x in totals]
-
-    def _moment(self, shape: WeightShape, low: Point, high: Point, k: int) -> arb:
-        """The integral of w (x - centre of the line)^k."""
-        if k < 2 and not isinstance(shape, Hyperbolic):
-            moments = self.base.continuous_moments(low, high, shape.line.centre, k + 1)
-            return (1 + shape.line.level) * moments[k] + shape.line.slope * moments[k + 1]
-        return _integral(self.base, low, high, _moment_integrand(shape, k), arb(0))
+        return self._moments(self.overlaps(range(0), (lower, upper)), centre, order)
 
     def atom_moments(self, start: int, stop: int, centre: Point = 0, order: int = 2) -> list[arb]:
+        return self._moments(self.overlaps(range(start, stop), None), centre, order)
+
+    def _moments(self, pieces: Iterator[Piece], centre: Point, order: int) -> list[arb]:
         totals = [arb(0)] * (order + 1)
-        for piece, run in self.runs(range(start, stop)):
+        for piece in pieces:
             line = piece.shape.line
             if piece.shape.is_flat:
-                moments = self.base.atom_moments(run.start, run.stop, centre, order)
-                found = [(1 + line.level) * x for x in moments]
+                found = [(1 + line.level) * x for x in _unweighted(self.base, piece, centre, order)]
             else:
-                about = [sum(self._blocks(piece.shape, run, k)) for k in range(order + 1)]
+                about = [self._moment(piece, k) for k in range(order + 1)]
                 found = recentred(about, ball(difference(line.centre, centre)))
             totals = added([totals, found])
         return [self.summary().scale * x for x in totals]
+
+    def _moment(self, piece: Piece, k: int) -> arb:
+        """The integral of w (x - centre of the line)^k."""
+        shape = piece.shape
+        if piece.span is None:
+            return sum(self._blocks(shape, piece.run, k), arb(0))
+        if k < 2 and not isinstance(shape, Hyperbolic):
+            moments = _unweighted(self.base, piece, shape.line.centre, k + 1)
+            return (1 + shape.line.level) * moments[k] + shape.line.slope * moments[k + 1]
+        return _integral(self.base, piece, _moment_integrand(shape, k), arb(0))
 
     def _blocks(self, shape: WeightShape, run: range, k: int) -> Iterator[arb]:
         """Sums over short runs. They are kept, as trimming asks for long runs many times."""
@@ -164,7 +153,8 @@ class Reweighted(Law):
             key = max(edge, run.start), min(edge + _BLOCK, run.stop), k
             if key not in found.blocks:
                 with workprec(found.bits):
-                    found.blocks[key] = _atom_sum(self.base, range(*key[:2]), integrand)
+                    block = Piece(shape, range(*key[:2]))
+                    found.blocks[key] = _integral(self.base, block, integrand, arb(0))
             yield found.blocks[key]
 
     # Doubles.
@@ -242,7 +232,10 @@ def _summarise(p: Law, rule: Rule) -> Summary:
     bits = ctx.prec
     with workprec(bits + p.far_bits):
         weight, mean = rule.weight(p), p.mean_point()
-        measured = [(piece, _moments(p, piece, mean)) for piece in weight.pieces]
+        measured = []
+        for piece in weight.pieces:
+            order = 1 if piece.shape.is_flat or isinstance(piece.shape, Hyperbolic) else 2
+            measured.append((piece, _unweighted(p, piece, mean, order)))
         totals = [arb(0)] * 3
         # The heaviest piece comes first, and sets the error that the others may make.
         for piece, moments in sorted(measured, key=lambda pair: -float(pair[1][0])):
@@ -257,20 +250,15 @@ def _summarise(p: Law, rule: Rule) -> Summary:
         return Summary(weight, excess, scale, totals[2], scale * first, distance, bits)
 
 
-def _moments(p: Law, piece: Piece, mean: Point) -> list[arb]:
-    order = 1 if piece.shape.is_flat or isinstance(piece.shape, Hyperbolic) else 2
-    found = p.atom_moments(piece.run.start, piece.run.stop, mean, order)
-    if piece.span is None:
-        return found
-    return added([found, p.continuous_moments(*piece.span, mean, order)])
+def _unweighted(p: Law, piece: Piece, centre: Point, order: int) -> list[arb]:
+    """The moments of p itself over a piece."""
+    found = p.atom_moments(piece.run.start, piece.run.stop, centre, order)
+    return added([found, p.continuous_moments(*piece.span, centre, order)]) if piece.span else found
 
 
 def _expect(p: Law, piece: Piece, negligible: arb, function: Function) -> arb:
     integrand = Integrand(((piece.shape.line, function),), arb(1.001))
-    total = _atom_sum(p, piece.run, integrand, quick=True)
-    if piece.span is None:
-        return total
-    return total + _integral(p, *piece.span, integrand, negligible)
+    return _integral(p, piece, integrand, negligible, quick=True)
 
 
 def _moment_integrand(shape: WeightShape, k: int) -> Integrand:
@@ -295,6 +283,11 @@ def _tail_index(law: Law, side: int) -> Fraction | float:
     return _tail_index(law.base, side) + (2 if isinstance(shape, Hyperbolic) else 0)
 
 
+def _intersection(one: Span, other: Span) -> Span | None:
+    low, high = _extreme(one[0], other[0], 1), _extreme(one[1], other[1], -1)
+    return None if surely_ordered(high, low) else (low, high)
+
+
 def _extreme(x: Point, y: Point, way: int) -> Point:
     """The larger of two points if `way` is 1, and the smaller if it is -1."""
     if surely_ordered(x, y):
@@ -304,30 +297,26 @@ def _extreme(x: Point, y: Point, way: int) -> Point:
     return ball(x).max(ball(y)) if way > 0 else ball(x).min(ball(y))
 
 
-def _integral(p: Law, lower: Point, upper: Point, integrand: Integrand, negligible: arb) -> arb:
-    """The integral against the density. An error as small as `negligible` is not pursued."""
-    total = arb(0)
+def _integral(
+    p: Law, piece: Piece, integrand: Integrand, negligible: arb, *, quick: bool = False
+) -> arb:
+    """The integral against p over a piece. An error as small as `negligible` is not pursued.
+
+    `quick` allows doubles over the atoms, for one factor fit for `quick_sum`.
+    """
     if isinstance(p, Reweighted):
-        for piece, low, high in p.spans(lower, upper):
-            inner = p.weighted(piece, integrand)
-            total += _integral(p.base, low, high, inner, negligible)
-        return p.summary().scale * total
+        inner = p.overlaps(piece.run, piece.span)
+        parts = (_integral(p.base, x, p.weighted(x, integrand), negligible) for x in inner)
+        return p.summary().scale * sum(parts, arb(0))
+    found = quick_sum(p, piece.run, *integrand.factors[0]) if quick else None
+    total = exact_sum(p.atoms, piece.run, integrand) if found is None else found
+    total *= arb(1, p.atoms.error)
+    if (span := piece.span) is None:
+        return total
     if not p.has_density:  # all that is left is the far tail of a law on the integers
-        return arb(0, (integrand.bound * p.continuous_moments(lower, upper, 0, 0)[0]).abs_upper())
+        return total + arb(0, (integrand.bound * p.continuous_moments(*span, 0, 0)[0]).abs_upper())
     # The bits that a far location uses up are not needed in the units of the law.
     aim = max(ctx.prec - p.far_bits, min(ctx.prec, _LEAST_BITS))
     for share, part in p.components:
-        total += ball(share) * density_integral(part, lower, upper, integrand, negligible, aim)
+        total += ball(share) * density_integral(part, *span, integrand, negligible, aim)
     return total
-
-
-def _atom_sum(p: Law, run: range, integrand: Integrand, *, quick: bool = False) -> arb:
-    """The sum over a run of atoms. `quick` allows doubles, for one factor fit for `quick_sum`."""
-    if isinstance(p, Reweighted):
-        sums = (
-            _atom_sum(p.base, part, p.weighted(piece, integrand)) for piece, part in p.runs(run)
-        )
-        return p.summary().scale * sum(sums, arb(0))
-    found = quick_sum(p, run, *integrand.factors[0]) if quick else None
-    total = exact_sum(p.atoms, run, integrand) if found is None else found
-    return total * arb(1, p.atoms.error)

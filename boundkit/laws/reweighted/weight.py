@@ -22,6 +22,7 @@ from .integrand import Function, Line
 
 # Over one piece: E[function(line(x))], for a function of size at most 1.
 Expect = Callable[[Function], arb]
+Span = tuple[Point, Point]
 
 
 @dataclass(frozen=True)
@@ -125,7 +126,7 @@ class Piece:
 
     shape: WeightShape
     run: range
-    span: tuple[Point, Point] | None = None
+    span: Span | None = None
 
 
 @dataclass(frozen=True)
