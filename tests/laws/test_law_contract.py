@@ -148,6 +148,15 @@ def test_a_density_is_not_called_analytic_across_a_kink():
     assert same(mass, 1 - (arb(-1).exp() + arb(-2).exp()) / 2)
 
 
+@pytest.mark.parametrize("side", [-1, 1])
+def test_a_ball_that_reaches_any_one_of_many_breaks_is_not_called_analytic(side):
+    p = bk.law("sawtooth(0.1, 4)")
+    for x in p.breaks:
+        beside = ball(x) + side * 1e-3
+        assert p.ball_pdf(acb(beside + arb(0, 5e-4)), True).is_finite()
+        assert not p.ball_pdf(acb(beside + arb(0, 2e-3)), True).is_finite()
+
+
 @pytest.mark.parametrize("text", ALL)
 def test_ball_quantiles_enclose_the_quantile(text):
     p = bk.law(text)

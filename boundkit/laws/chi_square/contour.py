@@ -51,8 +51,8 @@ class WeightedSum:
     def __init__(self, weights: Array, df: Array) -> None:
         self.capped = bool(weights.max() > 0)
         self.scale = float(weights.max() if self.capped else -weights.min())
-        self.weights, self.df = weights[weights != 0] / self.scale, df[weights != 0]
-        self._large = self.weights > 0.5
+        self.weights: Array = weights[weights != 0] / self.scale
+        self.df, self._large = df[weights != 0], self.weights > 0.5
 
     def _tilt(self, p: float) -> Saddle:
         t, gap = logistic(p) if self.capped else (math.exp(p), math.inf)

@@ -16,7 +16,7 @@ from ...numerics.caching import cached_property
 from ...numerics.floats import Array, finite_array
 from ...numerics.inputs import Number, exact, nonnegative
 from ...numerics.roots import least_passing
-from ..base import Law
+from ..base import Continuous, Law
 from ..points import Ends
 from ..writing import number_text
 from .atoms import Atoms
@@ -32,11 +32,14 @@ class Finite(Law):
 
     atoms: Atoms = field()
 
-    components = ()
     has_density = False
 
     def __post_init__(self) -> None:
         require_unit_mass(self.atoms.total, "masses")
+
+    @cached_property
+    def components(self) -> tuple[tuple[Fraction, Continuous], ...]:
+        return ()
 
     @cached_property
     def support(self) -> Ends:
