@@ -1,7 +1,5 @@
 """An estimator as a method: it is tuned to a setting before any data are seen."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction

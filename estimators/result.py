@@ -1,7 +1,5 @@
 """What `estimate_mean` and `locate` return."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction

@@ -4,8 +4,6 @@ The choice uses only the question, which is what is known before any data are se
 radius holds as if it had been the only method.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, Protocol, TypeVar

@@ -1,7 +1,5 @@
 """Median-of-means on a coin, whose chance of failing is a sum of binomial terms."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from typing import SupportsFloat

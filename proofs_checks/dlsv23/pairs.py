@@ -1,7 +1,5 @@
 """The pairs of laws on which claims are tested, and the quantities of a pair."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """Smoothed laws on which claims about the score are tested, by quadrature in doubles."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import dataclass

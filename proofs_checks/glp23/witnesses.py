@@ -1,7 +1,5 @@
 """Smoothed laws whose scores are known in closed form, so that balls can refute claims on them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction

@@ -5,8 +5,6 @@ and U ~ Beta(j, n + 1 - j). This is step 3 of GLP23's Algorithm 2 with an exact 
 proof is in docs/proofs/location-radius.md.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Collection
 from dataclasses import dataclass

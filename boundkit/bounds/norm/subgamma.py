@@ -1,7 +1,5 @@
 """`Subgamma`: how far the mean of n independent subgamma vectors can stray."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
