@@ -146,17 +146,31 @@ class Statement:
         chains = (self.claim, *self.conditions)
         return tuple(dict.fromkeys(name for chain in chains for name in chain.names()))
 
-    def domain_text(self) -> str:
-        """The variables and the conditions; empty if there are none."""
+    def _kinds(self) -> list[tuple[str, list[str]]]:
         reals = [name for name in self.variables if name not in self.integers]
         kinds = [("real", reals), ("integer", list(self.integers))]
-        variables = " and ".join(f"{kind} {', '.join(names)}" for kind, names in kinds if names)
+        return [(kind, names) for kind, names in kinds if names]
+
+    def domain_text(self) -> str:
+        """The variables and the conditions; empty if there are none."""
+        kinds = " and ".join(f"{kind} {', '.join(names)}" for kind, names in self._kinds())
         conditions = ", ".join(chain.text() for chain in self.conditions)
-        return " with ".join(filter(None, [variables, conditions]))
+        return " with ".join(filter(None, [kinds, conditions]))
+
+    def domain_latex(self) -> str:
+        """The variables and the conditions, for math mode."""
+        sets = {"real": r" \in \mathbf{R}", "integer": r" \in \mathbf{Z}"}
+        kinds = [", ".join(map(_latex_name, names)) + sets[kind] for kind, names in self._kinds()]
+        return r",\; ".join([*kinds, *(chain.latex() for chain in self.conditions)])
 
     def text(self) -> str:
         """The claim and its domain."""
         return " for all ".join(filter(None, [self.claim.text(), self.domain_text()]))
+
+    def latex(self) -> str:
+        """The claim and its domain, for math mode. It needs amsmath."""
+        parts = filter(None, [self.claim.latex(), self.domain_latex()])
+        return r" \quad \text{for all } ".join(parts)
 
     def __repr__(self) -> str:
         return self.text()

@@ -110,7 +110,7 @@ def test_errors_name_their_cause(text, message):
 def test_latex_keeps_the_typed_shape():
     statement = parse_statement("4.5*log(1/delta) <= n_0^2", "0 < delta < 1e-3", "n_0")
     assert statement.claim.latex() == r"4.5 \, \log\left(\frac{1}{\delta}\right) \le {n_{0}}^{2}"
-    assert statement.conditions[0].latex() == r"0 < \delta < 1 \cdot 10^{-3}"
+    assert statement.domain_latex().endswith(r"\mathbf{Z},\; 0 < \delta < 1 \cdot 10^{-3}")
 
 
 def test_latex_keeps_two_numbers_apart():
