@@ -6,6 +6,8 @@ import re
 import sys
 import zlib
 from collections.abc import Sequence
+from contextlib import nullcontext
+from io import BytesIO
 from pathlib import Path
 
 from ..errors import InputError, quoted
@@ -73,17 +75,17 @@ def read_bytes(source: File, megabytes: int) -> bytes:
     """The contents of a file, unpacked if its name ends in .gz."""
     name, limit = name_of(source), megabytes * 2**20
     opener = gzip.open if name.lower().endswith(".gz") else open
+    data = BytesIO()
     try:
-        if source == "-":
-            data = sys.stdin.buffer.read(limit + 1)
-        else:
-            with opener(source, "rb") as file:
-                data = file.read(limit + 1)
+        with nullcontext(sys.stdin.buffer) if source == "-" else opener(source, "rb") as file:
+            # In pieces, because one read up to the limit would reserve that much memory.
+            while data.tell() <= limit and (piece := file.read(2**20)):
+                data.write(piece)
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"cannot read {name}: {getattr(error, 'strerror', 0) or error}") from None
-    if len(data) > limit:
+    if data.tell() > limit:
         raise InputError(f"{name} is past the limit of {megabytes} MB for its format")
-    return data
+    return data.getvalue()
 
 
 def read_text(source: File) -> str:
