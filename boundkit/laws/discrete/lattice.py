@@ -15,7 +15,7 @@ from ...numerics.balls import ball
 from ...numerics.caching import cached_property
 from ...numerics.floats import Array
 from ...numerics.panels import Indices
-from ...precision import workprec
+from ...precision import in_turn, workprec
 from ..base import Continuous
 from ..families.power_end import PowerEnd
 from ..points import ONE, ZERO, Ends, Point, placed, standardised, surely_ordered
@@ -127,6 +127,7 @@ def quietly(name: str, method: Callable[..., Any], *arguments: Any) -> Any:
         raise AccuracyError(f"SciPy cannot evaluate {name}: {quoted(error)}") from None
 
 
+@in_turn
 def lattice(frozen: Any, name: str, shapes: Mapping[str, Fraction] | None = None) -> Lattice:
     """Tabulate a frozen law of SciPy.
 
