@@ -1,10 +1,12 @@
 """Data frames: each row is a sample, and a result keeps the labels of the columns."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from boundkit.errors import InputError, quoted
+from boundkit.numerics import Located, psd_matrix
 
 
 def is_frame(x: Any) -> bool:
@@ -23,6 +25,9 @@ def as_result(estimates: Any, x: Any) -> Any:
 
 def aligned(operand: Any, x: Any, name: str) -> Any:
     """A labelled vector or matrix, in the order of the columns of x if that has labels too."""
+    if is_frame(x) and isinstance(operand, Mapping | Located):
+        # A dictionary, or a matrix from `boundkit.io`.
+        return psd_matrix(operand, name, len(x.columns), list(x.columns))
     if not (is_frame(x) and hasattr(x, "iloc") and hasattr(operand, "iloc")):
         return operand
     for labels in operand.axes:

@@ -20,6 +20,7 @@ from .inputs import positive as positive
 from .inputs import probability as probability
 from .integrals import quadrature as quadrature
 from .matrices.doubles import psd_matrix as psd_matrix
+from .matrices.reading import Located as Located
 from .roots import least_passing as least_passing
 from .search import minimum as minimum
 from .search import minimum_in_cube as minimum_in_cube

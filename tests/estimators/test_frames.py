@@ -78,6 +78,16 @@ def test_labelled_operands_follow_the_columns():
         assert run(metric=metric).radius == run(metric=[1, 0.01]).radius
 
 
+def test_a_metric_from_a_dictionary_or_a_file_follows_the_columns(tmp_path):
+    x, model = FRAME[["j", "i"]] * [10, 1], bk.Product(["norm(0, 10)", "norm()"])
+    run = partial(estimators.locate, x, model=model, delta=0.05, method="order")
+    (tmp_path / "m.csv").write_text(",i,j\ni,0.01,0\nj,0,1\n")
+    for metric in ({"i": 0.01, "j": 1}, bk.io.read_matrix(tmp_path / "m.csv")):
+        assert run(metric=metric).radius == run(metric=[1, 0.01]).radius
+    with pytest.raises(bk.InputError, match="labels disagree"):
+        run(metric={"i": 0.01, "z": 1})
+
+
 def test_a_refusal_names_its_place_in_the_frame():
     with pytest.raises(bk.InputError, match="in column c"):
         BY_COLUMN["locate"](FRAME.assign(c=100 * FRAME["c"]))

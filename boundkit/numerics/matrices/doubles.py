@@ -10,14 +10,18 @@ import numpy as np
 from ...errors import AccuracyError, InputError
 from ..floats import Array, finite_array, nearest
 from ..inputs import exact
+from .labels import Names, reordering
 from .reading import read_matrix
 
 _LARGEST = 1e150
 _SMALLEST = 1e-150
 
 
-def psd_matrix(x: Any, name: str, dim: int) -> Array:
-    """Read a PSD matrix in `dim` dimensions, in any of the ways that `read_matrix` takes."""
+def psd_matrix(x: Any, name: str, dim: int, columns: Names = None) -> Array:
+    """Read a PSD matrix in `dim` dimensions, in any of the ways that `read_matrix` takes.
+
+    If it has labels, it is put in the order of the data's `columns`.
+    """
     if isinstance(x, np.ndarray) and x.shape == (dim, dim) and is_diagonal(x):
         x = x.diagonal()  # which needs no eigensolver
     read = read_matrix(x, name, semidefinite=True).sized(dim)
@@ -26,6 +30,8 @@ def psd_matrix(x: Any, name: str, dim: int) -> Array:
             f"{name} must be a number, {dim} numbers or a {dim} by {dim} matrix, "
             f"but has dimension {read.spectrum.size}"
         )
+    if order := reordering(read.names, columns, name, "the columns of x"):
+        read = read.reordered(order)
     matrix = read.doubles()
     diagonal = matrix.diagonal()
     if np.abs(matrix).max() > _LARGEST or ((diagonal > 0) & (diagonal < _SMALLEST)).any():
