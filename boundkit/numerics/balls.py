@@ -17,6 +17,16 @@ _GUARD_BITS = 32
 _DOUBLINGS = 6
 
 
+def as_fmpq(x: Fraction | float | fmpq) -> fmpq:
+    """A rational or a double as FLINT's rational, exactly."""
+    return x if isinstance(x, fmpq) else fmpq(*x.as_integer_ratio())
+
+
+def as_fraction(q: fmpq) -> Fraction:
+    """FLINT's rational as Python's."""
+    return Fraction(int(q.p), int(q.q))
+
+
 def ball(x: Fraction | int | float | arb) -> arb:
     """Enclose a number at the working precision. A float is taken as its exact binary value."""
     return arb(fmpq(x.numerator, x.denominator)) if isinstance(x, Fraction) else arb(x)

@@ -9,11 +9,12 @@ from typing import Any, Literal
 from flint import fmpq
 
 from ..errors import AccuracyError, InputError, quoted
+from ..numerics.balls import as_fraction
 from ..numerics.inputs import Number, count, decimal_text
 from ..symbolic.parser import parse_statement
 from ..value import Side, Value
 from ..verdicts import Status
-from .algebra.display import as_fraction, exact_text
+from .algebra.display import exact_text
 from .algebra.terms import ZERO, Term, number
 from .analysis.rationals import beside, decades, middle, simplest
 from .budget import OutOfTimeError, StuckError, budget, remaining

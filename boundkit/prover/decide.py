@@ -10,10 +10,10 @@ from itertools import groupby, islice
 from flint import ctx
 
 from ..errors import AccuracyError
+from ..numerics.balls import as_fraction
 from ..precision import workprec
 from ..value import Value
 from ..verdicts import Status
-from .algebra.display import as_fraction
 from .algebra.functions import substitute
 from .algebra.terms import Term, number
 from .analysis.enclosures import value

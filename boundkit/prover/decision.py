@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from flint import fmpq
-
 from ..io.documents.blocks import Block, Verbatim
 from ..io.documents.results import Displayed
+from ..numerics.balls import as_fmpq
 from ..symbolic.parser_tree import Statement
 from ..verdicts import Verdict
 from .algebra.display import exact_text
@@ -14,7 +13,7 @@ from .algebra.display import exact_text
 
 def number_text(x: Fraction | str) -> str:
     """An exact number, in a form that the parser reads."""
-    return x if isinstance(x, str) else exact_text(fmpq(x.numerator, x.denominator))
+    return x if isinstance(x, str) else exact_text(as_fmpq(x))
 
 
 @dataclass(frozen=True, repr=False)

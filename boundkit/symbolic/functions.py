@@ -14,6 +14,7 @@ from typing import NamedTuple
 from flint import arb, arb_series, fmpq
 
 from ..numerics import intervals, special
+from ..numerics.balls import as_fmpq
 from ..numerics.caching import cached_property
 
 
@@ -71,7 +72,7 @@ class Function:
     def finite_ends(self) -> list[tuple[fmpq, int]]:
         """Each finite end of the domain, and the direction in which the domain lies from it."""
         ends = zip(self.domain, (1, -1), strict=True)
-        return [(fmpq(*end.as_integer_ratio()), inward) for end, inward in ends if abs(end) < inf]
+        return [(as_fmpq(end), inward) for end, inward in ends if abs(end) < inf]
 
     @property
     def is_positive(self) -> bool:

@@ -26,6 +26,12 @@ def _as_decimal(expr: sympy.Expr) -> str | None:
     return text if Fraction(text) == number else None
 
 
+def latex_number(decimal: str) -> str:
+    """A decimal, with its exponent as a power of ten."""
+    mantissa, _, exponent = decimal.partition("e")
+    return rf"{mantissa} \cdot 10^{{{exponent}}}".removeprefix(r"1 \cdot ") if exponent else decimal
+
+
 class _Text(StrPrinter):  # type: ignore[misc]
     def _print_hold(self, expr: hold) -> str:
         return _as_decimal(expr) or str(self._print(expr.args[0]))
@@ -40,10 +46,7 @@ class _Text(StrPrinter):  # type: ignore[misc]
 
 class _Latex(LatexPrinter):  # type: ignore[misc]
     def _print_hold(self, expr: hold) -> str:
-        mantissa, _, exponent = (_as_decimal(expr) or "").partition("e")
-        if exponent:
-            return rf"{mantissa} \cdot 10^{{{exponent}}}".removeprefix(r"1 \cdot ")
-        return mantissa or str(self._print(expr.args[0]))
+        return latex_number(_as_decimal(expr) or "") or str(self._print(expr.args[0]))
 
     def _needs_mul_brackets(self, expr: Any, first: bool = False, last: bool = False) -> bool:
         inner = expr.args[0] if isinstance(expr, hold) else expr

@@ -9,11 +9,11 @@ from typing import Any
 from flint import arb, fmpq
 
 from ...errors import UnmetHypothesisError
-from ...numerics.balls import ball
+from ...numerics.balls import as_fmpq, ball
 from ...numerics.inputs import Number, decimal_text, nonnegative
 from ...numerics.matrices.metric import in_metric
 from ...numerics.matrices.reading import Matrix, aligned, common_dimension, read_matrix
-from ...numerics.matrices.spectra import Spectrum, rational
+from ...numerics.matrices.spectra import Spectrum
 from ...precision import in_turn
 from ...value import Value
 from .forms import BOUNDED_FORM, Form
@@ -51,7 +51,7 @@ class Known:
         known = replace(cls.read(BOUNDED_FORM, covariance, b, dim), bound=b)
         most = b * b if trace is None else min(nonnegative(trace, "trace"), b * b)
         sigma = known.sigma.spectrum
-        if sigma.top * rational(sigma.rough_moment(1) / _TRACE_ROUNDING) <= rational(most):
+        if sigma.top * as_fmpq(sigma.rough_moment(1) / _TRACE_ROUNDING) <= as_fmpq(most):
             return known
         if trace is None:
             _require_a_bound_on_the_norm(sigma, b)
@@ -84,7 +84,7 @@ class Known:
             sigma, gram = in_metric(ours, m, root=False), in_metric(scale, m, root=True)
             stretch, notes = m.spectrum.top, notes + m.notes
         if self.trace is not None:
-            sigma = sigma.capped(rational(self.trace) * stretch)
+            sigma = sigma.capped(as_fmpq(self.trace) * stretch)
         return Spectra(sigma, gram, self.form, metric is not None, notes)
 
 
@@ -92,7 +92,7 @@ class Known:
 def _require_a_bound_on_the_norm(sigma: Spectrum, bound: Fraction) -> None:
     """Tr Σ exceeds B². That is natural only if Σ is σ²I, a bound on the variances, with σ < B."""
     uniform = sigma.shape.min() > 1 - 1e-9
-    if sigma.size > 1 and not (uniform and sigma.top < rational(bound**2)):
+    if sigma.size > 1 and not (uniform and sigma.top < as_fmpq(bound**2)):
         whole = Value.from_ball(ball(bound) * arb(sigma.size).sqrt(), side="upper", digits=6)
         least = Value.from_ball(sigma.moment(1).sqrt(), digits=6)
         raise UnmetHypothesisError(

@@ -12,9 +12,8 @@ from functools import partial
 
 from flint import arb
 
-from ...numerics.balls import ball
+from ...numerics.balls import as_fmpq, ball
 from ...numerics.inputs import MAX_COUNT, exact
-from ...numerics.matrices.spectra import rational
 from ...numerics.roots import least_near, positive_root
 from ...numerics.search import crossing
 from ...precision import workprec
@@ -36,7 +35,7 @@ def radius(methods: Bounds, question: Question) -> Value:
 
 def _is_sure(methods: Bounds, question: Question, rho: Fraction) -> bool:
     squares = (method.sure_square(question.spectra) for method in methods)
-    return any(square is not None and square <= rational(rho) ** 2 for square in squares)
+    return any(square is not None and square <= as_fmpq(rho) ** 2 for square in squares)
 
 
 def _leaders(
@@ -104,6 +103,6 @@ def sample_size(methods: Bounds, question: Question, rho: Fraction) -> int | Non
         # Balls cannot confirm an equality, and round numbers make Chebyshev's bound one.
         if CHEBYSHEV not in found or spectra.slack or exact(proven.lower, "radius") > rho:
             return False
-        return bool(spectra.sigma.exact_trace() <= rational(n * question.delta * rho**2))
+        return bool(spectra.sigma.exact_trace() <= as_fmpq(n * question.delta * rho**2))
 
     return least_near(works, math.ceil(math.exp(-max(found.values())))) if found else None

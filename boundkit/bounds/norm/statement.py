@@ -4,6 +4,7 @@ from flint import arb
 
 from ...numerics.inputs import decimal_text, exact
 from ...precision import workprec
+from ...symbolic.printing import latex_number
 from ...value import Value
 from .comparison import Comparison
 from .forms import BOUNDED_FORM, GLP23_FORM
@@ -19,8 +20,7 @@ _DEFINITIONS = {
 
 def _number(x: str | arb) -> str:
     text = Value.from_ball(x.mid(), digits=_DIGITS).text() if isinstance(x, arb) else x
-    mantissa, _, exponent = text.partition("e")
-    return rf"{mantissa} \cdot 10^{{{exponent}}}".removeprefix(r"1 \cdot ") if exponent else text
+    return latex_number(text)
 
 
 def paragraph(table: Comparison, digits: int) -> str:

@@ -12,11 +12,11 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from flint import arb, fmpq
+from flint import arb
 from numpy.typing import NDArray
 
 from ...errors import InputError
-from ...numerics.balls import ball
+from ...numerics.balls import as_fmpq, as_fraction, ball
 from ...numerics.binomial import log_masses
 from ...numerics.floats import Array, log_of
 from ...precision import workprec
@@ -65,8 +65,8 @@ class Outcomes:
         """`mass` as a fraction, if that is cheap."""
         if chosen.sum() * self.experiment.n > _MAX_RATIONAL_SIZE:
             return None
-        total = self._sum(chosen, lambda x: fmpq(x.numerator, x.denominator), math.factorial)
-        return Fraction(int(total.p), int(total.q))
+        total = self._sum(chosen, as_fmpq, math.factorial)
+        return as_fraction(total)
 
     def _sum(
         self, chosen: Mask, number: Callable[[Fraction], Any], factorial: Callable[[int], Any]

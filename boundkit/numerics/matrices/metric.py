@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..balls import as_fmpq
 from . import dense as dense
 from .reading import Matrix
-from .spectra import Spectrum, rational
+from .spectra import Spectrum
 
 
 def in_metric(matrix: Matrix, metric: Matrix, *, root: bool) -> Spectrum:
@@ -18,7 +19,7 @@ def in_metric(matrix: Matrix, metric: Matrix, *, root: bool) -> Spectrum:
         return theirs.scaled(ours.top)
     if matrix.array is None and metric.array is None:
         pairs = zip(ours.entries, theirs.entries, strict=True)
-        return Spectrum([rational(x) ** ours.power * rational(m) for x, m in pairs])
+        return Spectrum([as_fmpq(x) ** ours.power * as_fmpq(m) for x, m in pairs])
     (array, scale), (middle, weight) = matrix.as_dense(root=root), metric.as_dense(root=False)
     if root:
         return dense.spectrum(dense.congruence(array, middle), scale * weight)

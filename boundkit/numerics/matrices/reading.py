@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -12,12 +11,13 @@ from mpmath import mp
 
 from ...errors import InputError
 from ...value import Value
+from ..balls import as_fmpq, as_fraction
 from ..floats import Array, finite_array, nearest
 from ..inputs import Number, count, exact, nonnegative
 from . import dense as dense
 from .labels import Names, is_counting, matching_order, reordering
 from .rounding import Place, require_semidefinite, require_symmetric
-from .spectra import Spectrum, rational
+from .spectra import Spectrum
 
 MAX_DIMENSION = 10**15
 MAX_SPECTRUM = 2_000_000
@@ -69,7 +69,7 @@ class Matrix:
         if self.given is not None:
             return self.given / 2 + self.given.T / 2
         entries = [
-            x if isinstance(x, float) else nearest(_fraction(x)) for x in self.spectrum.entries
+            x if isinstance(x, float) else nearest(as_fraction(x)) for x in self.spectrum.entries
         ]
         return np.diag(np.repeat(entries, self.spectrum.repeats))
 
@@ -134,13 +134,13 @@ def aligned(*matrices: Matrix) -> list[Matrix]:
 def _read(given: Located, semidefinite: bool) -> Matrix:
     x, name, power = _plain(given.values, given.name), given.name, 1 if semidefinite else 2
     if _is_scalar(x):
-        entries = [rational(nonnegative(x, name))]
+        entries = [as_fmpq(nonnegative(x, name))]
         return Matrix(name, Spectrum(entries, power=power), scalar=True)
     if len(x) > MAX_SPECTRUM:
         raise InputError(f"{name} has {len(x)} rows, past the limit of {MAX_SPECTRUM}")
     # An array is read in bulk. The numbers of a list might be rounded on the way.
     if isinstance(x, list | tuple) and x and all(map(_is_scalar, x)):
-        numbers = [rational(exact(e, f"entry {i + 1} of {name}")) for i, e in enumerate(x)]
+        numbers = [as_fmpq(exact(e, f"entry {i + 1} of {name}")) for i, e in enumerate(x)]
         return _diagonal(numbers, name, power)
     array = finite_array(x, name)
     if array.size == 0 or array.ndim > 2 or array.shape[0] != array.shape[-1]:
@@ -183,10 +183,6 @@ def _require_dense_size(rows: int, name: str) -> None:
         )
 
 
-def _fraction(x: fmpq) -> Fraction:
-    return Fraction(int(x.p), int(x.q))
-
-
 def _is_scalar(x: Any) -> bool:
     return isinstance(x, str) or not hasattr(x, "__len__")
 
@@ -194,7 +190,7 @@ def _is_scalar(x: Any) -> bool:
 def _diagonal(entries: list[Any], name: str, power: int) -> Matrix:
     least, notes = min(entries), []
     if least < 0:
-        shown = Value.from_fraction(_fraction(rational(least)), digits=3)
+        shown = Value.from_fraction(as_fraction(as_fmpq(least)), digits=3)
         if power == 2 or -least * round(1 / _ROUNDED_ZERO) > max(entries):
             raise InputError(
                 f"{name} must have no negative {'eigenvalue' if power == 1 else 'singular value'}, "

@@ -5,23 +5,18 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
 
 import numpy as np
 from flint import arb, ctx, fmpq
 
 from ...precision import workprec
+from ..balls import as_fmpq
 from ..caching import cached_property
 from ..floats import Array
 
 _GUARD_BITS = 32  # a sum or product of millions of terms loses fewer
 _SHARED_BITS = 192
 _MOST_LISTED = 1000
-
-
-def rational(x: float | Fraction | fmpq) -> fmpq:
-    """A double or a rational, exactly."""
-    return x if isinstance(x, fmpq) else fmpq(*x.as_integer_ratio())
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,7 +43,7 @@ class Spectrum:
 
     @cached_property
     def _largest(self) -> fmpq:
-        return rational(max(self.entries))
+        return as_fmpq(max(self.entries))
 
     @cached_property
     def top(self) -> fmpq:
@@ -64,7 +59,7 @@ class Spectrum:
         if isinstance(self.entries[0], float):
             ratios = np.array(self.entries) / float(self._largest)
         else:
-            ratios = np.array([float(rational(entry) / self._largest) for entry in self.entries])
+            ratios = np.array([float(as_fmpq(entry) / self._largest) for entry in self.entries])
         return ratios if self.power == 1 else ratios * ratios
 
     @cached_property
@@ -87,14 +82,14 @@ class Spectrum:
             return replace(self, repeats=whole, zeros=self.size - whole)
         kept, left = [], trace / self.scale
         for entry in sorted([*self.entries] * min(self.repeats, _MOST_LISTED), reverse=True):
-            kept.append(min(rational(entry) ** self.power, left))
+            kept.append(min(as_fmpq(entry) ** self.power, left))
             if not (left := left - kept[-1]):
                 break
         return Spectrum(kept, self.scale, slack=self.slack, zeros=self.size - len(kept))
 
     def exact_trace(self) -> fmpq:
         """The sum of the eigenvalues as a rational. `moment(1)` is much faster."""
-        return self.scale * self.repeats * sum(rational(x) ** self.power for x in self.entries)
+        return self.scale * self.repeats * sum(as_fmpq(x) ** self.power for x in self.entries)
 
     def rough_moment(self, k: int) -> float:
         """The sum of the k-th powers (k is 1 or 2) of `shape`, with repeats. Not certified."""

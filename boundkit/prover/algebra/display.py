@@ -1,13 +1,6 @@
-"""Exact numbers for the user: as Python's, and as text in the notation that the parser reads."""
-
-from fractions import Fraction
+"""Exact numbers as text, in the notation that the parser reads."""
 
 from flint import fmpq, fmpz
-
-
-def as_fraction(q: fmpq) -> Fraction:
-    """FLINT's rational as Python's."""
-    return Fraction(int(q.p), int(q.q))
 
 
 def exact_text(q: fmpq) -> str:

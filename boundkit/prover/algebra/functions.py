@@ -6,6 +6,7 @@ from functools import cache, partial, reduce
 
 from flint import fmpq, fmpz
 
+from ...numerics.balls import as_fmpq
 from ...symbolic.functions import FUNCTIONS, Function
 from ...symbolic.parser import parse_formula
 from ...symbolic.parser_tree import Node
@@ -183,7 +184,7 @@ def apply(op: str, args: Sequence[Term], guard: Guard | None = None) -> Term:
 def leaf(values: Mapping[str, Term], node: Node) -> Term:
     """A number or a name of the typed tree. A name that has no value is a variable."""
     if node.op == "number":
-        return number(fmpq(*Fraction(node.label).as_integer_ratio()))
+        return number(as_fmpq(Fraction(node.label)))
     if node.label in values:
         return values[node.label]
     return exp(ONE) if node.label == "e" else PI if node.label == "pi" else variable(node.label)

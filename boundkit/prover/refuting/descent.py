@@ -14,9 +14,9 @@ from itertools import cycle
 import numpy as np
 from flint import fmpq
 
+from ...numerics.balls import as_fmpq, as_fraction
 from ...numerics.floats import Array, nearest
 from ...symbolic.systems import FLOATS
-from ..algebra.display import as_fraction
 from ..algebra.shapes import roots
 from ..algebra.terms import Term, number
 from ..analysis.enclosures import evaluate, value
@@ -131,7 +131,7 @@ class _Landscape:
 
 
 def _exact(landmarks: Landmarks, row: Array) -> Point:
-    values = (number(fmpq(*Fraction(repr(float(x))).as_integer_ratio())) for x in row)
+    values = (number(as_fmpq(Fraction(repr(float(x))))) for x in row)
     return landmarks.completed(dict(zip(landmarks.problem.names, values, strict=True)))
 
 
