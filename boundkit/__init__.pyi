@@ -20,6 +20,8 @@ from .checker.replay import verify as verify
 from .errors import AccuracyError as AccuracyError
 from .errors import InputError as InputError
 from .errors import UnmetHypothesisError as UnmetHypothesisError
+from .falsifier.programs.check import check_promise as check_promise
+from .falsifier.programs.check import replay as replay
 from .falsifier.search.falsify import falsify as falsify
 from .falsifier.tail.check import check_tail as check_tail
 from .laws.base import Law as Law

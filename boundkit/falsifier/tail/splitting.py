@@ -8,7 +8,9 @@ is exactly unbiased, however badly the kernel mixes. So a pilot picks them and i
 
 import math
 import time
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -38,20 +40,28 @@ class Level:
     step: float
 
 
-class _Particles:
-    """Samples, their errors, and the standard normals behind them if the law has such a form."""
+class Particles(ABC):
+    """Weighted trials and their errors. A subclass holds the trials, and moves them."""
 
-    def __init__(self, experiment: Experiment, count: int, rng: np.random.Generator) -> None:
-        self.experiment, self.rng, self.latent = experiment, rng, experiment.sampler.latent
-        if self.latent:
-            self.z = rng.standard_normal((count, experiment.n, self.latent.width))
-            self.x = self.latent.transform(self.z)
-        else:
-            self.z, self.x = np.empty((count, 0)), experiment.draw(count, rng)
-        self.errors = experiment.errors(self.x.copy(), rng).copy()
-        self.trials, self.cursor = count, int(rng.integers(experiment.n))
-        self.weight = 1 / count
+    runs = MOVES  # of the error function in one sweep, for each particle
+
+    def __init__(self, experiment: Any, count: int, rng: np.random.Generator) -> None:
+        self.experiment, self.rng = experiment, rng
+        self.errors = self.start(count)
+        self.trials, self.weight = count, 1 / count
         self.dropped: list[tuple[Array, float]] = []
+
+    @abstractmethod
+    def start(self, count: int) -> Array:
+        """Draw independent trials, and return their errors."""
+
+    @abstractmethod
+    def copy(self, parents: Any) -> None:
+        """Replace the trials by those with these indices."""
+
+    @abstractmethod
+    def sweep(self, level: Level) -> tuple[float, float]:
+        """Apply a level's kernel. Returns the acceptance of its two kinds of move."""
 
     def select(self, threshold: float) -> bool:
         """Replace the particles at or below a threshold by copies of the rest, if any are left."""
@@ -63,8 +73,33 @@ class _Particles:
         self.weight *= len(alive) / count
         # Every survivor expects the same number of copies, which is what unbiasedness needs.
         parents = np.resize(self.rng.permutation(alive), count)
-        self.z, self.x, self.errors = self.z[parents], self.x[parents], self.errors[parents]
+        self.copy(parents)
+        self.errors = self.errors[parents]
         return True
+
+    def weighted(self) -> WeightedErrors:
+        errors, weights = zip(*self.dropped, (self.errors, self.weight), strict=True)
+        sizes = [len(each) for each in errors]
+        return WeightedErrors(np.concatenate(errors), np.repeat(weights, sizes), self.trials)
+
+
+class _Samples(Particles):
+    """Samples, and the standard normals behind them if the law has such a form."""
+
+    def start(self, count: int) -> Array:
+        experiment, rng = self.experiment, self.rng
+        self.latent = experiment.sampler.latent
+        if self.latent:
+            self.z = rng.standard_normal((count, experiment.n, self.latent.width))
+            self.x = self.latent.transform(self.z)
+        else:
+            self.z, self.x = np.empty((count, 0)), experiment.draw(count, rng)
+        errors = np.array(experiment.errors(self.x.copy(), rng))
+        self.cursor = int(rng.integers(experiment.n))
+        return errors
+
+    def copy(self, parents: Any) -> None:
+        self.z, self.x = self.z[parents], self.x[parents]
 
     def move(self, rows: slice, step: float, threshold: float) -> float:
         """One Metropolis move of some draws of every particle. Returns the share accepted.
@@ -91,18 +126,12 @@ class _Particles:
         return len(accepted) / count
 
     def sweep(self, level: Level) -> tuple[float, float]:
-        """Apply a level's kernel. Returns the acceptance of its two kinds of move."""
         n, accepted = self.experiment.n, 0.0
         for _ in range(_BLOCK_MOVES):
             end = min(n, self.cursor + max(1, round(level.block)))
             accepted += self.move(slice(self.cursor, end), min(1, level.block), level.threshold)
             self.cursor = end % n
         return accepted / _BLOCK_MOVES, self.move(slice(0, n), level.step, level.threshold)
-
-    def weighted(self) -> WeightedErrors:
-        errors, weights = zip(*self.dropped, (self.errors, self.weight), strict=True)
-        sizes = [len(each) for each in errors]
-        return WeightedErrors(np.concatenate(errors), np.repeat(weights, sizes), self.trials)
 
 
 @dataclass(frozen=True)
@@ -112,17 +141,18 @@ class Splitting:
     experiment: Experiment
     levels: tuple[Level, ...]
     particles: int
+    kind: type[Particles] = _Samples
 
     name = "splitting"
 
     @property
     def trials(self) -> int:
         """The most trials that one run makes."""
-        return self.particles * (1 + MOVES * len(self.levels))
+        return self.particles * (1 + self.kind.runs * len(self.levels))
 
     def run(self, rng: np.random.Generator, deadline: float = math.inf) -> WeightedErrors | None:
         """One independent run, or None if the time ran out."""
-        particles = _Particles(self.experiment, self.particles, rng)
+        particles = self.kind(self.experiment, self.particles, rng)
         for level in self.levels:
             if time.time() > deadline:
                 return None
@@ -166,14 +196,15 @@ def pilot(
     trials: float,
     deadline: float,
     rng: np.random.Generator,
+    kind: type[Particles] = _Samples,
 ) -> Pilot:
     """Climb until the radius is passed, the probability is below `floor`, or nothing rises."""
-    particles = _Particles(experiment, count, rng)
+    particles = kind(experiment, count, rng)
     levels: list[Level] = []
     block, step, stalled = max(1.0, experiment.n / 3), _FIRST_STEP, 0
     while (
         particles.weight * count > floor
-        and particles.trials + MOVES * count <= trials
+        and particles.trials + kind.runs * count <= trials
         and time.time() < deadline
     ):
         threshold = _next_threshold(particles.errors)

@@ -5,6 +5,7 @@ import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -85,7 +86,7 @@ class TailCheck:
     def gather(self) -> None:
         """Try the methods in turn, until one decides or the budget ends."""
         rng, median = stream(self.seed, _CHECKS), self.claim.median
-        if flaw := probe(self.experiment, rng).flaw:
+        if flaw := self._flaw(rng):
             self.computed = replace(self.plain.conclusion(), needed=None, reason=flaw)
             return
         if median:
@@ -110,6 +111,12 @@ class TailCheck:
                 self._simulate(_GROUPS, self.budget.left / 2, self.workers, self.groups)
             if not self._decided():
                 self._sample()
+
+    def _flaw(self, rng: np.random.Generator) -> str:
+        return probe(self.experiment, rng).flaw
+
+    def _plan(self, **options: Any) -> rare.RarePlan:
+        return rare.choose(self.experiment, **options)
 
     def _sample(self) -> None:
         """Plain simulation where it can settle the claim, and a rare-event method elsewhere."""
@@ -171,8 +178,7 @@ class TailCheck:
             raise InputError(f"rare-event methods need delta >= {rare.MIN_DELTA}")
         radius, deadline = self.claim.clear, self._deadline(part)
         delta = max(float(self.delta), rare.MIN_DELTA)
-        plan = rare.choose(
-            self.experiment,
+        plan = self._plan(
             radius=radius,
             delta=delta,
             floor=max(delta * _DEPTH, rare.MIN_DELTA) if self.stop_early else rare.MIN_DELTA,

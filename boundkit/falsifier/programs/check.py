@@ -1,0 +1,143 @@
+"""`check_promise`: is P(run(rng) > radius) <= delta?"""
+
+from collections.abc import Callable, Generator, Iterable
+from contextlib import closing
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ...errors import InputError, quoted
+from ...io.documents.blocks import Block, Verbatim
+from ...numerics.floats import Seed
+from ...numerics.inputs import Number, probability
+from ...verdicts import Status
+from ..budget import Budget, Progress, root_seed, stream
+from ..calls import numpy_defaults
+from ..tail.check import DEFAULT_LEVEL, double, read_level
+from ..tail.rare import RarePlan
+from ..tail.stages import TailCheck, TailClaim
+from ..tail.verdict import Interrupted, TailVerdict
+from ..workers import Workers, hire
+from . import rare
+from .program import Findings, Program
+from .recorder import Recorder
+from .tape import Tape
+
+_METHODS = ("auto", "simulation", "splitting", "importance")
+
+
+@numpy_defaults
+def check_promise(
+    run: Callable[..., Any],
+    *,
+    radius: Number,
+    delta: Number,
+    rng: Seed = 0,
+    level: Number = DEFAULT_LEVEL,
+    trials: Number | None = None,
+    timeout: Number | None = None,
+    method: str = "auto",
+    stop_early: bool = True,
+    workers: Number = 1,
+    scheduler: object = None,
+    progress: Progress | None = None,
+) -> "PromiseVerdict":
+    """Test whether P(run(rng) > radius) <= delta, where `run` returns the error of one run.
+
+    `run` must take all its randomness from the NumPy generator that it is given. The other
+    arguments and the verdict are those of `check_tail`, and a trial is one call of `run`.
+
+    >>> def run(rng): return abs(rng.normal(size=25).mean())
+    >>> check_promise(run, radius=1, delta=1e-9).status
+    'rejected'
+    """
+    if method not in _METHODS:
+        raise InputError(f"method must be one of {', '.join(_METHODS)}, not {quoted(method)}")
+    radius, delta, level = double(radius, "radius"), probability(delta), read_level(level)
+    seed, budget = root_seed(rng), Budget.read(trials, timeout, progress)
+    with hire(workers, scheduler) as hired:
+        claim = TailClaim(Program.of(run, stream(seed)), radius, delta)
+        check = PromiseCheck(claim, level, seed, budget, hired, method, stop_early)
+        try:
+            check.gather()
+        except KeyboardInterrupt:
+            raise Interrupted(check.verdict()) from None
+    return check.verdict()
+
+
+def replay(code: str) -> np.random.Generator:
+    """The generator of the run that a verdict of `check_promise` has named by this code."""
+    return Recorder(Tape.decode(code))
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class PromiseVerdict(TailVerdict):
+    """If rejected, `code` is Python for a run that misses. `lost` names what was not recorded."""
+
+    code: str | None
+    lost: tuple[str, ...]
+
+    def document(self) -> list[Block]:
+        [block] = super().document()
+        assert isinstance(block, Verbatim)
+        heading, _law, *lines = block.text.splitlines()
+        if self.lost:
+            lines.append(
+                f"  Power was lost: the program uses {', '.join(self.lost)}, which cannot be "
+                "recorded. The level still holds."
+            )
+        if self.code:
+            lines.append(f"  a miss       {self.code}")
+        return [Verbatim("\n".join([heading, *lines]))]
+
+
+def _watched(task: Callable[[Any], Any], radius: float, argument: Any) -> tuple[Any, Findings]:
+    with Findings(radius).collecting() as found:
+        return task(argument), found
+
+
+@dataclass(frozen=True)
+class _Reporting(Workers):
+    """Workers that send back their findings, so that the first miss is the same for any number."""
+
+    found: Findings = field(default_factory=Findings)
+
+    def map(self, task: Callable[[Any], Any], arguments: Iterable[Any]) -> closing[Generator[Any]]:
+        return closing(
+            self._gather(super().map(partial(_watched, task, self.found.radius), arguments))
+        )
+
+    def _gather(self, mapped: closing[Generator[Any]]) -> Generator[Any]:
+        with mapped as results:
+            for result, found in results:
+                self.found.code = self.found.code or found.code
+                self.found.lost |= found.lost
+                yield result
+
+
+class PromiseCheck(TailCheck):
+    """The check of a claim whose experiment is a `Program`."""
+
+    experiment: Program
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.found = Findings(self.claim.clear, lost=set(self.experiment.lost))
+        self.workers = _Reporting(self.workers.jobs, self.workers.client, self.found)
+
+    def gather(self) -> None:
+        with self.found.collecting():
+            super().gather()
+
+    def _flaw(self, rng: np.random.Generator) -> str:
+        return self.experiment.flaw
+
+    def _plan(self, **options: Any) -> RarePlan:
+        return rare.choose(self.experiment, **options)
+
+    def verdict(self) -> PromiseVerdict:
+        verdict = super().verdict()
+        code = self.found.code if verdict.status == Status.REJECTED else None
+        return PromiseVerdict(**vars(verdict), code=code, lost=tuple(sorted(self.found.lost)))

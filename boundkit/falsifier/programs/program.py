@@ -1,0 +1,150 @@
+"""A function `run(rng)` as an experiment, and what is noticed while it runs."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+
+from ...errors import InputError, quoted
+from ...numerics.floats import Array, real_array
+from ..calls import FunctionError, call
+from ..tail.experiment import MAX_VALUES, Experiment
+from ..tail.sampler import Sampler
+from .recorder import MAX_CALLS, Endless, Recorder
+from .tape import FRESH, PLAIN, Move, Tape
+
+MAX_RECORDED = 2**20  # entries that one run reads, which bounds the memory
+
+_PROBES = 4
+_ROUNDING = 1e-6  # between a run and its replay, which allows for threads in single precision
+_RUN_COST, _CALL_COST = 4000, 80  # in numbers drawn
+
+
+@dataclass
+class Findings:
+    """The code of the first run with an error above `radius`, and what was not recorded."""
+
+    radius: float = math.inf
+    code: str | None = None
+    lost: set[str] = field(default_factory=set)
+
+    @contextmanager
+    def collecting(self) -> Iterator[Self]:
+        token = _FINDINGS.set(self)
+        try:
+            yield self
+        finally:
+            _FINDINGS.reset(token)
+
+
+_FINDINGS: ContextVar[Findings | None] = ContextVar("findings", default=None)
+
+
+@dataclass(frozen=True)
+class Program(Experiment):
+    """`error` is the function `run`, a sample is a tape, and a run reads about n of its entries.
+
+    Use `Program.of`. `flaw` says why its runs show nothing, and `lost` names what it uses that is
+    not recorded.
+    """
+
+    role: str = "run"
+    work: int = _RUN_COST
+    flaw: str = ""
+    lost: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, run: Callable[..., Any], rng: np.random.Generator) -> Self:
+        """Try a function, and refuse it if a run cannot be replayed."""
+        program = cls(run, Sampler("a program"), 1)
+        first = Tape(Move.draw(rng, PLAIN))
+        error = program.run(first)
+        program.replay(first, error)
+        program = replace(program, work=_RUN_COST + _CALL_COST * first.calls + first.values)
+        if not first.calls and not first.lost:
+            return replace(
+                program,
+                flaw="The function draws nothing from rng, so all runs repeat one. If it seeds "
+                "itself, draw from rng instead.",
+            )
+        if first.values > MAX_RECORDED:
+            return replace(program, lost=frozenset({f"more than {MAX_RECORDED:,} draws"}))
+        tapes = [Tape(Move.draw(rng, FRESH)) for _ in range(_PROBES)]
+        for tape, error in zip(tapes, [program.run(tape) for tape in tapes], strict=True):
+            program.replay(tape, error)
+        n = max(1, *(sum(tape.used.values()) for tape in tapes))
+        return replace(program, n=n, lost=frozenset().union(*(tape.lost for tape in tapes)))
+
+    @property
+    def values(self) -> int:
+        return self.n
+
+    @property
+    def cost(self) -> int:  # type: ignore[override]
+        return self.work
+
+    @property
+    def batch(self) -> int:
+        return 1  # so that the clock is read after each run
+
+    def draw(self, trials: int, rng: np.random.Generator) -> Any:
+        """Plain trials use NumPy's own samplers."""
+        return [Tape(Move.draw(rng, PLAIN)) for _ in range(trials)]
+
+    def errors(self, samples: Any, rng: np.random.Generator) -> Array:
+        return np.array([self.run(tape) for tape in samples])
+
+    def run(self, tape: Tape) -> float:
+        """The error of one run."""
+        error = self._error(tape)
+        if found := _FINDINGS.get():
+            found.lost |= tape.lost
+            if error > found.radius and not found.code:
+                self.replay(tape, error)
+                found.code = self.code(tape)
+        return error
+
+    def replay(self, tape: Tape, error: float) -> None:
+        """Refuse a function that gives another error, or draws otherwise, from the same tape."""
+        again = Tape(*tape.moves)
+        second = self._error(again)
+        if not math.isclose(error, second, rel_tol=_ROUNDING) or again.used != tape.used:
+            raise FunctionError(
+                f"run did not repeat itself on the same draws (it gave {error:.9g} and then "
+                f"{second:.9g}), so its runs may not be independent; take all randomness from rng, "
+                "never from np.random, random or the clock, and keep no state between calls"
+            )
+
+    def code(self, tape: Tape) -> str:
+        """Python that repeats a run."""
+        plain, name = tape.moves[0].kind == PLAIN, getattr(self.error, "__name__", "")
+        rng = f"np.random.default_rng({tape.seed})" if plain else f'bk.replay("{tape.encode()}")'
+        return f"{name if name.isidentifier() else 'run'}({'rng=' * self.takes_rng}{rng})"
+
+    def _error(self, tape: Tape) -> float:
+        rng = Recorder(tape)
+        try:
+            if self.takes_rng:
+                return _number(call(self.role, self.error, rng=rng))
+            return _number(call(self.role, self.error, rng))
+        except Endless:
+            raise FunctionError(
+                f"run does not stop drawing: the limits for one run are {MAX_CALLS:.0e} calls of "
+                f"rng and {MAX_VALUES:.0e} numbers"
+            ) from None
+        except FunctionError as error:
+            raise FunctionError(f"{error}; to see it, call {self.code(tape)}") from error.__cause__
+
+
+def _number(result: Any) -> float:
+    try:
+        error = result if isinstance(result, float) else real_array(result, "")
+    except InputError:
+        error = None
+    if result is None or error is None or getattr(error, "ndim", 0) or math.isnan(error):
+        raise FunctionError(f"run must return its error as one real number, not {quoted(result)}")
+    return float(error)

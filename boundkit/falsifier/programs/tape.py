@@ -1,0 +1,148 @@
+"""The randomness of one run: endless tracks of independent numbers, computed as far as they are read.
+
+A tape is defined by a seed and the moves made since. A move treats each entry of each track by
+itself, read or not, so nothing about it depends on how much a run has drawn.
+"""
+
+import base64
+import math
+import struct
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.special import log_ndtr, ndtr, ndtri, ndtri_exp
+
+from ...errors import InputError, quoted
+from ...numerics.floats import Array
+from ..budget import stream
+
+Track = tuple[int, ...]  # the law of its entries, the method that reads it, and the spawn key
+
+NORMAL, UNIFORM, EXPONENTIAL = range(3)
+PLAIN, FRESH, REDRAW, NUDGE, WILD = range(5)
+
+_SEEDS = 2**63
+_NOTCHES = 8  # for each halving of a move's size
+_SPARE = 32  # entries kept past those read, as the next run may read a few more
+_FORMAT = struct.Struct("<QBB")
+
+
+@dataclass(frozen=True)
+class _Entries:
+    """The law of a track's entries, and the increasing map between it and the normal law."""
+
+    draw: Callable[[np.random.Generator, int], Array]
+    to_normal: Callable[[Array], Array]
+    from_normal: Callable[[Array], Array]
+    reach: float = 10  # of a wild entry, in standard deviations
+
+
+_ENTRIES = (
+    _Entries(np.random.Generator.standard_normal, np.asarray, np.asarray),
+    # Doubles near 1 cannot resolve a longer reach.
+    _Entries(np.random.Generator.random, ndtri, lambda z: np.minimum(ndtr(z), 1 - 2**-53), 7.5),
+    _Entries(
+        np.random.Generator.standard_exponential, lambda e: -ndtri_exp(-e), lambda z: -log_ndtr(-z)
+    ),
+)
+
+
+class Move(NamedTuple):
+    """A change of every track. PLAIN and FRESH start a tape, and a PLAIN one is never read.
+
+    REDRAW replaces each entry with chance `size`, and NUDGE moves the normal behind each by a step
+    of that size. WILD puts a few entries far out.
+    """
+
+    seed: int
+    kind: int
+    notch: int
+
+    @classmethod
+    def draw(cls, rng: np.random.Generator, kind: int, size: float = 1) -> Self:
+        return cls(int(rng.integers(_SEEDS)), kind, min(round(-_NOTCHES * math.log2(size)), 255))
+
+    @property
+    def size(self) -> float:
+        return 2 ** (-self.notch / _NOTCHES)
+
+    def chances(self, length: int) -> Array:
+        """Of each entry to be wild. The first ones are favoured, as a track may have no others."""
+        return self.size + 0.25 / np.arange(1.0, length + 1) ** 2
+
+    def apply(self, track: Track, old: Array) -> Array:
+        """The moved start of a track. No entry depends on how long that start is."""
+        entries, rng, length = _ENTRIES[track[0]], stream(self.seed, *track), len(old)
+        if self.kind == FRESH:
+            return entries.draw(rng, length)
+        if self.kind == NUDGE:
+            z = self.size * rng.standard_normal(length)
+            return entries.from_normal(z + math.sqrt(1 - self.size**2) * entries.to_normal(old))
+        wild, new = self.kind == WILD, old.copy()
+        chosen = np.flatnonzero(rng.random(length) < (self.chances(length) if wild else self.size))
+        rng.bit_generator.advance(2**64 - length)  # type: ignore[attr-defined]
+        if wild:
+            new[chosen] = entries.from_normal(entries.reach * rng.uniform(-1, 1, len(chosen)))
+        else:
+            new[chosen] = entries.draw(rng, len(chosen))
+        return new
+
+
+class Tape:
+    """The tracks after some moves, for one run to read. `known` only saves computing them again."""
+
+    def __init__(self, *moves: Move, known: dict[Track, Array] | None = None) -> None:
+        self.moves, self.known = moves, known or {}
+        self.used: dict[Track, int] = {}
+        self.calls = self.values = 0
+        self.lost: set[str] = set()  # what the run used that is not on the tape
+
+    @classmethod
+    def decode(cls, code: str) -> Self:
+        try:
+            moves = list(map(Move._make, _FORMAT.iter_unpack(base64.urlsafe_b64decode(code))))
+        except (TypeError, ValueError, struct.error):
+            moves = []
+        if not moves or moves[0].kind > FRESH or any(move.kind > WILD for move in moves):
+            raise InputError(f"{quoted(code)} is not the code of a run; copy all of it")
+        return cls(*moves)
+
+    def encode(self) -> str:
+        return base64.urlsafe_b64encode(b"".join(_FORMAT.pack(*m) for m in self.moves)).decode()
+
+    @property
+    def seed(self) -> int:
+        """The seed of the raw bits. It is one more entry, which only REDRAW changes."""
+        redrawn = (m for m in self.moves[::-1] if m.kind == REDRAW and m.seed < m.size * _SEEDS)
+        return next(redrawn, self.moves[0]).seed
+
+    def moved(self, move: Move) -> "Tape":
+        known = {
+            track: move.apply(track, self.known[track][: used + used // 8 + _SPARE])
+            for track, used in self.used.items()
+        }
+        return Tape(*self.moves, move, known=known)
+
+    def read(self, track: Track, count: int) -> tuple[Array, int]:
+        """A track, and where its next `count` entries start. They are never read again."""
+        start = self.used.get(track, 0)
+        end = self.used[track] = start + count
+        known = self.known.get(track)
+        if known is None or len(known) < end:
+            known = np.empty(end + start + _SPARE)
+            for move in self.moves:
+                known = move.apply(track, known)
+            self.known[track] = known
+        return known, start
+
+    def weight(self) -> float:
+        """The true density of the entries read, over their density after the last move, WILD."""
+        log_ratio = 0.0
+        for track, used in self.used.items():
+            entries, chances = _ENTRIES[track[0]], self.moves[-1].chances(used)
+            z = entries.to_normal(self.known[track][:used])
+            odds = np.exp(z * z / 2) * math.sqrt(2 * math.pi) / (2 * entries.reach)
+            log_ratio -= np.log1p(chances * (np.where(abs(z) <= entries.reach, odds, 0) - 1)).sum()
+        return math.exp(log_ratio)
