@@ -23,7 +23,7 @@ from ..workers import Workers, hire
 from . import rare
 from .program import Findings, Program
 from .recorder import Recorder
-from .tape import Tape
+from .tape import DrawTape
 
 _METHODS = ("auto", "simulation", "splitting", "importance")
 
@@ -69,7 +69,7 @@ def check_promise(
 
 def replay(code: str) -> np.random.Generator:
     """The generator of the run that a verdict of `check_promise` has named by this code."""
-    return Recorder(Tape.decode(code))
+    return Recorder(DrawTape.decode(code))
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)

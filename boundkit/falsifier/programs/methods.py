@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from .tape import EXPONENTIAL, NORMAL, UNIFORM, Tape, Track
+from .tape import EXPONENTIAL, NORMAL, UNIFORM, DrawTape, Track
 
 _LOW = 1e-3  # below this chance, the lower tail is computed directly and not from the upper one
 
@@ -21,7 +21,7 @@ _LOW = 1e-3  # below this chance, the lower tail is computed directly and not fr
 class Draws:
     """Unread entries of one method's tracks, in the shape of its result."""
 
-    def __init__(self, tape: Tape, key: Track, shape: tuple[int, ...]) -> None:
+    def __init__(self, tape: DrawTape, key: Track, shape: tuple[int, ...]) -> None:
         self.tape, self.key, self.shape = tape, key, shape
 
     def shaped(self, *shape: int) -> "Draws":

@@ -15,7 +15,7 @@ from ..calls import FunctionError, call
 from ..tail.experiment import MAX_VALUES, Experiment
 from ..tail.sampler import Sampler
 from .recorder import MAX_CALLS, Endless, Recorder
-from .tape import FRESH, PLAIN, Move, Tape
+from .tape import FRESH, PLAIN, DrawTape, Move
 
 MAX_RECORDED = 2**20  # entries that one run reads, which bounds the memory
 
@@ -61,7 +61,7 @@ class Program(Experiment):
     def of(cls, run: Callable[..., Any], rng: np.random.Generator) -> Self:
         """Try a function, and refuse it if a run cannot be replayed."""
         program = cls(run, Sampler("a program"), 1)
-        first = Tape(Move.draw(rng, PLAIN))
+        first = DrawTape(Move.draw(rng, PLAIN))
         error = program.run(first)
         program.replay(first, error)
         program = replace(program, work=_RUN_COST + _CALL_COST * first.calls + first.values)
@@ -73,7 +73,7 @@ class Program(Experiment):
             )
         if first.values > MAX_RECORDED:
             return replace(program, lost=frozenset({f"more than {MAX_RECORDED:,} draws"}))
-        tapes = [Tape(Move.draw(rng, FRESH)) for _ in range(_PROBES)]
+        tapes = [DrawTape(Move.draw(rng, FRESH)) for _ in range(_PROBES)]
         for tape, error in zip(tapes, [program.run(tape) for tape in tapes], strict=True):
             program.replay(tape, error)
         n = max(1, *(sum(tape.used.values()) for tape in tapes))
@@ -93,12 +93,12 @@ class Program(Experiment):
 
     def draw(self, trials: int, rng: np.random.Generator) -> Any:
         """Plain trials use NumPy's own samplers."""
-        return [Tape(Move.draw(rng, PLAIN)) for _ in range(trials)]
+        return [DrawTape(Move.draw(rng, PLAIN)) for _ in range(trials)]
 
     def errors(self, samples: Any, rng: np.random.Generator) -> Array:
         return np.array([self.run(tape) for tape in samples])
 
-    def run(self, tape: Tape) -> float:
+    def run(self, tape: DrawTape) -> float:
         """The error of one run."""
         error = self._error(tape)
         if found := _FINDINGS.get():
@@ -108,9 +108,9 @@ class Program(Experiment):
                 found.code = self.code(tape)
         return error
 
-    def replay(self, tape: Tape, error: float) -> None:
+    def replay(self, tape: DrawTape, error: float) -> None:
         """Refuse a function that gives another error, or draws otherwise, from the same tape."""
-        again = Tape(*tape.moves)
+        again = DrawTape(*tape.moves)
         second = self._error(again)
         if not math.isclose(error, second, rel_tol=_ROUNDING) or again.used != tape.used:
             raise FunctionError(
@@ -119,13 +119,13 @@ class Program(Experiment):
                 "never from np.random, random or the clock, and keep no state between calls"
             )
 
-    def code(self, tape: Tape) -> str:
+    def code(self, tape: DrawTape) -> str:
         """Python that repeats a run."""
         plain, name = tape.moves[0].kind == PLAIN, getattr(self.error, "__name__", "")
         rng = f"np.random.default_rng({tape.seed})" if plain else f'bk.replay("{tape.encode()}")'
         return f"{name if name.isidentifier() else 'run'}({'rng=' * self.takes_rng}{rng})"
 
-    def _error(self, tape: Tape) -> float:
+    def _error(self, tape: DrawTape) -> float:
         rng = Recorder(tape)
         try:
             if self.takes_rng:

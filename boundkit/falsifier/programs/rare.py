@@ -14,7 +14,7 @@ from ..tail.experiment import WeightedErrors
 from ..tail.rare import RarePlan
 from ..tail.splitting import Level, Particles, Splitting
 from .program import Program
-from .tape import FRESH, NUDGE, REDRAW, WILD, Move, Tape
+from .tape import FRESH, NUDGE, REDRAW, WILD, DrawTape, Move
 
 CHAIN = 4
 PILOT = 160
@@ -27,7 +27,7 @@ class Tapes(Particles):
     runs = 1
 
     def start(self, count: int) -> Array:
-        self.tapes = [Tape(Move.draw(self.rng, FRESH)) for _ in range(count)]
+        self.tapes = [DrawTape(Move.draw(self.rng, FRESH)) for _ in range(count)]
         return np.array([self.experiment.run(tape) for tape in self.tapes])
 
     def copy(self, parents: Any) -> None:
@@ -63,7 +63,7 @@ class WildDraws:
         for i in range(self.trials):
             if time.time() > deadline:
                 return None
-            tape = Tape(Move.draw(rng, FRESH), Move.draw(rng, WILD, 1 / (self.program.n + 3)))
+            tape = DrawTape(Move.draw(rng, FRESH), Move.draw(rng, WILD, 1 / (self.program.n + 3)))
             errors[i], weights[i] = self.program.run(tape), tape.weight() / self.trials
         return WeightedErrors(errors, weights, self.trials)
 

@@ -11,7 +11,7 @@ from numpy.random import Generator
 from ..tail.experiment import MAX_VALUES
 from . import methods
 from .methods import LAWS, Draws
-from .tape import PLAIN, UNIFORM, Tape
+from .tape import PLAIN, UNIFORM, DrawTape
 
 MAX_CALLS = 10**6
 
@@ -29,7 +29,7 @@ class Recorder(Generator):
     So it may save and restore the state, or copy the generator, with the usual effect.
     """
 
-    def __init__(self, tape: Tape, bits: Any = None, *, raw: bool = False) -> None:
+    def __init__(self, tape: DrawTape, bits: Any = None, *, raw: bool = False) -> None:
         bits = bits or np.random.PCG64(tape.seed)
         super().__init__(bits)
         self._tape, self._bits, self._path = tape, bits, bits.seed_seq.spawn_key

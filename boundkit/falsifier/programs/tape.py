@@ -1,4 +1,4 @@
-"""The randomness of one run: endless tracks of independent numbers, computed as far as they are read.
+"""The randomness of one run: endless tracks of independent numbers, computed as they are read.
 
 A tape is defined by a seed and the moves made since. A move treats each entry of each track by
 itself, read or not, so nothing about it depends on how much a run has drawn.
@@ -90,7 +90,7 @@ class Move(NamedTuple):
         return new
 
 
-class Tape:
+class DrawTape:
     """The tracks after some moves, for one run to read. `known` only saves computing them again."""
 
     def __init__(self, *moves: Move, known: dict[Track, Array] | None = None) -> None:
@@ -118,12 +118,12 @@ class Tape:
         redrawn = (m for m in self.moves[::-1] if m.kind == REDRAW and m.seed < m.size * _SEEDS)
         return next(redrawn, self.moves[0]).seed
 
-    def moved(self, move: Move) -> "Tape":
+    def moved(self, move: Move) -> "DrawTape":
         known = {
             track: move.apply(track, self.known[track][: used + used // 8 + _SPARE])
             for track, used in self.used.items()
         }
-        return Tape(*self.moves, move, known=known)
+        return DrawTape(*self.moves, move, known=known)
 
     def read(self, track: Track, count: int) -> tuple[Array, int]:
         """A track, and where its next `count` entries start. They are never read again."""
