@@ -17,6 +17,7 @@ from flint import fmpq, fmpz
 from ..errors import InputError, quoted
 from ..symbolic.functions import FUNCTIONS
 from .algebra.functions import apply, psi
+from .algebra.operators import OPERATORS, Operator, bind
 from .algebra.terms import PI, Term, number, product, total, variable
 from .budget import BASE_BITS, StuckError, tick
 from .goals import RELATIONS, Box, Condition, Span, Step
@@ -31,6 +32,7 @@ MAX_SMALL = 40  # an order, a shift or a length
 
 _RATIONAL = re.compile(r"-?[0-9]+(/[1-9][0-9]*)?")
 _NAME = re.compile(r"#?\w+'*")
+_BOUND = re.compile(r"@[0-9]{1,3}")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _PLAIN = {str: "a text", int: "a whole number", bool: "true or false"}
 
@@ -97,6 +99,9 @@ def write(certificate: Certificate) -> dict[str, Any]:
         return {key: plain(item) for key, item, default in found if item != default}
 
     def term(x: Term) -> list[Any]:
+        if isinstance(x, Operator):
+            ends = [plain(end) if isinstance(end, Term) else str(end) for end in x.ends]
+            return [x.op, x.bound, plain(x.body), *ends]
         if x.op in ("add", "mul"):
             pairs = x.summands() if x.op == "add" else x.factors()
             return [x.op, *([plain(arg), str(q)] for arg, q in pairs)]
@@ -227,19 +232,25 @@ class _Tables:
             found = number(*self.value(tuple[fmpq], rest))
         elif op == "var":
             [name] = self.value(tuple[str], rest)
-            self.expect(_NAME.fullmatch(name), "a name", name)
+            self.expect(_NAME.fullmatch(name) or _BOUND.fullmatch(name), "a name", name)
             found = variable(name)
         elif op in ("add", "mul"):
             self.expect(len(rest) <= MAX_OPERANDS, f"at most {MAX_OPERANDS:,} operands", len(rest))
             pairs = self.value(tuple[tuple[Term, fmpq], ...], rest)
             found = total(pairs) if op == "add" else product(pairs)
+        elif op in OPERATORS:
+            self.expect(len(rest) == 2 + OPERATORS[op], f"{OPERATORS[op]} ends", len(rest) - 2)
+            name, body = self.value(tuple[str, Term], rest[:2])
+            ends = [float(x) if x in ("inf", "-inf") else self.value(Term, x) for x in rest[2:]]
+            found = bind(op, name, body, *ends)
         elif op == "psi":
             order, u = self.value(tuple[int, Term], rest)
             self.expect(-1 <= order <= MAX_SMALL, f"an order from -1 to {MAX_SMALL}", order)
             found = psi(u, order)
         else:
             self.expect(op in FUNCTIONS or op in ("pi", "pow"), "an operation", op)
-            count = 0 if op == "pi" else 2 if op == "pow" or FUNCTIONS[op].variadic else 1
+            is_binary = op == "pow" or (op != "pi" and FUNCTIONS[op].variadic)
+            count = 0 if op == "pi" else 2 if is_binary else FUNCTIONS[op].arity
             self.expect(len(rest) == count, f"{count} operands", len(rest))
             found = apply(op, self.value(tuple[Term, ...], rest)) if count else PI
         self.expect(len(found.names) <= MAX_NAMES, f"at most {MAX_NAMES} variables", "more")
@@ -252,5 +263,7 @@ class _Tables:
 
     def depth(self, term: Term) -> int:
         if term not in self.depths:
-            self.depths[term] = 1 + max(map(self.depth, term.args), default=0)
+            inner = (term.body, *term.ends) if isinstance(term, Operator) else term.args
+            terms = [x for x in inner if isinstance(x, Term)]
+            self.depths[term] = 1 + max(map(self.depth, terms), default=0)
         return self.depths[term]

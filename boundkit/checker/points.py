@@ -37,7 +37,7 @@ def examine(problem: Problem, point: Point, *, exact: bool = True) -> tuple[bool
             truth = _truth(fact, point, balls, exact or fact.node is not None)
             if truth is False:
                 return True, fact
-            if truth is None and fact.node is not None:
+            if truth is None and fact.node and not (fact.over or fact.condition.term.is_operator):
                 break
     return True, None
 
@@ -48,6 +48,8 @@ def _is_whole(problem: Problem, point: Point) -> bool:
 
 
 def _truth(fact: Fact, point: Point, balls: dict[str, arb], exact: bool) -> bool | None:
+    if fact.over:
+        return None
     truth = _holds(fact.condition, point, balls, exact)
     if truth or not fact.only_if:
         return truth
@@ -86,10 +88,13 @@ def fails_throughout(
         return holds(Goal(f, Box((values,)), 0 not in condition.signs, given))
 
     def is_met(fact: Fact) -> bool:
+        if fact.over:
+            return False
         ways = [*map(_negated, fact.only_if), fact.condition]
         return all(way.term.names <= {name} for way in ways) or any(map(is_true, ways))
 
     # Where a fact of the claim is undefined, the claim fails anyway.
-    failures = [_negated(fact.condition) for fact in reversed(problem.facts) if not fact.only_if]
+    plain = [fact for fact in reversed(problem.facts) if not (fact.only_if or fact.over)]
+    failures = [_negated(fact.condition) for fact in plain]
     is_whole = _is_whole(problem, {**point, name: ZERO})
     return is_whole and all(map(is_met, problem.conditions)) and any(map(is_true, failures))

@@ -42,7 +42,7 @@ class Problem:
     @property
     def is_box(self) -> bool:
         """Whether the spans, none of which is empty, are exactly the domain."""
-        return not self.ties and not any(fact.only_if for fact in self.conditions)
+        return not self.ties and not any(fact.only_if or fact.over for fact in self.conditions)
 
     @property
     def terms(self) -> list[Term]:
@@ -53,17 +53,19 @@ class Problem:
 def pose(statement: Statement, values: Mapping[str, Term] | None = None) -> Problem:
     """Translate a statement, with some variables fixed at `values`."""
     values = values or {}
-    claim, domain = (Translator(statement.integers, values) for _ in range(2))
+    claim, domain = (Translator(statement.integers, values, statement) for _ in range(2))
     for link in statement.claim.links():
         claim.compare(*link)
     for chain in statement.conditions:
-        for link in chain.links():
+        for link in () if chain.is_declaration else chain.links():
             domain.compare(*link)
     names = [name for name in statement.variables if name not in values]
     spans = {name: Span(name, None, None, integer=name in statement.integers) for name in names}
     ties = []
     for fact in domain.facts:
-        for condition in [] if fact.only_if else _simplified(fact.condition, statement.integers):
+        if fact.only_if or fact.over:
+            continue
+        for condition in _simplified(fact.condition, statement.integers):
             if not condition.term.names:
                 sign = constant_sign(condition.term)
                 if sign is None:

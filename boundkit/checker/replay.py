@@ -86,7 +86,7 @@ def options(problem: Problem, fact: Fact) -> list[list[Goal]]:
     """Lists of goals. Each list gives a fact on the whole domain, after the facts before it."""
     f, signs = fact.condition.term, fact.condition.signs
     ways = {VANISHING: [[f, -f]], NONZERO: [[f], [-f], [absolute(f)]]}.get(signs, [[f]])
-    box, given = Box(problem.spans), problem.ties + fact.only_if
+    box, given = Box(problem.spans + fact.over), problem.ties + fact.only_if
     return [[Goal(g, box, 0 not in signs, given) for g in way] for way in ways]
 
 

@@ -1,18 +1,21 @@
 """From the typed tree to terms, with a guard for each place at which a formula can be undefined."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from math import inf
 
 from ..errors import InputError, quoted
 from ..symbolic.functions import FUNCTIONS
-from ..symbolic.parser_tree import Node
-from .algebra.functions import apply, floor, gaps, leaf
-from .algebra.terms import ONE, ZERO, Term, UndefinedError, is_positive
+from ..symbolic.parser_tree import BINDERS, Node, Statement
+from .algebra.functions import Limit, apply, floor, gaps, leaf
+from .algebra.operators import bind, converges
+from .algebra.terms import ONE, ZERO, Term, UndefinedError, is_positive, variable
 from .analysis.enclosures import value
 from .analysis.signs import constant_sign
 from .budget import StuckError
-from .goals import NONNEGATIVE, NONZERO, POSITIVE, VANISHING, Condition
+from .goals import NONNEGATIVE, NONZERO, POSITIVE, VANISHING, Condition, Span
+from .ranges import may_diverge, ranges
 
 _SIGNS = {"<": POSITIVE, "<=": NONNEGATIVE, ">": POSITIVE, ">=": NONNEGATIVE}
 _SIGNS |= {"==": VANISHING, "!=": NONZERO}
@@ -22,21 +25,40 @@ _SIGNS |= {"==": VANISHING, "!=": NONZERO}
 class Fact:
     """A condition that must hold, except where one of `only_if` fails.
 
-    A guard has the `node` that it keeps defined. A comparison has its two `sides`.
+    A guard has the `node` that it keeps defined. A comparison has its two `sides`. A guard
+    inside an operator must hold for each value of the bound variables, which it is `over`.
     """
 
     condition: Condition
     only_if: tuple[Condition, ...] = ()
     node: Node | None = None
     sides: tuple[Term, ...] = ()
+    over: tuple[Span, ...] = ()
 
 
 class Translator:
     """Collects facts in an order in which each is meaningful wherever the earlier ones hold."""
 
-    def __init__(self, integers: tuple[str, ...], values: Mapping[str, Term]) -> None:
-        self.integers, self.values = integers, values
+    def __init__(
+        self,
+        integers: tuple[str, ...],
+        values: Mapping[str, Term],
+        statement: Statement | None = None,
+    ) -> None:
+        self.integers, self.values, self.statement = integers, values, statement
+        self.outermost = values  # what the names in a definition stand for
+        self.depth = 0  # the number of operators around what is being read
         self.facts: list[Fact] = []
+
+    def within(self, values: Mapping[str, Term], *integers: str) -> "Translator":
+        """A translator for the inside of an operator or a definition, with facts of its own."""
+        inner = Translator((*self.integers, *integers), values, self.statement)
+        inner.outermost, inner.depth = self.outermost, self.depth + 1
+        return inner
+
+    def fresh(self, label: str) -> str:
+        """The name of a variable that is bound here. No user's name has a prime."""
+        return label + "'" * (self.depth + 1)
 
     def compare(self, left: Node, relation: str, right: Node) -> None:
         """Add the guards of both sides, and then the comparison."""
@@ -46,7 +68,17 @@ class Translator:
 
     def term(self, node: Node) -> Term:
         """The value of a node, wherever its guards hold."""
-        return node.fold(partial(leaf, self.values), self._combine)
+        if node.op in _SPECIAL:
+            return _SPECIAL[node.op](self, node)
+        if not node.args:
+            return leaf(self.values, node)
+        return self._combine(node, [self.term(arg) for arg in node.args])
+
+    def end(self, node: Node) -> Limit:
+        """An end of a range."""
+        if node.op == "neg" and any(part.op == "infinity" for part in node.args):
+            return -inf
+        return inf if node.op == "infinity" else self.term(node)
 
     def _combine(self, node: Node, args: list[Term]) -> Term:
         try:
@@ -86,6 +118,48 @@ class Translator:
 
     def _fraction(self, u: Term) -> Term:
         return ZERO if is_whole(u, self.integers) else u - floor(u)
+
+
+def _over_range(outer: Translator, node: Node) -> Term:
+    """A sum, product, integral, infimum or supremum."""
+    name, whole = outer.fresh(node.label), node.op in ("sum", "prod")
+    low, high = map(outer.end, node.args[1:])
+    if whole and isinstance(low, Term) and not is_whole(low, outer.integers):
+        low = -floor(-low)
+    if whole and isinstance(high, Term) and not is_whole(high, outer.integers):
+        high = floor(high)
+    inner = outer.within({**outer.values, node.label: variable(name)}, *[name] * whole)
+    operator = bind(node.op, name, inner.term(node.args[0]), low, high)
+    for span, given in ranges(operator, name):
+        for fact in inner.facts:
+            outer.facts.append(replace(fact, only_if=given + fact.only_if, over=(span, *fact.over)))
+    if may_diverge(operator):
+        outer.facts.append(Fact(Condition(converges(operator), POSITIVE), node=node))
+    return operator
+
+
+def _call(outer: Translator, node: Node) -> Term:
+    """A function that the user has defined."""
+    assert outer.statement
+    if "'" in node.label:
+        return _unknown(outer, node)
+    head, body = outer.statement.functions[node.label].sides
+    args = {x.label: outer.term(arg) for x, arg in zip(head.args, node.args, strict=True)}
+    inner = outer.within({**outer.outermost, **args})
+    found = inner.term(body)
+    outer.facts += inner.facts
+    return found
+
+
+def _unknown(outer: Translator, node: Node) -> Term:
+    raise InputError(f"the prover cannot state {quoted(node.text())}")
+
+
+_SPECIAL = {
+    **dict.fromkeys(BINDERS, _over_range),
+    **dict.fromkeys(("limit", "diff", "E", "P"), _unknown),
+    "call": _call,
+}
 
 
 def is_whole(u: Term, integers: tuple[str, ...]) -> bool:

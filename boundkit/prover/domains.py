@@ -7,6 +7,7 @@ from typing import Any
 
 from flint import fmpq
 
+from ..checker.algebra.operators import operators
 from ..checker.algebra.terms import ONE
 from ..checker.analysis.rationals import middle
 from ..checker.budget import StuckError
@@ -19,6 +20,7 @@ from ..checker.rules.premises import Rule
 from ..checker.translate import Fact
 from ..errors import InputError
 from .inquiry import at_a_glance
+from .operators.eliminating import eliminate
 from .search import Search
 
 _RELAXATIONS = 12
@@ -71,9 +73,15 @@ class _Cover:
             steps.append(step)
         return use.step(lemma, goal, witness, steps)
 
+    def by(self, lemma: Rule, goal: Goal, **witness: Any) -> Step | None:
+        """Apply a rule, and prove what it asks for."""
+        return self._by(lemma, goal, self.of, **witness)
+
     def of(self, goal: Goal) -> Step | None:
         """Treat integers as reals. Where that fails, halve a range, down to single values."""
         goal = goal.on(goal.box.only(goal.names))
+        if operators(goal.f, *(c.term for c in goal.given)):
+            return eliminate(self, goal)
         for span in goal.box.ranges:
             if span.low is not None and span.low is span.high:
                 if (step := self._by(endpoints, goal, self.of, name=span.name)) is None:

@@ -41,6 +41,7 @@ _WORDS = {
     "cut": "cut at {name} = {r}",
     "change": "put {name} = {image}",
     "periodic": "it has period {period} in {name}",
+    "bracket": "put its bounds in the place of {kernel}",
     "monotone": "{subject} {course} in {name}, so take the limit at {end}",
     "concave": "its slope in {name} can only turn from + to -, so take the limits at both ends",
     "valley": "it falls until {name} = {r}, and then rises",

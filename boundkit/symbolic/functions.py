@@ -57,6 +57,7 @@ class Function:
     series: Callable[..., arb_series | None] | None = None  # else by the derivative
     costly: bool = False  # whether one value at a high precision can outlast a budget
 
+    arity: int = 1  # the number of operands, which its formulas call x and y
     variadic: bool = False  # whether it takes several operands, two at a time
     spellings: tuple[str, ...] = ()  # other names that the parser reads
     sympy: str = ""  # the name of SymPy's class, if it differs
@@ -202,6 +203,7 @@ FUNCTIONS = {
         series=arb_series.erfc,
         costly=True,
     ),
+    "Phi": Function(definition="erfc(-x/sqrt(2))/2", tex=r"\Phi"),
     "gamma": Function(
         Routes(arb.gamma, "scipy.special.gamma", "mpmath.gamma"),
         domain=(0, inf),

@@ -1,7 +1,8 @@
 """Reads inequalities as people type them. Nothing is executed, and decimals stay exact."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
 from functools import cache
 from typing import Any, NoReturn
 
@@ -9,6 +10,8 @@ from ..errors import InputError, quoted
 from ..numerics.inputs import MAX_LENGTH as MAX_NUMBER_LENGTH
 from .functions import FUNCTIONS
 from .parser_tree import (
+    AVERAGES,
+    BINDERS,
     COMPARISONS,
     CONSTANTS,
     MAX_DEPTH,
@@ -18,6 +21,7 @@ from .parser_tree import (
     Statement,
     may_share_bounds,
 )
+from .scopes import check_scopes
 
 MAX_CONDITIONS = 100
 MAX_EXPONENT = 10_000
@@ -37,15 +41,20 @@ _SPELLINGS = {
 _ALIASES = {alias: name for name, f in FUNCTIONS.items() for alias in f.spellings}
 _INFINITIES = ("inf", "oo", "infinity")
 _CLOSERS = {"(": ")", "[": "]", "|": "|"}
+_HEAD = re.compile(r"(?:^|,|\band\b)\s*(\w+)\s*\(\s*[^\W\d]\w*(?:\s*,\s*[^\W\d]\w*)*\s*\)\s*=")
+_COUNTS = {1: "one argument", 2: "two arguments"}
+_RANGE = ", a variable and two ends"
+_BUILT_IN = {*FUNCTIONS, *_ALIASES, *BINDERS, "diff", *CONSTANTS}
 
 
 class _Parser:
     """Recursive descent, with one method for each level of precedence."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, defined: Collection[str] = ()) -> None:
         if len(text) > MAX_LENGTH:
             raise InputError(f"a formula is longer than the limit of {MAX_LENGTH} characters")
         self.text, self.tokens = text, list(_TOKEN.finditer(text))
+        self.defined = defined  # the user's functions
         self.place = self.depth = 0
 
     @property
@@ -79,10 +88,10 @@ class _Parser:
             self.fail(f"the formula is nested past the limit of {MAX_DEPTH} levels")
 
     def chains(self, several: bool) -> list[Chain]:
-        found = [self.chain()]
+        found = [self.chain(several)]
         while several and (separator := self.take(",", "and")):
             start = self.place
-            found.append(self.chain())
+            found.append(self.chain(several))
             if separator == "," and may_share_bounds(*found[-2:]):
                 self.place = start - 1
                 self.fail(
@@ -92,8 +101,10 @@ class _Parser:
             self.expected("an operator or the end")
         return found
 
-    def chain(self) -> Chain:
+    def chain(self, is_condition: bool = False) -> Chain:
         sides, relations = [self.sum()], []
+        if is_condition and sides[0].op == "name" and self.take("~", "∼"):
+            return Chain((sides[0], self.law()), ("~",), is_declaration=True)
         while relation := self.take(*COMPARISONS):
             relations.append(relation)
             sides.append(self.sum())
@@ -140,30 +151,84 @@ class _Parser:
             return Node("number", label=self.take(self.next))
         if self.kind == "name" and self.next.isidentifier() and _INVISIBLE.isdisjoint(self.next):
             name = self.take(self.next)
+            if name in self.defined and self.next in ("(", "'"):
+                while self.take("'"):
+                    name += "'"
+                return Node("call", self.operands(self.sum), name)
+            if name in AVERAGES and (opener := self.take("[", "(")):
+                inner = self.chain() if name == "P" else Chain((self.sum(),), ())
+                self.close(_CLOSERS[opener])
+                return Node(name, inner.sides, " ".join(inner.relations))
             return self.call(name) if self.next == "(" else Node("name", label=name)
         if not (opener := self.take(*_CLOSERS)):
             self.fail("expected a number, a name or a bracket")
-        inner = self.sum()
+        node = self.sum()
         self.close(_CLOSERS[opener])
-        return Node("abs", (inner,)) if opener == "|" else inner
+        return Node("abs", (node,)) if opener == "|" else node
 
     def call(self, name: str) -> Node:
-        name = _ALIASES.get(name, name)
-        if name not in FUNCTIONS:
-            self.place -= 1
+        name, start = _ALIASES.get(name, name), self.place - 1
+        if name not in (*FUNCTIONS, *BINDERS, "diff"):
+            self.place = start
             self.fail(f"{quoted(name, 20)} is not a known function (write a product with *)")
-        self.take("(")
-        args, several = [self.sum()], FUNCTIONS[name].variadic
-        while several and self.take(","):
-            args.append(self.sum())
-        if self.next == "," or (several and len(args) == 1 and self.next == ")"):
-            self.fail(f"{name} takes {'several arguments' if several else 'one argument'}")
+        args = self.operands(self.sum)
+        if function := FUNCTIONS.get(name):
+            if len(args) > 1 if function.variadic else len(args) == function.arity:
+                return Node(name, args)
+            wanted = "several arguments" if function.variadic else _COUNTS[function.arity]
+        else:
+            count = BINDERS.get(name, 0)
+            if len(args) == 2 + count and args[1].op == "name":
+                return Node(name, (args[0], *map(_end, args[2:])), args[1].label)
+            wanted = "a formula" + (" and a variable", ", a variable and a point", _RANGE)[count]
+        self.place = start
+        self.fail(f"{name} takes {wanted}")
+
+    def operands(self, read: Callable[[], Node]) -> tuple[Node, ...]:
+        self.close("(")
+        args = [read()]
+        while self.take(","):
+            args.append(read())
         self.close(")")
-        return Node(name, tuple(args))
+        return tuple(args)
+
+    def law(self) -> Node:
+        def parameter() -> Node:
+            node = self.sum()
+            is_keyword = node.op == "name" and self.take("==")
+            return Node("keyword", (self.sum(),), node.label) if is_keyword else node
+
+        if self.kind != "name":
+            self.fail("expected a law, such as norm(0, 1)")
+        name = self.take(self.next)
+        if [token[0] for token in self.tokens[self.place : self.place + 2]] == ["(", ")"]:
+            self.place += 2
+        return Node("law", self.operands(parameter) if self.next == "(" else (), name)
 
     def close(self, closer: str) -> None:
         if not self.take(closer):
             self.expected(f"'{closer}'")
+
+
+def _end(node: Node) -> Node:
+    """An end of a range, which may be infinite."""
+    if node.op == "neg":
+        return Node("neg", (_end(node.args[0]),))
+    return Node("infinity", label="inf") if node.text() in _INFINITIES else node
+
+
+def _declaring(chains: list[Chain]) -> list[Chain]:
+    """Mark the first condition f(x, y) == formula on each function as its definition."""
+    found, seen = [], set()
+    for chain in chains:
+        head = chain.sides[0]
+        own = {arg.label for arg in head.args if arg.op == "name"} - set(CONSTANTS)
+        is_head = head.op == "call" and len(own) == len(head.args) and "'" not in head.label
+        if is_head and chain.relations == ("==",) and head.label not in seen:
+            seen.add(head.label)
+            chain = replace(chain, is_declaration=True)
+        found.append(chain)
+    return found
 
 
 def _finite(chain: Chain) -> list[Chain]:
@@ -171,6 +236,8 @@ def _finite(chain: Chain) -> list[Chain]:
 
     A formula is finite only where it is defined, so log(x) < inf becomes log(x) == log(x).
     """
+    if chain.is_declaration:
+        return [chain]
     sides, relations = list(chain.sides), list(chain.relations)
     for end, above in ((0, ">"), (-1, "<")):
         if relations and relations[end][0] in "<>":
@@ -212,10 +279,12 @@ def parse_statement(claim: Any, where: Any = (), integer: Any = ()) -> Statement
     """
     sources = [claim, *(line for given in _listed(where) for line in split_lines(given))]
     integers = [name.strip() for names in _listed(integer) for name in str(names).split(",")]
+    texts = [source[:MAX_LENGTH] for source in sources[1:] if isinstance(source, str)]
+    defined = {name for text in texts for name in _HEAD.findall(text)} - _BUILT_IN
     chains: list[Chain] = []
     for source in sources:
         if isinstance(source, str):
-            chains += _Parser(source).chains(several=bool(chains))
+            chains += _Parser(source, defined).chains(several=bool(chains))
         else:
             from .parser_sympy import read_relations
 
@@ -228,15 +297,21 @@ def parse_statement(claim: Any, where: Any = (), integer: Any = ()) -> Statement
         assumed, whole = read_assumptions(symbolic)
         chains += [chain for chain in assumed if chain not in chains[1:]]
         integers += whole
-    conditions = tuple(finite for chain in chains[1:] for finite in _finite(chain))
-    statement = Statement(chains[0], conditions, tuple(dict.fromkeys(integers)))
+    conditions = tuple(finite for chain in _declaring(chains[1:]) for finite in _finite(chain))
+    statement = Statement(chains[0], conditions)
     variables = statement.variables
+    nodes = [node for chain in chains for side in chain.sides for node in side.walk()]
+    if missing := {n.label.rstrip("'") for n in nodes if n.op == "call"} - set(statement.functions):
+        raise InputError(f"{min(missing)} has no definition such as {min(missing)}(x) == x^2")
+    check_scopes(statement)
+    indices = {node.label for node in nodes if node.op in ("sum", "prod")} - set(variables)
+    integers = [name for name in integers if name not in indices]
     if set(variables) & set(_INFINITIES):
-        raise InputError("infinity may only be the outer end of a condition, as in 0 < x < inf")
+        raise InputError("infinity may only end a range or a condition, as in 0 < x < inf")
     if len(variables) > MAX_VARIABLES:
         raise InputError(f"there are more variables than the limit of {MAX_VARIABLES}")
     for name in integers:
         if name not in variables:
             why = "is a constant" if name in CONSTANTS else "does not occur in the statement"
             raise InputError(f"the integer variable {quoted(name)} {why}")
-    return statement
+    return replace(statement, integers=tuple(dict.fromkeys(integers)))

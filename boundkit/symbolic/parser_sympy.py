@@ -51,7 +51,7 @@ def operation(expr: sympy.Basic) -> str | None:
     name = _NAMES.get(type(expr).__name__)
     if name is None or isinstance(expr, sympy.core.function.AppliedUndef):
         return None
-    return name if FUNCTIONS[name].variadic or len(expr.args) == 1 else None
+    return name if FUNCTIONS[name].variadic or len(expr.args) == FUNCTIONS[name].arity else None
 
 
 def times(factors: list[Node]) -> Node:

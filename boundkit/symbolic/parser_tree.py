@@ -17,10 +17,14 @@ MAX_DEPTH = 100
 
 CONSTANTS = ("e", "pi")
 COMPARISONS = {"<=": le, "<": lt, ">=": ge, ">": gt, "==": eq, "!=": ne}
+# Operators whose label is a bound variable, and their number of ends. The body comes first.
+BINDERS = {"sum": 2, "prod": 2, "integral": 2, "inf": 2, "sup": 2, "limit": 1}
+AVERAGES = ("E", "P")
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 _LEVELS = {"+": _SUM, "neg": _SUM, "*": _PRODUCT, "/": _PRODUCT, "^": _POWER}
 _RELATIONS = {"<=": r"\le", ">=": r"\ge", "<": "<", ">": ">", "==": "=", "!=": r"\ne"}
+_RELATIONS["~"] = r"\sim"
 _GREEK = re.compile(
     "alpha|beta|gamma|delta|(var)?epsilon|zeta|eta|theta|iota|kappa|lambda|mu|nu|xi|pi|rho|sigma"
     "|tau|phi|chi|psi|omega|Gamma|Delta|Theta|Lambda|Xi|Pi|Sigma|Phi|Psi|Omega"
@@ -29,7 +33,12 @@ _GREEK = re.compile(
 
 @dataclass(frozen=True)
 class Node:
-    """`op` is "number" or "name" (see `label`), one of + neg * / ^, or the name of a function."""
+    """`op` is "number" or "name" (see `label`), one of + neg * / ^, or the name of a function.
+
+    Or it is one of `BINDERS`, whose end may be "infinity"; "diff", by the variable `label`; "E";
+    "P", of operands with the comparisons in `label` between them; "call", of the user's function
+    `label`, with a prime for each derivative; or "law", whose operands may each be a "keyword".
+    """
 
     op: str
     args: tuple[Node, ...] = ()
@@ -41,6 +50,17 @@ class Node:
             yield from arg.walk()
         yield self
 
+    def names(self) -> list[str]:
+        """The free names, in order of appearance."""
+        inner = [arg.names() for arg in self.args]
+        if self.op in BINDERS:
+            inner[0] = [name for name in inner[0] if name != self.label]
+        own = [self.label] * (self.op in ("name", "diff"))
+        return list(dict.fromkeys(name for names in (*inner, own) for name in names))
+
+    def _event(self) -> Chain:
+        return Chain(self.args, tuple(self.label.split()))
+
     def fold(self, leaf: Callable[[Node], T], combine: Callable[[Node, list[T]], T]) -> T:
         """A value for each leaf, and then for each other node from those of its operands."""
         if not self.args:
@@ -50,7 +70,7 @@ class Node:
     def text(self, level: int = _SUM) -> str:
         """Text that parses back to the same formula."""
         op, args = self.op, self.args
-        if not args:
+        if not args and op != "law":
             return self.label
         if op == "+":
             body = _joined([arg.text(_SUM if arg.op == "neg" else _PRODUCT) for arg in args])
@@ -60,8 +80,14 @@ class Node:
             body = args[0].text(_PRODUCT) + op + args[1].text(_POWER)
         elif op == "^":
             body = f"{args[0].text(_ATOM)}^{args[1].text(_ATOM)}"
+        elif op in AVERAGES:
+            body = f"{op}[{self._event().text()}]"
+        elif op == "keyword":
+            body = f"{self.label}={args[0].text()}"
         else:
-            body = f"{op}({', '.join(arg.text() for arg in args)})"
+            parts = [arg.text() for arg in args]
+            parts[1:1] = [self.label] * (op in BINDERS or op == "diff")
+            body = f"{self.label if op in ('call', 'law') else op}({', '.join(parts)})"
         return f"({body})" if _LEVELS.get(op, _ATOM) < level else body
 
     def latex(self, level: int = _SUM) -> str:
@@ -108,10 +134,14 @@ def _latex_name(name: str) -> str:
 
 @dataclass(frozen=True)
 class Chain:
-    """Formulas joined by comparisons, such as 0 < x <= 1."""
+    """Formulas joined by comparisons, such as 0 < x <= 1.
+
+    A declaration is X ~ law, or f(x) == formula as the first condition of that form on f.
+    """
 
     sides: tuple[Node, ...]
     relations: tuple[str, ...]
+    is_declaration: bool = False
 
     def links(self) -> Iterator[tuple[Node, str, Node]]:
         """Each comparison, with its two sides."""
@@ -119,8 +149,9 @@ class Chain:
 
     def names(self) -> list[str]:
         """The variables, in order of appearance."""
-        found = (node.label for side in self.sides for node in side.walk() if node.op == "name")
-        return [name for name in dict.fromkeys(found) if name not in CONSTANTS]
+        found = (name for side in self.sides[self.is_declaration :] for name in side.names())
+        own = [arg.label for arg in self.sides[0].args if self.is_declaration]
+        return [name for name in dict.fromkeys(found) if name not in (*CONSTANTS, *own)]
 
     def text(self) -> str:
         """Text that parses back to the same chain."""
@@ -153,7 +184,19 @@ class Statement:
     def variables(self) -> tuple[str, ...]:
         """The variables, in order of appearance."""
         chains = (self.claim, *self.conditions)
-        return tuple(dict.fromkeys(name for chain in chains for name in chain.names()))
+        found = dict.fromkeys(name for chain in chains for name in chain.names())
+        return tuple(name for name in found if name not in self.laws)
+
+    @property
+    def functions(self) -> dict[str, Chain]:
+        """The definition of each of the user's functions."""
+        found = (chain for chain in self.conditions if chain.is_declaration)
+        return {chain.sides[0].label: chain for chain in found if chain.relations == ("==",)}
+
+    @property
+    def laws(self) -> dict[str, Node]:
+        """The law of each random variable. They are independent."""
+        return {c.sides[0].label: c.sides[1] for c in self.conditions if c.relations == ("~",)}
 
     def _kinds(self) -> list[tuple[str, list[str]]]:
         reals = [name for name in self.variables if name not in self.integers]

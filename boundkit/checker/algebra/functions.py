@@ -170,7 +170,7 @@ def apply(op: str, args: Sequence[Term], guard: Guard | None = None) -> Term:
     function, u = FUNCTIONS[op], args[0]
     if function.definition:
         defined = partial(formula, function.definition, guard=guard)
-        return reduce(defined, args) if function.variadic else defined(u)
+        return reduce(defined, args) if function.variadic else defined(*args)
     for gap in gaps(function, u) if u.op == "num" and not function.between_poles else []:
         if gap.value < 0 or (gap is ZERO and not function.closed):
             raise UndefinedError
@@ -222,6 +222,8 @@ def rebuild(term: Term, args: Sequence[Term]) -> Term:
     """The same operation on other operands."""
     if tuple(args) == term.args:
         return term
+    if term.is_operator:
+        return term.moved(args)
     if term.op == "add":
         return total([(ONE, term.value), *zip(args, term.weights, strict=True)])
     if term.op == "mul":

@@ -7,7 +7,7 @@ shrinks that set, and never changes a value on it.
 from __future__ import annotations
 
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from operator import attrgetter
 from typing import TypeAlias, TypeVar
 from weakref import WeakValueDictionary
@@ -40,6 +40,8 @@ class Term:
     is any other power, and "pi" is itself. Every other `op` is a `function` of `args`, by its name
     in the table. "psi" is the polygamma function of order `value`, where order -1 is loggamma.
     """
+
+    is_operator = False  # see `operators.Operator`
 
     def __init__(
         self, op: str, args: tuple[Term, ...], weights: tuple[fmpq, ...], value: fmpq, label: str
@@ -78,6 +80,10 @@ class Term:
             if node not in done:
                 done[node] = step(node, [done[arg] for arg in node.args])
         return done[self]
+
+    def moved(self, args: Sequence[Term]) -> Term:
+        """An operator, with these terms in the place of its free variables."""
+        raise NotImplementedError
 
     def pairs(self) -> Iterable[tuple[Term, fmpq]]:
         """The operands of a sum or product, with their weights."""
@@ -285,6 +291,8 @@ def _show(term: Term) -> str:
     """A term as text. One that nobody could read is only described."""
     if term.size > MAX_SHOWN:
         return f"[a formula of {len(term.nodes)} parts]"
+    if term.is_operator:
+        return repr(term)
     if term.op in ("add", "mul", "num"):
         summands = sorted(term.summands(), key=lambda pair: bool(pair[1] < 0))
         text = "".join(f" {'-' if q < 0 else '+'} {_monomial_text(t, abs(q))}" for t, q in summands)

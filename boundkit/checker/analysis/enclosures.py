@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from functools import partial, reduce
 from operator import mul
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from flint import arb, arb_series, ctx, fmpq
 
@@ -17,6 +17,9 @@ from ..budget import StuckError, tick
 
 T = TypeVar("T")
 _NAN, _ONE = arb.nan(), arb(1)
+# How to enclose each kind of operator, from the balls of its free variables. A finite ball says
+# that the operator is defined at every point of them.
+ENCLOSERS: dict[str, Callable[[Any, dict[str, arb]], arb]] = {}
 
 
 def evaluate(
@@ -56,6 +59,9 @@ def _ball(node: Term, args: list[arb]) -> arb:
         return sum(map(mul, args, node.weights), arb(node.value))
     if not all(map(arb.is_finite, args)):
         return _NAN
+    if node.is_operator:
+        point = {u.label: x for u, x in zip(node.args, args, strict=True)}
+        return ENCLOSERS[node.op](node, point) if node.op in ENCLOSERS else _NAN
     if node.op == "pow":
         x, y = args
         if x > 0:
@@ -97,6 +103,8 @@ def _series(count: int, node: Term, args: list[arb_series]) -> arb_series:
     """A series of `count` coefficients. It is stuck unless the term is certainly analytic."""
     if not args:
         return arb_series([_ball(node, [])], prec=count)
+    if node.is_operator:
+        raise StuckError
     if node.op == "mul":
         return reduce(mul, map(_series_power, args, node.weights))
     if node.op == "add":

@@ -17,7 +17,7 @@ _MAX_SPECIAL_BITS = 1 << 11  # past this, one call of gamma or erfc can outlast 
 
 def affordable_bits(f: Term) -> int:
     """The highest precision at which one evaluation is still quick."""
-    special = any(node.function and node.function.costly for node in f.nodes)
+    special = any(node.function.costly if node.function else node.is_operator for node in f.nodes)
     return _MAX_SPECIAL_BITS if special else _MAX_BITS
 
 

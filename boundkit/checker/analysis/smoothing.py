@@ -58,6 +58,8 @@ def _smooth_node(node: Term, args: list[Term], judge: Judge, point: Sample) -> T
     def logarithm(u: Term) -> Term:
         return total((log(part), n) for part, n in positive_parts(u))
 
+    if node.is_operator and (node.names or not value(node, {}).is_finite()):
+        raise StuckError("an operator may not be smooth")
     if node.op == "mul":
         factors: list[tuple[Term, fmpq]] = []
         for base, q in zip(args, node.weights, strict=True):

@@ -56,10 +56,10 @@ def continuity(use: Premises, goal: Goal) -> Iterator[Goal]:
 
 
 def is_continuous(f: Term) -> bool:
-    """Whether a term is continuous wherever it is defined. 0^0 and floor are the exceptions."""
+    """Whether a term is continuous wherever it is defined. 0^0, floor and operators may jump."""
     functions = [node.function for node in f.nodes if node.function]
-    has_power = any(node.op == "pow" for node in f.nodes)
-    return not has_power and all(each.derivative or each.continuous for each in functions)
+    may_jump = any(node.op == "pow" or node.is_operator for node in f.nodes)
+    return not may_jump and all(each.derivative or each.continuous for each in functions)
 
 
 @rule_on_any_box

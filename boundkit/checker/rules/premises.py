@@ -52,7 +52,7 @@ def require_equal(f: Term, g: Term) -> None:
     require(f is g or expand(f - g) is ZERO or is_zero(f - g), "the parts do not make up the term")
 
 
-def _restrictions(node: Term) -> list[Condition]:
+def restrictions(node: Term) -> list[Condition]:
     """Conditions on its operands under which a function, or a node of arithmetic, is defined."""
     if node.op == "mul":
         roots = [(u, POSITIVE if q < 0 else NONNEGATIVE) for u, q in node.pairs() if q.q != 1]
@@ -95,18 +95,18 @@ class Premises(ABC):
         for node in f.nodes:
             has_slope = node.function.derivative if node.function else node.op in _ARITHMETIC
             require(has_slope, "a function may not be smooth")
-            for c in _restrictions(node):
+            for c in restrictions(node):
                 require(self.sign(c.term, box) in c.signs - {0}, "a term may be singular")
 
     def require_defined(self, g: Term, box: Box, f: Term = ONE) -> None:
         """g is defined at each point of the box at which f is."""
         require(g.names <= set(box.names), "a term has a variable that it may not have")
         known = set(f.nodes)
-        met = [c for node in f.nodes if node.op == "mul" for c in _restrictions(node)]
+        met = [c for node in f.nodes if node.op == "mul" for c in restrictions(node)]
         tick((len(known) + len(met) + len(g.parts)) // 4)
         for node in (node for node in g.nodes if node not in known):
             require(node.function or node.op in _ARITHMETIC, "a power may be undefined")
-            for c in _restrictions(node):
+            for c in restrictions(node):
                 tick(len(met) // 50)
                 if not any(m.term is c.term and m.signs <= c.signs for m in met):
                     sign = self.sign(c.term, box, 0 not in c.signs)

@@ -41,6 +41,8 @@ def _doubles(node: Term, args: Sequence[Doubles]) -> Doubles:
         return sum((x * _float(weight) for x, weight in pairs), _float(node.value))
     if node.op == "mul":
         return reduce(operator.mul, [x if q == 1 else x ** _float(q) for x, q in pairs])
+    if node.is_operator:
+        return args[0] * np.nan
     result: Doubles = FLOATS.call(node.function, *args) if node.function else FLOATS.power(*args)
     return result
 

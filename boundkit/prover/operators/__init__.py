@@ -1,0 +1,1 @@
+"""The search for proofs about sums, integrals and the other operators."""

@@ -1,0 +1,75 @@
+"""What each name of a statement stands for. A name that could be read in two ways is refused."""
+
+from collections.abc import Iterator
+
+from ..errors import InputError, quoted
+from .parser_tree import AVERAGES, BINDERS, CONSTANTS, Node, Statement
+
+
+def _definitions(statement: Statement) -> dict[str, set[str]]:
+    """Each name that a condition defines, and the names that it depends on directly."""
+    needs: dict[str, set[str]] = {}
+    for chain in statement.conditions:
+        head, body = chain.sides[0], chain.sides[-1]
+        if chain.relations in (("==",), ("~",)) and head.op in ("name", "call"):
+            own = {arg.label for arg in head.args}
+            needs.setdefault(head.label, set()).update(set(_used(body)) - own)
+    return needs
+
+
+def _used(node: Node) -> Iterator[str]:
+    yield from node.names()
+    yield from (part.label.rstrip("'") for part in node.walk() if part.op == "call")
+
+
+def _reached(names: set[str], needs: dict[str, set[str]]) -> set[str]:
+    found: set[str] = set()
+    while new := {inner for name in names | found for inner in needs.get(name, ())} - found:
+        found |= new
+    return found
+
+
+def _check_node(node: Node, statement: Statement, needs: dict[str, set[str]]) -> None:
+    if node.op in BINDERS or node.op == "diff":
+        name = node.label
+        if name in CONSTANTS or name in statement.laws:
+            raise InputError(f"{node.op} cannot run over {name}, which has a meaning already")
+        for other in sorted(set(_used(node.args[0])) - {name}):
+            if name in _reached({other}, needs):
+                raise InputError(
+                    f"{other} depends on {name}, over which {node.op} runs. Write its formula in "
+                    f"its place, make {name} an argument of a function, or rename one {name}"
+                )
+    elif node.op == "call":
+        head, _ = statement.functions[node.label.rstrip("'")].sides
+        if len(node.args) != len(head.args):
+            raise InputError(f"{quoted(node.text())} does not match the definition {head.text()}")
+        if len(node.args) > 1 and node.label != head.label:
+            raise InputError(f"{node.label} is ambiguous for a function of several arguments")
+
+
+def _outside_averages(node: Node) -> Iterator[str]:
+    if node.op not in AVERAGES:
+        yield from [node.label] * (node.op == "name")
+        for arg in node.args:
+            yield from _outside_averages(arg)
+
+
+def check_scopes(statement: Statement) -> None:
+    """Refuse a definition that is repeated or circular, and a random variable outside E and P."""
+    needs = _definitions(statement)
+    heads = [chain.sides[0].label for chain in statement.conditions if chain.is_declaration]
+    for name in heads:
+        if heads.count(name) > 1 or name in CONSTANTS:
+            raise InputError(f"{name} is defined twice")
+        if name in _reached({name}, {other: needs[other] for other in heads}):
+            raise InputError(f"{name} is defined by itself")
+        if name in statement.functions and name in statement.variables:
+            raise InputError(f"{name} is a function, and needs its arguments")
+    for chain in (statement.claim, *statement.conditions):
+        for side in chain.sides[chain.is_declaration :]:
+            for node in side.walk():
+                _check_node(node, statement, needs)
+            own = {arg.label for arg in chain.sides[0].args} if chain.is_declaration else set()
+            if random := sorted(set(_outside_averages(side)) & set(statement.laws) - own):
+                raise InputError(f"{random[0]} is random, so it may stand only in E[...] or P[...]")
