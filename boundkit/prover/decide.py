@@ -150,7 +150,8 @@ class Attempt:
             for point in points:
                 if fact := self.examiner.violated(point, exact=not point):
                     self.counterexample, self.found_at = (point, fact), ctx.prec
-                    self.counterexample = self.examiner.simplified(point, fact), fact
+                    shorter = self.examiner.simplified(point, fact, self.landmarks.completed)
+                    self.counterexample = shorter, fact
                     break
                 if self._is_proved():
                     break

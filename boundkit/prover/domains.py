@@ -12,16 +12,18 @@ from ..checker.algebra.terms import ONE
 from ..checker.analysis.rationals import middle
 from ..checker.budget import StuckError
 from ..checker.certificate import Certificate, write
-from ..checker.goals import POSITIVE, Box, Condition, Goal, Span, Step
+from ..checker.goals import POSITIVE, VANISHING, Box, Condition, Goal, Span, Step
 from ..checker.problem import Problem
 from ..checker.replay import Cited, options, replay_steps
 from ..checker.rules.domains import continuity, endpoints, integers
 from ..checker.rules.premises import Rule
+from ..checker.rules.ties import solved
 from ..checker.translate import Fact
 from ..errors import InputError
 from .inquiry import at_a_glance
 from .operators.eliminating import eliminate
 from .search import Search
+from .shapes import linear_roots
 
 _RELAXATIONS = 12
 _SPLITS = 400
@@ -80,6 +82,14 @@ class _Cover:
     def of(self, goal: Goal) -> Step | None:
         """Treat integers as reals. Where that fails, halve a range, down to single values."""
         goal = goal.on(goal.box.only(goal.names))
+        if goal.given and (step := at_a_glance(goal)):
+            return step
+        for condition in goal.given:
+            if condition.signs == VANISHING and (found := linear_roots(condition.term, goal.box)):
+                name, r, slope = found[0]
+                witness = {"name": name, "r": r, "slope": slope, "unit": slope}
+                with suppress(StuckError):
+                    return self._by(solved, goal, self.of, condition=condition, **witness)
         if operators(goal.f, *(c.term for c in goal.given)):
             return eliminate(self, goal)
         for span in goal.box.ranges:

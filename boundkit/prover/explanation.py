@@ -34,6 +34,7 @@ _WORDS = {
     "neighbour": "use {kernel} {relation} {bound}, by monotonicity",
     "parabola": "use exp(u) <= 1 + u + {c}*u^2, for u <= {top}, on {kernel}",
     "between": "it holds at a lower and at an upper bound of {kernel}",
+    "solved": "solve {condition} for {name}, with the root {r}",
     "vacuous": "no point here has {condition}",
     "either": "it holds with either branch of {kernel}",
     "greater": "use {kernel} >= {branch}",

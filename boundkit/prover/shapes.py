@@ -5,9 +5,11 @@ from contextlib import suppress
 from flint import fmpq
 
 from ..checker.algebra.functions import HALF, exp, log
-from ..checker.algebra.polynomials import cancel, collect, factor, root_split
+from ..checker.algebra.polynomials import cancel, collect, expand, factor, root_split
 from ..checker.algebra.terms import ONE, PI, ZERO, Term, total, variable
 from ..checker.budget import StuckError
+from ..checker.goals import Box
+from ..checker.rules.ties import is_integer
 
 
 def is_log_like(kernel: Term) -> bool:
@@ -35,6 +37,22 @@ def linear_in(f: Term, kernel: Term) -> tuple[Term, Term] | None:
         return None
     a, b = groups.get(ONE, ZERO), groups[kernel]
     return None if kernel in a.nodes or kernel in b.nodes else (a, b)
+
+
+def linear_roots(g: Term, box: Box) -> list[tuple[str, Term, Term]]:
+    """(x, r, slope) with g = slope·(x - r). A variable that g = 0 defines comes first."""
+    found = []
+    for name in sorted(g.names):
+        x = variable(name)
+        if pair := linear_in(g, x) or linear_in(expand(g), x):
+            found.append((name, -pair[0] / pair[1], pair[1]))
+
+    def cost(root: tuple[str, Term, Term]) -> tuple[bool, bool, int, bool]:
+        span, r, slope = box[root[0]], *root[1:]
+        loses_integers = span.integer and not is_integer(r, box)
+        return bool(slope.names), loses_integers, len(span.gaps(r)), slope is not ONE
+
+    return sorted(found, key=cost)
 
 
 def exponential_split(f: Term, name: str | None = None) -> tuple[Term, Term] | None:

@@ -42,6 +42,10 @@ def cells(*splits, smooth=False, rest=None):
     return {"splits": splits, "smooth": smooth, "rest": rest and B(rest)}
 
 
+def root(condition, r, slope="1", unit="1"):
+    return witness(condition=C(condition), name="x", r=r, slope=slope, unit=unit)
+
+
 def new(text):
     return B(text).ranges[0]
 
@@ -80,6 +84,8 @@ LEMMAS = [
     ("between", f"y + sin(x) > 0 | {PLANE}", linear("sin(x)", "y", "1", terms=0), "y - 1 > 0", "y + 1 > 0"),
     ("vacuous", f"-1 > 0 | {PLANE} | x - y >= 0", witness(condition=C("x - y >= 0")), "y - x > 0"),
     ("vacuous", f"-1 > 0 | {PLANE} | x - y > 0", witness(condition=C("x - y > 0")), "y - x >= 0"),
+    ("solved", f"x > 0 | {CONE} | x - y^2 == 0", root("x - y^2 == 0", "y^2"), "y^2 > 0 | y(0,inf) | y^2 > 0"),
+    ("solved", f"x > 0 | {PLANE} | x*y - y > 0", root("x*y - y > 0", "1", "y"), "y > 0", "1 + x_ > 0 | x_(0,inf)"),
     ("either", f"y - abs(x) > 0 | {PLANE}", witness(kernel="abs(x)"), "y - x > 0", "y + x > 0"),
     ("either", f"1 - x^y > 0 | {PLANE}", witness(kernel="x^y"), "1 - abs(x)^y > 0", "1 + abs(x)^y > 0"),
     ("greater", f"2*max(x, y) - 1 > 0 | {PLANE}", witness(kernel="max(x, y)", branch="y"), "2*y - 1 > 0"),
@@ -178,6 +184,10 @@ FAILURES = [
     ("between", f"loggamma(x) > 0 | {RAY}", linear("loggamma(x)", "0", "1", terms=-1), "no such term"),
     ("vacuous", f"-1 > 0 | {RAY}", witness(condition=C("-x - 1 > 0")), "no such condition"),
     ("vacuous", f"-1 > 0 | {LINE} | -x^2 >= 0", witness(condition=C("-x^2 >= 0")), "may hold"),
+    ("solved", f"x > 0 | {LINE}", root("x - 1 == 0", "1"), "no such condition"),
+    ("solved", f"x > 0 | {LINE} | x != 0", root("x != 0", "0"), "no side"),
+    ("solved", f"x > 0 | {LINE} | x == 0", root("x == 0", "1"), "do not make up"),
+    ("solved", f"-1 > 0 | {PLANE} | x > 0", root("x > 0", "0", unit="log(y)"), "undefined"),
     ("either", f"sin(x) > 0 | {RAY}", witness(kernel="sin(x)"), "no branches"),
     ("greater", f"-abs(x) > 0 | {RAY}", witness(kernel="abs(x)", branch="-x"), "positive weight"),
     ("greater", f"abs(x) - 1 > 0 | {RAY}", witness(kernel="abs(x)", branch="2"), "no such branch"),

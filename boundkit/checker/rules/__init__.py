@@ -5,7 +5,17 @@ proved first. In a docstring, f is the term of the goal, and "f >= 0" covers f >
 strict case is set apart. To add a rule, write it with `@rule` in a module that is listed here.
 """
 
-from . import algebra, bounds, calculus, cases, cells, domains, operators
+from . import algebra, bounds, calculus, cases, cells, domains, operators, ties
 from .premises import RULES
 
-__all__ = ["RULES", "algebra", "bounds", "calculus", "cases", "cells", "domains", "operators"]
+__all__ = [
+    "RULES",
+    "algebra",
+    "bounds",
+    "calculus",
+    "cases",
+    "cells",
+    "domains",
+    "operators",
+    "ties",
+]

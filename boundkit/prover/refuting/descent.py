@@ -67,7 +67,7 @@ class _Landscape:
 
     def placed(self, x: Array) -> Array:
         x = np.clip(np.where(self.integer, np.round(x), x), self.lows, self.highs)
-        for name, r in self.landmarks.equations:
+        for name, r in self.landmarks.solutions[0].items():
             x[:, self.problem.names.index(name)] = _values(r, self.named(x))
         return x
 

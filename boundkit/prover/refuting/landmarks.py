@@ -11,15 +11,18 @@ from ...checker.algebra.functions import HALF, exp, substitute
 from ...checker.algebra.terms import ONE, ZERO, Term, number, variable
 from ...checker.analysis.enclosures import ball_sign, value
 from ...checker.analysis.rationals import beside
+from ...checker.analysis.signs import constant_sign
+from ...checker.analysis.smoothing import smooth
 from ...checker.budget import StuckError
-from ...checker.goals import VANISHING, Span
+from ...checker.goals import VANISHING, Box, Span
 from ...checker.points import Point
 from ...checker.problem import Problem
 from ...numerics.caching import cached_property
 from ..rounding import simplest
-from ..shapes import roots
+from ..shapes import linear_roots, roots
 
 _SMALL: tuple[fmpq | int, ...] = (0, 1, -1, HALF, 2, -HALF, -2, 3, 4)
+_WAYS = 8
 _NEAR_POWERS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 26, 32, 48)
 _FAR_POWERS = (64, 100, 200, 400, 1000, 2000, 4000, 10000)
 
@@ -76,22 +79,35 @@ class Landmarks:
         return list(dict.fromkeys([(n, r) for n, r in self.zeros if r.names] + diagonals))
 
     @cached_property
-    def equations(self) -> list[tuple[str, Term]]:
-        """A variable solved from each equation among the conditions."""
-        solved: dict[str, Term] = {}
+    def solutions(self) -> list[Point]:
+        """Ways to meet the equations among the conditions, each by solving for some variables."""
+        found: list[Point] = [{}]
         for tie in self.problem.ties:
-            for name in sorted(tie.term.names - set(solved)) if tie.signs == VANISHING else []:
-                if found := roots(substitute(tie.term, solved), name):
-                    solved = {n: substitute(r, {name: found[0]}) for n, r in solved.items()}
-                    solved[name] = found[0]
-                    break
-        return list(solved.items())
+            if tie.signs == VANISHING:
+                found = [way for known in found for way in self._solved(tie.term, known)][:_WAYS]
+        return found
 
-    def completed(self, point: Point, surface: tuple[str, Term] | None = None) -> Point:
-        """A point moved onto a surface, and then onto the equations."""
-        for name, r in [*([surface] if surface else []), *self.equations]:
+    def _solved(self, g: Term, known: Point) -> list[Point]:
+        with suppress(StuckError):
+            g = substitute(g, known)
+            ways = [(name, r) for name, r, _ in linear_roots(g, Box(self.problem.spans))[:1]]
+            if ways := ways or [(name, r) for name in sorted(g.names) for r in roots(g, name)]:
+                return [
+                    {**{n: substitute(x, {name: r}) for n, x in known.items()}, name: r}
+                    for name, r in ways
+                ]
+        return [known]
+
+    def completed(
+        self, point: Point, surface: tuple[str, Term] | None = None, way: int = 0
+    ) -> Point:
+        """A point moved onto a surface, and then onto the equations in one of the ways."""
+        solution = self.solutions[way % len(self.solutions)]
+        for name, r in [*([surface] if surface else []), *solution.items()]:
             with suppress(StuckError):
                 if value(moved := substitute(r, point), {}).is_finite():
+                    if any(node.op == "floor" for node in moved.nodes):
+                        moved = smooth(moved, constant_sign, dict, {})
                     point = {**point, name: moved}
         return point
 
@@ -108,7 +124,8 @@ class Landmarks:
             ]
             for row in islice(product(*(column or [ONE] for column in chosen)), count):
                 point = dict(zip(names, row, strict=True))
-                yield self.completed(point, (name, r) if name in point else None)
+                for way in range(len(self.solutions)):
+                    yield self.completed(point, (name, r) if name in point else None, way)
 
     def _ladder(self, span: Span, powers: tuple[int, ...]) -> list[Term]:
         anchors, found = self.anchors(span), []
@@ -140,11 +157,11 @@ class Landmarks:
                 for j in range(3 if len(names) > 1 else 1):
                     others = {n: c[j % len(c)] for n, c in zip(names, plain, strict=True)}
                     yield self.completed({**others, name: x})
-        for _ in range(count if len(names) > 1 else 0):
+        for turn in range(count if len(names) > 1 else 0):
             columns = zip(near, plain, far, strict=True)
             pools = [rng.choice([a, a, b, b, c]) or b for a, b, c in columns]
             point = {name: rng.choice(pool) for name, pool in zip(names, pools, strict=True)}
             name, r = rng.choice(self.surfaces)
             shift = fmpq(rng.choice([1, -1]), 10 ** rng.choice(_NEAR_POWERS))
             surface = rng.choice([None, (name, r + shift), (name, r * (1 + shift))])
-            yield self.completed(point, surface)
+            yield self.completed(point, surface, turn)

@@ -1,6 +1,6 @@
 """Tries points against a problem, and shortens a counterexample."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from flint import ctx, fmpq
 
@@ -43,14 +43,14 @@ class Examiner:
 
         return moved(least_passing(fails, -1, abs(power))) if fails(abs(power)) else point
 
-    def simplified(self, point: Point, fact: Fact) -> Point:
-        """A counterexample to the same fact that is shorter to write."""
+    def simplified(self, point: Point, fact: Fact, complete: Callable[[Point], Point]) -> Point:
+        """A shorter counterexample to the same fact. `complete` restores the equations."""
         for name in point:
             point = self._less_extreme(point, name, fact)
         for name in [*point, *point][: 2 * len(point) - 1]:
             for x in _roundings(point[name]):
-                if self.violated({**point, name: x}, exact=False) is fact:
-                    point = {**point, name: x}
+                if self.violated(moved := complete({**point, name: x}), exact=False) is fact:
+                    point = moved
                     break
         return point
 
