@@ -34,7 +34,7 @@ def law(description: Any) -> Law:
         return description
     if isinstance(description, str):
         return parse(description)
-    if any(kind.__module__.startswith("scipy.stats") for kind in type(description).__mro__):
+    if is_scipy(description):
         return _from_scipy(description)
     if hasattr(description, "__len__") and not isinstance(description, bytes | dict | set):
         return empirical(description)
@@ -43,6 +43,11 @@ def law(description: Any) -> Law:
         "a law on the line is a text such as 'norm(0, 1)', a frozen scipy.stats distribution or "
         f"an array of data, not {quoted(description)}{hint}"
     )
+
+
+def is_scipy(description: object) -> bool:
+    """Whether an object's class is, or derives from, one of `scipy.stats`."""
+    return any(kind.__module__.startswith("scipy.stats") for kind in type(description).__mro__)
 
 
 def _from_scipy(frozen: Any) -> Law:

@@ -14,7 +14,8 @@ from functools import reduce
 import numpy as np
 
 from .experiment import Experiment, WeightedErrors
-from .sampler import MAX_NORMAL, Latent
+from .quantiles import MAX_NORMAL
+from .sampler import Latent
 
 _MARGIN = 1.5  # standard deviations past the draw whose chance is delta
 

@@ -3,7 +3,8 @@
 import itertools
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from typing import Any, Self
@@ -12,15 +13,18 @@ import numpy as np
 import scipy
 
 from ...errors import InputError, quoted
-from ...laws.base import Law
+from ...laws.base import Continuous, Law
+from ...laws.convert import is_scipy
 from ...laws.convert import law as as_law
+from ...laws.density import from_density
+from ...laws.discrete.lattice import Lattice
 from ...laws.multivariate.gaussian_mixture import GaussianMixture
 from ...laws.multivariate.product import Product
 from ...numerics.caching import cached_property
 from ...numerics.floats import Array, finite_array
 from ..calls import FunctionError, call
+from .quantiles import QuantileMap
 
-MAX_NORMAL = 37.0  # the normal tail underflows just past this
 _MAX_ATOMS = 1000
 _LEAST_WIDTH = Fraction(1, 2**46)  # of the centre: about a hundred doubles
 _RARE_ATOM = 1e-4  # of the heaviest atom on either side
@@ -38,6 +42,7 @@ class Latent:
     # In a mixture, the first normal picks part i, of weights[i], if it lies just below cuts[i].
     weights: tuple[float, ...] = ()
     cuts: tuple[float, ...] = ()
+    doubt: float = 0.0  # the chance of a draw so far out that `transform` may misplace it
 
 
 @dataclass(frozen=True)
@@ -53,8 +58,11 @@ class Sampler:
         samples = hasattr(p, "sample") and not hasattr(p, "__array__")
         return cls(p if samples else as_law(p))
 
-    @property
+    @cached_property
     def _inner(self) -> Any:
+        if is_scipy(self.law):  # one of the new kind, which draws for itself
+            with suppress(InputError):
+                return as_law(self.law)
         return getattr(self.law, "boundkit_law", self.law)  # as in a `SubgammaVector`
 
     @property
@@ -98,7 +106,7 @@ class Sampler:
     def atoms(self) -> tuple[Array, tuple[Fraction, ...]] | None:
         """The points and their exact masses, if the law has a few atoms and nothing else."""
         factors = self._inner.marginals() if isinstance(self._inner, Product) else [self._inner]
-        if not all(_is_plain(p) and p.certified and not p.has_density for p in factors):
+        if not all(map(_is_exact_atoms, factors)):
             return None
         if math.prod(len(p.atoms) for p in factors) > _MAX_ATOMS:
             return None
@@ -114,32 +122,49 @@ class Sampler:
             roots = [_root(covariance) for covariance in p.covariances]
             parts = [partial(_gaussian, *pair) for pair in zip(p.means, roots, strict=True)]
             return _mixed(list(map(float, p.weights)), parts, p.dim)
-        if isinstance(p, Product):
-            if not all(map(_is_plain, p.marginals())):
-                return None
+        if not isinstance(p, Law | Product):
+            return None
+        try:
+            if isinstance(p, Law):
+                return _univariate(p)
             columns = [_univariate(marginal) for marginal in p.marginals()]
-            return Latent(sum(column.width for column in columns), partial(_stacked, columns))
-        return _univariate(p) if _is_plain(p) else None
+        except InputError:  # a reweighted law has no parts, and a table has its limits
+            return None
+        width, doubt = sum(x.width for x in columns), sum(x.doubt for x in columns)
+        return Latent(width, partial(_stacked, columns), doubt=doubt)
 
 
-def _is_plain(p: object) -> bool:
-    """Whether p consists of atoms and of families whose quantiles are quick."""
-    if not isinstance(p, Law):
-        return False
+def _is_exact_atoms(p: object) -> bool:
+    """Whether `p.atoms` is the whole law, as it is not for a reweighted one."""
     try:
-        return all(part.family.has_quick_quantiles for _, part in p.components)
-    except InputError:  # a reweighted law has no such parts
+        return isinstance(p, Law) and not p.components and p.certified
+    except InputError:
         return False
 
 
 def _univariate(p: Law) -> Latent:
+    if isinstance(p, Lattice) and p.tail:
+        # Past the table the power is extrapolated. Its drift bounds the share that is misplaced.
+        drift = abs(p.tail.limit - p.tail.power) / float(p.tail_index)
+        return Latent(1, QuantileMap(p), doubt=drift * float(1 - p.atoms.total))
     weights = [float(weight) for weight, _ in p.components]
-    parts = [partial(_continuous, part) for _, part in p.components]
+    maps = [_continuous(part) for _, part in p.components]
+    parts = [each.transform for each in maps]
+    doubt = sum(weight * each.doubt for weight, each in zip(weights, maps, strict=True))
     if p.atoms:
         weights.append(float(p.atoms.total))
         order = _atom_order(p.atoms.masses)
         parts.append(partial(_discrete, p.atoms.points[order], _cuts(p.atoms.masses[order])))
-    return _mixed(weights, parts, 1)
+    return replace(_mixed(weights, parts, 1), doubt=doubt)
+
+
+def _continuous(p: Continuous) -> Latent:
+    if p.family.name == "norm":
+        return Latent(1, partial(_normal, float(p.loc), float(p.scale)))
+    if not p.family.has_quick_quantiles:
+        p = from_density(p.pdf, support=p.support, breaks=p.breaks)
+    quantiles = QuantileMap.checked(p)
+    return Latent(1, quantiles, doubt=quantiles.doubt)
 
 
 def _atom_order(masses: Array) -> Any:
@@ -162,14 +187,8 @@ def _discrete(points: Array, cuts: Array, z: Array) -> Array:
     return points[np.searchsorted(cuts, z[..., 0])]
 
 
-def _continuous(p: Any, z: Array) -> Array:
-    z = z[..., 0]
-    if p.family.name == "norm":
-        return float(p.loc) + float(p.scale) * z
-    level = scipy.special.ndtr(-np.minimum(np.abs(z), MAX_NORMAL)).ravel()
-    high, low, x = np.flatnonzero(z > 0), np.flatnonzero(z <= 0), np.empty(z.size)
-    x[high], x[low] = p.upper_quantile(level[high]), p.quantile(level[low])
-    return x.reshape(z.shape)
+def _normal(loc: float, scale: float, z: Array) -> Array:
+    return loc + scale * z[..., 0]
 
 
 def _root(covariance: Array) -> Array:
