@@ -61,7 +61,7 @@ def true_radius(law, n, tail):
 
 
 def laws(names=()):
-    """Each of SciPy's continuous laws that has a variance, at the first such shapes of its tests."""
+    """SciPy's continuous laws that have a variance, at the first such shapes of its tests."""
     found = {}
     for name, shapes in distcont:
         if name in found or (names and name not in names) or name == "levy_stable":
@@ -104,5 +104,9 @@ if __name__ == "__main__":
     for name, law in laws(sys.argv[1:]).items():
         for n in (1, 100):
             start, verdict = time.process_time(), check(law, n)
-            row = (verdict.status, verdict.estimate, verdict.method) if verdict is not None else ["refused"]
+            row = (
+                (verdict.status, verdict.estimate, verdict.method)
+                if verdict is not None
+                else ["refused"]
+            )
             print(name, n, *row, f"{time.process_time() - start:.1f} s", flush=True)

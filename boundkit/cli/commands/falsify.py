@@ -157,6 +157,7 @@ def _example(example: CheckedCase | None) -> dict[str, Any] | None:
         "probability": verdict.estimate,
         "certified": verdict.probability.certified,
         **pick(verdict, "lower", "upper", "method", "trials", "needed"),
+        **pick(verdict, "detectable", "surely_detectable"),
         "code": example.code,
     }
 

@@ -16,6 +16,7 @@ from ...verdicts import Status
 from ..budget import Budget, Progress, root_seed, stream
 from ..calls import numpy_defaults
 from ..tail.check import DEFAULT_LEVEL, double, read_level
+from ..tail.power import read_detect
 from ..tail.rare import RarePlan
 from ..tail.stages import TailCheck, TailClaim
 from ..tail.verdict import Interrupted, TailVerdict
@@ -40,6 +41,7 @@ def check_promise(
     timeout: Number | None = None,
     method: str = "auto",
     stop_early: bool = True,
+    detect: Number | None = None,
     workers: Number = 1,
     scheduler: object = None,
     progress: Progress | None = None,
@@ -59,7 +61,9 @@ def check_promise(
     seed, budget = root_seed(rng), Budget.read(trials, timeout, progress)
     with hire(workers, scheduler) as hired:
         claim = TailClaim(Program.of(run, stream(seed)), radius, delta)
-        check = PromiseCheck(claim, level, seed, budget, hired, method, stop_early)
+        check = PromiseCheck(
+            claim, level, seed, budget, hired, method, stop_early, read_detect(detect)
+        )
         try:
             check.gather()
         except KeyboardInterrupt:
@@ -133,6 +137,10 @@ class PromiseCheck(TailCheck):
 
     def _flaw(self, rng: np.random.Generator) -> str:
         return self.experiment.flaw
+
+    @property
+    def steers(self) -> bool:
+        return not self.found.lost
 
     def _plan(self, **options: Any) -> RarePlan:
         return rare.choose(self.experiment, **options)

@@ -86,7 +86,7 @@ def _no_power(experiment: Experiment, delta: float, habits: Habits) -> str:
     """Why rare-event runs cannot be trusted to find a failure, if they cannot."""
     if habits.draws:
         limit = "steer the estimator's own random draws"
-    elif experiment.sampler.latent is None:
+    elif experiment.sampler.latent is None or experiment.doubt > delta:
         limit = "reach one extreme draw of this kind of law"
     elif delta < _DEEPEST or not _splitting_plan(experiment, delta):
         limit = "reach this delta with samples of this size"

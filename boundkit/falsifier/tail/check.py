@@ -12,6 +12,7 @@ from ..calls import numpy_defaults
 from ..workers import hire
 from .experiment import Experiment
 from .medians import MAX_GROUPS, Median, group_mean
+from .power import read_detect
 from .sampler import Sampler
 from .stages import METHODS, TailCheck, TailClaim
 from .verdict import Interrupted, TailVerdict
@@ -38,6 +39,7 @@ def check_tail(
     statistic: Callable[..., Any] | None = None,
     method: str = "auto",
     stop_early: bool = True,
+    detect: Number | None = None,
     workers: Number = 1,
     scheduler: object = None,
     progress: Progress | None = None,
@@ -67,6 +69,8 @@ def check_tail(
         "auto", or one of "exact", "simulation", "splitting" and "importance".
     stop_early
         False spends the whole budget, for a better estimate.
+    detect
+        Work until a tail of this many times delta could have been detected, and then stop.
     workers, scheduler
         A number of processes, or a Dask scheduler's address or client.
 
@@ -91,7 +95,9 @@ def check_tail(
     level, seed = read_level(level), root_seed(rng)
     budget = Budget.read(trials, timeout, progress)
     with hire(workers, scheduler) as hired:
-        check = TailCheck(claim, level, seed, budget, hired, method, stop_early)
+        check = TailCheck(
+            claim, level, seed, budget, hired, method, stop_early, read_detect(detect)
+        )
         try:
             check.gather()
         except KeyboardInterrupt:

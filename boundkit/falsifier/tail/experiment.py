@@ -121,6 +121,11 @@ class Experiment:
         """Whether the user's function asks for randomness. `ErrorOf` speaks for its estimator."""
         return bool(getattr(self.error, "random", self.takes_rng))
 
+    @property
+    def doubt(self) -> float:
+        """The chance of a sample that rare-event methods may get wrong."""
+        return self.n * self.sampler.latent.doubt if self.sampler.latent else 0.0
+
     def rounding(self, radius: float) -> float:
         """How far an error may pass the radius by rounding alone, as 0.8 - 0.5 passes 0.3."""
         atoms = self.sampler.atoms

@@ -1,16 +1,15 @@
 """The rare-event methods: pilot runs choose one and are discarded, and fresh runs are tested."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 import numpy as np
 
 from ...numerics import e_values
-from ...numerics.floats import log_of
 from ...verdicts import Status
 from ..budget import stream
-from . import splitting
+from . import power, splitting
 from .experiment import Experiment, WeightedErrors
 from .importance import Importance
 from .simulation import MissCount
@@ -25,6 +24,7 @@ RareMethod = Splitting | Importance
 _RUNS = 60  # that a budget should allow: a tail of twice delta takes about 30 to reject
 _FEW_RUNS = 20  # that it should allow even where runs must be large
 _IMPORTANCE_VALUES = 2**19
+_TURNS = 128  # at being wild, for each normal, before "one draw is huge" is given up
 _ENOUGH_HITS = 8  # effective ones, for importance sampling to be trusted
 FAR_BELOW = 1000  # a tail this many times below delta needs no closer look
 
@@ -80,49 +80,76 @@ def choose(
         rng=rng,
     )
     split_tail, spent = pilot.weighted.tail(radius), spent + pilot.weighted.trials
+    if sampling and split_tail < delta and _effective_hits(tried, radius) < _ENOUGH_HITS:
+        # Perhaps only one particular draw can cause a miss, so each must have its turns.
+        turns = int(min(_TURNS * experiment.n * sampling.latent.width, trials / _FEW_RUNS))
+        if turns > sampling.trials:
+            sampling = replace(sampling, trials=turns)
+            if tried := sampling.run(rng, deadline):
+                its_tail, spent = max(its_tail, tried.tail(radius)), spent + tried.trials
     # Either method may overlook a way of missing, and then it reads low. So importance sampling
     # wins if it has many hits and reads nearly as high as splitting, or if it reads far higher.
-    factor = 0.3 if tried and _effective_hits(tried, radius) >= _ENOUGH_HITS else 30
-    if its_tail > factor * split_tail:
+    factor = 0.3 if _effective_hits(tried, radius) >= _ENOUGH_HITS else 30
+    if its_tail > factor * (split_tail or (pilot.depth / FAR_BELOW if pilot.depth < delta else 0)):
         return RarePlan(sampling, True, pilot.depth, spent)
-    levels = len(pilot.levels)
+    # With no miss in sight, runs can only show their power, and for that delta is deep enough.
+    kept = pilot.levels[: None if split_tail > 0 else math.ceil(splitting.levels_down_to(delta))]
+    levels = len(kept)
     steady = min(
         int(splitting.steady_count(experiment, levels)),
         splitting.particle_count(experiment, levels, trials / _FEW_RUNS),
     )
     count = max(splitting.particle_count(experiment, levels, trials / _RUNS), steady)
-    return RarePlan(Splitting(experiment, pilot.levels, count), split_tail > 0, pilot.depth, spent)
+    return RarePlan(Splitting(experiment, kept, count), split_tail > 0, pilot.depth, spent)
 
 
-def _effective_hits(run: WeightedErrors, radius: float) -> float:
-    weights = run.weights[run.errors > radius]
+def _effective_hits(run: WeightedErrors | None, radius: float) -> float:
+    weights = run.weights[run.errors > radius] if run else np.zeros(0)
     return 1 / float(np.sum((weights / weights.sum()) ** 2)) if weights.any() else 0.0
 
 
 def one_run(
-    method: RareMethod, radius: float, key: tuple[int, int], deadline: float, index: int
-) -> tuple[float, int] | None:
-    """The estimate and the trials of the run with this index, or None if the time ran out."""
-    run = method.run(stream(*key, index), deadline)
-    return (run.tail(radius), run.trials) if run else None
+    method: RareMethod, key: tuple[int, int], deadline: float, index: int
+) -> WeightedErrors | None:
+    """The run with this index, or None if the time ran out."""
+    return method.run(stream(*key, index), deadline)
 
 
 @dataclass
 class RareEstimates:
-    """Independent, unbiased estimates from a rare-event method. They can reject, never confirm."""
+    """Independent, unbiased estimates from a rare-event method. They can reject, never confirm.
+
+    Their mean is within `doubt` of the tail at `radius`.
+    """
 
     method: str
+    radius: float
     delta: Fraction
     level: float
+    doubt: float = 0.0
     estimates: list[float] = field(default_factory=list)
+    kept: list[WeightedErrors] = field(default_factory=list)
     trials: int = 0
 
-    def add(self, estimate: float, trials: int) -> None:
-        self.estimates.append(estimate)
-        self.trials += trials
+    def add(self, run: WeightedErrors) -> None:
+        self.estimates.append(run.tail(self.radius))
+        self.trials += run.trials
+        if len(self.kept) < power.KEPT_RUNS:
+            self.kept.append(run)
+
+    @property
+    def allowed(self) -> float:
+        """The largest mean that a true claim can give."""
+        return float(self.delta) + self.doubt
+
+    def detectable(self) -> float:
+        """About the least tail that they would have rejected."""
+        least = power.of_runs(self.kept, self.allowed, self.level)
+        # They have not detected the tail that they see, if they have not rejected it.
+        return least if self.status() == Status.REJECTED else max(least, self.mean()[0])
 
     def status(self) -> Status:
-        found = e_values.estimate_evidence(self.estimates, log_of(self.delta))
+        found = e_values.estimate_evidence(self.estimates, math.log(self.allowed))
         return Status.REJECTED if found >= -math.log(self.level) else Status.UNDECIDED
 
     def mean(self) -> tuple[float, float]:
@@ -144,11 +171,14 @@ class RareEstimates:
     def conclusion(self, plain: MissCount) -> Conclusion:
         """The upper limit is that of plain simulation, as these estimates give none."""
         (mean, spread), (lower, upper) = self.mean(), plain.limits()
-        lower = max(lower, e_values.estimate_limit(self.estimates, self.level))
+        lower = max(lower, e_values.estimate_limit(self.estimates, self.level) - self.doubt)
         found = estimated(self.status(), min(mean, 1), spread, lower, upper, self.method)
+        if self.doubt > self.delta and found.status == Status.UNDECIDED:
+            reason = f"The law's quantiles cannot be trusted in its last {self.doubt:.0e} of mass."
+            return replace(found, reason=reason)
         if mean <= self.delta:
             needed, goal = MissCount(self.delta, self.level).to_settle(mean)
             return found.needing(needed, f"{goal}; an estimate alone never confirms")
-        runs = e_values.runs_to_reject(self.estimates, log_of(self.delta), self.level)
+        runs = e_values.runs_to_reject(self.estimates, math.log(self.allowed), self.level)
         needed = math.log10(runs * self.trials / len(self.estimates))
         return found.needing(needed, "trials would reject a tail of this size")

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import partial
 from typing import Any
@@ -17,10 +17,10 @@ from ...precision import workprec
 from ...verdicts import Status
 from ..budget import Budget, stream
 from ..workers import Workers
-from . import exact, rare
+from . import exact, power, rare
 from .experiment import Counts, Experiment
 from .medians import GroupMissCount, Median
-from .probe import probe
+from .probe import Habits, probe
 from .simulation import MissCount, chunks, tally_chunk
 from .verdict import BITS, Conclusion, TailVerdict
 
@@ -33,6 +33,7 @@ _FIRST_VALUES = 2 * 10**6  # drawn in a first, brief simulation
 _PLENTY_OF_MISSES = 10
 _COMMON = 1e-4  # above this delta, plain simulation is as quick as any method
 _DEPTH = 1e-12  # how far below delta a pilot looks for the radius
+_DEPTH_FOR_POWER = 1e-4  # the same, where only a stated power is asked for
 
 _CHECKS, _GROUPS, _FIRST, _PILOT, _RUNS, _REST = range(6)  # independent random streams
 
@@ -71,6 +72,8 @@ class TailCheck:
     workers: Workers
     method: str = "auto"
     stop_early: bool = True
+    detect: float | None = None  # it may stop once it could have detected this multiple of delta
+    habits: Habits = field(default_factory=Habits)
     computed: Conclusion | None = None
     groups: GroupMissCount | None = None
     runs: rare.RareEstimates | None = None
@@ -113,7 +116,13 @@ class TailCheck:
                 self._sample()
 
     def _flaw(self, rng: np.random.Generator) -> str:
-        return probe(self.experiment, rng).flaw
+        self.habits = probe(self.experiment, rng)
+        return self.habits.flaw
+
+    @property
+    def steers(self) -> bool:
+        """Whether rare-event methods can move all the randomness of a trial."""
+        return not self.habits.draws and self.experiment.sampler.latent is not None
 
     def _plan(self, **options: Any) -> rare.RarePlan:
         return rare.choose(self.experiment, **options)
@@ -121,9 +130,10 @@ class TailCheck:
     def _sample(self) -> None:
         """Plain simulation where it can settle the claim, and a rare-event method elsewhere."""
         self._simulate(_FIRST, min(self._capacity() / 8, self._trials(_FIRST_VALUES)), Workers())
-        if self.budget.left < 1 or (self.stop_early and self._decided()):
+        if self.budget.left < 1 or (self.stop_early and (self._decided() or self._has_power())):
             return
-        can_confirm = e_values.can_confirm(self._capacity(), log_of(self.delta), self.share)
+        aim = log_of(self.delta) + math.log(self.detect or 1)
+        can_confirm = e_values.can_confirm(self._capacity(), min(aim, 0), self.share)
         if self.plain.misses < _PLENTY_OF_MISSES and not (can_confirm and self.delta >= _COMMON):
             informed = self._run_rare(brief=can_confirm)
             if self._decided() or (informed and not can_confirm):
@@ -168,7 +178,7 @@ class TailCheck:
                 if done:
                     counts.add(total, done)
                 self.budget.spend(done)
-                if not whole or (self.stop_early and counts.settled()):
+                if not whole or (self.stop_early and (counts.settled() or self._has_power())):
                     break
 
     def _run_rare(self, *, brief: bool) -> bool:
@@ -178,39 +188,74 @@ class TailCheck:
             raise InputError(f"rare-event methods need delta >= {rare.MIN_DELTA}")
         radius, deadline = self.claim.clear, self._deadline(part)
         delta = max(float(self.delta), rare.MIN_DELTA)
+        depth = _DEPTH_FOR_POWER if self.detect else _DEPTH
         plan = self._plan(
             radius=radius,
             delta=delta,
-            floor=max(delta * _DEPTH, rare.MIN_DELTA) if self.stop_early else rare.MIN_DELTA,
+            floor=max(delta * depth, rare.MIN_DELTA) if self.stop_early else rare.MIN_DELTA,
             only=only,
             trials=part * self._capacity(),
             deadline=deadline,
             rng=stream(self.seed, _PILOT),
         )
         self.budget.spend(plan.trials)
-        if plan.method is None or not (only or plan.saw_miss):
-            if only:
-                raise InputError(f"method={only!r} cannot be used with this law, n and budget")
-            if far := plan.depth < delta / rare.FAR_BELOW:
-                self.remark = f"Splitting met no miss down to a chance of about {plan.depth:.0e}. "
+        if only and plan.method is None:
+            raise InputError(f"method={only!r} cannot be used with this law, n and budget")
+        if far := not plan.saw_miss and plan.depth < delta / rare.FAR_BELOW:
+            self.remark = f"Splitting met no miss down to a chance of about {plan.depth:.0e}. "
+        shows_power = self.steers and not brief and plan.depth < delta * rare.FAR_BELOW
+        if plan.method is None or not (only or plan.saw_miss or shows_power):
             return far
         # Below MIN_DELTA the runs are tested against it, which is the weaker claim.
+        tested = max(self.delta, Fraction(rare.MIN_DELTA))
         self.runs = runs = rare.RareEstimates(
-            plan.method.name, max(self.delta, Fraction(rare.MIN_DELTA)), self.share
+            plan.method.name, radius, tested, self.share, self.experiment.doubt
         )
         left = min(self.budget.left, part * self.budget.trials)
         indices = itertools.count() if math.isinf(left) else range(int(left // plan.method.trials))
-        task = partial(rare.one_run, plan.method, radius, (self.seed, _RUNS), deadline)
+        task = partial(rare.one_run, plan.method, (self.seed, _RUNS), deadline)
         with self.workers.map(task, indices) as results:
             for result in results:
                 if result is None:
                     break
-                runs.add(*result)
-                self.budget.spend(result[1])
-                rejected = runs.status() == Status.REJECTED
-                if self.stop_early and (rejected or runs.clearly_below(roughly=brief)):
+                runs.add(result)
+                self.budget.spend(result.trials)
+                if self.stop_early and self._runs_suffice(runs, brief=brief):
                     break
-        return bool(runs.estimates)
+        if self.detect:
+            return self._detectable()[0] <= self.detect
+        return far or (plan.saw_miss and bool(runs.estimates))
+
+    def _runs_suffice(self, runs: rare.RareEstimates, *, brief: bool) -> bool:
+        if runs.status() == Status.REJECTED:
+            return True
+        if self.detect and self.steers and (made := len(runs.estimates)) <= power.KEPT_RUNS:
+            due = made % (made // 8 + 1) == 0 and runs.mean()[0] <= self.delta
+            return due and self._detectable()[0] <= self.detect
+        return runs.clearly_below(roughly=brief)
+
+    def _has_power(self) -> bool:
+        """Whether plain trials have the power asked for, and do not lean against the claim."""
+        if not self.detect or self.plain.misses > self.delta * self.plain.trials:
+            return False
+        return power.multiple(power.of_count(self.plain), self.delta) <= self.detect
+
+    def _detectable(self) -> tuple[float, float]:
+        """The least multiple of delta that would have shown: at best, and surely."""
+        limits = [power.of_count(self.plain)]
+        if self.computed:
+            refuted = self.computed.status == Status.REJECTED
+            limits.append(0 if refuted else float(self.computed.upper))
+        if self.groups and self.groups.trials:
+            with workprec(BITS):
+                limits.append(float(self.groups.limits()[1].upper()))
+        best = sure = min(limits)
+        if self.steers and self.runs and self.runs.estimates:
+            # A plain miss that the runs do not account for shows a way that they overlook.
+            seen = (self.plain.misses + self.plain.ties) / max(self.plain.trials, 1)
+            overlooked = seen > self.runs.mean()[0] and self.runs.status() != Status.REJECTED
+            best = sure if overlooked else min(sure, self.runs.detectable())
+        return power.multiple(best, self.delta), power.multiple(sure, self.delta)
 
     def _conclusions(self) -> list[Conclusion]:
         """What each method that has run says, the most informative first."""
@@ -218,11 +263,11 @@ class TailCheck:
         if self.groups and self.groups.trials:
             found.append(self.groups.conclusion())
         plain = self.plain.conclusion()
-        if self.runs and self.runs.estimates:
+        if self.runs and any(self.runs.estimates):
             estimated = self.runs.conclusion(self.plain)
             mean, spread = self.runs.mean()
             # The estimate is about as sharp as a plain count of (mean / spread)^2 misses.
-            counted = self.plain.misses > (mean / spread) ** 2 if mean and spread else not mean
+            counted = spread > 0 and self.plain.misses > (mean / spread) ** 2
             return found + ([plain, estimated] if counted else [estimated, plain])
         return [*found, replace(plain, reason=plain.reason and self.remark + plain.reason)]
 
@@ -239,8 +284,11 @@ class TailCheck:
         with workprec(BITS):
             found = self._conclusions()
         best = next((each for each in found if each.status != Status.UNDECIDED), found[0])
+        at_best, surely = (None, None) if best.status == Status.CONFIRMED else self._detectable()
         return TailVerdict(
             **vars(best),
+            detectable=at_best,
+            surely_detectable=surely,
             law=self.experiment.sampler.label,
             n=self.experiment.n,
             error=self.experiment.name,

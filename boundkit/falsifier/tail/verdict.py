@@ -85,6 +85,10 @@ class TailVerdict(Displayed, Verdict, Conclusion):
     or take one standard error. `lower` and `upper` are limits that are each wrong with chance at
     most `level`. If undecided, `needed` is about how many trials would settle the question.
     `error` names what was compared with the radius.
+
+    Unless it is confirmed, `surely_detectable` is the multiple of delta above which a tail would
+    have shown, except with chance `level`. `detectable` is that, or a smaller estimate from a
+    rare-event method, which holds only for the ways of missing that the method reached.
     """
 
     law: str
@@ -95,6 +99,8 @@ class TailVerdict(Displayed, Verdict, Conclusion):
     level: float
     seed: int
     trials: int
+    detectable: float | None = None
+    surely_detectable: float | None = None
     seconds: float = field(default=0.0, compare=False)
 
     @property
@@ -129,4 +135,18 @@ class TailVerdict(Displayed, Verdict, Conclusion):
             lines.append(f"  probability  {self.estimate}, by {self.method}")
         else:
             lines.append(f"  probability  within [{self.lower}, {self.upper}], by {self.method}")
+        if self.detectable and (self.status == Status.UNDECIDED or not self.probability.certified):
+            lines += self._power()
         return [Verbatim("\n".join([*lines, f"  {self.reason}"] if self.reason else lines))]
+
+    def _power(self) -> list[str]:
+        sure = f"any tail above {self.surely_detectable:g} delta"
+        lines = [
+            f"  detectable   {'no tail for sure' if self.surely_detectable == math.inf else sure}"
+        ]
+        if self.detectable != self.surely_detectable:
+            lines.append(
+                f"               an estimated {self.detectable:g} delta, for the ways of missing "
+                "that rare-event runs reached"
+            )
+        return lines

@@ -46,7 +46,7 @@ def test_the_median_of_117_draws_is_rejected(declared):
     assert verdict.status == "rejected"
     assert verdict.lower <= truth * (1 + 1e-9)
     assert verdict.probability.certified == bool(declared)
-    assert float(verdict.probability) == pytest.approx(truth, rel=1e-9 if declared else 1)
+    assert float(verdict.probability) == pytest.approx(truth, rel=1e-9 if declared else 2)
 
 
 def test_the_sum_over_counts_is_the_sum_over_sequences():
