@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from operator import eq, ge, gt, le, lt, ne
 from typing import TypeVar
-
-from .functions import FUNCTIONS
 
 T = TypeVar("T")
 
@@ -23,12 +20,6 @@ AVERAGES = ("E", "P")
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 _LEVELS = {"+": _SUM, "neg": _SUM, "*": _PRODUCT, "/": _PRODUCT, "^": _POWER}
-_RELATIONS = {"<=": r"\le", ">=": r"\ge", "<": "<", ">": ">", "==": "=", "!=": r"\ne"}
-_RELATIONS["~"] = r"\sim"
-_GREEK = re.compile(
-    "alpha|beta|gamma|delta|(var)?epsilon|zeta|eta|theta|iota|kappa|lambda|mu|nu|xi|pi|rho|sigma"
-    "|tau|phi|chi|psi|omega|Gamma|Delta|Theta|Lambda|Xi|Pi|Sigma|Phi|Psi|Omega"
-)
 
 
 @dataclass(frozen=True)
@@ -90,46 +81,13 @@ class Node:
             body = f"{self.label if op in ('call', 'law') else op}({', '.join(parts)})"
         return f"({body})" if _LEVELS.get(op, _ATOM) < level else body
 
-    def latex(self, level: int = _SUM) -> str:
+    def latex(self) -> str:
         """LaTeX for math mode."""
-        op, args = self.op, self.args
-        own = _LEVELS.get(op, _ATOM)
-        if op == "name":
-            return _latex_name(self.label)
-        if op == "number":
-            body, _, exponent = self.label.lower().partition("e")
-            if exponent:
-                body, own = rf"{body} \cdot 10^{{{int(exponent)}}}", _PRODUCT
-        elif op == "+":
-            body = _joined([arg.latex(_SUM if arg.op == "neg" else _PRODUCT) for arg in args])
-        elif op == "neg":
-            body = "-" + args[0].latex(_PRODUCT)
-        elif op == "*":
-            left, right = (arg.latex(_PRODUCT) for arg in args)
-            body = left + (r" \cdot " if re.match(r"\{*[\d.]|\\frac", right) else r" \, ") + right
-        elif op == "/":
-            body = rf"\frac{{{args[0].latex()}}}{{{args[1].latex()}}}"
-        elif op == "^":
-            body = f"{{{args[0].latex(_ATOM)}}}^{{{args[1].latex()}}}"
-        else:
-            tex = FUNCTIONS[op].tex or rf"\operatorname{{{op}}}"
-            form = tex if "%s" in tex else tex + r"\left(%s\right)"
-            body = form % ", ".join(arg.latex() for arg in args)
-        return rf"\left({body}\right)" if own < level else body
+        return Chain((self,), ()).latex()
 
 
 def _joined(terms: list[str]) -> str:
     return terms[0] + "".join(f" - {t[1:]}" if t[0] == "-" else f" + {t}" for t in terms[1:])
-
-
-def _latex_name(name: str) -> str:
-    stem, _, index = name.partition("_")
-    if stem and index.isalnum():
-        return f"{_latex_name(stem)}_{{{_latex_name(index)}}}"
-    if _GREEK.fullmatch(name):
-        return f"\\{name}"
-    plain = name.replace("_", r"\_")
-    return plain if len(name) == 1 or name.isdigit() else rf"\mathit{{{plain}}}"
 
 
 @dataclass(frozen=True)
@@ -159,8 +117,9 @@ class Chain:
 
     def latex(self) -> str:
         """LaTeX for math mode."""
-        rest = (f" {_RELATIONS[op]} {right.latex()}" for _, op, right in self.links())
-        return self.sides[0].latex() + "".join(rest)
+        from .tex.writing import chain
+
+        return chain(self.sides, self.relations)
 
 
 def may_share_bounds(first: Chain, second: Chain) -> bool:
@@ -215,10 +174,9 @@ class Statement:
 
     def domain_latex(self) -> str:
         """The variables and the conditions, for math mode."""
-        sets = {"real": r" \in \mathbf{R}", "integer": r" \in \mathbf{Z}"}
-        kinds = [", ".join(map(_latex_name, names)) + sets[kind] for kind, names in self._kinds()]
-        between = r" \text{ and } " if self._needs_and else r",\; "
-        return r",\; ".join(filter(None, [*kinds, between.join(map(Chain.latex, self.conditions))]))
+        from .tex.writing import domain
+
+        return domain(self._kinds(), [*map(Chain.latex, self.conditions)], spelled=self._needs_and)
 
     def text(self) -> str:
         """The claim and its domain."""
