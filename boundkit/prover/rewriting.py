@@ -55,6 +55,8 @@ class Rewriter(SympyReader):
                 for _ in range(self._whole(order)):
                     node = self._derivative(node, x.name)
             return node
+        if isinstance(expr, sympy.Product | sympy.Integral | sympy.Limit):
+            raise InputError(f"{quoted(expr)} cannot be written out")
         return super().read(expr, depth)
 
     def _whole(self, expr: Any) -> int:

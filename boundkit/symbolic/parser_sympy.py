@@ -8,10 +8,11 @@ import sympy
 
 from ..errors import InputError, quoted
 from .functions import FUNCTIONS
-from .parser_tree import CONSTANTS, MAX_DEPTH, MAX_LENGTH, Chain, Node
+from .parser_tree import BINDERS, CONSTANTS, MAX_DEPTH, MAX_LENGTH, Chain, Node
 from .symbols import SIGNS, assumes_only, hold, signs_of, symbols_of
 
 _NAMES = {f.sympy or name: name for name, f in FUNCTIONS.items()}
+_RANGED = {sympy.Sum: "sum", sympy.Product: "prod", sympy.Integral: "integral"}
 _MAX_BITS = 6000
 _ZERO, _ONE = Node("number", label="0"), Node("number", label="1")
 
@@ -89,6 +90,8 @@ class SympyReader:
             return rational(_decimal(expr))
         if expr.is_Mul:
             return self.product(expr, depth + len(expr.args))
+        if isinstance(expr, (*_RANGED, sympy.Derivative, sympy.Limit)):
+            return self.operator(expr, depth + len(expr.args))
         args = tuple(self.read(arg, depth + 1) for arg in expr.args)
         if isinstance(expr, hold | sympy.UnevaluatedExpr):
             return args[0]
@@ -100,6 +103,42 @@ class SympyReader:
             return Node(op, args)
         name = type(expr).__name__
         raise InputError(f"the prover does not know {quoted(name)}, in {quoted(expr)}")
+
+    def operator(self, expr: Any, depth: int) -> Node:
+        """Ranges and variables are listed from the inside out."""
+        node = self.read(expr.args[0], depth)
+        if isinstance(expr, sympy.Limit):
+            _, x, a, direction = expr.args
+            name, end = self._bound(expr, x), self._end(a, depth)
+            if not a.is_infinite and str(direction) != "+-":  # SymPy's default is from the right
+                node = _from_one_side(node, name, end, str(direction) == "+")
+            return Node("limit", (node, end), name)
+        for x, *rest in expr.args[1:]:
+            name = self._bound(expr, x)
+            if isinstance(expr, sympy.Derivative):
+                if not rest[0].is_Integer or (depth := depth + rest[0]) > MAX_DEPTH:
+                    raise InputError(f"the order of a derivative is a number up to {MAX_DEPTH}")
+                for _ in range(rest[0]):
+                    node = Node("diff", (node,), name)
+            elif len(rest) != 2:
+                raise InputError(f"{quoted(expr)} needs both ends of its range")
+            elif not isinstance(expr, sympy.Integral) and (rest[1] - rest[0] + 1).is_negative:
+                raise InputError(f"{quoted(expr)} runs backwards, which SymPy does not call empty")
+            else:
+                node = Node(_RANGED[type(expr)], (node, *(self._end(x, depth) for x in rest)), name)
+        return node
+
+    def _bound(self, expr: Any, x: Any) -> str:
+        """The name of an operator's variable, which no other symbol inside it may have."""
+        if not x.is_Symbol or (x.is_integer and isinstance(expr, sympy.Limit)):
+            raise InputError(f"{quoted(x)} is not a real variable, in {quoted(expr)}")
+        symbols_of([expr.args[0], x])
+        return self.read(x).label
+
+    def _end(self, expr: Any, depth: int) -> Node:
+        if expr not in (sympy.oo, -sympy.oo):
+            return self.read(expr, depth)
+        return Node("infinity", label="inf") if expr > 0 else Node("neg", (self._end(-expr, 0),))
 
     def product(self, expr: Any, depth: int) -> Node:
         """Negative powers go below the line, as SymPy prints them."""
@@ -116,6 +155,20 @@ class SympyReader:
                 above.append(self.read(factor, depth))
         node = Node("/", (times(above), times(below))) if below else times(above)
         return Node("neg", (node,)) if negative else node
+
+
+def _from_one_side(body: Node, name: str, a: Node, is_right: bool) -> Node:
+    """The body at a ± |x - a|, whose two-sided limit is the body's own from one side."""
+    x, inner = (
+        Node("name", label=name),
+        {n.label for n in body.walk() if n.op in (*BINDERS, "diff")},
+    )
+    if name in a.names() or inner & {name, *a.names()}:
+        raise InputError(f"a limit from one side uses {name}, or its end, in two ways")
+    step = Node("abs", (x if a == _ZERO else Node("+", (x, Node("neg", (a,)))),))
+    step = step if is_right else Node("neg", (step,))
+    image = step if a == _ZERO else Node("+", (a, step))
+    return body.fold(lambda n: image if n == x else n, lambda n, xs: Node(n.op, tuple(xs), n.label))
 
 
 def _decimal(x: Any) -> Fraction:

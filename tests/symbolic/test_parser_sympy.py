@@ -1,0 +1,50 @@
+"""SymPy's operators are read into the nodes that their text has."""
+
+import pytest
+import sympy
+from sympy import Derivative, Integral, Limit, Product, Sum, exp, log, oo
+
+from boundkit import InputError
+from boundkit.symbolic.parser import parse_statement
+
+x, y, k, j, n = sympy.symbols("x y k j n")
+
+
+def read(expr):
+    return parse_statement(sympy.Ge(expr, 0, evaluate=False))
+
+
+@pytest.mark.parametrize(
+    ("expr", "text"),
+    [
+        (Sum(x / k**2, (k, 1, oo)), "sum(x/k^2, k, 1, inf)"),
+        (Sum(j, (j, 1, k), (k, 1, n)), "sum(sum(j, j, 1, k), k, 1, n)"),
+        (Product(k, (k, 1, n)), "prod(k, k, 1, n)"),
+        (Integral(exp(x), (x, -oo, y)), "integral(exp(x), x, -inf, y)"),
+        (Derivative(x**y, x, 2, y), "diff(diff(diff(x^y, x), x), y)"),
+        (Limit(y / x, x, oo), "limit(y/x, x, inf)"),
+        (Limit(exp(x), x, -oo), "limit(exp(x), x, -inf)"),
+        (Limit(log(x), x, 1, "+-"), "limit(log(x), x, 1)"),
+        (Limit(x * log(x), x, 0), "limit(abs(x)*log(abs(x)), x, 0)"),
+        (Limit(log(x), x, y, "-"), "limit(log(y - abs(x - y)), x, y)"),
+    ],
+)
+def test_an_operator_is_read_as_its_text_is(expr, text):
+    assert read(expr) == parse_statement(f"{text} >= 0")
+
+
+@pytest.mark.parametrize(
+    ("expr", "cause"),
+    [
+        (Integral(x, x), "both ends"),
+        (Sum(k, (k, 5, 1)), "backwards"),
+        (Derivative(exp(x), (x, n)), "order"),
+        (Derivative(exp(x), (x, 1000)), "order"),
+        (Limit(exp(k), sympy.Symbol("m", integer=True), oo), "not a real variable"),
+        (Sum(k, (sympy.Symbol("k", positive=True), 1, n)), "two different"),
+        (Limit(Derivative(exp(x), x), x, 0), "two ways"),
+    ],
+)
+def test_an_operator_that_has_no_such_reading_is_refused(expr, cause):
+    with pytest.raises(InputError, match=cause):
+        read(expr)
