@@ -54,7 +54,7 @@ class Cited(Premises):
         return any(known.implies(goal) for known in candidates)
 
     def proven_sign(self, f: Term, box: Box, strict: bool) -> int | None:
-        above, below = Goal(f, box), Goal(-f, box)
+        above, below = Goal(f, box, given=self.given), Goal(-f, box, given=self.given)
         if self.holds(above) and self.holds(below):
             return 0
         for sign, goal in ((1, above), (-1, below)):

@@ -8,14 +8,14 @@ from flint import ctx
 from ..checker.algebra.functions import Limit
 from ..checker.algebra.terms import Term
 from ..checker.analysis.limits import Expansion
-from ..checker.goals import Box, Goal, Step
+from ..checker.goals import Box, Condition, Goal, Step
 from ..checker.rules.domains import enclosure, is_evident
 from ..checker.rules.premises import Premises, Rule
 from .limits import Gruntz
 
 # A sign, and the steps that show it: two if it is 0, unless algebra does.
 Found = tuple[int, tuple[Step, ...]]
-Finder = Callable[[Term, Box, bool], Found | None]
+Finder = Callable[[Term, Box, bool, tuple[Condition, ...]], Found | None]
 # A limit, the steps that it rests on, and its expansions.
 Known = dict[object, tuple[Limit, list[Step], list[Expansion]]]
 
@@ -29,15 +29,15 @@ class Inquiry(Premises):
         self.expansions: list[Expansion] = []
 
     def proven_sign(self, f: Term, box: Box, strict: bool) -> int | None:
-        if (found := self.find(f, box, strict)) is None:
+        if (found := self.find(f, box, strict, self.given)) is None:
             return None
         self.steps += found[1]
         return found[0]
 
     def limit(self, f: Term, box: Box, name: str, inward: int) -> Limit:
         rest, end = box.changed(name), box[name].end(inward)
-        if (key := (f, rest, name, end, inward)) not in self.limits:
-            inner = Inquiry(self.find, self.limits)
+        if (key := (f, rest, name, end, inward, self.given)) not in self.limits:
+            inner = Inquiry(self.find, self.limits).under(self.given)
             gruntz = Gruntz(inner.judge(rest), rest.intervals(), ())
             found = gruntz.at_end(f, name, end, inward)
             self.limits[key] = found, inner.steps, list(gruntz.plan.values())

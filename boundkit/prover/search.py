@@ -15,7 +15,7 @@ from ..checker.algebra.terms import Term
 from ..checker.analysis.enclosures import ball_sign, value
 from ..checker.analysis.smoothing import smooth
 from ..checker.budget import StuckError, tick
-from ..checker.goals import Box, Goal, Span, Step
+from ..checker.goals import Box, Condition, Goal, Span, Step
 from ..checker.rules.premises import Rule
 from .inquiry import Found, Inquiry, Known
 from .samples import samples
@@ -74,7 +74,14 @@ class Search(ABC):
             for point in self.samples(goal.box.only(goal.names))
         )
 
-    def _find(self, depth: int, f: Term, box: Box, strict: bool) -> Found | None:
+    def _find(
+        self, depth: int, f: Term, box: Box, strict: bool, given: tuple[Condition, ...]
+    ) -> Found | None:
+        if given:
+            if found := self._find(depth, f, box, strict, ()):
+                return found
+            steps = ((s, self.prove(Goal(f * s, box, strict, given), depth)) for s in (1, -1))
+            return next(((sign, (step,)) for sign, step in steps if step), None)
         if not (trend := self.trend(f, box)):
             return (0, ()) if trend == 0 and is_zero(f) else None
         step = self.prove(Goal(f * trend, box, strict), depth)

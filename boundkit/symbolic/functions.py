@@ -126,6 +126,13 @@ FUNCTIONS = {
         sympy="Abs",
         tex=r"\left|%s\right|",
     ),
+    "sign": Function(
+        Routes(arb.sgn, "numpy.sign", "mpmath.sign"),
+        exact=lambda x: (x > 0) - (x < 0),
+        range=lambda x: (x[0].sgn(), x[1].sgn()),
+        series=lambda s: s * 0 + s[0].sgn() if s[0] != 0 else None,
+        spellings=("sgn",),
+    ),
     "max": Function(
         Routes(arb.max, "numpy.maximum", "builtins.max"),
         continuous=True,

@@ -134,6 +134,13 @@ def maximum(a: Term, b: Term) -> Term:
     return make("max", tuple(sorted((a, b), key=lambda term: term.rank)))
 
 
+def sign(u: Term) -> Term:
+    """1, 0 or -1."""
+    if u.op == "num":
+        return number(int(u.value > 0) - int(u.value < 0))
+    return -sign(-u) if _leans_negative(u) else make("sign", (u,))
+
+
 def floor(u: Term) -> Term:
     """The greatest integer that is at most u."""
     return number(u.value.floor()) if u.op == "num" else make("floor", (u,))
@@ -157,7 +164,7 @@ _RULES: dict[str, Callable[..., Term]] = {
     "loggamma": partial(psi, order=-1),
     **{"neg": Term.__neg__, "*": Term.__mul__, "/": Term.__truediv__, "^": power, "pow": power},
     **{"exp": exp, "log": log, "sin": sin, "cos": cos},
-    **{"erfc": erfc, "gamma": gamma, "abs": absolute, "floor": floor},
+    **{"erfc": erfc, "gamma": gamma, "abs": absolute, "sign": sign, "floor": floor},
 }
 
 

@@ -79,6 +79,8 @@ def _smooth_node(node: Term, args: list[Term], judge: Judge, point: Sample) -> T
             return exp(expand(args[0]))
         case "abs":
             return args[0] * sign(args[0], False)
+        case "sign":
+            return number(sign(args[0]))
         case "max":
             return args[0] if sign(args[0] - args[1], False) >= 0 else args[1]
         case "pow":

@@ -2,7 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
-from typing import Literal, TypeVar
+from copy import copy
+from typing import Literal, Self, TypeVar
 
 from ...precision import workprec
 from ..algebra.functions import Limit, gaps
@@ -66,6 +67,17 @@ def restrictions(node: Term) -> list[Condition]:
 
 class Premises(ABC):
     """The checker answers from the premises that a step cites, and the prover by finding them."""
+
+    given: tuple[Condition, ...] = ()
+
+    def under(self, given: tuple[Condition, ...]) -> Self:
+        """Answers that hold only at those points of a box that meet some conditions.
+
+        For a limit, the conditions must be free of the variable that moves.
+        """
+        other = copy(self)
+        other.given = given
+        return other
 
     @abstractmethod
     def proven_sign(self, f: Term, box: Box, strict: bool) -> int | None:

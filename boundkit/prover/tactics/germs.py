@@ -93,7 +93,7 @@ class Germ:
         return found[0]
 
     def _inquiry(self) -> Inquiry:
-        return Inquiry(lambda f, box, strict: self.find(f), self.limits)
+        return Inquiry(lambda f, *_: self.find(f), self.limits)
 
     def _conclude(self, f: Term, sign: int, reason: Reason) -> Found:
         """The steps for a sign that was found. For 0 they show f >= 0 and -f >= 0."""
