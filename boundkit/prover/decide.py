@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 from flint import ctx
@@ -45,7 +45,7 @@ class Attempt:
     def __init__(self, problem: Problem) -> None:
         self.problem, self.started = problem, time.monotonic()
         self.examiner, self.landmarks = Examiner(problem), Landmarks(problem)
-        self.search = Prover()
+        self.search, self.far = Prover(), self._far()
         self.proofs: dict[Fact, list[Step]] = {}
         self.counterexample: tuple[Point, Fact] | None = None
         self.found_at = BASE_BITS  # the precision of the counterexample
@@ -99,8 +99,6 @@ class Attempt:
         with workprec(self.bits):
             if self._try(hints) or self._try(self.landmarks.grid(30)):
                 return
-            if self.problem.ties and len(self.problem.names) > 1 and self._try(self._candidates(0)):
-                return  # tied variables make even the shallowest proof costly
         for turn, (depth, effort) in enumerate(_ROUNDS[:rounds]):
             self.search.effort, self.search.suspects = effort, []
             with workprec(min(self.bits << effort, self.most_bits)), suppress(RecursionError):
@@ -129,11 +127,15 @@ class Attempt:
             yield from self.landmarks.grid(12, self.landmarks.zeros[:30])
         if turn % 2 == 0:
             yield from candidates(self.landmarks, turn)
-        if turn % 2:
+        # These are costly. In several variables, the next rounds are more likely to end the search.
+        yield from islice(self.far, (120 if len(self.problem.names) > 1 else 10**4) * turn**2)
+        if turn % 2 and turn > 1:
             yield from self.landmarks.scales(150 * turn, turn - 1)
-        if turn == 1:
-            yield from self.landmarks.grid(12, self.landmarks.surfaces)
-            yield from self.landmarks.grid(300)
+
+    def _far(self) -> Iterator[Point]:
+        yield from self.landmarks.scales(150, 0)
+        yield from self.landmarks.grid(12, self.landmarks.surfaces)
+        yield from self.landmarks.grid(300)
 
     def _suspects(self) -> list[tuple[str, Term]]:
         """The last places at which proofs failed, in the problem's own variables."""

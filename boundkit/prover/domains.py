@@ -12,10 +12,11 @@ from ..checker.algebra.terms import ONE
 from ..checker.analysis.rationals import middle
 from ..checker.budget import StuckError
 from ..checker.certificate import Certificate, write
-from ..checker.goals import POSITIVE, VANISHING, Box, Condition, Goal, Span, Step
+from ..checker.goals import POSITIVE, Box, Condition, Goal, Span, Step
 from ..checker.problem import Problem
 from ..checker.replay import Cited, options, replay_steps
-from ..checker.rules.domains import continuity, endpoints, integers
+from ..checker.rules.algebra import smoothing
+from ..checker.rules.domains import continuity, endpoints, integers, is_continuous
 from ..checker.rules.premises import Rule
 from ..checker.rules.ties import solved
 from ..checker.translate import Fact
@@ -23,7 +24,8 @@ from ..errors import InputError
 from .inquiry import at_a_glance
 from .operators.eliminating import eliminate
 from .search import Search
-from .shapes import linear_roots
+from .tactics import ties
+from .tactics.integers import by_counting
 
 _RELAXATIONS = 12
 _SPLITS = 400
@@ -34,7 +36,7 @@ def prove_fact(search: Search, problem: Problem, fact: Fact, depth: int) -> list
     for given in dict.fromkeys([problem.ties, problem.ties + fact.only_if]):
         for goals in options(problem, fact):
             with suppress(StuckError):
-                steps = [_Cover(search, problem, depth).of(replace(g, given=given)) for g in goals]
+                steps = [Cover(search, g, depth).of(replace(g, given=given)) for g in goals]
                 if all(steps):
                     return list(filter(None, steps))
     return None
@@ -51,13 +53,13 @@ def is_empty(search: Search, problem: Problem, depth: int) -> bool:
     return False
 
 
-class _Cover:
-    def __init__(self, search: Search, problem: Problem, depth: int) -> None:
+class Cover:
+    """Takes the box of one goal apart, and counts how often it has split a range of integers."""
+
+    def __init__(self, search: Search, goal: Goal, depth: int) -> None:
         self.search, self.depth = search, depth
-        # The guards hold on the domain, which is a whole box only if it has no integers or ties.
-        self.has_gaps = problem.statement.integers or any(c.only_if for c in problem.conditions)
         # In several variables, a failure more often calls for a deeper search than a finer range.
-        self.relaxations = (_RELAXATIONS if len(problem.spans) < 2 else 1) << (2 * search.effort)
+        self.relaxations = (_RELAXATIONS if len(goal.names) < 2 else depth > 1) << 2 * search.effort
         self.splits = _SPLITS << (2 * search.effort)
 
     def _by(
@@ -80,18 +82,20 @@ class _Cover:
         return self._by(lemma, goal, self.of, **witness)
 
     def of(self, goal: Goal) -> Step | None:
-        """Treat integers as reals. Where that fails, halve a range, down to single values."""
+        """Prove a goal on any box, under any conditions."""
         goal = goal.on(goal.box.only(goal.names))
-        if goal.given and (step := at_a_glance(goal)):
-            return step
-        for condition in goal.given:
-            if condition.signs == VANISHING and (found := linear_roots(condition.term, goal.box)):
-                name, r, slope = found[0]
-                witness = {"name": name, "r": r, "slope": slope, "unit": slope}
-                with suppress(StuckError):
-                    return self._by(solved, goal, self.of, condition=condition, **witness)
         if operators(goal.f, *(c.term for c in goal.given)):
+            with suppress(StuckError):
+                if (witness := ties.definition(goal)) and not at_a_glance(goal):
+                    return self.by(solved, goal, **witness)
             return eliminate(self, goal)
+        is_fixed = any(span.low is not None and span.low is span.high for span in goal.box.ranges)
+        if goal.given and not is_fixed:
+            return self.search.prove(goal, self.depth)
+        return self.by_ranges(goal)
+
+    def by_ranges(self, goal: Goal) -> Step | None:
+        """Treat integers as reals. Where that fails, halve a range, down to single values."""
         for span in goal.box.ranges:
             if span.low is not None and span.low is span.high:
                 if (step := self._by(endpoints, goal, self.of, name=span.name)) is None:
@@ -100,9 +104,11 @@ class _Cover:
         whole = [span for span in goal.box.ranges if span.integer]
         if not whole:
             return self._faces(goal)
-        if self.search.is_plausible(goal):
-            reals = Box(tuple(replace(span, integer=False) for span in goal.box.ranges))
-            if step := self._faces(goal.on(reals)):
+        if step := by_counting(self.search, goal, self.depth):
+            return step
+        reals = goal.on(Box(tuple(replace(span, integer=False) for span in goal.box.ranges)))
+        if self.search.is_plausible(reals):
+            if step := self._faces(reals):
                 return step
             self.relaxations -= 1
         self.splits -= 1
@@ -110,7 +116,9 @@ class _Cover:
             return None
         span = min(whole, key=lambda span: abs(_split_point(span)))
         order = -1 if span.low is None else 1
-        return self._by(integers, goal, self.of, order, name=span.name, last=_split_point(span))
+        return self._by(
+            integers, goal, self.by_ranges, order, name=span.name, last=_split_point(span)
+        )
 
     def _faces(self, goal: Goal) -> Step | None:
         """Prove a goal on the open box, and on each face that belongs to the domain."""
@@ -121,9 +129,12 @@ class _Cover:
         if closed is None:
             self.search.target = goal
             return self.search.prove(goal, self.depth)
-        if not (self.has_gaps or goal.given):
+        if not goal.given:
             with suppress(StuckError):
-                return self._by(continuity, goal, self._faces)
+                if is_continuous(goal.f):
+                    return self._by(continuity, goal, self._faces)
+                if self.search.smooth(goal.f, goal.box, 0) is not goal.f:
+                    return self._by(smoothing, goal, self._faces)
         return self._by(endpoints, goal, self._faces, name=closed.name)
 
 

@@ -4,7 +4,7 @@ Sampling only steers it. A tactic that is misled by samples wastes time, and pro
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
 
@@ -18,9 +18,11 @@ from ..checker.budget import StuckError, tick
 from ..checker.goals import Box, Condition, Goal, Span, Step
 from ..checker.rules.premises import Rule
 from .inquiry import Found, Inquiry, Known
-from .samples import samples
+from .samples import meeting, samples
 
 _MAX_NESTING = 40
+# The outcome of each attempt that looked right, made only when it is asked for.
+Attempts = Iterator[Step | None]
 
 
 class Search(ABC):
@@ -37,17 +39,17 @@ class Search(ABC):
         self._proofs: dict[Goal, Step] = {}
         self._failures: dict[Goal, tuple[int, int]] = {}
         self._open: set[Goal] = set()
-        self._samples: dict[Box, list[dict[str, arb]]] = {}
+        self._samples: dict[tuple[Box, tuple[Condition, ...]], list[dict[str, arb]]] = {}
         self._values: dict[Box, list[dict[Term, arb]]] = {}
         self._trends: dict[tuple[Term, Box], int | None] = {}
         self._smoothed: dict[Box, dict[Term, Term]] = {}
 
-    def samples(self, box: Box) -> list[dict[str, arb]]:
-        """Points of a box."""
-        if box not in self._samples:
-            self._samples[box] = samples(box)
-            self._values[box] = [{} for _ in self._samples[box]]
-        return self._samples[box]
+    def samples(self, box: Box, given: tuple[Condition, ...] = ()) -> list[dict[str, arb]]:
+        """Points of a box that meet some conditions."""
+        if (box, given) not in self._samples:
+            found = meeting(self.samples(box), box, given) if given else samples(box)
+            self._samples[box, given] = found
+        return self._samples[box, given]
 
     def trend(self, f: Term, box: Box) -> int | None:
         """The sign that samples suggest: 0 if none shows one, and None if they disagree."""
@@ -55,6 +57,8 @@ class Search(ABC):
         if (f, box) not in self._trends:
             seen: int | None = 0
             points = self.samples(box)
+            if box not in self._values:
+                self._values[box] = [{} for _ in points]
             for point, known in zip(points, self._values[box], strict=True):
                 sign = ball_sign(value(f, point, known))
                 if sign and seen == -sign:
@@ -68,11 +72,8 @@ class Search(ABC):
         """Whether no sample contradicts a goal."""
         if not goal.given:
             return self.trend(goal.f, goal.box) in (0, 1)
-        return not any(
-            all(ball_sign(value(c.term, point)) in c.signs for c in goal.given)
-            and ball_sign(value(goal.f, point)) == -1
-            for point in self.samples(goal.box.only(goal.names))
-        )
+        points = self.samples(goal.box.only(goal.names), goal.given)
+        return not any(ball_sign(value(goal.f, point)) == -1 for point in points)
 
     def _find(
         self, depth: int, f: Term, box: Box, strict: bool, given: tuple[Condition, ...]
@@ -98,13 +99,18 @@ class Search(ABC):
 
     def by(self, lemma: Rule, goal: Goal, depth: int, /, **witness: Any) -> Step | None:
         """Apply a rule of the checker, and prove what it asks for at this depth."""
+        return next(self.trying(lemma, goal, depth, **witness), None)
+
+    def trying(self, lemma: Rule, goal: Goal, depth: int, /, **witness: Any) -> Attempts:
+        """The outcome of `by`, unless the rule does not apply, or samples speak against it."""
         use = self.inquiry(depth)
         try:
             needed = list(lemma(use, goal, **witness))
         except StuckError:
-            return None
-        proofs = self.prove_all(needed, depth)
-        return None if proofs is None else use.step(lemma, goal, witness, proofs)
+            return
+        if all(map(self.is_plausible, needed)):
+            proofs = self.prove_all(needed, depth)
+            yield None if proofs is None else use.step(lemma, goal, witness, proofs)
 
     def prove_all(self, goals: Iterable[Goal], depth: int) -> list[Step] | None:
         """Proofs of all the goals. No work is done unless all are plausible."""

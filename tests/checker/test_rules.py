@@ -46,6 +46,10 @@ def root(condition, r, slope="1", unit="1"):
     return witness(condition=C(condition), name="x", r=r, slope=slope, unit=unit)
 
 
+def less(condition, m, rest, smooth=False):
+    return witness(condition=C(condition), m=m, rest=rest, smooth=smooth)
+
+
 def new(text):
     return B(text).ranges[0]
 
@@ -86,6 +90,13 @@ LEMMAS = [
     ("vacuous", f"-1 > 0 | {PLANE} | x - y > 0", witness(condition=C("x - y > 0")), "y - x >= 0"),
     ("solved", f"x > 0 | {CONE} | x - y^2 == 0", root("x - y^2 == 0", "y^2"), "y^2 > 0 | y(0,inf) | y^2 > 0"),
     ("solved", f"x > 0 | {PLANE} | x*y - y > 0", root("x*y - y > 0", "1", "y"), "y > 0", "1 + x_ > 0 | x_(0,inf)"),
+    ("multiple", f"x > 0 | {PLANE} | x - y > 0", less("x - y > 0", "y", "x - x*y + y^2"), "y > 0", "x - x*y + y^2 >= 0"),
+    ("multiple", f"x > 0 | {PLANE} | x - y >= 0", less("x - y >= 0", "1", "y"), "1 >= 0", "y > 0"),
+    ("multiple", f"log(x*y) > 0 | {CONE} | log(x) == 0", less("log(x) == 0", "1", "log(y)", smooth=True), "log(y) > 0"),
+    ("rising", f"x^2 - y > 0 | {SQUARE}", witness(name="x", r="y^2", inward=1), "x >= 0", "y^4 - y > 0", "x - y^2 >= 0", "y^2 > 0", "1 - y^2 > 0"),
+    ("whole", f"k - floor(x) >= 0 | k{{0,9}} {LINE}", {}, "k - floor(x) + 1 > 0"),
+    ("rounded", f"floor(x) > 0 | {LINE} | floor(x) - 2 != 0", witness(kernel="floor(x)"), f"k_ > 0 | {LINE} k_{{-inf,inf}} | k_ - 2 != 0 | x - k_ >= 0 | k_ + 1 - x > 0"),
+    ("stepwise", "exp(k) - k > 0 | k{0,inf)", witness(name="k"), "1 > 0", "exp(k + 1) - exp(k) - 1 >= 0"),
     ("either", f"y - abs(x) > 0 | {PLANE}", witness(kernel="abs(x)"), "y - x > 0", "y + x > 0"),
     ("either", f"1 - x^y > 0 | {PLANE}", witness(kernel="x^y"), "1 - abs(x)^y > 0", "1 + abs(x)^y > 0"),
     ("greater", f"2*max(x, y) - 1 > 0 | {PLANE}", witness(kernel="max(x, y)", branch="y"), "2*y - 1 > 0"),
@@ -188,6 +199,20 @@ FAILURES = [
     ("solved", f"x > 0 | {LINE} | x != 0", root("x != 0", "0"), "no side"),
     ("solved", f"x > 0 | {LINE} | x == 0", root("x == 0", "1"), "do not make up"),
     ("solved", f"-1 > 0 | {PLANE} | x > 0", root("x > 0", "0", unit="log(y)"), "undefined"),
+    ("multiple", f"x > 0 | {LINE}", less("x > 0", "1", "0"), "no such condition"),
+    ("multiple", f"x >= 0 | {LINE} | x != 0", less("x != 0", "1", "0"), "no side"),
+    ("multiple", f"-1 >= 0 | {LINE} | x == 0", less("x == 0", "-1/x", "0"), "undefined"),
+    ("multiple", f"x - 1 > 0 | {LINE} | x > 0", less("x > 0", "1", "0"), "do not make up"),
+    ("rising", "-1/x >= 0 | x(-1,1)", witness(name="x", r="-1/2", inward=1), "singular"),
+    ("rising", f"x >= 0 | {PLANE}", witness(name="x", r="sqrt(y)", inward=1), "undefined"),
+    ("whole", "k > 0 | k{0,9}", {}, "not about an integer"),
+    ("whole", "k - 1/2 >= 0 | k{0,9}", {}, "not about an integer"),
+    ("rounded", f"log(x) > 0 | {RAY}", witness(kernel="log(x)"), "no such floor"),
+    ("rounded", f"x > 0 | {LINE}", witness(kernel="floor(log(x))"), "no such floor"),
+    ("stepwise", "sin(2*pi*x) >= 0 | x[0,9]", witness(name="x"), "does not start"),
+    ("stepwise", "k >= 0 | k{1/2,9}", witness(name="k"), "does not start"),
+    ("stepwise", "k >= 0 | k{-inf,9}", witness(name="k"), "does not start"),
+    ("stepwise", "1/(k - 3) >= 0 | k{0,9}", witness(name="k"), "undefined"),
     ("either", f"sin(x) > 0 | {RAY}", witness(kernel="sin(x)"), "no branches"),
     ("greater", f"-abs(x) > 0 | {RAY}", witness(kernel="abs(x)", branch="-x"), "positive weight"),
     ("greater", f"abs(x) - 1 > 0 | {RAY}", witness(kernel="abs(x)", branch="2"), "no such branch"),

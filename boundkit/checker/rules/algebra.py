@@ -13,14 +13,14 @@ from ..algebra.terms import ONE, ZERO, Term, is_even, number, total
 from ..analysis.rationals import rational
 from ..budget import tick
 from ..goals import NONNEGATIVE, Condition, Goal
-from .premises import Premises, require, require_equal, rule
+from .premises import Premises, require, require_equal, rule, rule_on_any_box
 
 _MAX_COEFFICIENTS = 4000
 _MAX_SHIFT_BITS = 20_000
 _TOO_LARGE = "the polynomial is too large"
 
 
-@rule
+@rule_on_any_box
 def smoothing(use: Premises, goal: Goal) -> Iterator[Goal]:
     """Where operands have known signs, abs, max, floor, powers, roots and logs simplify."""
     yield goal.about(use.smoothed(goal.f, goal.box))
@@ -53,7 +53,7 @@ def monomial(use: Premises, goal: Goal) -> Iterable[Goal]:
     return ()
 
 
-@rule
+@rule_on_any_box
 def summands(use: Premises, goal: Goal, first: Term, others: tuple[Term, ...]) -> Iterator[Goal]:
     """A sum is >= 0 if each part is. It is > 0 if the first part is, too."""
     require_equal(goal.f, total((part, 1) for part in (first, *others)))
@@ -69,7 +69,7 @@ def _require_difference(use: Premises, goal: Goal, p: Term, n: Term) -> None:
     use.require_defined(n, goal.box, goal.f)
 
 
-@rule
+@rule_on_any_box
 def squares(use: Premises, goal: Goal, p: Term, n: Term, partly: bool) -> Iterator[Goal]:
     """p - n >= 0 if p >= 0 and p² - n² >= 0. The latter may hold `partly`: where n >= 0."""
     _require_difference(use, goal, p, n)
@@ -78,7 +78,7 @@ def squares(use: Premises, goal: Goal, p: Term, n: Term, partly: bool) -> Iterat
     yield Goal(p**2 - n**2, goal.box, goal.strict, given)
 
 
-@rule
+@rule_on_any_box
 def logarithms(use: Premises, goal: Goal, p: Term, n: Term) -> Iterator[Goal]:
     """p - n >= 0 if p > 0, n > 0 and log p - log n >= 0."""
     _require_difference(use, goal, p, n)
@@ -209,7 +209,7 @@ def addition(
     yield goal.about(replace(goal.f, changes))
 
 
-@rule
+@rule_on_any_box
 def shift(use: Premises, goal: Goal, kernel: Term, by: int) -> Iterator[Goal]:
     """loggamma(u + 1) = loggamma(u) + log(u) for u > 0, and so for the derivatives of each side."""
     require(kernel.op == "psi", "the term is not loggamma or a derivative of it")

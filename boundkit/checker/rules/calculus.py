@@ -44,6 +44,17 @@ def monotone(
     yield Goal(derivative(g, name) * inward, box, strictly)
 
 
+@rule
+def rising(use: Premises, goal: Goal, name: str, r: Term, inward: Sign) -> Iterator[Goal]:
+    """f >= 0 if x lies on one side of r, f rises to that side, and the goal holds at x = r."""
+    use.require_smooth(goal.f, goal.box)
+    use.require_defined(r, goal.box)
+    yield Goal(derivative(goal.f, name) * inward, goal.box)
+    yield goal.about(substitute(goal.f, {name: r}))
+    yield goal.about((variable(name) - r) * inward, False)
+    yield from (goal.about(gap, True) for gap in goal.box[name].gaps(r))
+
+
 def slope_factor(use: Premises, goal: Goal, name: str, part: Term | None) -> Term:
     """The slope of f, or else a multiple of one of its factors that has the same sign."""
     use.require_smooth(goal.f, goal.box)

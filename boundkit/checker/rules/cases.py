@@ -13,7 +13,7 @@ from ..algebra.polynomials import expand, is_zero
 from ..algebra.terms import ONE, PI, ZERO, Term, is_even, variable
 from ..analysis.signs import constant_sign
 from ..goals import Box, Condition, Goal, Span
-from .premises import Premises, require, require_constant, rule
+from .premises import Premises, require, require_constant, rule, rule_on_any_box
 
 
 def possible_signs(x: Interval) -> set[int]:
@@ -33,7 +33,7 @@ def signs_of(use: Premises, box: Box, condition: Condition) -> set[int]:
     return signs if (sign := use.sign(g, box, False)) is None else {sign, 0}
 
 
-@rule
+@rule_on_any_box
 def vacuous(use: Premises, goal: Goal, condition: Condition) -> Iterable[Goal]:
     """A goal holds if no point of its box meets one of its conditions."""
     require(condition in goal.given, "the goal has no such condition")
@@ -61,7 +61,7 @@ def greater(use: Premises, goal: Goal, kernel: Term, branch: Term) -> Iterator[G
     yield goal.about(goal.f + (branch - kernel) * weight)
 
 
-@rule
+@rule_on_any_box
 def fraction(use: Premises, goal: Goal, kernel: Term) -> Iterator[Goal]:
     """floor(u) is u, or u - t for some t in (0, 1)."""
     require(kernel.op == "floor", "the kernel is not a floor")

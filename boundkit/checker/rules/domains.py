@@ -8,9 +8,12 @@ from dataclasses import replace
 
 from flint import fmpq
 
-from ..algebra.terms import Term, is_positive, number
+from ..algebra.functions import substitute
+from ..algebra.terms import Term, is_positive, number, variable
 from ..analysis.signs import constant_sign
+from ..budget import StuckError
 from ..goals import NONNEGATIVE, POSITIVE, Box, Goal
+from ..translate import is_whole
 from .premises import Premises, require, rule_on_any_box
 
 
@@ -72,3 +75,15 @@ def integers(use: Premises, goal: Goal, name: str, last: fmpq) -> Iterator[Goal]
     above = replace(span, low=number(last + 1), closed=span.closed | {1})
     yield goal.on(goal.box.changed(name, below))
     yield goal.on(goal.box.changed(name, above))
+
+
+@rule_on_any_box
+def stepwise(use: Premises, goal: Goal, name: str) -> Iterator[Goal]:
+    """By induction, f >= 0 if it is at the least integer k, and f(k + 1) - f(k) >= 0."""
+    span, f = goal.box[name], goal.f
+    least = span.low if span.integer and 1 in span.closed else None
+    if least is None or not is_whole(least, ()):
+        raise StuckError("the range does not start at an integer")
+    use.require_defined(f, goal.box)
+    yield Goal(substitute(f, {name: least}), goal.box, goal.strict)
+    yield Goal(substitute(f, {name: variable(name) + 1}) - f, goal.box)

@@ -8,7 +8,7 @@ from typing import Literal, Self, TypeVar
 from ...precision import workprec
 from ..algebra.functions import Limit, gaps
 from ..algebra.polynomials import expand, is_zero
-from ..algebra.terms import ONE, ZERO, Term
+from ..algebra.terms import ZERO, Term
 from ..analysis.enclosures import value
 from ..analysis.signs import constant_sign
 from ..analysis.smoothing import Judge, smooth
@@ -110,11 +110,11 @@ class Premises(ABC):
             for c in restrictions(node):
                 require(self.sign(c.term, box) in c.signs - {0}, "a term may be singular")
 
-    def require_defined(self, g: Term, box: Box, f: Term = ONE) -> None:
-        """g is defined at each point of the box at which f is."""
+    def require_defined(self, g: Term, box: Box, *defined: Term) -> None:
+        """g is defined at each point of the box at which the other terms are."""
         require(g.names <= set(box.names), "a term has a variable that it may not have")
-        known = set(f.nodes)
-        met = [c for node in f.nodes if node.op == "mul" for c in restrictions(node)]
+        known = {node: None for f in defined for node in f.nodes}
+        met = [c for node in known if node.op == "mul" for c in restrictions(node)]
         tick((len(known) + len(met) + len(g.parts)) // 4)
         for node in (node for node in g.nodes if node not in known):
             require(node.function or node.op in _ARITHMETIC, "a power may be undefined")

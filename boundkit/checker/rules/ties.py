@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ..algebra.functions import replace
 from ..algebra.terms import ZERO, Term, variable
 from ..goals import NONNEGATIVE, NONZERO, POSITIVE, VANISHING, Box, Condition, Goal, Span
 from ..translate import is_whole
@@ -27,7 +28,7 @@ def solved(
     use: Premises, goal: Goal, condition: Condition, name: str, r: Term, slope: Term, unit: Term
 ) -> Iterator[Goal]:
     """If the term of a condition is slope·(x - r), and slope·unit > 0, then x = r + s·unit for an
-    s with the sign of that term. In an equation, s is 0. The range of x becomes conditions.
+    s with the sign of that term. In an equation s is 0, and the range of x becomes conditions.
     """
     box, x, signs = goal.box, variable(name), condition.signs
     require(condition in goal.given, "the goal has no such condition")
@@ -40,5 +41,45 @@ def solved(
     closed = frozenset([1] if 0 in signs else [])
     s = Span(box.fresh(name), ZERO, None, closed, is_integer((x - r) / unit, box))
     image, new = (r, []) if signs == VANISHING else (r + variable(s.name) * unit, [s])
-    given = (*(c for c in goal.given if c != condition), *within(x, box[name]))
+    given = (*(c for c in goal.given if c != condition), *([] if new else within(x, box[name])))
     yield Goal(goal.f, box, goal.strict, given).at({name: image}, box.changed(name, *new))
+
+
+@rule_on_any_box
+def multiple(
+    use: Premises, goal: Goal, condition: Condition, m: Term, rest: Term, smooth: bool
+) -> Iterator[Goal]:
+    """f = rest + m·g is at least the rest, if g is the term of a condition, and m >= 0 or g = 0.
+
+    With f > 0 to show and g > 0 given, m must be > 0, and the rest may be 0.
+    """
+    g, signs = condition.term, condition.signs
+    require(condition in goal.given, "the goal has no such condition")
+    require(signs != NONZERO, "the condition gives no side")
+    for part in (m, rest):
+        use.require_defined(part, goal.box, goal.f, g)
+    gap = goal.f - rest - m * g
+    require_equal(use.smoothed(gap, goal.box) if smooth else gap, ZERO)
+    if signs != VANISHING:
+        yield goal.about(m, goal.strict and signs == POSITIVE)
+    others = tuple(c for c in goal.given if c != condition)
+    yield Goal(rest, goal.box, goal.strict and signs != POSITIVE, others)
+
+
+@rule_on_any_box
+def whole(use: Premises, goal: Goal) -> Iterator[Goal]:
+    """An integer is >= 0 if it is > -1."""
+    require(not goal.strict and is_integer(goal.f, goal.box), "the goal is not about an integer")
+    yield goal.about(goal.f + 1, True)
+
+
+@rule_on_any_box
+def rounded(use: Premises, goal: Goal, kernel: Term) -> Iterator[Goal]:
+    """floor(u) is an integer k with k <= u < k + 1."""
+    terms = [goal.f, *(c.term for c in goal.given)]
+    require(kernel.op == "floor" and any(kernel in t.nodes for t in terms), "it has no such floor")
+    u, k = kernel.args[0], variable(goal.box.fresh("k"))
+    given = [Condition(replace(c.term, {kernel: k}), c.signs) for c in goal.given]
+    given += [Condition(u - k, NONNEGATIVE), Condition(k + 1 - u, POSITIVE)]
+    box = Box((*goal.box.ranges, Span(k.label, None, None, integer=True)))
+    yield Goal(replace(goal.f, {kernel: k}), box, goal.strict, tuple(given))

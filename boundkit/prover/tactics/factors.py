@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 
 from ...checker.algebra.functions import HALF
-from ...checker.algebra.polynomials import collect, expanded, factor, root_split
+from ...checker.algebra.polynomials import collect, expand, expanded, factor, root_split
 from ...checker.algebra.terms import ONE, ZERO, Term, total
 from ...checker.goals import Goal, Step
 from ...checker.rules.algebra import factors, logarithms, squares, summands
-from ..search import Search
+from ..search import Attempts, Search
 from ..shapes import exponential_split, kernels
+
+_POWERS = ("exp", "pow", "gamma")
+_PLAIN = ("var", "add", "mul", "log", "abs")
 
 
 def by_factors(search: Search, goal: Goal, depth: int) -> Step | None:
@@ -25,8 +28,10 @@ def by_factors(search: Search, goal: Goal, depth: int) -> Step | None:
 
 
 def by_plain_factors(search: Search, goal: Goal, depth: int) -> Step | None:
-    """The same, as a first try: clearing a denominator can spoil a deeper search."""
-    return by_factors(search, goal, 0)
+    """The same, as a first try: unless it separates variables, it can spoil a deeper search."""
+    unsettled = [part for part, _ in factor(goal.f)[1] if not goal.box.sign(part)]
+    is_split = all(part.names < goal.f.names for part in unsettled)
+    return by_factors(search, goal, depth if is_split else 0)
 
 
 def _groupings(f: Term) -> Iterator[list[Term]]:
@@ -70,7 +75,7 @@ def _split(search: Search, goal: Goal) -> tuple[Term, Term]:
 
 def by_squaring(search: Search, goal: Goal, depth: int) -> Step | None:
     """p >= n follows from p >= 0 and p² >= n²."""
-    f = expanded(goal.f)
+    f = expand(expanded(goal.f))
     roots = [(root, root_split(f, root)) for root in kernels(f)]
     pairs = [(pair[0], pair[1] * root) for root, pair in roots if pair]
     # In one variable there is no depth to stop at, so each squaring must remove a root.
@@ -86,7 +91,7 @@ def by_outer_root(search: Search, goal: Goal, depth: int) -> Step | None:
     """Square away the root of a divergence. Its radicand touches 0, so f need not be smooth."""
     for root in kernels(goal.f):
         if len(root.names) > 1 and root.weights == (HALF,) and any(map(kernels, root.parts)):
-            pair = root_split(goal.f, root)
+            pair = None if goal.box.sign(root.args[0]) else root_split(goal.f, root)
             return pair and _compare_squares(search, goal, (pair[0], pair[1] * root), depth)
     return None
 
@@ -101,6 +106,26 @@ def _compare_squares(
         if search.is_plausible(goal.about(p**2 - n**2)) or partly:
             return search.by(squares, goal, depth, p=p, n=n, partly=partly)
     return None
+
+
+def by_inverting(search: Search, goal: Goal, depth: int) -> Attempts:
+    """Take logarithms of powers, or square a lone root. That simplifies, so it costs no depth."""
+    f, parts = goal.f, goal.f.summands()
+    bases = {t * q: {u: k for u, k in t.factors() if u.names} for t, q in parts}
+    inner = (n for own in bases.values() for u in own if u.op not in _POWERS for n in u.nodes)
+    if len(goal.names) < 2 or any(n.names and n.op not in _PLAIN for n in inner):
+        return
+    powers = [part for part, own in bases.items() if any(u.op in _POWERS for u in own)]
+    roots = [part for part, own in bases.items() if any(k.q == 2 for k in own.values())]
+    part = next(iter(powers + roots), ZERO)
+    if opposed := _opposed(search, goal, part, f - part):
+        p, n = opposed
+        is_lone = len(powers) == 1 and any(node.op in ("log", "pow") for node in part.nodes)
+        if powers and (len(parts) == 2 or is_lone):
+            yield from search.trying(logarithms, goal, depth, p=p, n=n)
+        elif len(roots) == 1 and goal.given and not powers:
+            partly = not search.is_plausible(goal.about(p**2 - n**2))
+            yield from search.trying(squares, goal, depth, p=p, n=n, partly=partly)
 
 
 def by_logarithms(search: Search, goal: Goal, depth: int) -> Step | None:

@@ -7,12 +7,14 @@ from ...checker.analysis.smoothing import ObstacleError
 from ...checker.budget import StuckError
 from ...checker.goals import Goal, Step
 from ...checker.rules.algebra import smoothing
+from ..domains import Cover
 from ..inquiry import at_a_glance
 from ..search import Search
 from . import angles, cases, coefficients, cuts, factors, line, monotone, relax, renaming, subdivide
 
 Tactic = Callable[[Search, Goal, int], Step | None]
 
+_SECOND_THOUGHTS = 4  # the depth from which powers are also tried without their logarithms
 _ONE_VARIABLE: tuple[Tactic, ...] = (
     coefficients.by_coefficients,
     factors.by_factors,
@@ -30,6 +32,7 @@ _SHALLOW: tuple[Tactic, ...] = (
     coefficients.by_discriminant,
     factors.by_parts,
 )
+_IDENTITY = (factors.by_factors, relax.by_recurrence, factors.by_squaring)
 _DEEP: tuple[Tactic, ...] = (
     coefficients.by_coefficients,
     factors.by_plain_factors,
@@ -62,6 +65,8 @@ class Prover(Search):
             return None
         if goal.given:
             return cases.under_conditions(self, goal, depth)
+        if not goal.box.is_open:
+            return Cover(self, goal, depth).by_ranges(goal)
         if not goal.f.names:
             return None
         if step := factors.by_outer_root(self, goal, depth):
@@ -72,7 +77,12 @@ class Prover(Search):
             return cases.around_obstacle(self, goal, depth, obstacle)
         if g is not goal.f:
             return self.by(smoothing, goal, depth)
+        for step in factors.by_inverting(self, goal, depth):
+            if step or depth < _SECOND_THOUGHTS:
+                return step
         tactics = _ONE_VARIABLE if len(g.names) == 1 else _DEEP if depth else _SHALLOW
+        if depth and self.trend(g, goal.box) == 0:
+            tactics = (*_IDENTITY, *tactics)
         for tactic in tactics:
             with suppress(StuckError):
                 if step := tactic(self, goal, depth):
