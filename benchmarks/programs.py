@@ -47,9 +47,9 @@ def hutchinson(probes, radius, d=20):
     return Promise(run, radius, squares[errors > radius].sum())
 
 
-def count_min(depth, radius, width=32, items=200):
+def count_min(depth, radius, width=32, items=200, heaviest=100):
     """The overcount of one item. In each row it is the weight of those that share its bucket."""
-    counts = 1 + 100 // np.arange(1, items + 1)
+    counts = 1 + heaviest // np.arange(1, items + 1)
 
     def run(rng):
         buckets = rng.integers(width, size=(depth, items))

@@ -14,8 +14,8 @@ from ...numerics.floats import Array, real_array
 from ..calls import FunctionError, call
 from ..tail.experiment import MAX_VALUES, Experiment
 from ..tail.sampler import Sampler
-from .recorder import MAX_CALLS, Endless, Recorder
-from .tape import FRESH, PLAIN, DrawTape, Move
+from .recorder import Recorder
+from .tape import FRESH, MAX_CALLS, PLAIN, Endless, DrawTape, Move
 
 MAX_RECORDED = 2**20  # entries that one run reads, which bounds the memory
 

@@ -2,25 +2,20 @@
 
 import inspect
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
-from ..tail.experiment import MAX_VALUES
 from . import methods
 from .methods import LAWS, Draws
-from .tape import PLAIN, UNIFORM, DrawTape
+from .tape import PLAIN, DrawTape
 
-MAX_CALLS = 10**6
+_BLOCK = 32
 
 # Each call is first made on this generator. That checks the arguments, and gives the result's form.
 _REHEARSAL = np.random.default_rng(0)
-
-
-class Endless(BaseException):
-    """A run has drawn too much. A program's own `except Exception` must not catch this."""
 
 
 class Recorder(Generator):
@@ -34,7 +29,7 @@ class Recorder(Generator):
         super().__init__(bits)
         self._tape, self._bits, self._path = tape, bits, bits.seed_seq.spawn_key
         self._raw = raw or tape.moves[0].kind == PLAIN
-        self._singles = (UNIFORM, 0, *self._path)
+        self._singles = _singles(Draws(tape, (0, *self._path), (_BLOCK,)))
 
     @property
     def bit_generator(self) -> Any:
@@ -51,26 +46,13 @@ class Recorder(Generator):
         return "Generator(PCG64)"
 
     def spawn(self, n_children: int) -> list[Generator]:
-        self._count(n_children, 0)
+        self._tape.count(n_children, 0)
         return [Recorder(self._tape, bits, raw=self._raw) for bits in self._bits.spawn(n_children)]
-
-    def _count(self, calls: int, values: int) -> None:
-        tape = self._tape
-        tape.calls += calls
-        tape.values += values
-        if tape.calls > MAX_CALLS or tape.values > MAX_VALUES:
-            raise Endless
-
-    def _single(self) -> float:
-        """One uniform, by a short route: programs draw these in loops."""
-        self._count(1, 1)
-        known, start = self._tape.read(self._singles, 1)
-        return known.item(start)
 
     def random(self, *arguments: Any, **keywords: Any) -> Any:
         if arguments or keywords or self._raw:
             return _METHODS["random"](self, *arguments, **keywords)
-        return self._single()
+        return next(self._singles)
 
     def integers(self, low: Any, high: Any = None, *arguments: Any, **keywords: Any) -> Any:
         if high is None:
@@ -78,9 +60,16 @@ class Recorder(Generator):
         simple = type(low) is type(high) is int and -(2**31) <= low < high <= 2**31
         if arguments or keywords or self._raw or not simple:
             return _METHODS["integers"](self, low, high, *arguments, **keywords)
-        while (value := low + int(self._single() * 2**53) // (2**53 // (high - low))) >= high:
+        while (value := low + int(next(self._singles) * 2**53) // (2**53 // (high - low))) >= high:
             pass
         return np.int64(value)
+
+
+def _singles(block: Draws) -> Iterator[float]:
+    """Uniforms by a short route, for the programs that draw one at a time in a loop."""
+    while True:
+        block.tape.count(_BLOCK, _BLOCK)
+        yield from block.uniform().tolist()
 
 
 # These take a Draws for the method's tracks, and then the method's own arguments.
@@ -189,7 +178,7 @@ def _method(name: str) -> Callable[..., Any]:
             self._tape.lost.add(name)
         if result is NotImplemented or result is _DERIVED:
             result = native(self, *arguments, **keywords)
-        self._count(1, getattr(result, "size", 1))
+        self._tape.count(1, getattr(result, "size", 1))
         return result
 
     return method

@@ -17,16 +17,22 @@ from scipy.special import log_ndtr, ndtr, ndtri, ndtri_exp
 from ...errors import InputError, quoted
 from ...numerics.floats import Array
 from ..budget import stream
+from ..tail.experiment import MAX_VALUES
 
 Track = tuple[int, ...]  # the law of its entries, the method that reads it, and the spawn key
 
 NORMAL, UNIFORM, EXPONENTIAL = range(3)
 PLAIN, FRESH, REDRAW, NUDGE, WILD = range(5)
 
+MAX_CALLS = 10**6
 _SEEDS = 2**63
 _NOTCHES = 8  # for each halving of a move's size
 _SPARE = 32  # entries kept past those read, as the next run may read a few more
 _FORMAT = struct.Struct("<QBB")
+
+
+class Endless(BaseException):
+    """A run has drawn too much. A program's own `except Exception` must not catch this."""
 
 
 @dataclass(frozen=True)
@@ -124,6 +130,11 @@ class DrawTape:
             for track, used in self.used.items()
         }
         return DrawTape(*self.moves, move, known=known)
+
+    def count(self, calls: int, values: int) -> None:
+        self.calls, self.values = self.calls + calls, self.values + values
+        if self.calls > MAX_CALLS or self.values > MAX_VALUES:
+            raise Endless
 
     def read(self, track: Track, count: int) -> tuple[Array, int]:
         """A track, and where its next `count` entries start. They are never read again."""

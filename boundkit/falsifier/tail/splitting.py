@@ -38,12 +38,11 @@ class Level:
     threshold: float
     block: float
     step: float
+    moves: int = MOVES  # of each particle
 
 
 class Particles(ABC):
     """Weighted trials and their errors. A subclass holds the trials, and moves them."""
-
-    runs = MOVES  # of the error function in one sweep, for each particle
 
     def __init__(self, experiment: Any, count: int, rng: np.random.Generator) -> None:
         self.experiment, self.rng = experiment, rng
@@ -60,13 +59,13 @@ class Particles(ABC):
         """Replace the trials by those with these indices."""
 
     @abstractmethod
-    def sweep(self, level: Level) -> tuple[float, float]:
-        """Apply a level's kernel. Returns the acceptance of its two kinds of move."""
+    def sweep(self, level: Any) -> object:
+        """Apply a level's kernel."""
 
-    def select(self, threshold: float) -> bool:
-        """Replace the particles at or below a threshold by copies of the rest, if any are left."""
+    def select(self, threshold: float, count: int) -> bool:
+        """Make `count` particles from those above a threshold, if there are any."""
         above = self.errors > threshold
-        alive, count = np.flatnonzero(above), len(above)
+        alive = np.flatnonzero(above)
         if not len(alive):
             return False
         self.dropped.append((self.errors[~above], self.weight))
@@ -126,6 +125,7 @@ class _Samples(Particles):
         return len(accepted) / count
 
     def sweep(self, level: Level) -> tuple[float, float]:
+        """Returns the acceptance of the two kinds of move."""
         n, accepted = self.experiment.n, 0.0
         for _ in range(_BLOCK_MOVES):
             end = min(n, self.cursor + max(1, round(level.block)))
@@ -148,7 +148,7 @@ class Splitting:
     @property
     def trials(self) -> int:
         """The most trials that one run makes."""
-        return self.particles * (1 + self.kind.runs * len(self.levels))
+        return self.particles * (1 + sum(level.moves for level in self.levels))
 
     def run(self, rng: np.random.Generator, deadline: float = math.inf) -> WeightedErrors | None:
         """One independent run, or None if the time ran out."""
@@ -156,7 +156,7 @@ class Splitting:
         for level in self.levels:
             if time.time() > deadline:
                 return None
-            if not particles.select(level.threshold):
+            if not particles.select(level.threshold, self.particles):
                 break
             particles.sweep(level)
         return particles.weighted()
@@ -196,24 +196,23 @@ def pilot(
     trials: float,
     deadline: float,
     rng: np.random.Generator,
-    kind: type[Particles] = _Samples,
 ) -> Pilot:
     """Climb until the radius is passed, the probability is below `floor`, or nothing rises."""
-    particles = kind(experiment, count, rng)
+    particles = _Samples(experiment, count, rng)
     levels: list[Level] = []
     block, step, stalled = max(1.0, experiment.n / 3), _FIRST_STEP, 0
     while (
         particles.weight * count > floor
-        and particles.trials + kind.runs * count <= trials
+        and particles.trials + MOVES * count <= trials
         and time.time() < deadline
     ):
-        threshold = _next_threshold(particles.errors)
+        threshold = next_threshold(particles.errors)
         if (particles.errors.min() if threshold is None else threshold) >= radius and (
             particles.errors.max() > radius
         ):
             break
         if threshold is not None:
-            particles.select(threshold)
+            particles.select(threshold, count)
             levels.append(Level(threshold, block, step))
             stalled = 0
         elif (stalled := stalled + 1) > _PATIENCE:
@@ -224,10 +223,10 @@ def pilot(
     return Pilot(tuple(levels), particles.weighted(), particles.weight * count)
 
 
-def _next_threshold(errors: Array) -> float | None:
-    """An error that about the share SURVIVORS exceeds, or None if all the errors are equal."""
+def next_threshold(errors: Array, survivors: float = SURVIVORS) -> float | None:
+    """An error that about this share exceeds, or None if all the errors are equal."""
     ordered = np.sort(errors)
     below_top = int(np.searchsorted(ordered, ordered[-1]))
     if below_top == 0:
         return None
-    return float(ordered[min(below_top - 1, int((1 - SURVIVORS) * len(ordered)))])
+    return float(ordered[min(below_top - 1, int((1 - survivors) * len(ordered)))])
