@@ -7,6 +7,7 @@ a monotone function of one entry, so that a small move of the tape is a small mo
 import math
 from bisect import bisect_right
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -16,21 +17,29 @@ from scipy import special
 from .tape import EXPONENTIAL, NORMAL, UNIFORM, DrawTape, Track
 
 _LOW = 1e-3  # below this chance, the lower tail is computed directly and not from the upper one
+_LARGEST_SHAPE = 2e5  # past this, SciPy's incomplete gamma function is wrong in its lower tail
+_LARGEST_MEAN = 1e9  # past this, its incomplete beta function is slow
 
 
+@dataclass(slots=True)
 class Draws:
     """Unread entries of one method's tracks, in the shape of its result."""
 
-    def __init__(self, tape: DrawTape, key: Track, shape: tuple[int, ...]) -> None:
-        self.tape, self.key, self.shape = tape, key, shape
+    rng: np.random.Generator
+    tape: DrawTape
+    key: Track
+    shape: tuple[int, ...] = ()
 
-    def shaped(self, *shape: int) -> "Draws":
-        return Draws(self.tape, self.key, shape)
+    def shaped(self, shape: tuple[int, ...]) -> "Draws":
+        return Draws(self.rng, self.tape, self.key, shape)
+
+    def unrecorded(self, name: str, *arguments: Any, **keywords: Any) -> Any:
+        """The result of NumPy's own method, which takes raw bits."""
+        self.tape.lost.add(name)
+        return getattr(np.random.Generator, name)(self.rng, *arguments, **keywords)
 
     def _take(self, law: int) -> Any:
-        count = math.prod(self.shape)
-        known, start = self.tape.read((law, *self.key), count)
-        return known[start : start + count].reshape(self.shape) if self.shape else known[start]
+        return self.tape.read((law, *self.key), math.prod(self.shape)).reshape(self.shape)[()]
 
     def normal(self) -> Any:
         return self._take(NORMAL)
@@ -42,37 +51,38 @@ class Draws:
         """Minus the logarithm of the chance of a larger draw. It resolves both far tails."""
         return self._take(EXPONENTIAL)
 
-    def quantile(self, lower: Callable[..., Any], upper: Callable[..., Any], *shapes: Any) -> Any:
-        """Draws of the law with these inverses of its distribution and survival functions."""
-        e = self.exponential()
-        return _patched(upper(*shapes, np.exp(-e)), e < _LOW, lower, *shapes, -np.expm1(-e))
-
     def even(self, lower: Callable[..., Any]) -> Any:
         """Draws of a symmetric law, whose quantiles below the median are `lower`."""
         e = self.exponential()
         return np.copysign(lower(np.minimum(np.exp(-e), -np.expm1(-e))), e - math.log(2))
 
-    def order(self, axis: int = -1) -> Any:
-        return self.uniform().argsort(axis)
+    def order(self, length: int) -> Any:
+        return self.shaped((length,)).uniform().argsort()
+
+    def bits(self, count: int) -> Any:
+        return (self.uniform() * 2.0**count).astype(np.int64).view(np.uint64)
 
     def up_to(self, top: Any) -> Any:
-        """Integers from 0 to `top`, a uint64. Words past the last whole multiple are redrawn."""
-        if np.max(top, initial=0) < 2**32:
-            words, last = (self.uniform() * 2.0**53).astype(np.int64).view(np.uint64), 2**53 - 1
-        else:
-            high, low = ((self.uniform() * 2.0**32).astype(np.uint64) for _ in range(2))
-            words, last = high << 32 | low, 2**64 - 1
-        values = words // (last // (np.minimum(top, last - 1) + 1))
-        # Redraws have a track of their own, so that one does not shift all later draws.
-        again = lambda top: Draws(self.tape, (self.key[0] | 1, *self.key[1:]), top.shape).up_to(top)  # noqa: E731
-        return _patched(values, values > top, again, top)
+        """Integers from 0 to `top`. Each has equally many words, and other words are redrawn."""
+        if (top if type(top) is int else top.max(initial=0)) < 2**32:
+            values = self.bits(53) // (2**53 // (top + 1))
+        else:  # 2^64 // (top + 1), with no overflow at either end
+            last, most = 2**64 - 1, top + (top == 0)
+            each = (last - most) // (most + (most < last)) + 1
+            values = (self.bits(32) << 32 | self.bits(32)) // each
+        return _patched(values, values > top, self._again, top)
+
+    def _again(self, top: Any) -> Any:
+        """Redraws have a track of their own, so that one does not shift all later draws."""
+        again = Draws(self.rng, self.tape, (self.key[0] | 1, *self.key[1:]), np.shape(top))
+        return again.up_to(top if type(top) is int else top.astype(np.uint64))
 
 
 def _patched(values: Any, where: Any, function: Callable[..., Any], *arguments: Any) -> Any:
     """The values, with those of a function of the arguments in some places."""
     if not where.ndim:
         return function(*arguments) if where else values
-    if where.any():
+    if np.count_nonzero(where):
         values[where] = function(*(np.broadcast_to(a, where.shape)[where] for a in arguments))
     return values
 
@@ -101,12 +111,15 @@ def _count(d: Draws, mean: Any, most: Any, cdf: Any, sf: Any, *shapes: Any) -> A
 
 
 def poisson(d: Draws, lam: Any = 1.0) -> Any:
+    if np.count_nonzero(lam > _LARGEST_SHAPE):
+        return d.unrecorded("poisson", lam, d.shape or None)
     return _count(d, lam, 2**63 - 1, special.pdtr, special.pdtrc, lam)
 
 
 def binomial(d: Draws, n: Any, p: Any) -> Any:
+    if np.count_nonzero((n := np.int64(n)) * p > _LARGEST_MEAN):
+        return d.unrecorded("binomial", n, p, d.shape or None)
     cdf, sf = (partial(_incomplete_beta, f) for f in (special.betaincc, special.betainc))
-    n = np.int64(n)
     return _count(d, n * p, n, cdf, sf, n, p)
 
 
@@ -115,13 +128,17 @@ def _incomplete_beta(function: Any, k: Any, n: Any, p: Any) -> Any:
 
 
 def gamma(d: Draws, shape: Any, scale: Any = 1.0) -> Any:
-    # The inverses are NaN at a shape of 0, where the draw is 0.
-    return scale * np.fmax(d.quantile(special.gammaincinv, special.gammainccinv, shape), 0 * shape)
+    if np.count_nonzero(shape > _LARGEST_SHAPE):
+        return d.unrecorded("gamma", shape, scale, d.shape or None)
+    e = d.exponential()
+    x = special.gammainccinv(shape, np.exp(-e))
+    x = _patched(x, e < _LOW, special.gammaincinv, shape, -np.expm1(-e))
+    return scale * np.fmax(x, 0)  # the inverses are NaN at a shape of 0
 
 
 def _log_gamma(d: Draws, shape: Any) -> Any:
     """The logarithm of a gamma variable, which does not underflow at a small shape."""
-    if np.all(shape >= 1):
+    if not np.count_nonzero(shape < 1):
         return np.log(gamma(d, shape))
     return np.log(gamma(d, shape + 1)) - d.exponential() / shape
 
@@ -132,7 +149,7 @@ def dirichlet(d: Draws, alpha: Any) -> Any:
 
 def multinomial(d: Draws, n: Any, pvals: Any) -> Any:
     """Each count is binomial, given those before it. The last takes what is left, as in NumPy."""
-    counts, each = np.empty(d.shape, np.int64), d.shaped(*d.shape[:-1])
+    counts, each = np.empty(d.shape, np.int64), d.shaped(d.shape[:-1])
     left, mass = np.int64(n), 1.0
     for i, p in enumerate(np.moveaxis(pvals, -1, 0)[:-1]):
         counts[..., i] = binomial(each, left, np.where(p < mass, p / mass, 1.0)[()])
@@ -144,23 +161,26 @@ def multinomial(d: Draws, n: Any, pvals: Any) -> Any:
 def integers(d: Draws, low: Any, high: Any, endpoint: bool) -> Any:
     """The arithmetic is modulo 2^64, which serves signed and unsigned types alike."""
     low, high = _word(low), _word(high)
-    return np.add(low, d.up_to(np.subtract(high, np.add(low, not endpoint))))
+    top = high - low - (not endpoint)
+    return np.add(d.up_to(top % 2**64 if type(top) is int else top), low)
 
 
 def _word(x: Any) -> Any:
-    if isinstance(x, np.ndarray) and x.dtype.kind in "iub":
+    if not isinstance(x, int) and np.ndim(x):
+        if not isinstance(x, np.ndarray) or x.dtype.kind not in "iub":
+            x = np.frompyfunc(_word, 1, 1)(np.array(x, object))
         return x.astype(np.uint64)
-    return np.asarray(np.frompyfunc(lambda k: int(k) % 2**64, 1, 1)(x), np.uint64)[()]
+    return int(x) % 2**64
 
 
 def distinct(d: Draws, among: int) -> Any:
     """Indices without repeats. Repeats are redrawn, which treats all indices alike."""
     count = math.prod(d.shape)
     if 16 * count > among:
-        return d.shaped(among).order()[:count].reshape(d.shape)
+        return d.order(among)[:count].reshape(d.shape)
     chosen, repeats = np.empty(count, np.int64), np.arange(count)
     while len(repeats):
-        chosen[repeats] = d.shaped(len(repeats)).up_to(np.uint64(among - 1))
+        chosen[repeats] = d.shaped(repeats.shape).up_to(among - 1)
         repeats = np.delete(np.arange(count), np.unique(chosen, return_index=True)[1])
     return chosen.reshape(d.shape)
 
@@ -174,7 +194,7 @@ LAWS: dict[str, Callable[..., Any]] = {
     "standard_exponential": lambda d: d.exponential(),
     "exponential": lambda d, scale=1.0: scale * d.exponential(),
     "pareto": lambda d, a: np.expm1(d.exponential() / a),
-    "weibull": lambda d, a: (a > 0) * d.exponential() ** np.reciprocal(a + (a == 0) * 1.0),
+    "weibull": lambda d, a: (a > 0) * d.exponential() ** (1 / (a + (a == 0))),
     "power": lambda d, a: (-np.expm1(-d.exponential())) ** (1 / a),
     "rayleigh": lambda d, scale=1.0: scale * np.sqrt(2 * d.exponential()),
     "gumbel": lambda d, loc=0.0, scale=1.0: loc - scale * np.log(d.exponential()),
@@ -186,6 +206,7 @@ LAWS: dict[str, Callable[..., Any]] = {
     "gamma": gamma,
     "chisquare": lambda d, df: gamma(d, df / 2, 2),
     "f": lambda d, dfnum, dfden: gamma(d, dfnum / 2, dfden) / gamma(d, dfden / 2, dfnum),
+    # SciPy's betaincinv is wrong at some shapes, such as (1000, 1e9).
     "beta": lambda d, a, b: special.expit(_log_gamma(d, a) - _log_gamma(d, b)),
     "dirichlet": dirichlet,
     "geometric": lambda d, p: np.minimum(1 + d.exponential() // -np.log1p(-p), 2**63 - 1024),

@@ -15,13 +15,13 @@ from ..calls import FunctionError, call
 from ..tail.experiment import MAX_VALUES, Experiment
 from ..tail.sampler import Sampler
 from .recorder import Recorder
-from .tape import FRESH, MAX_CALLS, PLAIN, Endless, DrawTape, Move
+from .tape import FRESH, MAX_CALLS, PLAIN, DrawTape, Endless, Move
 
 MAX_RECORDED = 2**20  # entries that one run reads, which bounds the memory
 
 _PROBES = 4
 _ROUNDING = 1e-6  # between a run and its replay, which allows for threads in single precision
-_RUN_COST, _CALL_COST = 4000, 80  # in numbers drawn
+_RUN_COST, _CALL_COST = 4000, 50  # in numbers drawn
 
 
 @dataclass
@@ -60,7 +60,7 @@ class Program(Experiment):
     @classmethod
     def of(cls, run: Callable[..., Any], rng: np.random.Generator) -> Self:
         """Try a function, and refuse it if a run cannot be replayed."""
-        program = cls(run, Sampler("a program"), 1)
+        program = cls(run, Sampler("a program"), 0)
         first = DrawTape(Move.draw(rng, PLAIN))
         error = program.run(first)
         program.replay(first, error)
@@ -76,7 +76,7 @@ class Program(Experiment):
         tapes = [DrawTape(Move.draw(rng, FRESH)) for _ in range(_PROBES)]
         for tape, error in zip(tapes, [program.run(tape) for tape in tapes], strict=True):
             program.replay(tape, error)
-        n = max(1, *(sum(tape.used.values()) for tape in tapes))
+        n = max(sum(tape.used.values()) for tape in tapes)
         return replace(program, n=n, lost=frozenset().union(*(tape.lost for tape in tapes)))
 
     @property

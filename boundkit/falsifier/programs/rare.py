@@ -1,62 +1,63 @@
-"""The rare-event methods for programs. A run is costly, so these are frugal."""
+"""The rare-event methods for programs. A run is costly, so they spend as few as they can."""
 
 import math
 import time
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from ...numerics.floats import Array
-from ..tail import splitting
 from ..tail.experiment import WeightedErrors
-from ..tail.rare import RarePlan
+from ..tail.rare import FAR_BELOW, RarePlan
 from ..tail.splitting import Level, Particles, Pilot, Splitting, next_threshold
 from .program import Program
 from .tape import FRESH, NUDGE, REDRAW, WILD, DrawTape, Move
 
-CHAINS = 16
-CROSSINGS = 16
-SURV = 0.25
-ACC = 0.35
-_LONGEST = 512
+CHAINS = 8
+
+_SURVIVORS = 0.25
+_ACCEPTANCE = 0.3
+_LONGEST = 512  # moves of a chain at one level
+_MEMORY = 2**27  # entries in all the tapes of one level
+_RUNS = 10  # that a budget should allow
+_WILD_TRIALS, _TURNS = 256, 64  # in all, and for each entry
 
 
 @dataclass(frozen=True)
-class Stage(Level):
-    """`block` is the chance that a REDRAW takes an entry, and `nudges` the share of NUDGE moves."""
+class ChainLevel(Level):
+    """`block` is the size of a REDRAW and `step` that of a NUDGE."""
 
-    nudges: float = 0.5
+    nudges: float = 0.5  # their share of the moves
+    depth: float = 1  # about the chance of passing the threshold
 
 
-class Tapes(Particles):
-    """Chains of tapes. Every state that a chain visits is a particle, so no run is wasted."""
+class Chains(Particles):
+    """Every tape that a chain visits is a particle, so that no run is wasted."""
 
     def start(self, count: int) -> Array:
-        self.tapes = [DrawTape(Move.draw(self.rng, FRESH)) for _ in range(count)]
+        self.count, self.tapes = count, [DrawTape(Move.draw(self.rng, FRESH)) for _ in range(count)]
         return np.array([self.experiment.run(tape) for tape in self.tapes])
 
     def copy(self, parents: Any) -> None:
         self.tapes = [self.tapes[i] for i in parents]
-        self.chains = len(parents)
 
-    def sweep(self, level: Stage) -> None:
+    def sweep(self, level: ChainLevel) -> None:
         for _ in range(level.moves):
             self.extend(level)
 
-    def extend(self, level: Stage) -> tuple[Any, Any]:
-        """One Metropolis step of each chain. Returns which were nudged, and which accepted."""
-        tapes, errors = self.tapes[-self.chains :], self.errors[-self.chains :].copy()
-        nudged, accepted = self.rng.random(self.chains) < level.nudges, np.zeros(self.chains, bool)
+    def extend(self, level: ChainLevel) -> tuple[Any, Any]:
+        """One Metropolis move of each chain. Returns which were nudged, and which accepted."""
+        tapes, errors = self.tapes[-self.count :], self.errors[-self.count :].copy()
+        nudged, accepted = self.rng.random(self.count) < level.nudges, np.zeros(self.count, bool)
         for i, nudge in enumerate(nudged):
-            kind = (NUDGE, level.step) if nudge else (REDRAW, level.block)
-            proposal = tapes[i].moved(Move.draw(self.rng, *kind))
+            kind, size = (NUDGE, level.step) if nudge else (REDRAW, level.block)
+            proposal = tapes[i].moved(Move.draw(self.rng, kind, size))
             if (error := self.experiment.run(proposal)) > level.threshold:
                 tapes[i], errors[i], accepted[i] = proposal, error, True
-        self.weight *= len(self.errors) / (len(self.errors) + self.chains)
+        self.weight *= len(self.errors) / (len(self.errors) + self.count)
         self.tapes, self.errors = self.tapes + tapes, np.append(self.errors, errors)
-        self.trials += self.chains
+        self.trials += self.count
         return nudged, accepted
 
 
@@ -70,37 +71,40 @@ def pilot(
     deadline: float,
     rng: np.random.Generator,
 ) -> Pilot:
-    """Climb, and stay at each level until the chains have crossed the next one often enough."""
-    tapes, levels = Tapes(program, count, rng), []
-    threshold, sizes, gains = -math.inf, np.ones(2), np.ones((2, 2))
-    while tapes.select(threshold, count) and (depth := tapes.weight * count) > floor:
-        crossings, following, gains = 0, None, gains / 2
-        for moves in range(1, _LONGEST + 1):
-            rates = (gains[0] / gains[1]) ** 2
-            level = Stage(threshold, *sizes, moves, 0.0)
-            nudged, accepted = tapes.extend(level)
-            kinds = np.array([~nudged, nudged])
-            sizes = np.clip(sizes * np.exp(kinds @ (accepted - ACC) / (count * moves**0.5) * 3), 1e-7, 1)
-            paths = tapes.errors.reshape(-1, count)
-            ranks = np.sort(tapes.errors).searchsorted(paths[-2:]) / paths.size
-            gains += kinds @ abs(ranks[1] - ranks[0]), kinds.sum(axis=1)
-            if (following := next_threshold(tapes.errors, SURV)) is not None:
-                above = paths > min(following, radius)
-                crossings = np.count_nonzero(above[1:] & ~above[:-1])
-            if over := tapes.trials + count > trials or time.time() > deadline:
-                break
-            if crossings >= CROSSINGS:
+    """Climb, and stay at each level until the chains have often crossed the next one.
+
+    That takes long on a plateau and where the chains mix slowly, and only there.
+    """
+    chains, levels, going = Chains(program, count, rng), [], True
+    # For each kind of move: its size, how far it has moved errors in rank, and in how many tries.
+    sizes, travel, tries = np.ones((3, 2))
+    threshold, depth = -math.inf, 1.0
+    while going and threshold < radius and depth > floor and chains.select(threshold, count):
+        depth, travel, tries = chains.weight * count, travel / 2, tries / 2
+        for moves in range(1, 2 + min(_LONGEST, _MEMORY // (count * program.n + 1))):
+            # Tiny nudges are the sign of discrete draws, which they only shift back and forth.
+            merit = (travel / tries * [1, 1 if sizes[1] >= sizes[0] else 0.3]) ** 2
+            nudges = np.clip(merit[1] / merit.sum(), 0.05, 0.9)
+            level = ChainLevel(threshold, sizes[0], sizes[1], moves, nudges, depth)
+            nudged, accepted = chains.extend(level)
+            kinds, paths = np.array([~nudged, nudged]), chains.errors.reshape(-1, count)
+            change = 3 * kinds @ (accepted - _ACCEPTANCE) / (count * math.sqrt(moves))
+            sizes = np.clip(sizes * np.exp(change), 1e-9, 1)
+            before, after = np.sort(chains.errors).searchsorted(paths[-2:]) / paths.size
+            travel, tries = travel + kinds @ abs(after - before), tries + kinds.sum(axis=1)
+            following = next_threshold(chains.errors, _SURVIVORS)
+            above = paths > (math.inf if following is None else min(following, radius))
+            going = chains.trials + count <= trials and time.time() < deadline
+            if not going or np.sum(above[1:] > above[:-1]) >= 8 + 1.5 * math.sqrt(moves):
                 break
         levels.append(level)
-        if over or following is None or following >= radius:
-            break
-        threshold = following
-    return Pilot(tuple(levels), tapes.weighted(), depth)
+        threshold = math.inf if following is None else following
+    return Pilot(tuple(levels), chains.weighted(), depth)
 
 
 @dataclass(frozen=True)
 class WildDraws:
-    """Importance sampling in which about one draw of a run is far out."""
+    """Importance sampling in which about one entry that a run reads is far out."""
 
     program: Program
     trials: int
@@ -122,32 +126,30 @@ def choose(
     *,
     radius: float,
     delta: float,
-    floor: float,
     only: str | None,
     trials: float,
     deadline: float,
     rng: np.random.Generator,
+    floor: float,
 ) -> RarePlan:
-    """As `rare.choose` does for samples."""
-    wild: Any = WildDraws(program, int(max(1, min(200, trials / 20))))
+    """Spend up to a third of `trials` on pilots. `only` names a method to force it."""
+    if not program.n or trials < 4 * _RUNS * CHAINS:
+        return RarePlan(None, False, 1.0, 0)
+    turns = int(min(max(_TURNS * program.n, _WILD_TRIALS), trials / (3 * _RUNS)))
     if only == "importance":
-        return RarePlan(wild, True, 1.0, 0)
-    tried = None if only else wild.run(rng, deadline)
-    its_tail, spent = (tried.tail(radius), tried.trials) if tried else (0.0, 0)
-    if (program.n == 1 and program.lost) or trials / 4 < CHAINS:
-        return RarePlan(None, False, 1.0, spent)
-    found = pilot(
-        program,
-        radius=radius,
-        floor=floor,
-        count=CHAINS,
-        trials=trials / 4,
-        deadline=deadline,
-        rng=rng,
-    )
-    split_tail, spent = found.weighted.tail(radius), spent + found.weighted.trials
-    if its_tail > split_tail:
-        return RarePlan(wild, True, found.depth, spent)
-    return RarePlan(
-        Splitting(program, found.levels, CHAINS, Tapes), split_tail > 0, found.depth, spent
-    )
+        return RarePlan(WildDraws(program, turns), True, 1.0, 0)
+    limits: Any = {"floor": floor, "trials": 0.3 * trials, "deadline": deadline}
+    found = pilot(program, radius=radius, count=CHAINS, rng=rng, **limits)
+    tail, spent = found.weighted.tail(radius), found.weighted.trials
+    wild = WildDraws(program, min(turns, _WILD_TRIALS) if tail > delta else turns)
+    if not only and (tried := wild.run(rng, deadline)):
+        spent += tried.trials
+        unseen = found.depth / FAR_BELOW if found.depth < delta else 0
+        if tried.tail(radius) > (0.3 * tail or unseen):
+            return RarePlan(wild, True, found.depth, spent)
+    # With no miss in sight, runs can only show their power, and for that delta is deep enough.
+    levels: Any = found.levels
+    levels = [level for level in levels if tail or level.depth > delta]
+    share = min(1, trials / _RUNS / (CHAINS * (1 + sum(level.moves for level in levels))))
+    levels = tuple(replace(level, moves=math.ceil(share * level.moves)) for level in levels)
+    return RarePlan(Splitting(program, levels, CHAINS, Chains), tail > 0, found.depth, spent)

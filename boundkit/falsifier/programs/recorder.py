@@ -1,8 +1,10 @@
 """The generator that a program is given: NumPy's, with its usual methods reading a tape."""
 
 import inspect
+import math
 import zlib
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,9 +12,10 @@ from numpy.random import Generator
 
 from . import methods
 from .methods import LAWS, Draws
-from .tape import PLAIN, DrawTape
+from .tape import PLAIN, UNIFORM, DrawTape, Track
 
 _BLOCK = 32
+_LARGE = 500
 
 # Each call is first made on this generator. That checks the arguments, and gives the result's form.
 _REHEARSAL = np.random.default_rng(0)
@@ -29,7 +32,7 @@ class Recorder(Generator):
         super().__init__(bits)
         self._tape, self._bits, self._path = tape, bits, bits.seed_seq.spawn_key
         self._raw = raw or tape.moves[0].kind == PLAIN
-        self._singles = _singles(Draws(tape, (0, *self._path), (_BLOCK,)))
+        self._singles = _singles(tape, (UNIFORM, 0, *self._path))
 
     @property
     def bit_generator(self) -> Any:
@@ -65,73 +68,67 @@ class Recorder(Generator):
         return np.int64(value)
 
 
-def _singles(block: Draws) -> Iterator[float]:
+def _singles(tape: DrawTape, track: Track) -> Iterator[float]:
     """Uniforms by a short route, for the programs that draw one at a time in a loop."""
     while True:
-        block.tape.count(_BLOCK, _BLOCK)
-        yield from block.uniform().tolist()
+        tape.count(_BLOCK, _BLOCK)
+        yield from tape.read(track, _BLOCK).tolist()
 
 
-# These take a Draws for the method's tracks, and then the method's own arguments.
+def _like(name: str, /, size: Any = None, **given: Any) -> Any:
+    """NumPy's result. For a large one with plain parameters, a single draw shows its form."""
+    rehearse = getattr(_REHEARSAL, name)
+    large = (math.prod(size) if type(size) is tuple else size if type(size) is int else 0) > _LARGE
+    if large and all(x is None or isinstance(x, int | float | type) for x in given.values()):
+        return np.empty(size, rehearse(size=1, **given).dtype)
+    return rehearse(size=size, **given)
 
 
-def _filled(d: Draws, like: Any, law: Callable[..., Any], *parameters: Any, **named: Any) -> Any:
+def _filled(d: Draws, like: Any, law: Callable[..., Any], *given: Any, **named: Any) -> Any:
     """Draws of a law, in place of those in NumPy's result."""
-    d.shape = getattr(like, "shape", ())
-    with np.errstate(all="ignore"):
-        values = law(d, *parameters, **named)
     if not isinstance(like, np.ndarray):
-        return type(like)(values)
-    like[...] = values
+        return type(like)(law(d, *given, **named))
+    d.shape = like.shape
+    like[...] = law(d, *given, **named)
     return like
 
 
-def _tabled(name: str) -> Callable[..., Any]:
-    law, native = LAWS[name], getattr(_REHEARSAL, name)
-    names = list(inspect.signature(law).parameters)[1:]
-
-    def draw(d: Draws, *arguments: Any, **keywords: Any) -> Any:
-        like = native(*arguments, **keywords)
-        given = dict(zip(names, arguments, strict=False), **keywords)
-        named = {key: _real(given[key]) for key in names if key in given}
-        return _filled(d, like, law, **named)
-
-    return draw
-
-
-def _real(x: Any) -> Any:
-    return x if type(x) in (int, float) else np.asarray(x, float)[()]
+@np.errstate(all="ignore")
+def _tabled(name: str, names: list[str], d: Draws, *arguments: Any, **keywords: Any) -> Any:
+    given = dict(zip((*names, "size"), arguments, strict=False), **keywords)
+    usual = len(given) == len(arguments) + len(keywords)
+    like = _like(name, **given) if usual else getattr(_REHEARSAL, name)(*arguments, **keywords)
+    return _filled(d, like, LAWS[name], **{k: np.float64(given[k]) for k in names if k in given})
 
 
 def _random(d: Draws, size: Any = None, dtype: Any = np.float64, out: Any = None) -> Any:
-    like = _REHEARSAL.random(size, dtype, out)
+    like = _like("random", size, dtype=dtype, out=out)
     if np.dtype(dtype) == np.float32:  # rounding to the nearest could give 1
-        return _filled(d, like, lambda d: np.floor(d.uniform() * 2**24) / 2**24)
+        return _filled(d, like, lambda d: d.bits(24) / 2**24)
     return _filled(d, like, Draws.uniform)
 
 
 def _integers(
     d: Draws, low: Any, high: Any, size: Any = None, dtype: Any = np.int64, endpoint: bool = False
 ) -> Any:
-    like = _REHEARSAL.integers(low, high, size, dtype, endpoint)
+    like = _like("integers", size, low=low, high=high, dtype=dtype, endpoint=endpoint)
     return _filled(d, like, lambda d: methods.integers(d, low, high, endpoint).astype(dtype))
 
 
-def _shuffle(d: Draws, x: Any, axis: int = 0) -> Any:
+def _shuffle(d: Draws, x: Any, axis: int = 0) -> None:
     if type(x) is np.ndarray and x.flags.writeable and -x.ndim <= axis < x.ndim:
-        x[...] = x.take(d.shaped(x.shape[axis]).order(), axis)
+        x[...] = x.take(d.order(x.shape[axis]), axis)
     elif type(x) is list and axis == 0:
-        x[:] = [x[i] for i in d.shaped(len(x)).order().tolist()]
+        x[:] = [x[i] for i in d.order(len(x)).tolist()]
     else:
-        return NotImplemented
-    return None
+        d.unrecorded("shuffle", x, axis)
 
 
 def _permuted(d: Draws, x: Any, *, axis: int | None = None, out: Any = None) -> Any:
-    source = np.array(x)
-    like = _REHEARSAL.permuted(x, axis=axis, out=out)
-    order = d.shaped(source.size).order() if axis is None else d.shaped(*source.shape).order(axis)
-    like[...] = np.take_along_axis(source, order, axis).reshape(source.shape)
+    x, like = np.array(x), _REHEARSAL.permuted(x, axis=axis, out=out)
+    like[...] = np.take_along_axis(x, d.shaped(x.shape).uniform().argsort(axis), axis).reshape(
+        x.shape
+    )
     return like
 
 
@@ -145,39 +142,33 @@ def _choice(
     shuffle: bool = True,
 ) -> Any:
     if replace or p is not None:
-        return _DERIVED
+        return Generator.choice(d.rng, a, size, replace, p, axis)
     if not shuffle:  # the order then has a law of its own
-        return NotImplemented
+        return d.unrecorded("choice", a, size, False, None, axis, False)
     like, a = _REHEARSAL.choice(a, size, False, None, axis), np.asarray(a)
-    d.shape = () if size is None else np.broadcast_shapes(size)
-    chosen = methods.distinct(d, a.shape[axis] if a.ndim else int(a))
-    return a.take(chosen, axis) if a.ndim else chosen if np.ndim(like) else type(like)(chosen)
+    if not a.ndim:
+        return _filled(d, like, methods.distinct, among=int(a))
+    d = d.shaped(() if size is None else np.broadcast_shapes(size))
+    return a.take(methods.distinct(d, a.shape[axis]), axis)
 
 
-_DERIVED = object()  # NumPy computes the result from other methods, which are recorded
-_DRAWS: dict[str, Callable[..., Any]] = {
-    **{name: _tabled(name) for name in LAWS},
-    **dict.fromkeys(("permutation", "multivariate_normal"), lambda *_, **__: _DERIVED),
-    "random": _random,
-    "integers": _integers,
-    "shuffle": _shuffle,
-    "permuted": _permuted,
-    "choice": _choice,
+# Each takes a Draws and the method's arguments.
+_RECORDED: dict[str, Callable[..., Any]] = {
+    **{k: partial(_tabled, k, [*inspect.signature(law).parameters][1:]) for k, law in LAWS.items()},
+    **{f.__name__[1:]: f for f in (_random, _integers, _shuffle, _permuted, _choice)},
 }
+_DERIVED = ("permutation", "multivariate_normal")  # by NumPy, from methods that are recorded
 
 
 def _method(name: str) -> Callable[..., Any]:
-    native, draw = getattr(Generator, name), _DRAWS.get(name, lambda *_, **__: NotImplemented)
-    key = 2 * zlib.crc32(name.encode()) % 2**32
+    native, key = getattr(Generator, name), 2 * zlib.crc32(name.encode()) % 2**32
+    draw = _RECORDED.get(name, lambda d, /, *given, **named: d.unrecorded(name, *given, **named))
 
     def method(self: Recorder, *arguments: Any, **keywords: Any) -> Any:
-        result: Any = _DERIVED
-        if not self._raw:
-            result = draw(Draws(self._tape, (key, *self._path), ()), *arguments, **keywords)
-        if result is NotImplemented:
-            self._tape.lost.add(name)
-        if result is NotImplemented or result is _DERIVED:
+        if self._raw or name in _DERIVED:
             result = native(self, *arguments, **keywords)
+        else:
+            result = draw(Draws(self, self._tape, (key, *self._path)), *arguments, **keywords)
         self._tape.count(1, getattr(result, "size", 1))
         return result
 

@@ -27,7 +27,7 @@ PLAIN, FRESH, REDRAW, NUDGE, WILD = range(5)
 MAX_CALLS = 10**6
 _SEEDS = 2**63
 _NOTCHES = 8  # for each halving of a move's size
-_SPARE = 32  # entries kept past those read, as the next run may read a few more
+_SPARE = 32  # entries computed past those read, as the next run may read a few more
 _FORMAT = struct.Struct("<QBB")
 
 
@@ -99,8 +99,10 @@ class Move(NamedTuple):
 class DrawTape:
     """The tracks after some moves, for one run to read. `known` only saves computing them again."""
 
-    def __init__(self, *moves: Move, known: dict[Track, Array] | None = None) -> None:
-        self.moves, self.known = moves, known or {}
+    def __init__(self, *moves: Move) -> None:
+        self.moves = moves
+        self.known: dict[Track, Array] = {}
+        self.parent: dict[Track, Array] | None = None  # what is known before the last move
         self.used: dict[Track, int] = {}
         self.calls = self.values = 0
         self.lost: set[str] = set()  # what the run used that is not on the tape
@@ -125,28 +127,29 @@ class DrawTape:
         return next(redrawn, self.moves[0]).seed
 
     def moved(self, move: Move) -> "DrawTape":
-        known = {
-            track: move.apply(track, self.known[track][: used + used // 8 + _SPARE])
-            for track, used in self.used.items()
-        }
-        return DrawTape(*self.moves, move, known=known)
+        tape = DrawTape(*self.moves, move)
+        tape.known = {track: move.apply(track, old) for track, old in self.known.items()}
+        tape.parent = self.known
+        return tape
 
     def count(self, calls: int, values: int) -> None:
         self.calls, self.values = self.calls + calls, self.values + values
         if self.calls > MAX_CALLS or self.values > MAX_VALUES:
             raise Endless
 
-    def read(self, track: Track, count: int) -> tuple[Array, int]:
-        """A track, and where its next `count` entries start. They are never read again."""
+    def read(self, track: Track, count: int) -> Array:
+        """The next entries of a track. They are never read again."""
         start = self.used.get(track, 0)
         end = self.used[track] = start + count
         known = self.known.get(track)
         if known is None or len(known) < end:
-            known = np.empty(end + start + _SPARE)
-            for move in self.moves:
+            known = np.empty(max(end, 2 * start) + _SPARE)
+            for move in self.moves[:-1]:
                 known = move.apply(track, known)
-            self.known[track] = known
-        return known, start
+            if self.parent is not None:  # its next proposal may well read as far
+                self.parent[track] = known
+            known = self.known[track] = self.moves[-1].apply(track, known)
+        return known[start:end]
 
     def weight(self) -> float:
         """The true density of the entries read, over their density after the last move, WILD."""
