@@ -40,6 +40,6 @@ from .laws.trimming import trim as trim
 from .prover.constants import best_constant as best_constant
 from .prover.prove import prove as prove
 from .sources import Paper as Paper
-from .symbolic.theorem import Theorem as Theorem
+from .statements.theorem import Theorem as Theorem
 from .value import Value as Value
 from .verdicts import Status as Status

@@ -6,7 +6,7 @@ import pkgutil
 
 from .. import theorems
 from ..errors import InputError, quoted
-from ..symbolic.theorem import Theorem
+from ..statements.theorem import Theorem
 
 
 def catalogue() -> dict[str, Theorem]:

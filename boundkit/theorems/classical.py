@@ -3,8 +3,8 @@
 from sympy import exp, log
 
 from ..sources import BLM13
+from ..statements.theorem import Theorem
 from ..symbolic.symbols import Quantity, delta, hold, n, radius, root, sigma
-from ..symbolic.theorem import Theorem
 
 deviation = Quantity(
     "deviation", r"\lvert\bar x - \mu\rvert", "the error of the sample mean", nonnegative=True

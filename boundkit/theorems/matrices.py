@@ -3,8 +3,8 @@
 from sympy import exp
 
 from ..sources import TROPP15
+from ..statements.theorem import Theorem
 from ..symbolic.symbols import Quantity, hold, n, radius, root
-from ..symbolic.theorem import Theorem
 
 deviation = Quantity(
     "deviation", r"\lVert\bar X - M\rVert", "the spectral norm of the error", nonnegative=True

@@ -16,9 +16,9 @@ from flint import arb, ctx, fmpq
 from ...numerics.balls import as_fmpq
 from ...numerics.floats import Array
 from ...precision import workprec
+from ...statements.theorem import Theorem
 from ...symbolic.evaluate import evaluate, holds, with_abbreviations
 from ...symbolic.systems import FLOATS
-from ...symbolic.theorem import Theorem
 from ...theorems.norm import anytime
 from ..method import Choice
 from .bound import NormBound

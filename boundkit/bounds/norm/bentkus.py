@@ -18,7 +18,7 @@ from ...numerics.binomial import binomial_mass, binomial_tail
 from ...numerics.integrals import quadrature
 from ...numerics.search import crossing
 from ...precision import workprec
-from ...symbolic.theorem import Theorem
+from ...statements.theorem import Theorem
 from ..method import Choice
 from .bound import NormBound
 from .spectra import Question

@@ -11,7 +11,7 @@ from flint import arb, ctx, fmpq
 
 from ...numerics.balls import enclose
 from ...precision import workprec
-from ...symbolic.theorem import Theorem
+from ...statements.theorem import Theorem
 from ...value import Value
 from ..method import Choice, Method
 from . import tuning

@@ -15,7 +15,7 @@ from flint import arb, fmpq
 from ...laws.cumulants.cumulant import Coordinate, root_above, short_of
 from ...numerics.balls import ball
 from ...numerics.search import crossing, minimum
-from ...symbolic.theorem import Theorem
+from ...statements.theorem import Theorem
 from ...theorems.norm.known_law import CHERNOFF, LAW_MIXING
 from ..method import Choice
 from . import walks

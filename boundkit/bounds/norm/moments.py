@@ -12,7 +12,7 @@ import numpy as np
 from flint import arb, arb_mat, fmpz_mat
 
 from ...numerics.floats import Array
-from ...symbolic.theorem import Theorem
+from ...statements.theorem import Theorem
 from ..method import Choice
 from .bound import NormBound
 from .spectra import Question, Spectra

@@ -9,7 +9,7 @@ from flint import arb, ctx
 
 from ...numerics.balls import ball, fraction
 from ...precision import workprec
-from ...symbolic.theorem import Theorem
+from ...statements.theorem import Theorem
 from ...theorems.norm.mixing import SPLIT_SPECTRUM
 from ..method import Choice
 from . import bessel, tuning

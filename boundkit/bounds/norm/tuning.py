@@ -15,8 +15,8 @@ from sympy.codegen.cfunctions import expm1
 
 from ...numerics.search import crossing, logistic, minimum, remembered
 from ...precision import workprec
+from ...statements.theorem import Theorem
 from ...symbolic.tape import Tape
-from ...symbolic.theorem import Theorem
 from ..method import Choice
 from .bessel import rough_inverse
 from .forms import BOUNDED_FORM, GLP23_FORM

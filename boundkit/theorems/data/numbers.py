@@ -3,8 +3,8 @@
 from sympy import Max, erfc, sqrt
 
 from ...sources import BOUNDKIT, VT26, WR24
+from ...statements.theorem import Theorem
 from ...symbolic.symbols import Quantity, delta, hold, n, root
-from ...symbolic.theorem import Theorem
 from ..classical import width
 
 miss = Quantity("miss", r"\Pr[\mu < L]", "the chance that the mean is below the limit L")

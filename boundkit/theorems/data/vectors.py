@@ -3,8 +3,8 @@
 from sympy import Max, Min, log
 
 from ...sources import BLM13, BOUNDKIT, MR26
+from ...statements.theorem import Theorem
 from ...symbolic.symbols import Quantity, d, decimal, delta, n, root
-from ...symbolic.theorem import Theorem
 from ..norm.quantities import norm, size
 
 reach = Quantity("reach", "R", "the radius of a ball that holds every sample", positive=True)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from sympy import Expr, Rational, log, sqrt
 
 from ...sources import BOUNDKIT, GLP23
-from ...symbolic.hidden import RateTheorem, hidden_constant
+from ...statements.hidden import RateTheorem, hidden_constant
 from ...symbolic.symbols import Quantity, d, delta, hold, n, root
 from .one_dimension import c_error, c_n
 from .quantities import (

@@ -3,7 +3,7 @@
 from sympy import Rational, log, sqrt
 
 from ...sources import GLP23
-from ...symbolic.hidden import RateTheorem, hidden_constant
+from ...statements.hidden import RateTheorem, hidden_constant
 from ...symbolic.symbols import delta, hold, n, root
 from .quantities import L, eps_max, fisher, gamma, iqr, location_error, r
 

@@ -6,8 +6,8 @@ The proofs are in docs/proofs/score-lemmas.md.
 from sympy import Max, Min, log, sqrt
 
 from ...sources import BOUNDKIT
+from ...statements.theorem import Theorem
 from ...symbolic.symbols import Quantity, delta, hold, n, root
-from ...symbolic.theorem import Theorem
 from .quantities import (
     L,
     c_frobenius,

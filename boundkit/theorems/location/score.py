@@ -12,8 +12,8 @@ from sympy import Abs, Add, Expr, Min, Rational, erf, exp, factorial, log, sqrt
 from ...errors import InputError
 from ...numerics.inputs import count
 from ...sources import BOUNDKIT
+from ...statements.theorem import Theorem
 from ...symbolic.symbols import Quantity, hold, root
-from ...symbolic.theorem import Theorem
 from .quantities import iqr, kappa, r, rho, t_norm, tau
 
 _MAX_POWER = 100

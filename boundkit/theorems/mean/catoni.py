@@ -3,8 +3,8 @@
 from sympy import log
 
 from ...sources import CATONI12
+from ...statements.theorem import Theorem
 from ...symbolic.symbols import Quantity, delta, error, n, root, sigma
-from ...symbolic.theorem import Theorem
 
 L = Quantity("L")
 eta = Quantity("eta")

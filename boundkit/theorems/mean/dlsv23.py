@@ -7,8 +7,8 @@ docs/proofs/partner.md and docs/proofs/median-of-means.md.
 from sympy import Min, Rational, ceiling, exp, log
 
 from ...sources import DLSV23
+from ...statements.theorem import Theorem
 from ...symbolic.symbols import Quantity, decimal, delta, hold, n, root
-from ...symbolic.theorem import Theorem
 from .quantities import (
     AFFINITY,
     ANY_TEST,

@@ -3,8 +3,8 @@
 from sympy import ceiling, floor
 
 from ...sources import BOUNDKIT
+from ...statements.theorem import Theorem
 from ...symbolic.symbols import Quantity, hold, n, root
-from ...symbolic.theorem import Theorem
 from .quantities import (
     LOG_GROUPS,
     k,

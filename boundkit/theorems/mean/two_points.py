@@ -3,8 +3,8 @@
 from sympy import Rational, exp, log, sqrt
 
 from ...sources import BOUNDKIT
+from ...statements.theorem import Theorem
 from ...symbolic.symbols import Quantity, decimal, delta, hold, n, root
-from ...symbolic.theorem import Theorem
 from .quantities import (
     AFFINITY,
     ANY_TEST,

@@ -9,8 +9,8 @@ from sympy import Expr, Max, Min, exp, log
 from sympy.codegen.cfunctions import expm1, log1p
 
 from ...sources import BOUNDKIT
+from ...statements.theorem import Theorem
 from ...symbolic.symbols import Quantity, delta, hold, n, root
-from ...symbolic.theorem import Theorem
 from .mixing import log_det
 from .quantities import b, c_frobenius, c_gram, c_norm, norm, op_norm, trace
 

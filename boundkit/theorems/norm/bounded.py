@@ -7,8 +7,8 @@ from sympy import Min, exp, log
 from sympy.codegen.cfunctions import expm1, log1p
 
 from ...sources import BOUNDKIT
+from ...statements.theorem import Theorem
 from ...symbolic.symbols import Quantity, delta, hold, n, root
-from ...symbolic.theorem import Theorem
 from .mixing import log_det, t
 from .quantities import BOUNDED, BOUNDED_STEPS, b, norm, op_norm, phi, trace, trace_square, u
 

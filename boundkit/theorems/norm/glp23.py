@@ -3,8 +3,8 @@
 from sympy import Max, Min, exp, log
 
 from ...sources import BOUNDKIT, GLP23
+from ...statements.theorem import Theorem
 from ...symbolic.symbols import Quantity, delta, hold, n, radius, root
-from ...symbolic.theorem import Theorem
 from .quantities import SUBGAMMA, L, c_frobenius, c_norm, ell, norm, op_norm, trace
 
 _t, _m = Quantity("t"), Quantity("m")

@@ -3,8 +3,8 @@
 from sympy import Max, log
 
 from ...sources import BLM13, BOUNDKIT
+from ...statements.theorem import Theorem
 from ...symbolic.symbols import Quantity, delta, n, root
-from ...symbolic.theorem import Theorem
 from .quantities import norm
 
 rim = Quantity("rim", "R", "any positive number", positive=True)

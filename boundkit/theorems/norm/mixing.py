@@ -7,8 +7,8 @@ from sympy import Max, log
 from sympy.codegen.cfunctions import expm1
 
 from ...sources import BOUNDKIT
+from ...statements.theorem import Theorem
 from ...symbolic.symbols import Quantity, d, delta, hold, n, root
-from ...symbolic.theorem import Theorem
 from .quantities import SUBGAMMA, c_frobenius, c_gram, c_norm, norm, op_norm
 
 t = Quantity("t", "t", "any number in (0, 1)", positive=True)

@@ -3,8 +3,8 @@
 from sympy import exp, log
 
 from ...sources import BENTKUS04, BLM13, BOUNDKIT, BOUSQUET02, HKZ12, PINELIS94
+from ...statements.theorem import Theorem
 from ...symbolic.symbols import Quantity, delta, hold, n, radius, root
-from ...symbolic.theorem import Theorem
 from .quantities import (
     BOUNDED,
     BOUNDED_STEPS,

@@ -16,9 +16,9 @@ from ....laws.reweighted.sums import affordable_digits
 from ....laws.trimming import settle
 from ....numerics.inputs import Number, count, probability
 from ....precision import in_turn
+from ....statements.theorem import Theorem
 from ....symbolic.evaluate import evaluate
 from ....symbolic.systems import BALLS
-from ....symbolic.theorem import Theorem
 from ....theorems.mean.dlsv23 import THEOREM_2
 from ....theorems.mean.two_points import (
     MODERATE_SEPARATION,

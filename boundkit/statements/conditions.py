@@ -5,7 +5,7 @@ from typing import Any
 
 import sympy
 
-from .symbols import signs_of
+from ..symbolic.symbols import signs_of
 
 
 def is_condition(x: Any) -> bool:

@@ -12,9 +12,10 @@ from ..errors import InputError
 from ..io.documents.latex import escape_latex
 from ..numerics.caching import cached_property
 from ..sources import Source
+from ..symbolic import symbols
+from ..symbolic.printing import latex, text
 from ..value import Side
-from . import conditions, symbols
-from .printing import latex, text
+from . import conditions
 
 Form = Literal["radius", "tail", "upper", "lower", "equal"]
 

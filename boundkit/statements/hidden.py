@@ -5,7 +5,7 @@ from typing import Any
 
 import sympy
 
-from .symbols import Quantity
+from ..symbolic.symbols import Quantity
 from .theorem import Theorem
 
 

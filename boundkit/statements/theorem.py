@@ -18,11 +18,12 @@ from ..numerics.balls import enclose, precisions
 from ..numerics.floats import Array, finite_array, nearest
 from ..numerics.inputs import decimal_text, digit_count, exact, nonnegative, probability
 from ..precision import workprec
+from ..symbolic import printing, symbols
+from ..symbolic.evaluate import evaluate, holds, with_abbreviations
+from ..symbolic.systems import BALLS, FLOATS, MPMATH, Arithmetic
 from ..value import DEFAULT_DIGITS, Value
-from . import conditions, printing, solving, symbols
-from .evaluate import evaluate, holds, with_abbreviations
+from . import conditions, solving
 from .proposition import SIDES, Proposition
-from .systems import BALLS, FLOATS, MPMATH, Arithmetic
 
 T = TypeVar("T")
 

@@ -1,0 +1,1 @@
+"""`Theorem`: a bound with its hypotheses, from which numbers, text and LaTeX derive."""
