@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from .errors import InputError
 from .falsifier.search.claim import Claim
 from .falsifier.search.errors import error_of
+from .falsifier.search.theorems import reach_of as reach_of
+from .falsifier.search.theorems import sd_of as sd_of
 from .falsifier.tail.check import check_tail
 from .falsifier.tail.experiment import Experiment
 from .falsifier.tail.sampler import Sampler

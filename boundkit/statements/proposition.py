@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, InitVar, dataclass, field
 from itertools import chain
 from typing import Any, Literal
 
@@ -13,9 +13,13 @@ from ..io.documents.latex import escape_latex
 from ..numerics.caching import cached_property
 from ..sources import Source
 from ..symbolic import symbols
+from ..symbolic.parser import listed
+from ..symbolic.parser_tree import Chain
 from ..symbolic.printing import latex, text
+from ..symbolic.typed import latex_of, statement_of, typed
 from ..value import Side
 from . import conditions
+from .reading import read
 
 Form = Literal["radius", "tail", "upper", "lower", "equal"]
 
@@ -55,17 +59,18 @@ class Proposition:
     subject: sympy.Expr = symbols.error
     assumes: Sequence[Any] = ()
     where: Mapping[sympy.Symbol, sympy.Expr] = field(default_factory=dict)
+    integer: InitVar[Any] = ()
     setting: str = ""
     note: str = ""
     fixed: Mapping[str, sympy.Expr] = field(default_factory=dict)  # filled by `substitute`
 
-    def __post_init__(self) -> None:
+    def __post_init__(self, integer: Any) -> None:
         if self.form not in SIDES:
             raise InputError(f"form must be one of {', '.join(SIDES)}, not {self.form!r}")
-        if not isinstance(self.assumes, Sequence) or not all(
-            map(conditions.is_condition, self.assumes)
-        ):
-            raise InputError(f"{self.name}: assumes must be a list of SymPy inequalities")
+        integers = [name.strip() for names in listed(integer) for name in str(names).split(",")]
+        vars(self).update(read(self.bound, self.subject, self.assumes, self.where, integers))
+        if not all(map(conditions.is_condition, self.assumes)):
+            raise InputError(f"{self.name}: assumes must be a list of inequalities")
         for part in self._parts:
             if not isinstance(part, sympy.Basic):
                 raise InputError(f"{self.name}: {part!r} is not a SymPy expression or inequality")
@@ -75,11 +80,17 @@ class Proposition:
                     'sympy.Rational("0.45")'
                 )
         # SymPy simplifies a statement by every assumption, so each must be one that `ranges` has.
-        for name, symbol in symbols.symbols_of([*self._parts, *self.where]).items():
+        used = symbols.symbols_of([*self._parts, *self.where])
+        whole = {x.name for x in (*used.values(), *self.subject.free_symbols) if x.is_integer}
+        if stray := [name for name in integers if name not in whole]:
+            raise InputError(f"{self.name}: the integer {stray[0]} is no variable of its text")
+        for name, symbol in used.items():
             if not symbols.assumes_only(symbol, (*symbols.SIGNS, "integer", "even", "odd")):
                 raise InputError(
                     f"{name} may be assumed real, integer, even, odd or of one sign, no more"
                 )
+        if any(part.has(typed) for part in self._parts):
+            statement_of(self.bound.xreplace(self.meanings))  # which refuses to capture a name
 
     @property
     def _parts(self) -> list[Any]:
@@ -93,10 +104,26 @@ class Proposition:
     @cached_property
     def expression(self) -> sympy.Expr:
         """The bound as a plain SymPy expression, with abbreviations written out."""
-        expr = self.bound
-        for abbreviation, meaning in reversed(list(self.where.items())):
-            expr = expr.xreplace({abbreviation: meaning})
-        return expr.doit()
+        return self.bound.xreplace(self.meanings).doit()
+
+    @cached_property
+    def meanings(self) -> dict[sympy.Symbol, sympy.Expr]:
+        """Each abbreviation in terms of the parameters."""
+        found: dict[sympy.Symbol, sympy.Expr] = {}
+        for short, meaning in self.where.items():
+            found[short] = meaning.xreplace(found)
+        return found
+
+    @cached_property
+    def declarations(self) -> list[Chain]:
+        """The functions and the laws that its formulas use."""
+        formulas = [x for part in (self.subject, *self._parts) for x in part.atoms(typed)]
+        found = {chain for x in formulas for chain in statement_of(x).conditions}
+        return sorted(found, key=Chain.text)
+
+    def shared(self, symbol: sympy.Symbol) -> sympy.Expr:
+        """What stands for `delta` or `radius` in this theorem."""
+        return self.fixed.get(symbol.name, self.parameters.get(symbol.name, symbol))
 
     @cached_property
     def hypotheses(self) -> list[Any]:
@@ -106,7 +133,7 @@ class Proposition:
 
     def _claim(self, forms: dict[str, str], show: Callable[[Any], str]) -> str:
         def shared(symbol: sympy.Symbol) -> str:
-            x = self.fixed.get(symbol.name, self.parameters.get(symbol.name, symbol))
+            x = self.shared(symbol)
             return f"({show(x)})" if x.is_Add else show(x)
 
         return forms[self.form].format(
@@ -129,6 +156,7 @@ class Proposition:
         """The setting, the claim, the hypotheses, and the meaning of each symbol."""
         lines = [f"{self.name} ({self.source})", *textwrap.wrap(self.setting, _WIDTH), ""]
         lines.append(f"    {self._claim(_TEXT, text)}")
+        lines += [f"    where {chain.text().replace('==', '=')}" for chain in self.declarations]
         lines += [f"    where {short} = {text(meaning)}" for short, meaning in self.where.items()]
         lines += [f"    provided {text(condition)}" for condition in self.assumes]
         described = [
@@ -144,6 +172,7 @@ class Proposition:
     def latex(self) -> str:
         """The claim, its abbreviations and hypotheses, and the citation, one to a line."""
         lines = [self._claim(_LATEX, latex)]
+        lines += [rf"\text{{where }} {latex_of(x, self._parts)}" for x in self.declarations]
         lines += [rf"\text{{where }} {latex(s)} = {latex(x)}" for s, x in self.where.items()]
         lines += [rf"\text{{provided }} {latex(condition)}" for condition in self.assumes]
         lines.append(rf"\text{{({escape_latex(str(self.source))})}}")

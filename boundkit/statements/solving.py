@@ -26,8 +26,8 @@ _EXPONENTS = {
 }
 
 
-def least(unknown: str, tests: Sequence[Test], digits: int, name: str) -> Value | int:
-    """The least point that passes every test."""
+def least(unknown: str, tests: Sequence[Test], digits: int, name: str, stride: int) -> Value | int:
+    """The least point that passes every test. A longer `stride` suits tests that are costly."""
     # A radius or a delta is sought among the floats of this many bits, by its rank among them.
     bits = max(int(3.33 * digits) + 6, _NEAREST_TO_ONE)
 
@@ -41,7 +41,7 @@ def least(unknown: str, tests: Sequence[Test], digits: int, name: str) -> Value 
             if (found := _search(tests, int, iter(sizes))) is not None:
                 return found
         else:
-            ranks = (int(Fraction(e) * (1 << bits)) for e in _EXPONENTS[unknown])
+            ranks = (int(Fraction(e) * (1 << bits)) for e in _EXPONENTS[unknown][::-stride][::-1])
             if (found := _search(tests, real, chain([first := next(ranks)], ranks))) is not None:
                 ends = (arb(0) if found == first else real(found - 1), real(found))
                 failing, passing = (Value.from_ball(x, digits=digits) for x in ends)

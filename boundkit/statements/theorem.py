@@ -3,26 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, TypeVar
 
 import numpy as np
 import sympy
-from flint import arb
+from flint import arb, ctx
 from mpmath import mp, mpf
 
 from ..errors import AccuracyError, InputError, UnmetHypothesisError
-from ..numerics.balls import enclose, precisions
+from ..numerics.balls import ball, enclose, precisions
+from ..numerics.caching import cached_property
 from ..numerics.floats import Array, finite_array, nearest
 from ..numerics.inputs import decimal_text, digit_count, exact, nonnegative, probability
 from ..precision import workprec
 from ..symbolic import printing, symbols
 from ..symbolic.evaluate import evaluate, holds, with_abbreviations
+from ..symbolic.parser_tree import COMPARISONS, Statement
 from ..symbolic.systems import BALLS, FLOATS, MPMATH, Arithmetic
-from ..value import DEFAULT_DIGITS, Value
+from ..symbolic.typed import has_operators_in, statement_of
+from ..value import DEFAULT_DIGITS, Side, Value
 from . import conditions, solving
+from .claims import Ordering, own_claim
 from .proposition import SIDES, Proposition
 
 T = TypeVar("T")
@@ -40,6 +45,7 @@ class Theorem(Proposition):
 
     `assumes` holds the conditions on numbers, which every evaluation checks. `setting` says in
     words what numbers cannot check. `where` defines abbreviations, each from the ones before it.
+    Each part is a SymPy expression, or text as `prove` reads it, whose `integer` names are listed.
 
     >>> from boundkit.symbolic.symbols import delta, n, root, sigma
     >>> rule = Theorem("rule", source="Chebyshev", bound=sigma / root(n * delta))
@@ -60,22 +66,28 @@ class Theorem(Proposition):
         """The bound, enclosed in balls and rounded to its safe side."""
         digits, numbers = digit_count(digits), self._read(values)
         self._require(numbers)
-        result = enclose(
-            lambda: self._bound(numbers, BALLS),
-            digits=digits,
-            side=SIDES[self.form],
-            what=self.name,
-        )
+        side = SIDES[self.form]
+        if self._has_operators:
+            with workprec(4 * digits + 64):
+                found = ball(self._enclosed(self.bound, numbers, side, digits))
+            result = Value.from_ball(found, side=side, digits=digits)
+        else:
+            compute = partial(self._bound, numbers, BALLS)
+            result = enclose(compute, digits=digits, side=side, what=self.name)
         return replace(result, certified=_all_certified(values))
 
     def ball(self, **values: Any) -> arb:
         """The bound as a ball at the working precision. Arguments may be balls."""
         numbers = self._read(values)
         self._require(numbers)
+        if self._has_operators:
+            return ball(self._enclosed(self.bound, numbers, SIDES[self.form], ctx.prec // 4))
         return self._bound(numbers, BALLS)
 
     def mpmath(self, *, digits: int = DEFAULT_DIGITS, **values: Any) -> mpf:
         """The bound in mpmath, working with ten digits more than `digits`. Not certified."""
+        if self._has_operators:
+            return self.value(digits=digits, **values).point
         self._check_names(values)
         numbers = {name: exact(x, name) for name, x in values.items()}
         self._require(numbers)
@@ -94,6 +106,8 @@ class Theorem(Proposition):
             shape = np.broadcast_shapes(*(array.shape for array in arrays.values()))
         except ValueError:
             raise InputError(f"{self.name}: the arrays' shapes do not broadcast") from None
+        if self._has_operators:
+            return np.vectorize(self.value, otypes=[float])(**arrays)
         with np.errstate(all="ignore"):
             scope = self._scope(arrays, FLOATS)
             for condition in self.hypotheses:
@@ -132,11 +146,11 @@ class Theorem(Proposition):
         meets = symbols.hold(self.bound) <= sympy.Symbol(target, real=True)
 
         def met(condition: Any, x: int | arb) -> bool:
-            scope = self._scope({**numbers, unknown: x, target: goal}, BALLS)
-            return bool(holds(condition, scope, BALLS))
+            return not self._doubtful([condition], {**numbers, unknown: x, target: goal}, digits)
 
         tests = [partial(met, condition) for condition in (*self.hypotheses, meets)]
-        answer = solving.least(unknown, tests, digit_count(digits), self.name)
+        stride = 16 if self._has_operators else 1
+        answer = solving.least(unknown, tests, digit_count(digits), self.name, stride)
         return replace(answer, certified=certified) if isinstance(answer, Value) else answer
 
     def substitute(self, **values: Any) -> Theorem:
@@ -156,6 +170,7 @@ class Theorem(Proposition):
         result = replace(
             self,
             bound=self.bound.xreplace(swap),
+            subject=self.subject if self.subject.is_Symbol else self.subject.xreplace(swap),
             assumes=[*ranges, *(conditions.swapped(c, swap) for c in open_conditions)],
             where={short: meaning.xreplace(swap) for short, meaning in self.where.items()},
             fixed={**self.fixed, **{symbol.name: x for symbol, x in swap.items()}},
@@ -168,6 +183,52 @@ class Theorem(Proposition):
     def unmet(self, **values: Any) -> list[str]:
         """The hypotheses that cannot be verified at these values, as text."""
         return [printing.text(condition) for condition in self._failing(self._read(values))]
+
+    def __le__(self, other: Any) -> Ordering:
+        return Ordering(self, "<=", other)
+
+    def __lt__(self, other: Any) -> Ordering:
+        return Ordering(self, "<", other)
+
+    def __ge__(self, other: Any) -> Ordering:
+        return Ordering(self, ">=", other)
+
+    def __gt__(self, other: Any) -> Ordering:
+        return Ordering(self, ">", other)
+
+    def as_text(self, where: Any, integer: Any) -> tuple[str, list[Any], list[Any]]:
+        """The arguments with which `prove` decides the theorem itself."""
+        return own_claim(self).as_text(where, integer)
+
+    @cached_property
+    def _has_operators(self) -> bool:
+        return any(map(has_operators_in, self._parts))
+
+    def _enclosed(
+        self, expr: sympy.Expr, numbers: Mapping[str, Any], side: Side, digits: int
+    ) -> Fraction | arb:
+        from ..prover.values import value_at
+
+        return value_at(_written_out(self, expr), numbers, side, digits)
+
+    def _doubtful(self, given: list[Any], numbers: Mapping[str, Any], digits: int) -> list[Any]:
+        """The conditions that balls do not verify at the working precision."""
+        if not self._has_operators:
+            scope = self._scope(numbers, BALLS)
+            return [each for each in given if not holds(each, scope, BALLS)]
+
+        def is_met(condition: Any) -> bool:
+            plain = conditions.swapped(condition, self.meanings)
+            if not (plain.is_Relational and has_operators_in(plain)):
+                return bool(holds(plain, numbers, BALLS))
+            side: Side = "upper" if "<" in condition.rel_op else "lower"
+            gap = symbols.hold(condition.lhs) - symbols.hold(condition.rhs)
+            with suppress(AccuracyError):
+                found = self._enclosed(gap, numbers, side, digits)
+                return bool(COMPARISONS[condition.rel_op](found, 0))
+            return False
+
+        return [each for each in given if not is_met(each)]
 
     def _check_names(self, values: Mapping[str, Any], *, complete: bool = True) -> None:
         takes = f"it takes {', '.join(self.parameters) or 'nothing'}"
@@ -202,8 +263,7 @@ class Theorem(Proposition):
             doubtful = [c for c in doubtful if self._needs(c) <= numbers.keys()]
         for bits in precisions(DEFAULT_DIGITS):
             with workprec(bits):
-                scope = self._scope(numbers, BALLS)
-                doubtful = [c for c in doubtful if not holds(c, scope, BALLS)]
+                doubtful = self._doubtful(doubtful, numbers, DEFAULT_DIGITS)
             if not doubtful:
                 break
         return doubtful
@@ -220,6 +280,11 @@ class Theorem(Proposition):
             f"{self.name} ({self.source}) needs {self._condition_text(condition)}, "
             f"which does not hold at {at}"
         )
+
+
+@lru_cache(maxsize=64)
+def _written_out(theorem: Theorem, expr: sympy.Expr) -> Statement:
+    return statement_of(expr.xreplace(theorem.meanings))
 
 
 def _all_certified(values: Mapping[str, Any]) -> bool:

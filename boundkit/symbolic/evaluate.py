@@ -13,6 +13,7 @@ from .parser_sympy import operation
 from .parser_tree import COMPARISONS
 from .symbols import hold
 from .systems import Arithmetic
+from .typed import typed
 
 T = TypeVar("T")
 Values = Mapping[str, Fraction | int | T]
@@ -61,6 +62,12 @@ def _compiled(expr: sympy.Expr) -> Callable[[Values[Any], Arithmetic[Any]], Any]
         return lambda values, arithmetic: arithmetic.pi()
     if isinstance(expr, hold):
         return _compiled(expr.args[0])
+    if isinstance(expr, typed):
+        node, operands = expr.parts
+        inner = {name: _compiled(x) for name, x in operands.items()}
+        return lambda values, arithmetic: arithmetic.evaluate(
+            node, lambda name: inner[name](values, arithmetic)
+        )
     op, args = ("exp", [sympy.S.One]) if expr is sympy.E else (operation(expr), expr.args)
     if op is None:
         raise InputError(f"a statement cannot use {type(expr).__name__}, as in {expr}")

@@ -263,7 +263,7 @@ def split_lines(condition: Any) -> list[Any]:
     return [line.strip().removesuffix(",") for line in condition.splitlines() if line.strip()]
 
 
-def _listed(things: Any) -> list[Any]:
+def listed(things: Any) -> list[Any]:
     if isinstance(things, Iterable) and not isinstance(things, str):
         return list(things)
     return [] if things is None else [things]
@@ -277,8 +277,10 @@ def parse_statement(claim: Any, where: Any = (), integer: Any = ()) -> Statement
     >>> parse_statement("2**k ≥ k²", ["k >= 4"], ["k"])
     2^k >= k^2 for all integer k with k >= 4
     """
-    sources = [claim, *(line for given in _listed(where) for line in split_lines(given))]
-    integers = [name.strip() for names in _listed(integer) for name in str(names).split(",")]
+    if hasattr(claim, "as_text"):  # a Theorem, or a comparison with one
+        claim, where, integer = claim.as_text(where, integer)
+    sources = [claim, *(line for given in listed(where) for line in split_lines(given))]
+    integers = [name.strip() for names in listed(integer) for name in str(names).split(",")]
     texts = [source[:MAX_LENGTH] for source in sources[1:] if isinstance(source, str)]
     defined = {name for text in texts for name in _HEAD.findall(text)} - _BUILT_IN
     chains: list[Chain] = []

@@ -1,7 +1,6 @@
 """Expressions as plain text and as LaTeX."""
 
 import re
-from fractions import Fraction
 from typing import Any
 
 import sympy
@@ -9,21 +8,11 @@ from sympy.printing.latex import LatexPrinter
 from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.str import StrPrinter
 
-from ..numerics.inputs import decimal_text
 from .functions import FUNCTIONS
 from .symbols import hold
+from .typed import latex_of, statement_of, typed
 
 _RENAMED = {f.sympy: name for name, f in FUNCTIONS.items() if f.sympy not in f.spellings}
-
-
-def _as_decimal(expr: sympy.Expr) -> str | None:
-    """A held rational as a short decimal, if it is one."""
-    inner = expr.args[0]
-    if not inner.is_Rational:
-        return None
-    number = Fraction(inner.p, inner.q)
-    text = decimal_text(number)
-    return text if Fraction(text) == number else None
 
 
 def latex_number(decimal: str) -> str:
@@ -34,10 +23,10 @@ def latex_number(decimal: str) -> str:
 
 class _Text(StrPrinter):  # type: ignore[misc]
     def _print_hold(self, expr: hold) -> str:
-        return _as_decimal(expr) or str(self._print(expr.args[0]))
+        return expr.decimal or str(self._print(expr.args[0]))
 
     def parenthesize(self, item: Any, level: int, strict: bool = False) -> str:
-        if isinstance(item, hold) and item.args[0].is_positive and _as_decimal(item):
+        if isinstance(item, hold) and item.args[0].is_positive and item.decimal:
             level = PRECEDENCE["Lambda"]
         elif isinstance(item, hold) and level == PRECEDENCE["Add"]:
             level = PRECEDENCE["Mul"]  # SymPy ranks a negative product as a sum
@@ -46,7 +35,7 @@ class _Text(StrPrinter):  # type: ignore[misc]
 
 class _Latex(LatexPrinter):  # type: ignore[misc]
     def _print_hold(self, expr: hold) -> str:
-        return latex_number(_as_decimal(expr) or "") or str(self._print(expr.args[0]))
+        return latex_number(expr.decimal) or str(self._print(expr.args[0]))
 
     def _print_expm1(self, expr: sympy.Expr, exp: str | None = None) -> str:
         power = f"^{{{exp}}}" if exp else ""
@@ -63,16 +52,20 @@ class _Latex(LatexPrinter):  # type: ignore[misc]
         self, item: Any, level: int, is_neg: bool = False, strict: bool = False
     ) -> str:
         if isinstance(item, hold) and item.args[0].is_positive and level < PRECEDENCE["Pow"]:
-            level = PRECEDENCE["Lambda"] if _as_decimal(item) else level
+            level = PRECEDENCE["Lambda"] if item.decimal else level
         return str(super().parenthesize(item, level, is_neg, strict))
 
 
 def text(expr: sympy.Basic) -> str:
     """Plain text, in the notation that `boundkit prove` reads."""
+    if expr.is_Relational and expr.has(typed):
+        return statement_of(expr).claim.text()
     printed = str(_Text().doprint(expr)).replace("**", "^")
     return re.sub(r"\w+(?=\()", lambda call: _RENAMED.get(call[0], call[0]), printed)
 
 
 def latex(expr: sympy.Basic) -> str:
     """LaTeX for math mode. It needs amsmath."""
+    if expr.is_Relational and expr.has(typed):
+        return latex_of(statement_of(expr).claim, [expr])
     return str(_Latex().doprint(expr))

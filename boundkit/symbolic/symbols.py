@@ -1,12 +1,14 @@
 """The symbols that many statements share, and the tools that keep a paper's shape."""
 
 from collections.abc import Iterable
+from fractions import Fraction
 from typing import Any
 
 import sympy
 from sympy.printing.precedence import precedence
 
 from ..errors import InputError, quoted
+from ..numerics.inputs import decimal_text
 
 # What a symbol may be assumed to be, the strongest first, as a comparison with 0.
 SIGNS = {"zero": "==", "positive": ">", "negative": "<"}
@@ -50,6 +52,14 @@ class hold(sympy.Expr):  # type: ignore[misc]
     @property
     def precedence(self) -> int:
         return int(precedence(self.args[0]))
+
+    @property
+    def decimal(self) -> str:
+        """A held rational as a short decimal, if it is one."""
+        if not (inner := self.args[0]).is_Rational:
+            return ""
+        text = decimal_text(number := Fraction(inner.p, inner.q))
+        return text if Fraction(text) == number else ""
 
     def sort_key(self, order: Any = None) -> Any:
         return self.args[0].sort_key(order)

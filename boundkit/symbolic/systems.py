@@ -99,6 +99,12 @@ class Arithmetic(Generic[T]):
         return self.power(self.inexact(base), self.inexact(exponent))
 
 
+def has_operators(node: Node) -> bool:
+    """Whether a formula is past these number systems, as a sum or the user's function is."""
+    plain = ("number", "name", "+", "neg", "*", "/", "^", *FUNCTIONS)
+    return any(part.op not in plain for part in node.walk())
+
+
 def _power_of_doubles(x: Any, y: Any) -> Any:
     # The general power costs twenty times a division.
     if np.ndim(y) == 0 and y in (-1, -0.5, 2):

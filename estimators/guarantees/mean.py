@@ -2,9 +2,7 @@
 
 import math
 from collections.abc import Callable
-from fractions import Fraction
-from functools import lru_cache, partial
-from typing import Any
+from functools import partial
 
 import numpy as np
 
@@ -12,7 +10,7 @@ import boundkit as bk
 from boundkit import strategies
 from boundkit.bounds import GROUPS_PER_LOG, group_count, variance_radius
 from boundkit.numerics import Array
-from boundkit.testing import Claim
+from boundkit.testing import Claim, sd_of
 from boundkit.theorems import classical
 from boundkit.theorems.mean.catoni import CATONI
 
@@ -35,51 +33,7 @@ def equal_groups(x: Array, delta: float) -> object:
 
 def catoni_knowing_sd(x: Array, delta: float, model: bk.Law) -> object:
     """Catoni's estimator, given the true standard deviation."""
-    return catoni(x, delta=delta, sd=_sd(model))
-
-
-def _sd(p: object) -> bk.Value:
-    if not isinstance(p, bk.Law) or p.tail_index <= 2:
-        raise bk.UnmetHypothesisError(
-            "this guarantee needs a law on the line with a finite variance"
-        )
-    return _known_sd(p)
-
-
-@lru_cache(maxsize=8)  # an estimator asks for it on every batch
-def _known_sd(p: bk.Law) -> bk.Value:
-    return p.std().as_bound("upper")
-
-
-def _ends(p: object) -> tuple[Fraction, Fraction]:
-    low, high = p.support if isinstance(p, bk.Law) else (None, None)
-    if not isinstance(low, Fraction) or not isinstance(high, Fraction):
-        raise bk.UnmetHypothesisError("this guarantee needs a bounded law on the line")
-    return low, high
-
-
-def reach(p: Any) -> Fraction:
-    """A bound on a draw's distance from the mean."""
-    (low, high), mean = _ends(p), p.mean()
-    least, most = (Fraction(mean.as_bound(side).text(30)) for side in ("lower", "upper"))
-    return max(most - low, high - least)
-
-
-def _chebyshev(p: bk.Law, **size: Any) -> object:
-    return classical.CHEBYSHEV(sigma=_sd(p), **size)
-
-
-def _hoeffding(p: bk.Law, **size: Any) -> object:
-    low, high = _ends(p)
-    return classical.HOEFFDING(width=high - low, **size)
-
-
-def _bernstein(p: bk.Law, **size: Any) -> object:
-    return classical.BERNSTEIN(b=reach(p), sigma=_sd(p), **size)
-
-
-def _bennett(p: bk.Law, **size: Any) -> object:
-    return classical.BENNETT.solve("radius", b=reach(p), sigma=_sd(p), digits=DIGITS, **size)
+    return catoni(x, delta=delta, sd=sd_of(model))
 
 
 def of_sample_mean(radius: Callable[..., object], laws: object, about: str) -> Claim:
@@ -101,7 +55,7 @@ GUARANTEES: dict[str, Claim] = {
         bk.median_of_means_radius, _MEAN, "The sharpest proven radius of median-of-means."
     ),
     "median-of-means-variance": _of_median(
-        lambda p, **size: variance_radius(sd=_sd(p), **size),
+        lambda p, **size: variance_radius(sd=sd_of(p), **size),
         _VARIANCE,
         "The radius of median-of-means from a standard deviation alone.",
     ),
@@ -114,14 +68,14 @@ GUARANTEES: dict[str, Claim] = {
     ),
     "catoni": Claim(
         catoni_knowing_sd,
-        lambda p, **size: CATONI(sigma=_sd(p), **size),
+        CATONI,
         laws=_VARIANCE,
         sizes=strategies.sizes(min_n=10),
         symmetric=True,
         about="The radius of Catoni's estimator.",
     ),
-    "chebyshev": of_sample_mean(_chebyshev, _VARIANCE, "Chebyshev's inequality."),
-    "hoeffding": of_sample_mean(_hoeffding, _BOUNDED, "Hoeffding's inequality."),
-    "bernstein": of_sample_mean(_bernstein, _BOUNDED, "Bernstein's inequality."),
-    "bennett": of_sample_mean(_bennett, _BOUNDED, "Bennett's inequality."),
+    "chebyshev": of_sample_mean(classical.CHEBYSHEV, _VARIANCE, "Chebyshev's inequality."),
+    "hoeffding": of_sample_mean(classical.HOEFFDING, _BOUNDED, "Hoeffding's inequality."),
+    "bernstein": of_sample_mean(classical.BERNSTEIN, _BOUNDED, "Bernstein's inequality."),
+    "bennett": of_sample_mean(classical.BENNETT, _BOUNDED, "Bennett's inequality."),
 }

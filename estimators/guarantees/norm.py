@@ -7,10 +7,10 @@ from typing import Any
 
 import boundkit as bk
 from boundkit import strategies
-from boundkit.testing import Claim
+from boundkit.testing import Claim, reach_of
 from boundkit.theorems.norm.glp23 import EQUATION_1, THEOREM_1_3
 
-from .mean import DIGITS, of_sample_mean, reach
+from .mean import DIGITS, of_sample_mean
 
 
 def _spectra(vector: object) -> tuple[list[Fraction], list[Fraction]]:
@@ -37,7 +37,7 @@ def _printed_radius(theorem: bk.Theorem, vector: object, **size: Any) -> bk.Valu
 def _bounded_radius(p: Any, *, method: str | None, **size: Any) -> bk.Value:
     marginals = p.marginals() if isinstance(p, bk.Product) else (p,)
     # Rounded up with room to spare, as the bound must also cover the rounded-up variances.
-    bound = math.sqrt(sum(reach(each) ** 2 for each in marginals)) * (1 + 1e-9)
+    bound = math.sqrt(sum(reach_of(each) ** 2 for each in marginals)) * (1 + 1e-9)
     variances = [each.variance().as_bound("upper").text() for each in marginals]
     subgamma = bk.Subgamma.from_bounded(covariance=variances, bound=bound)
     return subgamma.radius(method=method, digits=DIGITS, **size)

@@ -1,6 +1,6 @@
 """A claim about an estimator over a family of laws, and what it claims for each one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, replace
 from fractions import Fraction
 from typing import Any, Self
@@ -18,6 +18,7 @@ from ..tail.sampler import Sampler
 from ..tail.stages import TailClaim
 from .answers import ROLE, Remembered
 from .errors import ErrorOf, error_of, radius_at, read_truth
+from .theorems import TheoremRadius
 
 # A search would otherwise "break" any bound that is attained, by finding a rounding error.
 _RELATIVE_SLACK = 1e-9
@@ -37,6 +38,8 @@ class Claim:
         Called as `radius(law, n=, delta=)`. To skip a case, it raises `UnmetHypothesisError` or
         returns infinity. Without it, the estimator returns an object with `.lower` and `.upper`,
         or with `.estimate` and `.radius`, and the claim is that this covers the truth.
+    given
+        If `radius` is a `Theorem`: a number or a function of the law for each other parameter.
     laws, sizes
         Hypothesis strategies or lists, of laws and of pairs (n, delta). The defaults are
         `strategies.finite_variance()` and `strategies.sizes()`.
@@ -58,6 +61,7 @@ class Claim:
     estimator: Callable[..., Any]
     radius: Callable[..., Any] | None = None
     _: KW_ONLY
+    given: Mapping[str, Any] | None = None
     laws: object = None
     sizes: object = None
     truth: object = None
@@ -71,6 +75,8 @@ class Claim:
     factor: float = 1.0  # see `scaled`
 
     def __post_init__(self) -> None:
+        if self.given or hasattr(self.radius, "hypotheses"):
+            vars(self).update(radius=TheoremRadius(self.radius, self.given or {}), given=None)
         if self.radius is not None:
             keywords_of(self.radius, "the radius")
         if self.groups is not None and self._relative:

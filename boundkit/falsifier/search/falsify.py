@@ -1,6 +1,6 @@
 """`falsify`: search a family of laws for one that breaks a claimed radius."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from ...errors import InputError
@@ -24,6 +24,7 @@ def falsify(
     estimator: Callable[..., Any] | Claim,
     radius: Callable[..., Any] | None = None,
     *,
+    given: Mapping[str, Any] | None = None,
     laws: object = None,
     sizes: object = None,
     n: Number | None = None,
@@ -53,6 +54,8 @@ def falsify(
     ----------
     estimator, radius, laws, sizes, truth, symmetric, groups, batched, anytime, looks, running
         As for `testing.Claim`. A `Claim` may be given in place of the first two.
+    given
+        As for `testing.Claim`, if the radius is a `Theorem`.
     n, delta
         Fix one or both, instead of drawing them.
     examples, timeout
@@ -70,10 +73,11 @@ def falsify(
     """
     stated: dict[str, Any] = {"radius": radius, "truth": truth, "groups": groups, "looks": looks}
     stated |= {"symmetric": symmetric, "batched": batched, "anytime": anytime, "running": running}
+    stated["given"] = given
     if not isinstance(estimator, Claim):
         claim = Claim(estimator, **stated)
-    elif given := [name for name, x in stated.items() if x is not getattr(Claim, name)]:
-        raise InputError(f"a Claim already holds its {given[0]}; set it there")
+    elif twice := [name for name, x in stated.items() if x is not getattr(Claim, name)]:
+        raise InputError(f"a Claim already holds its {twice[0]}; set it there")
     else:
         claim = estimator
     space = search_space(

@@ -1,0 +1,164 @@
+"""The value of a formula with operators at one point, in balls.
+
+Any point of its range bounds an infimum from above. So where that is the safe side, the formula is
+evaluated at the best point that a search finds, and only range arithmetic is trusted to say that
+this lies on the safe side of the formula's own value.
+"""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from functools import lru_cache
+from math import inf
+
+from flint import arb
+
+from ..checker.algebra.operators import Operator, operators
+from ..checker.algebra.terms import Term, number
+from ..checker.analysis.enclosures import enclose, value
+from ..checker.budget import OutOfTimeError, StuckError, budget, share
+from ..checker.goals import Span
+from ..checker.problem import Problem, pose
+from ..checker.translate import Fact
+from ..errors import AccuracyError, InputError, quoted
+from ..numerics.balls import as_fmpq, as_fraction, ball, fraction, is_accurate, precisions
+from ..numerics.intervals import WHOLE, Interval, ends, range_sign
+from ..numerics.roots import least_passing
+from ..precision import workprec
+from ..symbolic.parser_tree import Chain, Node, Statement
+from ..value import Side
+from .domains import prove_fact
+from .tactics.order import Prover
+
+Balls = dict[str, arb]
+
+_WORK = 12
+_EXTREMA = {"inf": 1, "sup": -1}
+_STEPS = 2**30  # in one unit of the scale on which a point is sought
+_GRID = [0, *(sign * 2**k for k in range(10) for sign in (1, -1))]
+_MAX_BITS = 20_000
+
+
+def value_at(
+    statement: Statement, numbers: Mapping[str, Fraction | int | arb], side: Side, digits: int
+) -> Fraction | arb:
+    """The value of the claim, which is one formula. The conditions are declarations.
+
+    With a `side`, only that end of the ball is sure to bound an infimum or a supremum in it.
+    """
+    [node] = statement.claim.sides
+    posed = replace(statement, claim=Chain((node, Node("number", label="0")), ("==",)))
+    exact = {k: x for k, x in numbers.items() if not isinstance(x, arb)}
+    found = arb.nan()
+    with suppress(OutOfTimeError, StuckError), budget(work=_WORK):
+        try:
+            problem = pose(posed, {k: number(as_fmpq(x)) for k, x in exact.items()})
+        except InputError:  # an exact power is too long
+            whole = tuple(k for k, x in exact.items() if x.denominator == 1)
+            problem = pose(replace(posed, integers=whole))
+        *guards, last = problem.facts
+        for bits in list(precisions(digits))[:5:2]:
+            with workprec(bits):
+                point = {name: ball(numbers[name]) for name in problem.names}
+                for guard in guards:
+                    _require(problem, guard, point)
+                if (f := last.sides[0]).op == "num":
+                    return as_fraction(f.value)
+                closer = _bounded(f, point, side)
+            if is_accurate(found := closer if closer.is_finite() else found, digits):
+                break
+    if not found.is_finite():
+        raise AccuracyError(f"{quoted(node.text(), 80)} is undefined here, or cannot be enclosed")
+    return found
+
+
+def _require(problem: Problem, guard: Fact, point: Balls) -> None:
+    """Terms forget where x/x is undefined, and a search sees only some points of a range."""
+    term = guard.condition.term
+    box = {name: ends(x) for name, x in point.items()} | {x.name: WHOLE for x in guard.over}
+    if term.op == "converges":
+        return  # the ball of an operator is finite only where it does
+    found = enclose(term, box) if guard.over else ends(_attained(term, point)[0])
+    if range_sign(found) in guard.condition.signs:
+        return
+    used = term.names.union(*(condition.term.names for condition in guard.only_if))
+    spans = tuple(_span(span, point[span.name]) for span in problem.spans if span.name in used)
+    if not _is_proved(problem.statement, spans, guard):
+        assert guard.node
+        raise AccuracyError(f"{quoted(guard.node.text(), 80)} is not shown to be defined here")
+
+
+def _span(span: Span, x: arb) -> Span:
+    if not x.is_finite() or abs(x.mid().man_exp()[1]) > _MAX_BITS:
+        return span
+    low, high = (number(as_fmpq(fraction(end))) for end in ends(x))
+    return replace(span, low=low, high=high, closed=frozenset({1, -1}))
+
+
+@lru_cache(maxsize=64)
+def _is_proved(statement: Statement, spans: tuple[Span, ...], guard: Fact) -> bool:
+    problem, search = Problem(statement, (guard,), (), spans, (), {}), Prover()
+    with suppress(OutOfTimeError), share(0.25):
+        return any(prove_fact(search, problem, guard, depth) for depth in range(3))
+    return False
+
+
+def _bounded(f: Term, point: Balls, side: Side) -> arb:
+    if side and any(operator.op in _EXTREMA for operator in operators(f)):
+        attained, (low, high) = _attained(f, point)
+        safe = high if side == "upper" else low
+        both = attained.union(safe)
+        if both.is_finite() and (both.rad() <= 256 * attained.rad() or is_accurate(both, 12)):
+            return both
+    return value(f, point)
+
+
+def _attained(f: Term, point: Balls) -> tuple[arb, Interval]:
+    """f with each extremum taken at its best point, and a range that holds f itself."""
+    box = {name: ends(x) for name, x in point.items()}
+    balls: dict[Term, arb] = {}
+    ranges: dict[Term, Interval] = {}
+    for operator in operators(f):
+        if sign := _EXTREMA.get(operator.op):
+            a, b = (value(x, point) if isinstance(x, Term) else arb(x) for x in operator.ends)
+            best = {operator.bound: _best_point(operator, point, a, b)}
+            balls[operator], near = _attained(operator.body, point | best)
+            far = enclose(operator.body, box | {operator.bound: (ends(a)[0], ends(b)[1])})
+            ranges[operator] = (far[0], near[1]) if sign > 0 else (near[0], far[1])
+        else:
+            ranges[operator] = ends(balls.setdefault(operator, value(operator, point)))
+    return value(f, point, balls), enclose(f, box, ranges)
+
+
+def _best_point(operator: Operator, point: Balls, a: arb, b: arb) -> arb:
+    """Scan the range on a logarithmic scale, and bisect on the slope around the best point."""
+    low, high = operator.ends
+
+    def place(step: int) -> arb:
+        p = arb(step) / _STEPS
+        if high == inf:
+            t = p.sinh() if low == -inf else a + p.exp()
+        else:
+            t = b - p.exp() if low == -inf else a + (b - a) / (1 + p.exp())
+        return t.mid() if a < t.mid() < b else arb.nan()
+
+    def cost(step: int) -> arb:
+        at = point | {operator.bound: place(step)}
+        x = _attained(body, at)[0] if is_nested else value(body, at)
+        return ends(x * _EXTREMA[operator.op])[1] if place(step).is_finite() else WHOLE[1]
+
+    body = operator.body
+    is_nested = any(inner.op in _EXTREMA for inner in operators(body))
+    steps = sorted(p * _STEPS for p in _GRID)
+    best = min((p * _STEPS for p in _GRID), key=cost)
+    k = steps.index(best)
+
+    def rises(step: int) -> bool:
+        here, ahead = cost(step), cost(step + 1)
+        return here < ahead if here.is_finite() and here != ahead else step >= best
+
+    turn = least_passing(rises, steps[max(k - 1, 0)], steps[min(k + 1, len(steps) - 1)])
+    if not (found := place(min(turn, best, key=cost))).is_finite():
+        raise StuckError("the range is empty")
+    return found

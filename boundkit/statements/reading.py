@@ -1,0 +1,79 @@
+"""The parts of a theorem that are given in the prover's notation, as SymPy expressions."""
+
+from collections.abc import Mapping, Sequence
+from graphlib import CycleError, TopologicalSorter
+from typing import Any
+
+import sympy
+
+from ..errors import InputError, quoted
+from ..symbolic import symbols
+from ..symbolic.parser import parse_statement
+from ..symbolic.parser_tree import Node, Statement
+from ..symbolic.sharing import defined_name
+from ..symbolic.typed import typed
+
+
+class Names(dict[str, sympy.Symbol]):
+    """The symbol for each name: one that is in use, a shared one, or else a new one."""
+
+    def __init__(self, parts: Sequence[Any], integers: Sequence[str] = ()) -> None:
+        used = symbols.symbols_of(part for part in parts if isinstance(part, sympy.Basic))
+        super().__init__({x.name: x for x in (symbols.n, symbols.delta, symbols.radius)} | used)
+        self.integers = integers
+
+    def __missing__(self, name: str) -> sympy.Symbol:
+        whole = {"integer": True} if name in self.integers else {}
+        return symbols.Quantity(name, Node("name", label=name).latex(), **whole)
+
+    def formula(self, part: Any, texts: Sequence[str]) -> Any:
+        """Text as an expression, under these conditions. Anything else is left as it is."""
+        if not isinstance(part, str):
+            return part
+        found = _lone(part, texts)
+        return typed.of(found.claim.sides[0], found.conditions, self)
+
+
+def read(bound: Any, subject: Any, assumes: Any, where: Any, integer: Any) -> dict[str, Any]:
+    """The fields of a theorem. A text `name == formula` among the conditions defines that name."""
+    shorts = dict(where) if isinstance(where, Mapping) else {}
+    given = [*_listed(assumes), *([] if isinstance(where, Mapping) else _listed(where))]
+    texts = [x for x in given if isinstance(x, str)]
+    assumes = [x for x in given if not isinstance(x, str)]
+    if not any(isinstance(x, str) for x in (bound, subject, *texts, *shorts, *shorts.values())):
+        return {"assumes": assumes, "where": shorts}
+    names = Names([bound, *assumes, *shorts, *shorts.values()], integer)
+    where = {names.formula(k, ()): names.formula(x, texts) for k, x in shorts.items()}
+    conditions = parse_statement("0 == 0", texts).conditions
+    for chain in (each for each in conditions if not each.is_declaration):
+        sides = [typed.of(side, conditions, names) for side in chain.sides]
+        if defined_name(chain) and sides[0] not in where:
+            where[sides[0]] = sides[1]
+        else:
+            links = zip(sides, sides[1:], chain.relations, strict=False)
+            assumes += [sympy.Rel(*link, evaluate=False) for link in links]
+    if isinstance(subject, str):
+        # A random subject stands outside E and P, so it is read without the laws.
+        plain = [c.text() for c in conditions if c.is_declaration and "~" not in c.relations]
+        subject = typed.of(_lone(subject, plain).claim.sides[0], conditions, names)
+    try:
+        order = TopologicalSorter({k: x.free_symbols for k, x in where.items()}).static_order()
+        where = {short: where[short] for short in order if short in where}
+    except CycleError as error:
+        raise InputError(f"{error.args[1][0]} is defined by itself") from None
+    bound = names.formula(bound, texts)
+    return {"bound": bound, "subject": subject, "assumes": assumes, "where": where}
+
+
+def _lone(text: str, where: Sequence[str]) -> Statement:
+    body = text.rstrip().rstrip("$")
+    found = parse_statement(f"{body} = 0{text[len(body) :]}", where)
+    if len(found.claim.sides) > 2:
+        raise InputError(f"expected a formula with no comparison, not {quoted(text)}")
+    return found
+
+
+def _listed(given: Any) -> list[Any]:
+    if not isinstance(given, Sequence):
+        raise InputError("assumes must be a list of SymPy inequalities, or of conditions as text")
+    return [given] if isinstance(given, str) else list(given)

@@ -1,0 +1,201 @@
+"""Theorems in the prover's notation: their numbers, their proofs and their falsification."""
+
+import math
+import pickle
+from fractions import Fraction
+
+import mpmath
+import numpy as np
+import pytest
+import sympy
+
+import boundkit as bk
+from boundkit.errors import AccuracyError
+
+
+def tail(bound, **parts):
+    return bk.Theorem("mine", source="test", form="tail", bound=bound, **parts)
+
+
+CATONI = bk.Theorem(
+    "typed-catoni",
+    source="test",
+    bound="sigma*sqrt(2*L/m)",
+    where=["m == n - 2*L", "L == log(2/delta)", "m > 0 and sigma >= 0"],
+)
+CHERNOFF = tail(
+    "2*inf(exp(n*(psi(t) - t*radius)), t, 0, 1/b)",
+    where=["psi(t) == v*t^2/(2*(1 - b*t))", "b > 0", "v > 0"],
+)
+
+
+def subgamma_tail(n, u):
+    """Section 2.4 of Boucheron, Lugosi and Massart, for v = b = 1."""
+    return 2 * mpmath.exp(-n * (1 + u - mpmath.sqrt(1 + 2 * u)))
+
+
+def test_text_gives_the_numbers_of_the_same_theorem_in_sympy():
+    known, at = bk.theorem("catoni"), {"sigma": 3, "delta": "1e-9"}
+    assert CATONI(n=999, digits=30, **at).text() == known(n=999, digits=30, **at).text()
+    assert CATONI.solve("n", radius=0.1, **at) == known.solve("n", radius=0.1, **at)
+    assert np.allclose(CATONI.floats(n=[99, 999], **at), known.floats(n=[99, 999], **at))
+    assert float(CATONI.expression.subs(dict(zip(CATONI.parameters.values(), (0.1, 99, 3))))) == (
+        pytest.approx(float(known(delta=0.1, n=99, sigma=3)))
+    )
+    assert pickle.loads(pickle.dumps(CATONI)).text() == CATONI.text()
+
+
+@pytest.mark.parametrize(
+    ("values", "cause"),
+    [({"n": 10}, "m > 0"), ({"n": 99.5}, "whole number"), ({"delta": 2}, "delta < 1")],
+)
+def test_hypotheses_in_text_are_checked(values, cause):
+    with pytest.raises(bk.UnmetHypothesisError, match=cause):
+        CATONI(**{"sigma": 1, "n": 100, "delta": "1e-9"} | values)
+
+
+def test_text_and_sympy_share_their_symbols():
+    k = sympy.Symbol("k", positive=True, integer=True)
+    mixed = tail("exp(-k*L)", assumes=[k <= 9], where={"L": "radius^2"})
+    assert float(mixed(k=2, radius=1)) == pytest.approx(math.exp(-2))
+    assert mixed.unmet(k=0, radius=1) == ["k > 0"]
+    assert tail("radius/k", integer="k").unmet(k=0.5, radius=1)
+
+
+def test_a_formula_is_not_simplified():
+    with pytest.raises(AccuracyError):
+        tail("radius/radius")(radius=0)
+    with pytest.raises(AccuracyError, match="k/k"):
+        tail("sum(k/k, k, 0, n)")(n=50)
+
+
+@pytest.mark.parametrize(
+    ("parts", "cause"),
+    [
+        ({"bound": "x <= 1"}, "no comparison"),
+        ({"bound": "2x"}, "write a product"),
+        ({"bound": "a", "where": ["a == 2*b", "b == a + 1"]}, "defined by itself"),
+        ({"bound": "x", "integer": "k"}, "integer k"),
+        ({"bound": "inf(L, t, 0, 1)", "where": ["L == t^2"]}, "L depends on t"),
+        ({"bound": "inf(L, t, 0, 1)", "where": {"L": "t^2"}}, "two meanings"),
+    ],
+)
+def test_bad_text_is_refused(parts, cause):
+    with pytest.raises(bk.InputError, match=cause):
+        tail(**parts)
+
+
+@pytest.mark.parametrize(("n", "u"), [(1, "0.001"), (100, "0.3"), (10**9, "5"), (10**15, "1e-7")])
+def test_an_infimum_is_found_and_rounded_up(n, u):
+    found = CHERNOFF(n=n, radius=u, b=1, v=1)
+    with mpmath.workdps(60):
+        exact = subgamma_tail(n, mpmath.mpf(u))
+        assert exact <= found.upper <= exact * (1 + 1e-8)
+    assert found.certified and found.side == "upper"
+
+
+@pytest.mark.parametrize(
+    ("bound", "expected"),
+    [
+        ("exp(-n*sup(t*radius - t^2/2, t, -inf, inf))", math.exp(-1.25)),
+        ("inf(exp(-t*radius)*cosh(t), t, 0, inf)^n", (1.5**-0.75 * 0.5**-0.25) ** 10),
+        ("inf(inf(s + t + radius/(s*t*n), s, 0, inf), t, 0, inf)", 3 * 0.05 ** (1 / 3)),
+        ("inf(exp(t)*radius/n, t, -inf, 0) + inf(t, t, 1, 2)", 1),
+        ("inf(min((t - 1)^2 + 1, (t - 9)^2 + radius/n), t, 0, inf)", 0.05),
+    ],
+)
+def test_extrema_may_stand_anywhere_on_the_safe_side(bound, expected):
+    assert expected * (1 - 1e-15) <= float(tail(bound)(n=10, radius=0.5)) <= expected * (1 + 1e-9)
+
+
+def test_a_lower_bound_takes_a_supremum_at_a_point():
+    floor = bk.Theorem("f", source="", form="lower", bound="sup(x*t - exp(t), t, -inf, inf)")
+    with mpmath.workdps(40):
+        assert 0 <= 3 * mpmath.log(3) - 3 - floor(x=3).lower < 1e-14
+
+
+def test_an_infimum_past_a_pole_is_refused():
+    with pytest.raises(AccuracyError, match=r"1 - t"):
+        tail("inf(exp(t^2/(1 - t) - t*radius), t, 0, inf)")(radius=1)
+    with pytest.raises(AccuracyError):
+        tail("inf(t, t, radius, 0)")(radius=1)
+
+
+def test_a_theorem_with_an_infimum_is_inverted():
+    at = {"b": 1, "v": 1}
+    n = CHERNOFF.solve("n", radius=0.3, delta=0.01, **at)
+    assert subgamma_tail(n, 0.3) <= 0.01 < subgamma_tail(n - 1, 0.3)
+    rate = math.log(200) / 100
+    radius = CHERNOFF.solve("radius", n=100, delta=0.01, digits=9, **at)
+    assert 0 <= float(radius) - (math.sqrt(2 * rate) + rate) < 1e-9
+    expected = [float(subgamma_tail(n, 0.3)) for n in (10, 100)]
+    assert np.allclose(CHERNOFF.floats(n=[10, 100], radius=0.3, **at), expected, rtol=1e-12)
+
+
+def test_substitution_reaches_inside_and_captures_nothing():
+    fixed = CHERNOFF.substitute(b=Fraction(1, 2), v=1)
+    assert "psi(t) = 1*t^2/(2*(1 - 0.5*t))" in fixed.text()
+    assert fixed(n=9, radius=1).text() == CHERNOFF(n=9, radius=1, b=0.5, v=1).text()
+    with pytest.raises(bk.InputError, match="two meanings"):
+        CHERNOFF.substitute(radius=sympy.Symbol("t", positive=True))
+
+
+def test_latex_shows_the_infimum_and_the_definition():
+    assert r"\inf_{t \in" in CHERNOFF.latex() and r"\text{where } \psi" in CHERNOFF.latex()
+    assert "radius" not in CHERNOFF.latex()
+
+
+def test_bounds_are_compared_under_their_hypotheses():
+    assert bk.prove(CATONI >= "sigma*sqrt(2*L/n)").checked
+    assert bk.prove(CATONI <= "sigma*sqrt(2*L/n)").status == "refuted"
+    assert bk.prove(CATONI <= "2*sigma*sqrt(L/n)", ["n >= 4*L"]).status == "proved"
+    with pytest.raises(bk.InputError, match="boundkit.prove"):
+        bool(CATONI <= 1)
+
+
+def test_two_theorems_keep_their_own_abbreviations():
+    one_sided = bk.Theorem("o", source="", bound="width*sqrt(L/(2*n))", where="L == log(1/delta)")
+    assert bk.prove(one_sided <= bk.theorem("hoeffding")).status == "proved"
+    assert bk.prove(one_sided >= bk.theorem("hoeffding")).status == "refuted"
+
+
+def test_a_theorem_about_a_formula_is_proved_as_it_is():
+    parts = {"source": "", "subject": "log(1 + x)", "bound": "x", "assumes": "x > -1"}
+    assert bk.prove(bk.Theorem("log", form="upper", **parts)).status == "proved"
+    assert bk.prove(bk.Theorem("log", form="lower", **parts)).status == "refuted"
+    with pytest.raises(bk.InputError, match="compare its bound"):
+        bk.prove(CATONI)
+
+
+def mean(x):
+    return x.mean(axis=1)
+
+
+def falsified(theorem, laws, **more):
+    return bk.falsify(mean, theorem, laws=laws, sizes=[(20, 0.001)], symmetric=True, **more)
+
+
+def test_a_theorem_is_falsified_as_a_radius_or_as_a_tail():
+    coins = ["bernoulli(0.01)"]
+    assert falsified(bk.theorem("bennett"), coins).status == "survived"
+    assert falsified(tail("2*exp(-n*radius^2/(2*sigma^2))"), coins).status == "rejected"
+    given = {"b": 1, "v": lambda p: p.std() ** 2}
+    assert falsified(CHERNOFF, coins, given=given).status == "survived"
+    assert falsified(CHERNOFF, coins, given=given | {"b": "0.001"}).status == "rejected"
+
+
+def test_cases_outside_the_hypotheses_are_not_tried():
+    wrong = bk.Theorem("w", source="", bound="sigma/n", assumes="n >= 100")
+    assert falsified(wrong, ["norm()"]).coverage.skipped == 1
+    unit = bk.theorem("chebyshev").substitute(sigma=1)
+    found = falsified(unit, ["norm()", "norm(0, 500)"])
+    assert (found.coverage.cases, found.coverage.skipped) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("theorem", "cause"),
+    [(CHERNOFF, "given={'b'"), (tail("1/n", subject="m - mu"), "m - mu")],
+)
+def test_the_falsifier_guesses_nothing(theorem, cause):
+    with pytest.raises(bk.InputError, match=cause):
+        falsified(theorem, ["norm()"])
