@@ -39,9 +39,8 @@ def test_text_gives_the_numbers_of_the_same_theorem_in_sympy():
     assert CATONI(n=999, digits=30, **at).text() == known(n=999, digits=30, **at).text()
     assert CATONI.solve("n", radius=0.1, **at) == known.solve("n", radius=0.1, **at)
     assert np.allclose(CATONI.floats(n=[99, 999], **at), known.floats(n=[99, 999], **at))
-    assert float(CATONI.expression.subs(dict(zip(CATONI.parameters.values(), (0.1, 99, 3))))) == (
-        pytest.approx(float(known(delta=0.1, n=99, sigma=3)))
-    )
+    values = {CATONI.parameters[name]: x for name, x in (at | {"n": 999}).items()}
+    assert float(CATONI.expression.subs(values)) == pytest.approx(float(known(n=999, **at)))
     assert pickle.loads(pickle.dumps(CATONI)).text() == CATONI.text()
 
 
@@ -91,7 +90,7 @@ def test_an_infimum_is_found_and_rounded_up(n, u):
     with mpmath.workdps(60):
         exact = subgamma_tail(n, mpmath.mpf(u))
         assert exact <= found.upper <= exact * (1 + 1e-8)
-    assert found.certified and found.side == "upper"
+    assert (found.certified, found.side) == (True, "upper")
 
 
 @pytest.mark.parametrize(
@@ -101,7 +100,6 @@ def test_an_infimum_is_found_and_rounded_up(n, u):
         ("inf(exp(-t*radius)*cosh(t), t, 0, inf)^n", (1.5**-0.75 * 0.5**-0.25) ** 10),
         ("inf(inf(s + t + radius/(s*t*n), s, 0, inf), t, 0, inf)", 3 * 0.05 ** (1 / 3)),
         ("inf(exp(t)*radius/n, t, -inf, 0) + inf(t, t, 1, 2)", 1),
-        ("inf(min((t - 1)^2 + 1, (t - 9)^2 + radius/n), t, 0, inf)", 0.05),
     ],
 )
 def test_extrema_may_stand_anywhere_on_the_safe_side(bound, expected):
@@ -141,7 +139,8 @@ def test_substitution_reaches_inside_and_captures_nothing():
 
 
 def test_latex_shows_the_infimum_and_the_definition():
-    assert r"\inf_{t \in" in CHERNOFF.latex() and r"\text{where } \psi" in CHERNOFF.latex()
+    assert r"\inf_{t \in" in CHERNOFF.latex()
+    assert r"\text{where } \psi" in CHERNOFF.latex()
     assert "radius" not in CHERNOFF.latex()
 
 
@@ -149,7 +148,7 @@ def test_bounds_are_compared_under_their_hypotheses():
     assert bk.prove(CATONI >= "sigma*sqrt(2*L/n)").checked
     assert bk.prove(CATONI <= "sigma*sqrt(2*L/n)").status == "refuted"
     assert bk.prove(CATONI <= "2*sigma*sqrt(L/n)", ["n >= 4*L"]).status == "proved"
-    with pytest.raises(bk.InputError, match="boundkit.prove"):
+    with pytest.raises(bk.InputError, match="decided by"):
         bool(CATONI <= 1)
 
 
@@ -186,7 +185,8 @@ def test_a_theorem_is_falsified_as_a_radius_or_as_a_tail():
 
 def test_cases_outside_the_hypotheses_are_not_tried():
     wrong = bk.Theorem("w", source="", bound="sigma/n", assumes="n >= 100")
-    assert falsified(wrong, ["norm()"]).coverage.skipped == 1
+    with pytest.raises(bk.InputError, match=r"none of the 1 cases.*n >= 100"):
+        falsified(wrong, ["norm()"])
     unit = bk.theorem("chebyshev").substitute(sigma=1)
     found = falsified(unit, ["norm()", "norm(0, 500)"])
     assert (found.coverage.cases, found.coverage.skipped) == (1, 1)

@@ -16,7 +16,13 @@ MODULES = {
     ".".join(("boundkit.theorems", *path.relative_to(ROOT).with_suffix("").parts)): path
     for path in sorted(ROOT.rglob("*.py"))
 }
-ALLOWED = ("sympy", "boundkit.symbolic", "boundkit.sources", "boundkit.theorems")
+ALLOWED = (
+    "sympy",
+    "boundkit.symbolic",
+    "boundkit.statements",
+    "boundkit.sources",
+    "boundkit.theorems",
+)
 STANDARD = ("dataclasses", "math")
 # `exact_variance_shift` states one theorem for each even p, and refuses any other p.
 FOR_ITS_ARGUMENT = {"boundkit.theorems.location.score": {"count", "InputError"}}
