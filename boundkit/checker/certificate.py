@@ -50,6 +50,7 @@ class Certificate:
     where: tuple[str, ...] = ()
     integer: tuple[str, ...] = ()
     fixed: bool = False  # whether the last condition gives a variable its value
+    by_limits: bool = False  # whether a derivative that may meet a kink is read as a limit
     throughout: Span | None = None  # the values of a variable, for each of which it is refuted
     point: dict[str, Term] | None = None
     premises: tuple[Step, ...] = ()

@@ -10,7 +10,7 @@ from flint import arb, fmpq
 
 from ..errors import quoted
 from ..numerics.intervals import INF, Interval, down, up
-from .algebra.functions import substitute
+from .algebra.functions import absolute, substitute
 from .algebra.terms import ONE, ZERO, Term, UndefinedError, normalised
 from .analysis.enclosures import enclose, value
 from .analysis.limits import Expansion
@@ -21,6 +21,7 @@ from .budget import BASE_BITS, StuckError
 POSITIVE, NONNEGATIVE = frozenset({1}), frozenset({0, 1})
 NONZERO, VANISHING = frozenset({-1, 1}), frozenset({0})
 RELATIONS = {POSITIVE: ">", NONNEGATIVE: ">=", NONZERO: "!=", VANISHING: "=="}
+_OPPOSITE = {POSITIVE: NONNEGATIVE, NONNEGATIVE: POSITIVE, NONZERO: VANISHING, VANISHING: NONZERO}
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,20 @@ class Condition:
 
     term: Term
     signs: frozenset[int]
+
+    def negated(self) -> Condition:
+        """What holds wherever the term is defined and this does not."""
+        return Condition(-self.term, _OPPOSITE[self.signs])
+
+    def at(self, values: Mapping[str, Term]) -> Condition:
+        """The condition after a change of variables."""
+        return Condition(_moved(self.term, values, self), self.signs)
+
+    def goals(self, box: Box, given: tuple[Condition, ...]) -> list[list[Goal]]:
+        """Lists of goals, each of which shows the condition wherever its term is defined."""
+        f = self.term
+        ways = {VANISHING: [[f, -f]], NONZERO: [[f], [-f], [absolute(f)]]}.get(self.signs, [[f]])
+        return [[Goal(g, box, 0 not in self.signs, given) for g in way] for way in ways]
 
     def __str__(self) -> str:
         return f"{self.term} {RELATIONS[self.signs]} 0"
@@ -185,7 +200,7 @@ class Goal:
 
     def at(self, values: Mapping[str, Term], box: Box) -> Goal:
         """The goal after a change of variables."""
-        given = tuple(Condition(_moved(c.term, values, c), c.signs) for c in self.given)
+        given = tuple(c.at(values) for c in self.given)
         return Goal(_moved(self.f, values, None), box, self.strict, given)
 
     def implies(self, other: Goal) -> bool:

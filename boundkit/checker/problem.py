@@ -7,13 +7,15 @@ from ..errors import InputError
 from ..symbolic.parser_tree import Statement
 from .algebra.calculus import derivative
 from .algebra.functions import branches, substitute
+from .algebra.operators import operators
 from .algebra.terms import ONE, ZERO, Term, number
 from .analysis.enclosures import value
 from .analysis.rationals import rational
 from .analysis.signs import constant_sign
 from .budget import StuckError
+from .facts import Fact
 from .goals import NONNEGATIVE, NONZERO, POSITIVE, VANISHING, Condition, Span
-from .translate import Fact, Translator, is_whole
+from .translate import Translator, is_whole
 
 
 class EmptyDomainError(InputError):
@@ -33,6 +35,7 @@ class Problem:
     spans: tuple[Span, ...]
     ties: tuple[Condition, ...]
     values: Mapping[str, Term]
+    by_limits: bool = False  # see `Translator`; in a condition, it always holds
 
     @property
     def names(self) -> list[str]:
@@ -50,10 +53,13 @@ class Problem:
         return [fact.condition.term for fact in (*self.conditions, *self.facts)]
 
 
-def pose(statement: Statement, values: Mapping[str, Term] | None = None) -> Problem:
+def pose(
+    statement: Statement, values: Mapping[str, Term] | None = None, by_limits: bool = False
+) -> Problem:
     """Translate a statement, with some variables fixed at `values`."""
     values = values or {}
     claim, domain = (Translator(statement.integers, values, statement) for _ in range(2))
+    claim.by_limits = by_limits
     for link in statement.claim.links():
         claim.compare(*link)
     for chain in statement.conditions:
@@ -66,7 +72,9 @@ def pose(statement: Statement, values: Mapping[str, Term] | None = None) -> Prob
         if fact.only_if or fact.over:
             continue
         for condition in _simplified(fact.condition, statement.integers):
-            if not condition.term.names:
+            if operators(condition.term):
+                ties.append(condition)
+            elif not condition.term.names:
                 sign = constant_sign(condition.term)
                 if sign is None:
                     raise InputError(f"cannot tell whether the condition {condition} holds")
@@ -78,7 +86,8 @@ def pose(statement: Statement, values: Mapping[str, Term] | None = None) -> Prob
                 ties.append(condition)
     facts = tuple(dict.fromkeys(claim.facts))
     unique = tuple(dict.fromkeys(ties))
-    return Problem(statement, facts, tuple(domain.facts), tuple(spans.values()), unique, values)
+    box = tuple(spans.values())
+    return Problem(statement, facts, tuple(domain.facts), box, unique, values, by_limits)
 
 
 def _simplified(condition: Condition, integers: tuple[str, ...]) -> Iterator[Condition]:

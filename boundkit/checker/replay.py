@@ -9,17 +9,18 @@ from ..precision import workprec
 from ..symbolic.parser import parse_statement
 from ..symbolic.parser_tree import Statement
 from ..verdicts import Status, Verdict
-from .algebra.functions import Limit, absolute, substitute
+from .algebra.functions import substitute
 from .algebra.polynomials import is_zero
 from .algebra.terms import MAX_SHOWN, ZERO, Term, normalised
 from .analysis.limits import Asymptotics, Expansion
 from .budget import BASE_BITS, OutOfTimeError, StuckError, budget, tick
 from .certificate import Certificate, TooLargeError, read
-from .goals import NONZERO, VANISHING, Box, Goal, Span, Step
-from .points import Point, examine, fails_throughout
+from .facts import Fact
+from .goals import Box, Goal, Span, Step
+from .points import Finding, Point, examine, fails_throughout
 from .problem import Problem, pose
 from .rules.premises import ON_ANY_BOX, RULES, Premises, require, require_constant
-from .translate import Fact, Translator, is_whole
+from .translate import Translator, is_whole
 
 MAX_WORK = 10
 MIN_BITS, MAX_STEP_BITS = 53, 1 << 14
@@ -62,10 +63,8 @@ class Cited(Premises):
                 return sign
         return 0 if is_zero(f) else None
 
-    def limit(self, f: Term, box: Box, name: str, inward: int) -> Limit:
-        rest = box.changed(name)
-        limits = Asymptotics(self.judge(rest), rest.intervals(), self.expansions)
-        return limits.at_end(f, name, box[name].end(inward), inward)
+    def asymptotics(self, box: Box) -> Asymptotics:
+        return Asymptotics(self.judge(box), box.intervals(), self.expansions)
 
 
 def check_step(step: Step) -> None:
@@ -84,38 +83,37 @@ def check_step(step: Step) -> None:
 
 def options(problem: Problem, fact: Fact) -> list[list[Goal]]:
     """Lists of goals. Each list gives a fact on the whole domain, after the facts before it."""
-    f, signs = fact.condition.term, fact.condition.signs
-    ways = {VANISHING: [[f, -f]], NONZERO: [[f], [-f], [absolute(f)]]}.get(signs, [[f]])
-    box, given = Box(problem.spans + fact.over), problem.ties + fact.only_if
-    return [[Goal(g, box, 0 not in signs, given) for g in way] for way in ways]
+    return fact.condition.goals(Box(problem.spans + fact.over), problem.ties + fact.only_if)
 
 
-def _problem(statement: Statement, fixed: bool) -> Problem:
+def _problem(statement: Statement, fixed: bool, by_limits: bool) -> Problem:
     """The problem. If it is `fixed`, its last condition, name == number, is substituted."""
     if not fixed:
-        return pose(statement)
+        return pose(statement, None, by_limits)
     last = statement.conditions[-1] if statement.conditions else None
     if last is None or last.relations != ("==",) or last.names() != [last.sides[0].label]:
         raise StuckError("the last condition fixes no variable")
     name, constant = last.sides[0].label, Translator((), {}).term(last.sides[1])
     require_constant(constant)
     require(name not in statement.integers or is_whole(constant, ()), "the value is no integer")
-    return pose(statement, {name: constant})
+    return pose(statement, {name: constant}, by_limits)
 
 
 def _point(certificate: Certificate, names: Iterable[str]) -> Point:
     point = certificate.point or {}
-    require(set(point) == set(names), "the point does not give each variable a value")
+    free = {name for name in point if not name.endswith("'")}  # the others are bound
+    require(free == set(names), "the point does not give each variable a value")
     return point
 
 
-def _examined(certificate: Certificate, problem: Problem) -> Fact | None:
+def _examined(certificate: Certificate, problem: Problem) -> Finding:
     point = _point(certificate, problem.names)
     for x in point.values():
         require(not x.names, "a value of the point is not a constant")
-    inside, fact = examine(problem, point, exact=certificate.status == "refuted")
-    require(inside, "the point may lie outside the domain")
-    return fact
+    exact, use = certificate.status == "refuted", Cited(certificate.premises)
+    found = examine(problem, point, exact=exact, holds=use.holds)
+    require(found.inside, "the point may lie outside the domain")
+    return found
 
 
 def _check_proof(certificate: Certificate, problem: Problem) -> str:
@@ -126,16 +124,18 @@ def _check_proof(certificate: Certificate, problem: Problem) -> str:
         shown = any(all(map(use.holds, way)) for way in options(problem, fact))
         require(shown, f"no premise shows {what}")
     if not problem.is_box:
-        _examined(certificate, problem)
+        _examined(certificate, replace(problem, facts=()))
     return ""
 
 
 def _check_refutation(certificate: Certificate, problem: Problem) -> str:
     """The claim is false or undefined at a point of the domain."""
-    if (fact := _examined(certificate, problem)) is None:
+    _, fact, is_defined = _examined(certificate, problem)
+    if fact is None:
         raise StuckError("the claim may hold at the point")
     place = ", ".join(f"{name} = {x}" for name, x in (certificate.point or {}).items())
-    finding = f"{fact.node.text()} is undefined" if fact.node else "the claim is false"
+    finding = "the claim is false" + " or undefined" * (not is_defined)
+    finding = f"{fact.node.text()} is undefined" if fact.node else finding
     return f"At {place}, {finding}." if place else f"Here {finding}."
 
 
@@ -160,7 +160,7 @@ def _check_verdict(certificate: Certificate) -> Verified:
     except InputError as error:
         raise StuckError(f"its statement cannot be read: {error}") from None
     with workprec(BASE_BITS):
-        problem = _problem(statement, certificate.fixed)
+        problem = _problem(statement, certificate.fixed, certificate.by_limits)
     if certificate.status == "proved":
         reason = _check_proof(certificate, problem)
     elif certificate.throughout is None:

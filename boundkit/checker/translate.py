@@ -1,39 +1,26 @@
 """From the typed tree to terms, with a guard for each place at which a formula can be undefined."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from math import inf
 
 from ..errors import InputError, quoted
 from ..symbolic.functions import FUNCTIONS
 from ..symbolic.parser_tree import BINDERS, Node, Statement
-from .algebra.functions import Limit, apply, floor, gaps, leaf
+from .algebra.functions import Limit, apply, floor, gaps, leaf, substitute
 from .algebra.operators import bind, converges
 from .algebra.terms import ONE, ZERO, Term, UndefinedError, is_positive, variable
 from .analysis.enclosures import value
 from .analysis.signs import constant_sign
 from .budget import StuckError
-from .goals import NONNEGATIVE, NONZERO, POSITIVE, VANISHING, Condition, Span
+from .facts import Fact, differentiated, in_the_end
+from .goals import NONNEGATIVE, NONZERO, POSITIVE, VANISHING, Condition
 from .ranges import may_diverge, ranges
 
 _SIGNS = {"<": POSITIVE, "<=": NONNEGATIVE, ">": POSITIVE, ">=": NONNEGATIVE}
 _SIGNS |= {"==": VANISHING, "!=": NONZERO}
-
-
-@dataclass(frozen=True)
-class Fact:
-    """A condition that must hold, except where one of `only_if` fails.
-
-    A guard has the `node` that it keeps defined. A comparison has its two `sides`. A guard
-    inside an operator must hold for each value of the bound variables, which it is `over`.
-    """
-
-    condition: Condition
-    only_if: tuple[Condition, ...] = ()
-    node: Node | None = None
-    sides: tuple[Term, ...] = ()
-    over: tuple[Span, ...] = ()
 
 
 class Translator:
@@ -49,11 +36,13 @@ class Translator:
         self.outermost = values  # what the names in a definition stand for
         self.depth = 0  # the number of operators around what is being read
         self.facts: list[Fact] = []
+        self.by_limits = True  # whether a derivative that may meet a kink is read as a limit
 
     def within(self, values: Mapping[str, Term], *integers: str) -> "Translator":
         """A translator for the inside of an operator or a definition, with facts of its own."""
         inner = Translator((*self.integers, *integers), values, self.statement)
         inner.outermost, inner.depth = self.outermost, self.depth + 1
+        inner.by_limits = self.by_limits
         return inner
 
     def fresh(self, label: str) -> str:
@@ -132,6 +121,7 @@ def _over_range(outer: Translator, node: Node) -> Term:
     operator = bind(node.op, name, inner.term(node.args[0]), low, high)
     for span, given in ranges(operator, name):
         for fact in inner.facts:
+            fact = replace(fact, suffices=fact.suffices or node.op == "integral")
             outer.facts.append(replace(fact, only_if=given + fact.only_if, over=(span, *fact.over)))
     if may_diverge(operator):
         outer.facts.append(Fact(Condition(converges(operator), POSITIVE), node=node))
@@ -141,14 +131,45 @@ def _over_range(outer: Translator, node: Node) -> Term:
 def _call(outer: Translator, node: Node) -> Term:
     """A function that the user has defined."""
     assert outer.statement
-    if "'" in node.label:
-        return _unknown(outer, node)
-    head, body = outer.statement.functions[node.label].sides
+    head, body = outer.statement.functions[node.label.rstrip("'")].sides
+    for _ in range(node.label.count("'")):
+        body = Node("diff", (body,), head.args[0].label)
     args = {x.label: outer.term(arg) for x, arg in zip(head.args, node.args, strict=True)}
     inner = outer.within({**outer.outermost, **args})
     found = inner.term(body)
     outer.facts += inner.facts
     return found
+
+
+def _limit(outer: Translator, node: Node) -> Term:
+    """A limit, or a derivative as the limit of its quotient. Each side is taken to infinity."""
+    x, body, is_diff = variable(outer.fresh(node.label)), node.args[0], node.op == "diff"
+    end = outer.end(Node("name", label=node.label) if is_diff else node.args[1])
+    images = [end + x**-1, end - x**-1] if isinstance(end, Term) else [x if end > 0 else -x]
+    start, sides = outer.term(body) if is_diff else ZERO, []
+    for image, step in zip(images, (x, -x), strict=False):
+        inner = outer.within({**outer.values, node.label: image})
+        f = (inner.term(body) - start) * (step if is_diff else ONE)
+        sides.append(side := bind("limit", x.label, f, inf))
+        outer.facts += [in_the_end(fact, x.label) for fact in inner.facts]
+        outer.facts.append(Fact(Condition(converges(side), POSITIVE), node=node))
+    outer.facts += [Fact(Condition(x - sides[0], VANISHING), node=node) for x in sides[1:]]
+    return sides[0]
+
+
+def _diff(outer: Translator, node: Node) -> Term:
+    """A derivative by the rules of calculus, with guards that keep it away from each kink."""
+    name = outer.fresh(node.label)
+    point = {name: leaf(outer.values, Node("name", label=node.label))}
+    inner = outer.within({**outer.values, node.label: variable(name)})
+    f = inner.term(node.args[0])
+    with suppress(StuckError):
+        slope, guards = differentiated(f, inner.facts, name, node)
+        if not (guards and outer.by_limits):
+            slope = substitute(slope, point)
+            outer.facts += [fact.at(point) for fact in inner.facts + guards]
+            return slope
+    return _limit(outer, node)
 
 
 def _unknown(outer: Translator, node: Node) -> Term:
@@ -157,8 +178,10 @@ def _unknown(outer: Translator, node: Node) -> Term:
 
 _SPECIAL = {
     **dict.fromkeys(BINDERS, _over_range),
-    **dict.fromkeys(("limit", "diff", "E", "P"), _unknown),
+    **dict.fromkeys(("E", "P"), _unknown),
     "call": _call,
+    "limit": _limit,
+    "diff": _diff,
 }
 
 

@@ -28,7 +28,8 @@ def certify(problem: Problem, status: Status, **evidence: Any) -> dict[str, Any]
     if not is_same:
         raise UncheckedError("as text, the name of a variable means something else")
     head = (status.value, statement.claim.text(), tuple(where), statement.integers)
-    data = write(Certificate(*head, fixed=bool(problem.values), **evidence))  # type: ignore[arg-type]
+    evidence |= {"fixed": bool(problem.values), "by_limits": problem.by_limits}
+    data = write(Certificate(*head, **evidence))  # type: ignore[arg-type]
     if unknown := sorted({step["rule"] for step in data["steps"]} - set(RULES)):
         raise UncheckedError(f"the checker has no rule {unknown[0]}")
     try:

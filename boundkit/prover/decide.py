@@ -15,10 +15,10 @@ from ..checker.algebra.terms import Term, number
 from ..checker.analysis.enclosures import value
 from ..checker.analysis.signs import affordable_bits, constant_sign
 from ..checker.budget import BASE_BITS, OutOfTimeError, StuckError, share, tick
-from ..checker.goals import Step
+from ..checker.facts import Fact
+from ..checker.goals import Goal, Step
 from ..checker.points import Point
-from ..checker.problem import EmptyDomainError, Problem
-from ..checker.translate import Fact
+from ..checker.problem import EmptyDomainError, Problem, pose
 from ..errors import AccuracyError, InputError
 from ..numerics.balls import as_fraction
 from ..precision import workprec
@@ -26,8 +26,9 @@ from ..value import Value
 from ..verdicts import Status
 from .certifying import UncheckedError, certify
 from .decision import Decision, number_text
-from .domains import is_empty, prove_fact
+from .domains import Cover, is_empty, prove_fact
 from .explanation import explanation
+from .refuting.citing import CitingExaminer, has_operators
 from .refuting.landmarks import Landmarks
 from .refuting.points import Examiner
 from .tactics.order import Prover
@@ -43,10 +44,15 @@ class Attempt:
     """One problem, and what is known of it so far. It must run inside a budget."""
 
     def __init__(self, problem: Problem) -> None:
-        self.problem, self.started = problem, time.monotonic()
-        self.examiner, self.landmarks = Examiner(problem), Landmarks(problem)
-        self.search, self.far = Prover(), self._far()
+        self.started, self.search = time.monotonic(), Prover()
+        self._begin(problem)
+
+    def _begin(self, problem: Problem) -> None:
+        self.problem, self.landmarks, self.far = problem, Landmarks(problem), self._far()
         self.proofs: dict[Fact, list[Step]] = {}
+        self.is_costly = has_operators(*problem.facts, *problem.conditions)
+        citing = CitingExaminer(problem, self._prove_at_point, self.proofs)
+        self.examiner = citing if self.is_costly else Examiner(problem)
         self.counterexample: tuple[Point, Fact] | None = None
         self.found_at = BASE_BITS  # the precision of the counterexample
         numbers = [q for t in problem.terms for n in t.nodes for q in (n.value, *n.weights)]
@@ -62,14 +68,16 @@ class Attempt:
         except OutOfTimeError:
             ran_out = True
         if self.counterexample:
-            refuted = self._refuted(*self.counterexample)
-            decision = self._checked(refuted, point=self.counterexample[0], bits=self.found_at)
+            is_defined, premises = self.examiner.evidence(point := self.counterexample[0])
+            refuted = self._refuted(*self.counterexample, is_defined)
+            decision = self._checked(refuted, premises=premises, point=point, bits=self.found_at)
         elif self._is_proved():
             proved = Decision(Status.PROVED, statement, "")
-            premises = tuple(dict.fromkeys(chain(*self.proofs.values())))
-            point = None if self.problem.is_box else self.examiner.inside
+            _, cited = self.examiner.evidence(None)
+            premises = tuple(dict.fromkeys(chain(*self.proofs.values(), cited)))
+            inside = None if self.problem.is_box else self.examiner.inside
             bits = max(self.bits, self.examiner.bits)
-            decision = self._checked(proved, premises=premises, point=point, bits=bits)
+            decision = self._checked(proved, premises=premises, point=inside, bits=bits)
         else:
             decision = Decision(Status.UNDECIDED, statement, self._what_is_open(ran_out))
         return replace(decision, seconds=time.monotonic() - self.started)
@@ -96,6 +104,7 @@ class Attempt:
         return self.problem.is_box or self.examiner.inside is not None
 
     def _work(self, hints: Iterable[Point], rounds: int) -> None:
+        hints = [{name: hint[name] for name in self.problem.names} for hint in hints]
         with workprec(self.bits):
             if self._try(hints) or self._try(self.landmarks.grid(30)):
                 return
@@ -103,11 +112,15 @@ class Attempt:
             self.search.effort, self.search.suspects = effort, []
             with workprec(min(self.bits << effort, self.most_bits)), suppress(RecursionError):
                 part = 0.25 if effort and depth == 1 and len(self.problem.names) > 1 else 1
-                with suppress(OutOfTimeError), share(part):
+                with suppress(OutOfTimeError), share(0.3 if self.is_costly and turn < 3 else part):
                     self._prove(depth)
                 tick()
-                if self._is_proved() or self._try(self._candidates(turn)) or self._is_proved():
+                points = self._later(turn, hints) if self.is_costly else self._candidates(turn)
+                if self._is_proved() or self._try(points) or self._is_proved():
                     return
+                if turn == 2 and self._is_at_kink():
+                    self._begin(pose(self.problem.statement, self.problem.values, by_limits=True))
+                    return self._work(hints, rounds)
                 if not self._has_point() and is_empty(self.search, self.problem, depth):
                     raise EmptyDomainError(self.problem.statement)
 
@@ -118,6 +131,26 @@ class Attempt:
                 if (steps := prove_fact(self.search, self.problem, fact, depth)) is None:
                     return
                 self.proofs[fact] = steps
+
+    def _prove_at_point(self, goal: Goal) -> Step | None:
+        return Cover(self.search, goal, 2).of(goal)
+
+    def _open_fact(self) -> Fact | None:
+        return next((fact for fact in self.problem.facts if fact not in self.proofs), None)
+
+    def _is_at_kink(self) -> bool:
+        """Whether a derivative may not be the one that the rules of calculus give."""
+        fact = self._open_fact()
+        is_rough = fact and fact.suffices and fact.node and fact.node.op == "diff"
+        return bool(is_rough) and not self.problem.by_limits
+
+    def _later(self, turn: int, hints: list[Point]) -> Iterator[Point]:
+        """With operators, points are costly. They come later, when most true claims are proved."""
+        if turn or hints or not self.problem.names:
+            self.examiner.renew()
+            for point in chain(hints, self.landmarks.grid(30)):
+                yield from self.examiner.variants(point)
+        yield from self._candidates(turn - 2) if turn > 1 else ()
 
     def _candidates(self, turn: int) -> Iterator[Point]:
         from .refuting.descent import candidates
@@ -159,21 +192,23 @@ class Attempt:
                     break
         return self.counterexample is not None
 
-    def _refuted(self, point: Point, fact: Fact) -> Decision:
+    def _refuted(self, point: Point, fact: Fact, is_defined: bool) -> Decision:
         witness: dict[str, Fraction | str] = {
             name: as_fraction(x.value) if (x := point[name]).op == "num" else repr(x)
             for name in self.problem.names
         }
-        place = ", ".join(f"{name} = {number_text(x)}" for name, x in witness.items())
+        bound = {span.name.rstrip("'"): repr(point[span.name]) for span in fact.over}
+        pairs = [*witness.items(), *bound.items()]
+        place = ", ".join(f"{name} = {number_text(x)}" for name, x in pairs)
         finding = f"{fact.node.text()} is undefined" if fact.node else _comparison(fact, point)
+        finding = finding if fact.node or is_defined else "the claim is false or undefined"
         reason = f"At {place}, {finding}." if place else f"Here {finding}."
         undefined = fact.node is not None
         return Decision(Status.REFUTED, self.problem.statement, reason, (), witness, undefined)
 
     def _what_is_open(self, ran_out: bool) -> str:
         cause = "The budget ran out." if ran_out else "Every tactic was tried."
-        fact = next((fact for fact in self.problem.facts if fact not in self.proofs), None)
-        if fact is None:
+        if (fact := self._open_fact()) is None:
             return f"{cause} The claim holds on its domain, but no point of the domain was found."
         what = "The claim" if fact.node is None else f"Whether {fact.node.text()} is defined"
         return f"{cause} {what} is still open {self._open_region()}."

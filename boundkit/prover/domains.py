@@ -12,6 +12,7 @@ from ..checker.algebra.terms import ONE
 from ..checker.analysis.rationals import middle
 from ..checker.budget import StuckError
 from ..checker.certificate import Certificate, write
+from ..checker.facts import Fact
 from ..checker.goals import POSITIVE, Box, Condition, Goal, Span, Step
 from ..checker.problem import Problem
 from ..checker.replay import Cited, options, replay_steps
@@ -19,7 +20,6 @@ from ..checker.rules.algebra import smoothing
 from ..checker.rules.domains import continuity, endpoints, integers, is_continuous
 from ..checker.rules.premises import Rule
 from ..checker.rules.ties import solved
-from ..checker.translate import Fact
 from ..errors import InputError
 from .inquiry import at_a_glance
 from .operators.eliminating import eliminate

@@ -7,8 +7,8 @@ from math import inf
 from ..checker.algebra.display import exact_text
 from ..checker.algebra.polynomials import factor, factored, is_zero
 from ..checker.algebra.terms import ONE
+from ..checker.facts import Fact
 from ..checker.goals import Step
-from ..checker.translate import Fact
 
 MAX_LINES = 2000
 

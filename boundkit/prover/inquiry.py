@@ -27,6 +27,7 @@ class Inquiry(Premises):
         self.find, self.limits = find, limits
         self.steps: list[Step] = []
         self.expansions: list[Expansion] = []
+        self.planners: list[Gruntz] = []
 
     def proven_sign(self, f: Term, box: Box, strict: bool) -> int | None:
         if (found := self.find(f, box, strict, self.given)) is None:
@@ -34,11 +35,15 @@ class Inquiry(Premises):
         self.steps += found[1]
         return found[0]
 
+    def asymptotics(self, box: Box) -> Gruntz:
+        self.planners.append(Gruntz(self.judge(box), box.intervals(), ()))
+        return self.planners[-1]
+
     def limit(self, f: Term, box: Box, name: str, inward: int) -> Limit:
         rest, end = box.changed(name), box[name].end(inward)
         if (key := (f, rest, name, end, inward, self.given)) not in self.limits:
             inner = Inquiry(self.find, self.limits).under(self.given)
-            gruntz = Gruntz(inner.judge(rest), rest.intervals(), ())
+            gruntz = inner.asymptotics(rest)
             found = gruntz.at_end(f, name, end, inward)
             self.limits[key] = found, inner.steps, list(gruntz.plan.values())
         found, steps, expansions = self.limits[key]
@@ -51,7 +56,8 @@ class Inquiry(Premises):
     ) -> Step:
         """The step that the rule makes, given the proofs of the goals that it yielded."""
         premises = tuple(dict.fromkeys([*self.steps, *proofs]))
-        expansions = tuple(dict.fromkeys(self.expansions))
+        planned = [how for planner in self.planners for how in planner.plan.values()]
+        expansions = tuple(dict.fromkeys(self.expansions + planned))
         return Step(goal, lemma.__name__, witness, premises, expansions, ctx.prec)
 
 

@@ -19,7 +19,7 @@ from _pytest.runner import runtestprotocol
 
 ROOT = Path(__file__).parents[2]
 CHECKER = ROOT / "boundkit" / "checker"
-NAMES = ["replay", "goals", "points", "translate"]
+NAMES = ["replay", "goals", "points", "translate", "facts"]
 NAMES += ["analysis/limits", "analysis/series", "analysis/smoothing"]
 FILES = [*sorted(CHECKER.glob("rules/*.py")), *(CHECKER / f"{name}.py" for name in NAMES)]
 TESTS = ("test_rules.py", "test_conditions.py")

@@ -35,7 +35,10 @@ PARTS = {
         600,
     ),
     "the table of functions": ("symbolic/functions", 300),
-    "the parser": ("symbolic/parser symbolic/parser_tree checker/translate checker/problem", 700),
+    "the parser": (
+        "symbolic/parser symbolic/parser_tree checker/translate checker/problem checker/facts",
+        700,
+    ),
     "the reader of certificates": ("checker/certificate", 300),
 }
 

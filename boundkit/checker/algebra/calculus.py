@@ -1,5 +1,6 @@
 """Derivatives, and the expansions whose remainder is a fraction of the next term."""
 
+from collections.abc import Callable
 from math import factorial, prod
 
 from flint import fmpq
@@ -20,8 +21,11 @@ def outer_derivative(term: Term) -> Term:
     return formula(term.function.derivative, term.args[0])
 
 
-def derivative(f: Term, name: str) -> Term:
-    """The partial derivative. It is valid wherever `f` is smooth: see `smoothing`."""
+def derivative(f: Term, name: str, rough: Callable[[Term, list[Term]], Term] | None = None) -> Term:
+    """The partial derivative. It is valid wherever `f` is smooth: see `smoothing`.
+
+    `rough` gives the slope of a node that the table has none for, from those of its operands.
+    """
     if len(f.parts) > MAX_NODES:
         raise StuckError
 
@@ -36,6 +40,8 @@ def derivative(f: Term, name: str) -> Term:
                 for (base, q), rate in zip(node.pairs(), inner, strict=True)
                 if name in base.names
             )
+        if rough and not (node.function and node.function.derivative):
+            return rough(node, inner)
         return outer_derivative(node) * inner[0]
 
     return f.fold(slope)

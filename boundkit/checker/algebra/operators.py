@@ -3,6 +3,7 @@
 To every other part of the checker, an operator is an unknown function of its free variables, which
 are its `args`. It is defined where its ends are, its body is throughout its range, and it
 converges. For an infimum or a supremum, that means a range that is not empty and a finite value.
+A limit is always at infinity, and its body need only be defined from some point on.
 """
 
 from __future__ import annotations
@@ -10,6 +11,7 @@ from __future__ import annotations
 import zlib
 from collections.abc import Iterable, Sequence
 from itertools import count
+from math import inf
 from weakref import WeakValueDictionary
 
 from flint import fmpq
@@ -20,6 +22,7 @@ from .terms import Term, UndefinedError, variable
 
 # How many ends each has.
 OPERATORS = {"sum": 2, "prod": 2, "integral": 2, "inf": 2, "sup": 2, "limit": 1, "converges": 0}
+OPERATORS["near"] = 1
 _interned: WeakValueDictionary[object, Operator] = WeakValueDictionary()
 
 
@@ -79,6 +82,11 @@ def bind(op: str, name: str, body: Term, *ends: Limit) -> Operator:
 def converges(operator: Operator) -> Operator:
     """1 where an operator converges and -1 where it does not, if its ends and body are defined."""
     return bind("converges", "", operator)
+
+
+def near(g: Term, name: str) -> Term:
+    """The least sign that g keeps taking as a variable grows, if g is defined in the end."""
+    return bind("near", name, g, inf) if name in g.names else g
 
 
 def operators(*terms: Term) -> list[Operator]:

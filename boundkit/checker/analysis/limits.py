@@ -15,12 +15,12 @@ from flint import fmpq
 from ...numerics.intervals import UNIT, Interval, range_sign
 from ..algebra.calculus import derivative, envelope, recurrence
 from ..algebra.functions import Limit, apply, end_limit, exp, gaps, log, psi, rebuild, substitute
-from ..algebra.polynomials import cancel, expand
+from ..algebra.polynomials import cancel, expand, is_zero
 from ..algebra.terms import ONE, PI, ZERO, Term, number, variable
 from ..budget import StuckError
 from .enclosures import enclose
 from .series import Series, TooShortError, Truncated, single
-from .smoothing import Judge
+from .smoothing import Judge, smooth
 
 X = "#x"
 MAX_SERIES = 8
@@ -61,6 +61,20 @@ class Asymptotics:
         if isinstance(found, Term) and found.names & self.bounded:
             raise StuckError("the term may oscillate")
         return found
+
+    def smoothed(self, f: Term, centre: Mapping[str, Term]) -> Term:
+        """A term that equals f for large X, and is smooth in X there. `centre` is any point."""
+        fixed = {node: node for node in f.nodes if X not in node.names}
+        return smooth(f, self.final_sign, lambda: {**centre, X: number(2**80)}, fixed)
+
+    def final_sign(self, g: Term, strict: bool = True) -> int | None:
+        """The sign that a smooth term has for all large X, as a `Judge` gives it."""
+        if X not in g.names:
+            return self.judge(g, strict)
+        try:
+            return 0 if is_zero(g) else self.sign(g.fold(self.regular))
+        except StuckError:
+            return None
 
     def fixed_sign(self, c: Term) -> int | None:
         if c.names & self.bounded:

@@ -10,6 +10,7 @@ from ..algebra.functions import Limit, gaps
 from ..algebra.polynomials import expand, is_zero
 from ..algebra.terms import ZERO, Term
 from ..analysis.enclosures import value
+from ..analysis.limits import Asymptotics
 from ..analysis.signs import constant_sign
 from ..analysis.smoothing import Judge, smooth
 from ..budget import BASE_BITS, StuckError, tick
@@ -84,8 +85,12 @@ class Premises(ABC):
         """The sign that premises give to f, as in `sign`."""
 
     @abstractmethod
+    def asymptotics(self, box: Box) -> Asymptotics:
+        """Limits in one more variable than those of a box."""
+
     def limit(self, f: Term, box: Box, name: str, inward: int) -> Limit:
         """The limit of a smooth term at the lower (1) or upper (-1) end of one range of a box."""
+        return self.asymptotics(box.changed(name)).at_end(f, name, box[name].end(inward), inward)
 
     def sign(self, f: Term, box: Box, strict: bool = True) -> int | None:
         """The sign of f wherever it is defined in a box, as a `Judge` gives it."""

@@ -5,49 +5,24 @@ and along the borders of the domain. Differential evolution takes several times 
 the false claims of the tests, and importing it takes longer than most proofs.
 """
 
-import operator
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from fractions import Fraction
-from functools import partial, reduce
 from itertools import cycle
 
 import numpy as np
-from flint import fmpq
 
 from ...checker.algebra.terms import Term, number
 from ...checker.analysis.enclosures import evaluate, value
 from ...checker.goals import NONNEGATIVE, POSITIVE, VANISHING, Span
 from ...checker.points import Point
-from ...numerics.balls import as_fmpq, as_fraction
-from ...numerics.floats import Array, nearest
-from ...symbolic.systems import FLOATS
+from ...numerics.balls import as_fmpq
+from ...numerics.floats import Array
 from ..shapes import roots
+from .doubles import Doubles, as_double, double, doubles
 from .landmarks import Landmarks
 
 _STARTS, _PROPOSALS, _GENERATIONS = 12, 40, 24
 _NOISE = 4e-16
-Doubles = Array | np.float64
-
-
-def _float(q: fmpq) -> np.float64:
-    return nearest(as_fraction(q))
-
-
-def _doubles(node: Term, args: Sequence[Doubles]) -> Doubles:
-    if not node.names:
-        return np.float64(float(value(node, {})))
-    pairs = zip(args, node.weights, strict=False)
-    if node.op == "add":
-        return sum((x * _float(weight) for x, weight in pairs), _float(node.value))
-    if node.op == "mul":
-        return reduce(operator.mul, [x if q == 1 else x ** _float(q) for x, q in pairs])
-    if node.is_operator:
-        return args[0] * np.nan
-    result: Doubles = FLOATS.call(node.function, *args) if node.function else FLOATS.power(*args)
-    return result
-
-
-_values = partial(evaluate, _doubles)
 
 
 class _Landscape:
@@ -68,22 +43,23 @@ class _Landscape:
     def placed(self, x: Array) -> Array:
         x = np.clip(np.where(self.integer, np.round(x), x), self.lows, self.highs)
         for name, r in self.landmarks.solutions[0].items():
-            x[:, self.problem.names.index(name)] = _values(r, self.named(x))
+            x[:, self.problem.names.index(name)] = doubles(r, self.named(x))
         return x
 
     def margins(self, x: Array) -> Array:
         at, plain = self.named(x), dict[Term, Doubles]()
-        _values(self.f, at, plain)
+        doubles(self.f, at, plain)
         noise = 1 + _NOISE * self.rng.choice([-2.0, -1.0, 1.0, 2.0], (7, len(x)))
         rounding = dict(zip(self.f.nodes, cycle(noise)))
-        disturbed = evaluate(lambda node, args: _doubles(node, args) * rounding[node], self.f, at)
+        known = {node: x for node, x in plain.items() if node.is_operator}  # these are costly
+        disturbed = evaluate(lambda u, args: double(u, args) * rounding[u], self.f, at, known)
         error = np.abs(disturbed - plain[self.f])
-        sizes = [np.abs(plain.get(term, 1.0)) * _float(abs(q)) for term, q in self.f.summands()]
+        sizes = [np.abs(plain.get(term, 1.0)) * as_double(abs(q)) for term, q in self.f.summands()]
         margin = (plain[self.f] + 16 * error) / sum(sizes) + 4 * _NOISE
         for fact in self.problem.conditions:
             g, signs = fact.condition.term, fact.condition.signs
-            if signs != VANISHING and not fact.only_if:
-                margin = np.where(np.isin(np.sign(_values(g, at)), list(signs)), margin, np.inf)
+            if signs != VANISHING and not (fact.only_if or fact.over or g.op == "converges"):
+                margin = np.where(np.isin(np.sign(doubles(g, at)), list(signs)), margin, np.inf)
         return np.where(np.isfinite(margin), margin, np.inf) + np.zeros(len(x))
 
     def _draw(self, i: int, span: Span, count: int) -> Array:
@@ -104,7 +80,7 @@ class _Landscape:
         for k, (name, r) in enumerate(surfaces):
             rows = x[k :: 2 * len(surfaces)]
             wobble = 1 + self.rng.normal(size=len(rows)) * 10 ** self.rng.uniform(-5, 0, len(rows))
-            rows[:, self.problem.names.index(name)] = _values(r, self.named(rows)) * wobble
+            rows[:, self.problem.names.index(name)] = doubles(r, self.named(rows)) * wobble
         return self.placed(x)
 
     def improve(self, x: Array) -> tuple[Array, Array]:
@@ -124,7 +100,7 @@ class _Landscape:
         for k, (name, r) in enumerate(self.borders):  # some slide along a border of the domain
             rows = tried[2 * k + 1 :: _PROPOSALS // 4]
             nudge = 1 + 1e-14 * self.rng.normal(size=len(rows))
-            rows[:, self.problem.names.index(name)] = _values(r, self.named(rows)) * nudge
+            rows[:, self.problem.names.index(name)] = doubles(r, self.named(rows)) * nudge
         tried = self.placed(tried)
         margins = self.margins(tried).reshape(shape[:2])
         best = np.arange(len(x)), margins.argmin(axis=1)
@@ -155,7 +131,7 @@ def candidates(landmarks: Landmarks, effort: int) -> Iterator[Point]:
     for fact in reversed(landmarks.problem.facts) if landmarks.problem.spans else []:
         f = fact.condition.term
         one_sided = fact.condition.signs in (POSITIVE, NONNEGATIVE)
-        if fact.node is not None and (not one_sided or f.op == "var"):
+        if fact.over or (fact.node and (not one_sided or f.op in ("var", "converges"))):
             continue
         for g in [f] if one_sided else [f, -f]:
             with np.errstate(all="ignore"):

@@ -8,6 +8,7 @@ from itertools import islice, product
 from flint import fmpq
 
 from ...checker.algebra.functions import HALF, exp, substitute
+from ...checker.algebra.operators import operators
 from ...checker.algebra.terms import ONE, ZERO, Term, number, variable
 from ...checker.analysis.enclosures import ball_sign, value
 from ...checker.analysis.rationals import beside
@@ -105,7 +106,7 @@ class Landmarks:
         solution = self.solutions[way % len(self.solutions)]
         for name, r in [*([surface] if surface else []), *solution.items()]:
             with suppress(StuckError):
-                if value(moved := substitute(r, point), {}).is_finite():
+                if operators(moved := substitute(r, point)) or value(moved, {}).is_finite():
                     if any(node.op == "floor" for node in moved.nodes):
                         moved = smooth(moved, constant_sign, dict, {})
                     point = {**point, name: moved}

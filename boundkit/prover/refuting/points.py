@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 from flint import ctx, fmpq
 
 from ...checker.algebra.terms import Term, number
+from ...checker.facts import Fact
+from ...checker.goals import Step
 from ...checker.points import Point, examine
 from ...checker.problem import Problem
-from ...checker.translate import Fact
 from ...numerics.roots import least_passing
 from ..rounding import decades, simplest
 
@@ -22,10 +23,21 @@ class Examiner:
 
     def violated(self, point: Point, *, exact: bool = True) -> Fact | None:
         """The first fact that certainly fails, at a point that is certainly in the domain."""
-        is_inside, fact = examine(self.problem, point, exact=exact)
-        if is_inside and self.inside is None:
+        found = examine(self.problem, point, exact=exact)
+        if found.inside and self.inside is None:
             self.inside, self.bits = point, ctx.prec
-        return fact
+        return found.fact if found.is_defined else None
+
+    def renew(self) -> None:
+        """Begin a round."""
+
+    def variants(self, point: Point) -> Iterator[Point]:
+        """The point, and any others that it suggests."""
+        yield point
+
+    def evidence(self, point: Point | None) -> tuple[bool, tuple[Step, ...]]:
+        """Whether a counterexample is known to be defined, and its proofs, or those of `inside`."""
+        return True, ()
 
     def _less_extreme(self, point: Point, name: str, fact: Fact) -> Point:
         """Put a power of ten that is nearer to 1 in place of a vast or minute number."""

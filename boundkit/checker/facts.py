@@ -1,0 +1,110 @@
+"""What must hold for a formula to be defined: at a point, near a limit, and for a derivative."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Self
+
+from ..symbolic.parser_tree import Node
+from .algebra.calculus import derivative
+from .algebra.functions import absolute, branches, floor, log, power, psi
+from .algebra.operators import Operator, bind, near
+from .algebra.terms import ONE, ZERO, Term, variable
+from .budget import StuckError
+from .goals import NONNEGATIVE, NONZERO, POSITIVE, VANISHING, Box, Condition, Span
+from .ranges import may_diverge, ranges
+
+_STEPS = ("floor", "sign")
+
+
+@dataclass(frozen=True)
+class Fact:
+    """A condition that must hold, except where one of `only_if` fails.
+
+    A guard has the `node` that it keeps defined. A comparison has its two `sides`. A guard
+    inside an operator must hold for each value of the bound variables, which it is `over`.
+    A guard that only `suffices` shows nothing by failing.
+    """
+
+    condition: Condition
+    only_if: tuple[Condition, ...] = ()
+    node: Node | None = None
+    sides: tuple[Term, ...] = ()
+    over: tuple[Span, ...] = ()
+    suffices: bool = False
+
+    def at(self, values: Mapping[str, Term]) -> Self:
+        """The guard after a change of variables."""
+        only_if = tuple(c.at(values) for c in self.only_if)
+        return replace(self, condition=self.condition.at(values), only_if=only_if)
+
+    def free_of(self, name: str) -> tuple[Condition, ...]:
+        """Those of `only_if` that a variable has no part in."""
+        return tuple(c for c in self.only_if if name not in c.term.names)
+
+
+def in_the_end(fact: Fact, name: str) -> Fact:
+    """A guard by which another holds for all large values of a variable."""
+
+    def eventually(c: Condition) -> Condition:
+        g = {NONZERO: absolute(c.term), VANISHING: -absolute(c.term)}.get(c.signs, c.term)
+        return Condition(near(g, name), NONNEGATIVE if 0 in c.signs else POSITIVE)
+
+    if fact.over:  # a range may move with the variable, so the guard must hold from 2 on
+        return replace(fact, over=(Span(name, ONE * 2, None), *fact.over), suffices=True)
+    fixed = fact.free_of(name)
+    recurring = tuple(eventually(c.negated()).negated() for c in fact.only_if if c not in fixed)
+    suffices = fact.suffices or bool(recurring)
+    return Fact(eventually(fact.condition), fixed + recurring, fact.node, suffices=suffices)
+
+
+def differentiated(f: Term, guards: list[Fact], name: str, node: Node) -> tuple[Term, list[Fact]]:
+    """The derivative, and more guards. At a point that meets them and the old ones, the formula
+    is defined and smooth all around. For that, each guard that moves must hold with room to spare.
+    """
+    found = list(_kinks(f, Fact(Condition(ONE, POSITIVE), (), node, suffices=True), name))
+    for guard in guards:
+        c, fixed = guard.condition, guard.free_of(name)
+        where = replace(guard, only_if=fixed, node=node, suffices=True)
+        if fixed != guard.only_if or (name in c.term.names and 0 in c.signs):
+            found.append(replace(where, condition=Condition(c.term, POSITIVE)))
+        found += _kinks(c.term, where, name)
+    return slope(f, name), found
+
+
+def _kinks(f: Term, where: Fact, name: str) -> Iterator[Fact]:
+    """Guards under which each node is smooth, if it is defined all around."""
+    for node in (node for node in f.nodes if name in node.names):
+        u, v = node.args[0] if node.args else node, node.args[-1] if node.args else node
+        if isinstance(node, Operator):
+            if node.op != "sum" or may_diverge(node) or name in (node.ends[1] * node.ends[0]).names:
+                raise StuckError
+            [(span, given)] = ranges(node, k := Box(where.over).fresh(name))
+            wider = replace(where, only_if=where.only_if + given, over=(*where.over, span))
+            yield from _kinks(node.at(variable(k)), wider, name)
+        elif sides := branches(node):
+            yield replace(where, condition=Condition(sides[0] - sides[1], NONZERO))
+        elif node.op in _STEPS:
+            yield replace(where, condition=Condition(u - floor(u) * (node.op == "floor"), NONZERO))
+        elif node.op == "pow" and name in v.names:
+            yield replace(where, condition=Condition(u, POSITIVE))
+        elif node.op == "pow":
+            only_if = (*where.only_if, Condition(1 - v, POSITIVE))
+            yield replace(where, condition=Condition(u, NONZERO), only_if=only_if)
+        elif node.function and not node.function.derivative and node.op != "gamma":
+            raise StuckError
+
+
+def slope(f: Term, name: str) -> Term:
+    """The derivative, wherever there is no kink."""
+
+    def rough(node: Term, rates: list[Term]) -> Term:
+        u, v, du, dv = node.args[0], node.args[-1], rates[0], rates[-1]
+        if isinstance(node, Operator):
+            return bind("sum", node.bound, slope(node.body, name), *node.ends)
+        if node.op == "max":
+            return (du + dv + (du - dv) * absolute(u - v) / (u - v)) / 2
+        if node.op == "pow":
+            return v * power(u, v - 1) * du + (node * log(u) * dv if name in v.names else ZERO)
+        return ZERO if node.op in _STEPS else node * du * (u**-1 if node.op == "abs" else psi(u, 0))
+
+    return derivative(f, name, rough)

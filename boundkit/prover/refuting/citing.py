@@ -1,0 +1,123 @@
+"""Tries points against a problem with operators, whose facts at a point may need proofs."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+from flint import ctx
+
+from ...checker.algebra.functions import substitute
+from ...checker.algebra.operators import operators
+from ...checker.budget import OutOfTimeError, StuckError, share, tick
+from ...checker.facts import Fact
+from ...checker.goals import Condition, Goal, Step
+from ...checker.points import Finding, Point, examine
+from ...checker.problem import Problem
+from ..shapes import roots
+from .points import Examiner
+
+_TOLERANCE = 1e-5
+_TRIES = {"inside": 6, "false": 6, "doubtful": 4}  # how often each kind may fail in a round
+Steps = tuple[Step, ...]
+
+
+def has_operators(*facts: Fact) -> bool:
+    """Whether balls alone may not settle some facts."""
+    terms = (c.term for fact in facts for c in (fact.condition, *fact.only_if))
+    return any(fact.over for fact in facts) or bool(operators(*terms))
+
+
+def _looks_true(c: Condition, point: Point) -> bool | None:
+    """What doubles say of a condition, if they are clear."""
+    import numpy as np
+
+    from .doubles import doubles
+
+    with np.errstate(all="ignore"):
+        at = {name: doubles(point[name], {}) for name in c.term.names}
+        parts = [doubles(term * q, at) for term, q in c.term.summands()]
+        margin, size = sum(parts), sum(map(abs, parts))
+    noise = _TOLERANCE * (size + 1e-3) if operators(c.term) else 1e-13 * size
+    return int(np.sign(margin)) in c.signs if abs(margin) > noise else None
+
+
+class CitingExaminer(Examiner):
+    """Proofs are costly, so doubles choose the few points that get them.
+
+    `prove` searches for one, and `proofs` has the facts that hold on the whole domain.
+    """
+
+    def __init__(
+        self, problem: Problem, prove: Callable[[Goal], Step | None], proofs: Mapping[Fact, object]
+    ) -> None:
+        super().__init__(problem)
+        self.prove, self.proofs, self.tries = prove, proofs, _TRIES | {"false": 0}
+        self.found: dict[object, tuple[Finding, Steps]] = {}
+        self.steps: Steps = ()  # for the point of the domain
+
+    def renew(self) -> None:
+        self.tries = dict(_TRIES)
+
+    def variants(self, point: Point) -> Iterator[Point]:
+        """Bound variables get the values at which a guard may fail."""
+        yield point
+        for fact in self.problem.facts:
+            if fact.over and not fact.suffices and fact not in self.proofs:
+                points = [point]
+                for span in fact.over:
+                    terms = [c.term for c in (fact.condition, *fact.only_if)]
+                    places = [r for g in terms for r in roots(g, span.name)] + [span.centre()]
+                    places += [r + step for r in places for step in (1, -1)]
+                    pairs = ((p, r) for p in points for r in places if r.names <= p.keys())
+                    with suppress(StuckError):
+                        points = [{**p, span.name: substitute(r, p)} for p, r in pairs][:30]
+                yield from points
+
+    def violated(self, point: Point, *, exact: bool = True) -> Fact | None:
+        key = tuple(point.items())
+        if self.inside is None and not self.problem.is_box and self._looks_inside(point):
+            found, self.steps = self._examine(replace(self.problem, facts=()), point, "inside")
+            self.inside, self.bits = point if found.inside else None, ctx.prec
+        is_new = self.tries["false"] and (not point or key not in self.found)
+        if is_new and (kind := self._suspicion(point)) and self.tries[kind]:
+            self.found[key] = self._examine(self.problem, point, kind)
+        return self.found[key][0].fact if key in self.found else None
+
+    def evidence(self, point: Point | None) -> tuple[bool, Steps]:
+        if point is None:
+            return True, self.steps
+        found, steps = self.found[tuple(point.items())]
+        return found.is_defined, steps
+
+    def _examine(self, problem: Problem, point: Point, kind: str) -> tuple[Finding, Steps]:
+        found, steps = Finding(False), list[Step | None]()
+
+        def holds(goal: Goal) -> bool:
+            steps.append(self.prove(goal) if self.tries[kind] else None)
+            return steps[-1] is not None
+
+        with suppress(OutOfTimeError, StuckError), share(0.1):
+            found = examine(problem, point, holds=holds)
+        tick()
+        self.tries[kind] -= bool(self.tries[kind] and not found.fact and (steps or problem.facts))
+        return found, tuple(dict.fromkeys(filter(None, steps)))
+
+    def _looks_inside(self, point: Point) -> bool:
+        plain = [fact for fact in self.problem.conditions if not (fact.over or fact.only_if)]
+        is_cheap = not (self.tries["false"] or has_operators(*plain))  # so NumPy is not loaded
+        return is_cheap or all(_looks_true(fact.condition, point) is not False for fact in plain)
+
+    def _suspicion(self, point: Point) -> str | None:
+        """Whether the claim looks false, or only doubtful."""
+        found = None
+        for fact in self.problem.facts if self._looks_inside(point) else ():
+            is_open = fact not in self.proofs and all(span.name in point for span in fact.over)
+            if is_open and all(_looks_true(c, point) is not False for c in fact.only_if):
+                if (truth := _looks_true(fact.condition, point)) is False:
+                    return None if fact.suffices else "false"
+                if truth is None and (fact.sides or fact is self._first_open()):
+                    found = "doubtful"
+        return found
+
+    def _first_open(self) -> Fact | None:
+        return next((fact for fact in self.problem.facts if fact not in self.proofs), None)

@@ -1,0 +1,112 @@
+"""Terms in floating point, at many points at once. An estimate that looks unreliable is nan."""
+
+import operator
+from collections.abc import Mapping, Sequence
+from functools import partial, reduce
+
+import numpy as np
+from flint import fmpq
+
+from ...checker.algebra.operators import Operator, operators
+from ...checker.algebra.terms import Term
+from ...checker.analysis.enclosures import evaluate, value
+from ...checker.budget import tick
+from ...numerics.balls import as_fraction
+from ...numerics.floats import Array, nearest
+from ...symbolic.systems import FLOATS
+
+Doubles = Array | np.float64
+Place = Mapping[str, Doubles]
+_STEP, _HEAD, _ZOOMS, _MAX_CELLS = 0.05, 128, 5, 3_000_000
+_NODES = np.arange(-64, 65) * _STEP
+_FAR = np.array([1e5, 1e7])
+
+
+def as_double(q: fmpq) -> np.float64:
+    """The double nearest to a rational."""
+    return nearest(as_fraction(q))
+
+
+def double(node: Term, args: Sequence[Doubles]) -> Doubles:
+    """The value of a node, from those of its operands."""
+    if isinstance(node, Operator):
+        return _estimate(node, {u.label: x for u, x in zip(node.args, args, strict=True)})
+    if not node.names and not operators(node):
+        return np.float64(float(value(node, {})))
+    pairs = zip(args, node.weights, strict=False)
+    if node.op == "add":
+        return sum((x * as_double(weight) for x, weight in pairs), as_double(node.value))
+    if node.op == "mul":
+        return reduce(operator.mul, [x if q == 1 else x ** as_double(q) for x, q in pairs])
+    result: Doubles = FLOATS.call(node.function, *args) if node.function else FLOATS.power(*args)
+    return result
+
+
+doubles = partial(evaluate, double)
+
+
+def _body(node: Operator, at: Place, x: Array) -> Array:
+    """The last axis runs over values of the bound variable."""
+    wider = {name: np.asarray(y)[..., None] for name, y in at.items()}
+    blank = np.zeros(np.broadcast_shapes(x.shape, *(y.shape for y in wider.values())))
+    tick(blank.size * len(node.body.parts) // 300)
+    if blank.size * _HEAD ** bool(operators(node.body)) > _MAX_CELLS:
+        return blank + np.nan
+    return blank + doubles(node.body, {**wider, node.bound: x})
+
+
+def _mapped(low: Doubles, high: Doubles, t: Array) -> tuple[Array, Array]:
+    """The double-exponential map of the line onto a range, and its slope."""
+    a, b, e = np.asarray(low)[..., None], np.asarray(high)[..., None], np.exp(np.pi * np.sinh(t))
+    kinds = [np.isfinite(b - a), np.isfinite(a), np.isfinite(b)]
+    x = np.select(kinds, [a + (b - a) * e / (1 + e), a + e, b - e], e - 1 / e)
+    slope = np.select(kinds, [(b - a) / (1 + e) ** 2, 1, 1], 1 + e**-2)
+    return x, slope * e * np.pi * np.cosh(t)
+
+
+def _agreed(rough: Array, fine: Array, size: Array) -> Array:
+    return np.where(np.abs(rough - fine) <= 3e-3 * size, fine, np.nan)
+
+
+def _area(values: Array, slope: Array) -> Array:
+    """The trapezoid rule. Far out, a product such as inf·0 is taken for 0."""
+    parts = np.where(np.isfinite(values) | (np.abs(_NODES) < 1), values, 0) * slope * _STEP
+    return _agreed(2 * parts[..., ::2].sum(-1), parts.sum(-1), np.abs(parts).sum(-1))
+
+
+def _ends(node: Operator, at: Place) -> list[Doubles]:
+    return [doubles(end, at) if isinstance(end, Term) else np.float64(end) for end in node.ends]
+
+
+def best_place(node: Operator, at: Place) -> tuple[Array, Array]:
+    """Where the body of an infimum or a supremum is best, and its value there."""
+    (low, high), t, side = _ends(node, at), _NODES, 1 if node.op == "inf" else -1
+    for zoom in range(_ZOOMS + 1):
+        x, _ = _mapped(low, high, t)
+        values = _body(node, at, x)
+        best = np.where(np.isnan(values), np.inf, side * values).argmin(-1)[..., None]
+        t, x, y = (np.take_along_axis(u, best, -1) for u in np.broadcast_arrays(t, x, values))
+        t = t + np.linspace(-1, 1, 17) * _STEP / 8**zoom
+    return x[..., 0], np.where(low < high, y[..., 0], np.nan)
+
+
+def _estimate(node: Operator, at: Place) -> Doubles:
+    if node.op in ("inf", "sup"):
+        return best_place(node, at)[1]
+    if node.op in ("limit", "near"):
+        rough, fine = np.moveaxis(_body(node, at, _FAR), -1, 0)
+        return np.sign(fine) if node.op == "near" else _agreed(rough, fine, 1 + np.abs(fine))
+    if node.op not in ("sum", "prod", "integral"):
+        return np.float64(np.nan)
+    low, high = _ends(node, at)
+    if node.op == "integral":
+        x, slope = _mapped(low, high, _NODES)
+        return _area(_body(node, at, x), slope) * np.where(high - low == -np.inf, np.nan, 1)
+    # The first terms are added, and the others are taken for an integral.
+    k = np.asarray(low)[..., None] + np.arange(_HEAD)
+    x, slope = _mapped(low + _HEAD - 0.5, high + 0.5, _NODES)
+    head, tail, is_sum = _body(node, at, k), _body(node, at, x), node.op == "sum"
+    head = np.where(k <= np.asarray(high)[..., None], head, 1 - is_sum)
+    rest = np.where(high < low + _HEAD, 0, _area(tail if is_sum else np.log(tail), slope))
+    found: Array = head.sum(-1) + rest if is_sum else head.prod(-1) * np.exp(rest)
+    return found
