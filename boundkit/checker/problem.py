@@ -8,14 +8,14 @@ from ..symbolic.parser_tree import Statement
 from .algebra.calculus import derivative
 from .algebra.functions import branches, substitute
 from .algebra.operators import operators
-from .algebra.terms import ONE, ZERO, Term, number
+from .algebra.terms import ONE, ZERO, Term, is_whole, number
 from .analysis.enclosures import value
 from .analysis.rationals import rational
 from .analysis.signs import constant_sign
 from .budget import StuckError
 from .facts import Fact
 from .goals import NONNEGATIVE, NONZERO, POSITIVE, VANISHING, Condition, Span
-from .translate import Translator, is_whole
+from .translate import Translator
 
 
 class EmptyDomainError(InputError):

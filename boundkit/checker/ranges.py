@@ -26,7 +26,10 @@ def ranges(operator: Operator, name: str) -> list[Range]:
             ends = [(end, side) for end, side in ((low, 1), (high, -1)) if isinstance(end, Term)]
             gaps = [(variable(name) - end) * side for end, side in ends]
             given = tuple(Condition(gap, NONNEGATIVE if whole else POSITIVE) for gap in gaps)
-            found.append((Span(name, None, None, integer=whole), given))
+            known = {side: end for end, side in ends if end.op == "num"}
+            closed = frozenset(known if whole else ())
+            if len(known) < 2 or known[1].value < known[-1].value + whole:
+                found.append((Span(name, known.get(1), known.get(-1), closed, whole), given))
     return found
 
 

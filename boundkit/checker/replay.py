@@ -11,7 +11,7 @@ from ..symbolic.parser_tree import Statement
 from ..verdicts import Status, Verdict
 from .algebra.functions import substitute
 from .algebra.polynomials import is_zero
-from .algebra.terms import MAX_SHOWN, ZERO, Term, normalised
+from .algebra.terms import MAX_SHOWN, ZERO, Term, is_whole, normalised
 from .analysis.limits import Asymptotics, Expansion
 from .budget import BASE_BITS, OutOfTimeError, StuckError, budget, tick
 from .certificate import Certificate, TooLargeError, read
@@ -20,7 +20,7 @@ from .goals import Box, Goal, Span, Step
 from .points import Finding, Point, examine, fails_throughout
 from .problem import Problem, pose
 from .rules.premises import ON_ANY_BOX, RULES, Premises, require, require_constant
-from .translate import Translator, is_whole
+from .translate import Translator
 
 MAX_WORK = 10
 MIN_BITS, MAX_STEP_BITS = 53, 1 << 14

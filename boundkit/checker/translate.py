@@ -10,8 +10,8 @@ from ..errors import InputError, quoted
 from ..symbolic.functions import FUNCTIONS
 from ..symbolic.parser_tree import BINDERS, Node, Statement
 from .algebra.functions import Limit, apply, floor, gaps, leaf, substitute
-from .algebra.operators import bind, converges
-from .algebra.terms import ONE, ZERO, Term, UndefinedError, is_positive, variable
+from .algebra.operators import bind, converges, written_out
+from .algebra.terms import ONE, ZERO, Term, UndefinedError, is_positive, is_whole, variable
 from .analysis.enclosures import value
 from .analysis.signs import constant_sign
 from .budget import StuckError
@@ -125,7 +125,7 @@ def _over_range(outer: Translator, node: Node) -> Term:
             outer.facts.append(replace(fact, only_if=given + fact.only_if, over=(span, *fact.over)))
     if may_diverge(operator):
         outer.facts.append(Fact(Condition(converges(operator), POSITIVE), node=node))
-    return operator
+    return written_out(operator)
 
 
 def _call(outer: Translator, node: Node) -> Term:
@@ -183,11 +183,3 @@ _SPECIAL = {
     "limit": _limit,
     "diff": _diff,
 }
-
-
-def is_whole(u: Term, integers: tuple[str, ...]) -> bool:
-    """Whether a term is plainly an integer."""
-    if u.op in ("num", "add", "mul"):
-        weights = all(q.q == 1 and (q > 0 or u.op == "add") for q in u.weights)
-        return weights and u.value.q == 1 and all(is_whole(arg, integers) for arg in u.args)
-    return u.op == "floor" or u.label in integers

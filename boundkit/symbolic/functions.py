@@ -232,6 +232,15 @@ FUNCTIONS = {
         tex=r"\log\Gamma",
     ),
     "factorial": Function(definition="gamma(x + 1)", tex=r"\left(%s\right)!"),
+    "rgamma": Function(  # 1/gamma, which is 0 at the poles
+        Routes(arb.rgamma, "scipy.special.rgamma", "mpmath.rgamma"),
+        continuous=True,
+        series=arb_series.rgamma,
+        costly=True,
+    ),
+    "binomial": Function(
+        definition="gamma(x + 1)*rgamma(y + 1)*rgamma(x - y + 1)", arity=2, tex=r"\binom{%s}{%s}"
+    ),
 }
 
 

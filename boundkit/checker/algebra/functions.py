@@ -112,6 +112,13 @@ def gamma(u: Term) -> Term:
     return make("gamma", (u,))
 
 
+def rgamma(u: Term) -> Term:
+    """1/gamma, which is 0 at the poles."""
+    if u.op != "num":
+        return make("rgamma", (u,))
+    return ZERO if u.value.q == 1 and u.value <= 0 else gamma(u) ** -1
+
+
 def psi(u: Term, order: fmpq | int) -> Term:
     """The derivative of loggamma of order `order` + 1, for u > 0."""
     if u.op == "num" and u.value <= 0:
@@ -163,7 +170,7 @@ _RULES: dict[str, Callable[..., Term]] = {
     "max": lambda *terms: reduce(maximum, terms),
     "loggamma": partial(psi, order=-1),
     **{"neg": Term.__neg__, "*": Term.__mul__, "/": Term.__truediv__, "^": power, "pow": power},
-    **{"exp": exp, "log": log, "sin": sin, "cos": cos},
+    **{"exp": exp, "log": log, "sin": sin, "cos": cos, "rgamma": rgamma},
     **{"erfc": erfc, "gamma": gamma, "abs": absolute, "sign": sign, "floor": floor},
 }
 

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from itertools import count
 from math import inf
 from weakref import WeakValueDictionary
@@ -17,12 +18,13 @@ from weakref import WeakValueDictionary
 from flint import fmpq
 
 from ..budget import StuckError, tick
-from .functions import Limit, substitute
-from .terms import Term, UndefinedError, variable
+from .functions import Limit, rebuild, substitute
+from .terms import Term, UndefinedError, is_whole, product, total, variable
 
 # How many ends each has.
 OPERATORS = {"sum": 2, "prod": 2, "integral": 2, "inf": 2, "sup": 2, "limit": 1, "converges": 0}
 OPERATORS["near"] = 1
+_FEW = 12
 _interned: WeakValueDictionary[object, Operator] = WeakValueDictionary()
 
 
@@ -52,7 +54,8 @@ class Operator(Term):
             ends = [substitute(x, values) if isinstance(x, Term) else x for x in self.ends]
         except UndefinedError:  # over an empty range, the operator has a value all the same
             raise StuckError from None
-        return bind(self.op, name, body, *ends)
+        ends = [x.fold(_without_idle_floor) if isinstance(x, Term) else x for x in ends]
+        return written_out(bind(self.op, name, body, *ends))
 
     def __repr__(self) -> str:
         if not self.ends:
@@ -77,6 +80,22 @@ def bind(op: str, name: str, body: Term, *ends: Limit) -> Operator:
     if (found := _interned.get(key := (op, bound, body, ends))) is None:
         found = _interned[key] = Operator(op, bound, body, ends)
     return found
+
+
+def _without_idle_floor(node: Term, args: list[Term]) -> Term:
+    is_idle = node.op == "floor" and is_whole(args[0], ())
+    return args[0] if is_idle else rebuild(node, args)
+
+
+def written_out(operator: Operator, integers: tuple[str, ...] = ()) -> Term:
+    """A sum or a product of a few terms as those terms. Any other operator stays."""
+    low, high = operator.ends if operator.op in ("sum", "prod") else (inf, inf)
+    if isinstance(low, Term) and isinstance(high, Term) and is_whole(low, integers):
+        if (gap := high - low).op == "num" and gap.value < _FEW:
+            with suppress(StuckError):  # a term may be undefined
+                terms = [(operator.at(low + i), 1) for i in range(max(gap.value.floor() + 1, 0))]
+                return total(terms) if operator.op == "sum" else product(terms)
+    return operator
 
 
 def converges(operator: Operator) -> Operator:

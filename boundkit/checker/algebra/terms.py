@@ -283,6 +283,14 @@ def is_positive(term: Term) -> bool:
     return term.function.is_positive if term.function else term is PI
 
 
+def is_whole(u: Term, integers: tuple[str, ...]) -> bool:
+    """Whether a term is plainly an integer."""
+    if u.op in ("num", "add", "mul"):
+        weights = all(q.q == 1 and (q > 0 or u.op == "add") for q in u.weights)
+        return weights and u.value.q == 1 and all(is_whole(arg, integers) for arg in u.args)
+    return u.op == "floor" or u.label in integers
+
+
 def _number_text(q: fmpq) -> str:
     return exact_text(q) if q.height_bits() > 13 else str(q)
 

@@ -13,7 +13,7 @@ from ...numerics.intervals import Interval, ball_power, ends
 from ..algebra.calculus import outer_derivative
 from ..algebra.functions import end_limit
 from ..algebra.terms import Term, make, variable
-from ..budget import StuckError, tick
+from ..budget import StuckError, clock, tick
 
 T = TypeVar("T")
 _NAN, _ONE = arb.nan(), arb(1)
@@ -174,3 +174,22 @@ def ball_sign(x: arb) -> int | None:
     if not x.is_finite():
         return None
     return 1 if x > 0 else -1 if x < 0 else 0 if x.is_zero() else None
+
+
+def _term_by_term(operator: Any, point: dict[str, arb]) -> arb:
+    """A sum or a product of finitely many terms. A search, which tries many points, has few."""
+    low, high = (value(x, point) if isinstance(x, Term) else _NAN for x in operator.ends)
+    first, last = low.ceil().unique_fmpz(), high.floor().unique_fmpz()
+    is_nested = any(node.is_operator for node in operator.body.nodes)
+    most = 10**6 if not clock.running else 40 if is_nested else 300 if point else 10_000
+    if first is None or last is None or last - first > most:
+        return _NAN
+    found = arb(operator.op == "prod")
+    for k in range(first, last + 1):
+        if not (term := value(operator.body, point | {operator.bound: arb(k)})).is_finite():
+            return _NAN
+        found = found + term if operator.op == "sum" else found * term
+    return found
+
+
+ENCLOSERS.update(sum=_term_by_term, prod=_term_by_term)

@@ -87,6 +87,8 @@ def _smooth_node(node: Term, args: list[Term], judge: Judge, point: Sample) -> T
             if judge(args[0], True) == 0:
                 return number(1 - sign(args[1], allowed=(0, 1)))
             return exp(expand(args[1] * logarithm(args[0])))
+        case "rgamma":
+            return exp(-psi(args[0], -1)) * sign(args[0], allowed=(1,))
         case "floor":
             return _constant_floor(node, args[0], judge, point())
         case "erfc" if judge(args[0], False) == -1:

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from math import inf
 
 from ..algebra import functions
-from ..algebra.functions import absolute
-from ..algebra.operators import Operator, converges, operators
-from ..algebra.terms import ONE, ZERO, Term, variable
-from ..goals import NONZERO, Box, Condition, Goal, Span
+from ..algebra.functions import Limit, absolute
+from ..algebra.operators import Operator, bind, converges, operators, written_out
+from ..algebra.terms import ONE, ZERO, Term, total, variable
+from ..goals import NONNEGATIVE, NONZERO, POSITIVE, Box, Condition, Goal, Span
 from ..ranges import may_diverge, ranges
-from .premises import Premises, require, restrictions, rule_on_any_box
+from .cases import possible_signs
+from .premises import Premises, Sign, require, require_equal, restrictions, rule_on_any_box
+from .ties import is_integer
 
 
 def operator_of(goal: Goal, kernel: Term, *kinds: str) -> Operator:
@@ -27,10 +30,37 @@ def throughout(goal: Goal, operator: Operator, name: str) -> Iterator[Goal]:
         yield replace(goal, box=Box((*goal.box.ranges, span)), given=goal.given + given)
 
 
-def defined(g: Term, goal: Goal) -> Iterator[Goal]:
-    """Goals by which g is defined wherever the goal's own term is."""
+def assuming(goal: Goal, g: Term, signs: frozenset[int] = NONNEGATIVE) -> list[Goal]:
+    """The goal under one more condition, unless the box shows that no point meets it."""
+    possible = possible_signs(goal.box.enclose(g))
+    given = () if possible <= signs else (Condition(g, signs),)
+    return [replace(goal, given=goal.given + given)] if possible & signs else []
+
+
+def rewritten(goal: Goal, kernel: Term, image: Term) -> Goal:
+    """The goal with another term in the place of a kernel."""
+    changes = {kernel: image}
+    given = tuple(Condition(functions.replace(c.term, changes), c.signs) for c in goal.given)
+    return replace(goal, f=functions.replace(goal.f, changes), given=given)
+
+
+def whole_ends(goal: Goal, operator: Operator) -> tuple[Limit, ...]:
+    """The ends of an operator. Those of a sum or a product must be integers, or infinite."""
+    ends = [end for end in operator.ends if isinstance(end, Term) and operator.op != "integral"]
+    require(all(is_integer(end, goal.box) for end in ends), "an end may not be an integer")
+    return operator.ends
+
+
+def over(goal: Goal, operator: Operator, low: Limit, high: Limit) -> Term:
+    """The operator over another range."""
+    other = bind(operator.op, operator.bound, operator.body, low, high)
+    return written_out(other, tuple(span.name for span in goal.box.ranges if span.integer))
+
+
+def defined(g: Term, goal: Goal, *others: Term) -> Iterator[Goal]:
+    """Goals by which g is defined wherever the goal's own term and the others are."""
     require(g.names <= set(goal.box.names), "a term has a variable that it may not have")
-    known = set(goal.f.nodes).union(*(condition.term.nodes for condition in goal.given))
+    known = {node for f in (goal.f, *others, *(c.term for c in goal.given)) for node in f.nodes}
     for node in (node for node in g.nodes if node not in known):
         if isinstance(node, Operator):
             name = goal.box.fresh("k")
@@ -40,7 +70,9 @@ def defined(g: Term, goal: Goal) -> Iterator[Goal]:
                 yield from defined(node.at(variable(name)), wider)
             yield from [goal.about(converges(node), True)] * may_diverge(node)
         elif node.op == "pow":
-            yield goal.about(node.args[0], True)
+            base, exponent = node.args
+            yield from [goal.about(base, False)] * (not is_integer(exponent, goal.box))
+            yield from assuming(goal.about(absolute(base), True), -exponent, POSITIVE)
         for c in restrictions(node):
             yield goal.about(absolute(c.term) if c.signs == NONZERO else c.term, 0 not in c.signs)
 
@@ -71,8 +103,50 @@ def bracket(
         image, span = bound + t * (1 if low else -1), Span(t.label, ZERO, None, frozenset({1}))
     else:
         image, span = t, Span(t.label, None, None)
-    f, *terms = (
-        functions.replace(x, {kernel: image}) for x in (goal.f, *(c.term for c in goal.given))
-    )
-    given = tuple(Condition(x, c.signs) for x, c in zip(terms, goal.given, strict=True))
-    yield Goal(f, Box((*goal.box.ranges, span.interior if strict else span)), goal.strict, given)
+    wider = Box((*goal.box.ranges, span.interior if strict else span))
+    yield rewritten(goal.on(wider), kernel, image)
+
+
+@rule_on_any_box
+def transitive(use: Premises, goal: Goal, kernel: Term, side: Sign, bound: Term) -> Iterator[Goal]:
+    """f >= 0 if side·(kernel - bound) >= 0, and f is at least that."""
+    operator_of(goal, kernel)
+    yield goal.about((kernel - bound) * side, False)
+    yield from concluding(goal, kernel, side, bound)
+
+
+@rule_on_any_box
+def cases(use: Premises, goal: Goal, term: Term) -> Iterator[Goal]:
+    """A term that is defined is >= 0, or < 0."""
+    yield from defined(term, goal)
+    yield from assuming(goal, term) + assuming(goal, -term, POSITIVE)
+
+
+@rule_on_any_box
+def linearity(
+    use: Premises, goal: Goal, rest: Term, parts: tuple[tuple[Term, Term], ...]
+) -> Iterator[Goal]:
+    """f = rest + Σ c·K for the `parts` (c, K). Sums, or integrals, over one range add up to one."""
+    pairs = [(c, operator_of(goal, kernel, "sum", "integral")) for c, kernel in parts]
+    require(len({(each.op, each.ends) for _, each in pairs}) == 1, "the ranges differ")
+    require_equal(goal.f, rest + total((c * each, 1) for c, each in pairs))
+    for g in (rest, *(c for c, _ in pairs)):
+        yield from defined(g, goal)
+    k, first = variable(goal.box.fresh("k")), pairs[0][1]
+    body = total((c * each.at(k), 1) for c, each in pairs)
+    yield goal.about(rest if body is ZERO else rest + bind(first.op, k.label, body, *first.ends))
+
+
+@rule_on_any_box
+def split(use: Premises, goal: Goal, kernel: Term, at: Term) -> Iterator[Goal]:
+    """A sum, product or integral is made of the part before a place in its range, and the rest."""
+    operator = operator_of(goal, kernel, "sum", "prod", "integral")
+    low, high = whole_ends(goal, operator)
+    before = at if kernel.op == "integral" else at - 1
+    require(kernel.op == "integral" or is_integer(at, goal.box), "the place may not be an integer")
+    require(low != inf and high != -inf, "the range is reversed")
+    yield from defined(at, goal, *(end for end in (low, high) if isinstance(end, Term)))
+    yield from [goal.about(at - low, False)] if isinstance(low, Term) else []
+    yield from [goal.about(high - before, False)] if isinstance(high, Term) else []
+    head, tail = over(goal, operator, low, before), over(goal, operator, at, high)
+    yield rewritten(goal, kernel, head * tail if kernel.op == "prod" else head + tail)

@@ -1,0 +1,258 @@
+"""Rules for sums and products, whose term at k is t(k), and for the factorials in them."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import pairwise
+from math import inf
+from typing import Literal
+
+from ..algebra import functions
+from ..algebra.calculus import derivative
+from ..algebra.functions import absolute, exp, formula, gamma, log, substitute
+from ..algebra.operators import Operator, bind, converges
+from ..algebra.polynomials import is_zero
+from ..algebra.recurrences import reduced
+from ..algebra.terms import ONE, ZERO, Term, UndefinedError, total, variable
+from ..goals import Box, Goal, Span
+from .operators import (
+    assuming,
+    concluding,
+    defined,
+    operator_of,
+    over,
+    rewritten,
+    throughout,
+    whole_ends,
+)
+from .premises import Premises, Sign, require, rule_on_any_box
+from .ties import is_integer
+
+# (c, e, V): the sum over k >= 0 of c·x^e is V. In the binomial theorem, k ends at an integer n >= 0.
+SERIES = {
+    "geometric": ("binomial(k + n - 1, k)", "k", "(1 - x)^(-n)"),  # for n > 0 and |x| < 1
+    "binomial": ("binomial(n, k)*y^(n - k)", "k", "(x + y)^n"),
+    "exp": ("1/k!", "k", "exp(x)"),
+    "cosh": ("1/(2*k)!", "2*k", "cosh(x)"),
+    "sinh": ("1/(2*k + 1)!", "2*k + 1", "sinh(x)"),
+    "cos": ("(-1)^k/(2*k)!", "2*k", "cos(x)"),
+    "sin": ("(-1)^k/(2*k + 1)!", "2*k + 1", "sin(x)"),
+    "log": ("1/(k + 1)", "k + 1", "-log(1 - x)"),  # for |x| < 1
+    "zeta(2)": ("1/(k + 1)^2", "0", "pi^2/6"),
+    "zeta(4)": ("1/(k + 1)^4", "0", "pi^4/90"),
+}
+
+
+def _counted(goal: Goal, kernel: Term, *kinds: str) -> tuple[Operator, Term, Term | None]:
+    """An operator of the goal, its first index, and its last if it has one."""
+    operator = operator_of(goal, kernel, *kinds)
+    low, high = whole_ends(goal, operator)
+    require(isinstance(low, Term) and high != -inf, "the range has no first index")
+    assert isinstance(low, Term)
+    return operator, low, high if isinstance(high, Term) else None
+
+
+@rule_on_any_box
+def recurrences(use: Premises, goal: Goal) -> Iterator[Goal]:
+    """x^(k + 1) = x·x^k, (xy)^k = x^k·y^k for an integer k, and gamma(u + 1) = u·gamma(u)."""
+    f = reduced(goal.f, tuple(span.name for span in goal.box.ranges if span.integer))
+    yield goal.about(ZERO if is_zero(f) else f)
+
+
+@rule_on_any_box
+def reciprocal(use: Premises, goal: Goal, kernel: Term) -> Iterator[Goal]:
+    """At an integer u, rgamma(u) is 1/gamma(u) if u >= 1, and otherwise 0."""
+    require(kernel.op == "rgamma" and kernel in goal.f.nodes, "the term has no such rgamma")
+    require(is_integer(u := kernel.args[0], goal.box), "the operand may not be an integer")
+    for case, image in ((u - 1, gamma(u) ** -1), (-u, ZERO)):
+        with suppress(UndefinedError):  # and then the goal says nothing of that case
+            yield from [rewritten(part, kernel, image) for part in assuming(goal, case)]
+
+
+@rule_on_any_box
+def reindexed(use: Premises, goal: Goal, kernel: Term, side: Sign, shift: Term) -> Iterator[Goal]:
+    """A sum or a product runs as well over j, where k = shift + side·j for an integer shift."""
+    operator, j = operator_of(goal, kernel, "sum", "prod"), variable(goal.box.fresh("k"))
+    require(is_integer(shift, goal.box), "the shift may not be an integer")
+    yield from defined(shift, goal)
+    ends = [(x - shift if isinstance(x, Term) else x) * side for x in operator.ends][::side]
+    moved = bind(kernel.op, j.label, operator.at(shift + j * side), *ends)
+    yield rewritten(goal, kernel, over(goal, moved, *ends))
+
+
+@rule_on_any_box
+def empty(use: Premises, goal: Goal, kernel: Term) -> Iterator[Goal]:
+    """A sum is 0, and a product is 1, unless its last index is at least its first."""
+    _, low, high = _counted(goal, kernel, "sum", "prod")
+    require(high, "the range has no last index")
+    assert high
+    for part in assuming(goal, low - high - 1):
+        yield rewritten(part, kernel, ZERO if kernel.op == "sum" else ONE)
+    yield from assuming(goal, high - low)
+
+
+@rule_on_any_box
+def induction(
+    use: Premises, goal: Goal, kernel: Term, side: Sign, partial: Term, start: Term, bound: Term
+) -> Iterator[Goal]:
+    """The sum up to k is on this side of G(k), the `partial` bound, if it is at k = `start`, and
+    G(k - 1) + t(k) is for each later k. So is a product, with G(k - 1)·t(k) and t(k) >= 0.
+
+    `bound` lies beyond G at the last index. In a series, it is the limit of G, or beyond each G(k).
+    """
+    operator, low, high = _counted(goal, kernel, "sum", "prod")
+    k, is_sum = variable(goal.box.fresh("k")), kernel.op == "sum"
+    require(is_integer(start, goal.box), "the start may not be an integer")
+    yield from defined(start, goal, low)
+
+    def claim(region: Goal, f: Term, g: Term) -> Goal:
+        return region.about((f - g) * side, False)
+
+    def indices(region: Goal, first: Term) -> Iterator[Goal]:
+        return throughout(region, bind("sum", "", ZERO, first, high or inf), k.label)
+
+    def at(x: Term) -> Term:
+        return substitute(partial, {k.label: x})
+
+    for region in assuming(goal, low - high - 1) if high else []:
+        yield claim(region, ZERO if is_sum else ONE, bound)
+    for region in assuming(goal, high - low) if high else [goal]:
+        for first, last in pairwise(filter(None, (low, start, high))):
+            yield region.about(last - first, False)
+        yield claim(region, over(goal, operator, low, start), at(start))
+        for wider in indices(region, start):
+            yield from defined(partial, wider, operator.at(k))
+            if not high and bound is not bind("limit", k.label, partial, inf):
+                yield claim(wider, partial, bound)
+        for wider in indices(region, start + 1):
+            t = operator.at(k)
+            yield claim(wider, at(k - 1) + t if is_sum else at(k - 1) * t, partial)
+            yield from [] if is_sum else [wider.about(t, False)]
+        yield from [claim(region, at(high), bound)] if high else []
+    yield from concluding(goal, kernel, side, bound)
+
+
+def known_series(
+    k: Term, name: str, xyn: tuple[Term, Term, Term], weights: tuple[Term, ...]
+) -> tuple[Operator, Term]:
+    """A series of the table, with its terms times Σ weights[m]·e^m, and the value of that."""
+    require(name in SERIES and weights, "there is no such series")
+    c, e, value = map(formula, SERIES[name])
+    values = dict(zip("xyn", xyn, strict=True))
+    term = substitute(c * functions.power(variable("x"), e), values | {"k": k})
+    weight = total((w * substitute(e, {"k": k}) ** m, 1) for m, w in enumerate(weights))
+    if value.op == "pow" and len(weights) > 1:
+        value = exp(value.args[1] * log(value.args[0]))
+    moments = [value]
+    for _ in weights[1:]:
+        moments.append(variable("x") * derivative(moments[-1], "x"))
+    found = total((w * substitute(v, values), 1) for w, v in zip(weights, moments, strict=True))
+    return bind("sum", k.label, weight * term, ZERO, xyn[2] if name == "binomial" else inf), found
+
+
+@rule_on_any_box
+def series(
+    use: Premises, goal: Goal, name: str, xyn: tuple[Term, Term, Term], weights: tuple[Term, ...]
+) -> Iterator[Goal]:
+    """A known series less its value is 0, and can be subtracted from f.
+
+    To multiply its terms by the exponent of x is to apply x·d/dx to its value.
+    """
+    (x, y, n), (known, value) = xyn, known_series(variable(goal.box.fresh("k")), name, xyn, weights)
+    for g in (x, y, n, *weights):
+        yield from defined(g, goal)
+    if name == "binomial":
+        require(is_integer(n, goal.box), "the power may not be an integer")
+        yield goal.about(n, False)
+        yield from [goal.about(x + y, True)] * (len(weights) > 1)
+    elif name in ("geometric", "log"):
+        yield from (goal.about(g, True) for g in (1 - x, 1 + x, n))
+    yield goal.about(goal.f - known + value)
+
+
+@rule_on_any_box
+def unimodal(
+    use: Premises, goal: Goal, kernel: Term, side: Sign, peak: Term, before: Literal[0, 1]
+) -> Iterator[Goal]:
+    """If t rises up to a peak r and then falls, its sum from a to b, less its integral from a to b,
+    lies between t(a) + t(b) - t(r) and t(r). Here t(inf) is 0, and a may be one `before` the range.
+    """
+    operator, first, high = _counted(goal, kernel, "sum")
+    x, h, low = variable(goal.box.fresh("x")), variable(goal.box.fresh("h")), first - before
+    yield from defined(peak, goal, first, high or ONE)
+    yield from [goal.about(high - low, False)] if high else []
+    for a, b, slope in ((low, peak, 1), (peak, high, -1)):
+        for wider in throughout(goal, bind("sum", "", ZERO, a, b or inf), x.label):
+            *spans, last = wider.box.ranges
+            real = wider.on(Box((*spans, replace(last, integer=False))))
+            yield from defined(operator.at(x), real)
+            pair = real.on(Box((*real.box.ranges, Span(h.label, ZERO, None))))
+            pair = pair.about((operator.at(x + h) - operator.at(x)) * slope, False)
+            yield from [] if a is b else assuming(pair, b - x - h) if b else [pair]
+    yield goal.about(goal.f - (kernel - integral_bound(operator, side, peak, before)) * side)
+
+
+def integral_bound(operator: Operator, side: int, peak: Term, before: int) -> Term:
+    """The bound of `unimodal`."""
+    first, high = operator.ends
+    assert isinstance(first, Term)
+    low = first - before
+    ends = total((operator.at(end), 1) for end in (low, high) if isinstance(end, Term))
+    extra = ends - operator.at(peak) if side > 0 else operator.at(peak)
+    area = bind("integral", operator.bound, operator.body, low, high)
+    return area + extra - operator.at(low) * before
+
+
+def logarithms_of(operator: Operator) -> Term:
+    """The sum of the logarithms of the factors of a product."""
+    return bind("sum", operator.bound, log(operator.body), *operator.ends)
+
+
+def _convergent(goal: Goal, kind: str) -> Operator:
+    """The operator, of which a goal says that it converges, or that it does not."""
+    test = goal.f if goal.f.op == "converges" else -goal.f
+    require(test.op == "converges", "the goal is not about convergence")
+    assert isinstance(test, Operator)
+    require(test.body.op == kind, "the operator is of another kind")
+    assert isinstance(test.body, Operator)
+    return test.body
+
+
+@rule_on_any_box
+def exponential(use: Premises, goal: Goal, kernel: Term) -> Iterator[Goal]:
+    """A product of positive factors is the exponential of the sum of their logarithms, and it
+    converges if that does.
+    """
+    require(kernel.op == "prod", "the kernel is not a product")
+    assert isinstance(kernel, Operator)
+    k, logs = variable(goal.box.fresh("k")), logarithms_of(kernel)
+    yield from (wider.about(kernel.at(k), True) for wider in throughout(goal, kernel, k.label))
+    yield from defined(logs, goal)
+    if goal.f is not converges(kernel):
+        yield rewritten(goal, operator_of(goal, kernel), exp(logs))
+
+
+@rule_on_any_box
+def summable(
+    use: Premises, goal: Goal, like: Term, start: Term, by_ratio: bool
+) -> Iterator[Goal]:
+    """With u the term that it is `like` from `start` on, a series converges if t(k + 1) = u·t(k)
+    and u tends to a limit in (-1, 1), or if |t| <= u and k·log(k)²·u has a limit. It diverges if
+    t/u >= 1 and u = c/(k·log(k)) for a constant c other than 0.
+    """
+    operator, k = _convergent(goal, "sum"), variable(goal.box.fresh("k"))
+    require(isinstance(operator.ends[0], Term) and operator.ends[1] == inf, "it is no series")
+    yield from defined(start, goal)
+    [tail], t = throughout(goal, bind("sum", "", ZERO, start, inf), k.label), operator.at(k)
+    yield from defined(like, tail)
+    if goal.f is not converges(operator):
+        require(not like.names & {k.label}, "the constant is not one")
+        yield tail.about(t * like * k * log(k) - 1, False)
+    elif by_ratio:
+        yield from (tail.about((operator.at(k + 1) - like * t) * side, False) for side in (1, -1))
+        ratio = bind("limit", k.label, like, inf)
+        yield from defined(ratio, goal)
+        yield from (goal.about(1 + ratio * side, True) for side in (1, -1))
+    else:
+        yield from (tail.about(like + t * side, False) for side in (1, -1))
+        yield from defined(bind("limit", k.label, like * k * log(k) ** 2, inf), goal)
