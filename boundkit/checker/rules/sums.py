@@ -152,13 +152,14 @@ def known_series(
 
 @rule_on_any_box
 def series(
-    use: Premises, goal: Goal, name: str, xyn: tuple[Term, Term, Term], weights: tuple[Term, ...]
+    use: Premises, goal: Goal, kernel: Term, side: Sign, name: str, xyn: tuple[Term, Term, Term], weights: tuple[Term, ...]
 ) -> Iterator[Goal]:
-    """A known series less its value is 0, and can be subtracted from f.
+    """A known series less its value is 0, and can be set against a sum of f, on either side.
 
     To multiply its terms by the exponent of x is to apply x·d/dx to its value.
     """
     (x, y, n), (known, value) = xyn, known_series(variable(goal.box.fresh("k")), name, xyn, weights)
+    operator_of(goal, kernel, "sum")
     for g in (x, y, n, *weights):
         yield from defined(g, goal)
     if name == "binomial":
@@ -167,7 +168,7 @@ def series(
         yield from [goal.about(x + y, True)] * (len(weights) > 1)
     elif name in ("geometric", "log"):
         yield from (goal.about(g, True) for g in (1 - x, 1 + x, n))
-    yield goal.about(goal.f - known + value)
+    yield goal.about(goal.f - (known - value) * side)
 
 
 @rule_on_any_box

@@ -1,51 +1,138 @@
 """Takes the operators out of a goal, one at a time, by putting proven bounds in their place."""
 
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
+from typing import Any
 
+from ...checker.algebra import functions
 from ...checker.algebra.operators import Operator, operators
-from ...checker.budget import StuckError
+from ...checker.algebra.terms import variable
+from ...checker.budget import StuckError, tick
 from ...checker.goals import Goal, Step
-from ...checker.rules.operators import bracket
+from ...checker.rules.domains import endpoints
+from ...checker.rules.operators import bracket, rewritten, transitive
+from ...checker.rules.premises import Rule
+from ...checker.rules.sums import reciprocal, recurrences
 from ..inquiry import at_a_glance
-from .estimates import Approach, Covering, Suggester, Suggestion
+from ..search import Search
+from ..shapes import linear_in, roots
+from . import ranges, sums
+from .estimates import Approach, Suggester, Suggestion
 
-SUGGESTERS: dict[str, Suggester] = {}
-APPROACHES: tuple[Approach, ...] = ()
+SUGGESTERS: dict[str, Suggester] = {"sum": sums.suggestions, "prod": sums.suggestions}
+APPROACHES: tuple[Approach, ...] = (
+    ranges.by_emptiness,
+    ranges.by_merging,
+    sums.by_convergence,
+    sums.by_logarithms,
+)
+_MAX_NESTING = 24
 
 
-def eliminate(cover: Covering, goal: Goal) -> Step | None:
-    """A proof of a goal that has operators."""
-    if step := at_a_glance(goal):
-        return step
-    plain = tuple(c for c in goal.given if not operators(c.term))
-    if plain != goal.given and (step := cover.of(replace(goal, given=plain))):
-        return step
-    for approach in APPROACHES:
-        with suppress(StuckError):
-            if step := approach(cover, goal):
-                return step
-    for kernel in operators(goal.f, *(c.term for c in goal.given)):
-        suggest = SUGGESTERS.get(kernel.op)
-        for suggestion in suggest(cover, goal, kernel) if suggest else ():
+class Elimination:
+    """The search on goals with operators or factorials. `plain` proves the others."""
+
+    def __init__(self, search: Search, depth: int, plain: Callable[[Goal], Step | None]) -> None:
+        self.search, self.depth, self.plain = search, depth, plain
+        self.known: dict[Goal, Step | None] = {}
+        self.nesting = 0
+
+    def of(self, goal: Goal) -> Step | None:
+        """A proof of the goal."""
+        tick(10)
+        if (goal := goal.on(goal.box.only(goal.names))) not in self.known:
+            self.known[goal] = None  # so that no proof goes in a circle
+            self.nesting += 1
             with suppress(StuckError):
-                if step := _by_bound(cover, goal, kernel, suggestion):
-                    return step
-    return None
+                if self.nesting < _MAX_NESTING and self.search.is_plausible(goal):
+                    self.known[goal] = next(filter(None, self._attempts(goal)), None)
+            self.nesting -= 1
+        return self.known[goal]
 
+    def by(self, lemma: Rule, goal: Goal, /, **witness: Any) -> Step | None:
+        """Apply a rule, and prove what it asks for."""
+        return self._by(lemma, goal, self.of, witness)
 
-def _by_bound(cover: Covering, goal: Goal, kernel: Operator, found: Suggestion) -> Step | None:
-    low, high = (found.bound if side in found.sides else None for side in (1, -1))
-    witness = {"kernel": kernel, "low": low, "high": high, "strict": False}
-    use = cover.search.inquiry(cover.depth)
-    lemmas = {(kernel - found.bound) * side: side for side in found.sides}
-    steps = []
-    for part in reversed(list(bracket(use, goal, **witness))):
-        if side := lemmas.pop(part.f, 0) if operators(part.f) and steps else 0:
-            step = cover.by(found.lemma, part, kernel=kernel, side=side, **found.witness)
-        else:
-            step = cover.of(part)
-        if step is None:
+    def _by(
+        self, lemma: Rule, goal: Goal, then: Callable[[Goal], Step | None], witness: dict[str, Any]
+    ) -> Step | None:
+        use, steps = self.search.inquiry(self.depth), []
+        try:
+            parts = list(lemma(use, goal, **witness))
+        except StuckError:
             return None
-        steps.append(step)
-    return use.step(bracket, goal, witness, steps)
+        if not all(map(self.search.is_plausible, parts)):
+            return None
+        for part in sorted(parts, key=lambda part: bool(operators(part.f))):
+            if (step := then(part)) is None:
+                return None
+            steps.append(step)
+        return use.step(lemma, goal, witness, steps)
+
+    def _attempts(self, goal: Goal) -> Iterator[Step | None]:
+        yield at_a_glance(goal)
+        kernels = operators(goal.f, *(c.term for c in goal.given))
+        own = tuple(c for c in goal.given if c.term.names <= goal.f.names and not operators(c.term))
+        if own != goal.given:
+            yield self.of(replace(goal, given=own))
+        for span in goal.box.ranges:
+            if span.low is not None and span.low is span.high:
+                yield self.by(endpoints, goal, name=span.name)
+                return
+        if not kernels:
+            yield from self._rewritings(goal)
+            return
+        for approach in APPROACHES:
+            with suppress(StuckError):
+                yield approach(self, goal)
+        for kernel in kernels:
+            suggest = SUGGESTERS.get(kernel.op)
+            with suppress(StuckError):
+                for found in chain(suggest(self, goal, kernel) if suggest else (), _isolated(goal, kernel)):
+                    with suppress(StuckError):
+                        yield self._by_bound(goal, kernel, found)
+
+    def _rewritings(self, goal: Goal) -> Iterator[Step | None]:
+        """Bring powers and factorials to one form, and be rid of rgamma."""
+        if any(node.op in ("pow", "gamma", "rgamma", "psi") for node in goal.f.nodes):
+            yield self.by(recurrences, goal)
+        if kernel := next((node for node in goal.f.nodes if node.op == "rgamma"), None):
+            yield self.by(reciprocal, goal, kernel=kernel)
+        yield self.plain(goal)
+
+    def _by_bound(self, goal: Goal, kernel: Operator, found: Suggestion) -> Step | None:
+        """Where f is a multiple of the kernel plus other terms, only one side matters."""
+        if not self.search.is_plausible(rewritten(goal, kernel, found.bound)):
+            return None
+        if weight := sums.weight(goal, kernel):
+            side, scaled = (1 if weight > 0 else -1), goal.about(goal.f / abs(weight))
+            if side not in found.sides:
+                return None
+            if found.lemma:
+                return self._by_lemma(scaled, kernel, side, found)
+            return self.by(transitive, scaled, kernel=kernel, side=side, bound=found.bound)
+        lemmas = {(kernel - found.bound) * side: side for side in found.sides if found.lemma}
+
+        def then(part: Goal) -> Step | None:
+            side = lemmas.get(part.f)
+            return self._by_lemma(part, kernel, side, found) if side else self.of(part)
+
+        low, high = (found.bound if side in found.sides else None for side in (1, -1))
+        witness = {"kernel": kernel, "low": low, "high": high, "strict": False}
+        return self._by(bracket, goal, then, witness)
+
+    def _by_lemma(self, goal: Goal, kernel: Operator, side: int, found: Suggestion) -> Step | None:
+        assert found.lemma
+        return self.by(found.lemma, goal, kernel=kernel, side=side, **found.witness)
+
+
+def _isolated(goal: Goal, kernel: Operator) -> Iterator[Suggestion]:
+    """The value of an operator at which f would be 0, unless f is solved for it already."""
+    if not sums.weight(goal, kernel):
+        t = variable(goal.box.fresh("t"))
+        f = functions.replace(goal.f, {kernel: t})
+        pair = linear_in(f, t)
+        for root in [-pair[0] / pair[1]] if pair else roots(f, t.label):
+            yield from (Suggestion(root, (side,)) for side in (1, -1))

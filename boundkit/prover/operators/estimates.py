@@ -20,7 +20,7 @@ class Covering(Protocol):
     def of(self, goal: Goal) -> Step | None:
         """A proof of the goal."""
 
-    def by(self, lemma: Rule, goal: Goal, **witness: Any) -> Step | None:
+    def by(self, lemma: Rule, goal: Goal, /, **witness: Any) -> Step | None:
         """Apply a rule, and prove what it asks for."""
 
 
@@ -28,12 +28,12 @@ class Covering(Protocol):
 class Suggestion:
     """`lemma` should show side·(kernel - bound) >= 0 for each of `sides`.
 
-    Its witness is `kernel`, `side` and this one.
+    Its witness is `kernel`, `side` and this one. Without a lemma, that is a goal like any other.
     """
 
     bound: Term
     sides: tuple[int, ...]
-    lemma: Rule
+    lemma: Rule | None = None
     witness: Mapping[str, Any] = field(default_factory=dict)
 
 
