@@ -7,7 +7,6 @@ from typing import Any
 
 from flint import fmpq
 
-from ..checker.algebra.operators import operators
 from ..checker.algebra.terms import ONE
 from ..checker.analysis.rationals import middle
 from ..checker.budget import StuckError
@@ -19,12 +18,10 @@ from ..checker.replay import Cited, options, replay_steps
 from ..checker.rules.algebra import smoothing
 from ..checker.rules.domains import continuity, endpoints, integers, is_continuous
 from ..checker.rules.premises import Rule
-from ..checker.rules.ties import solved
 from ..errors import InputError
 from .inquiry import at_a_glance
-from .operators.eliminating import eliminate
+from .operators.eliminating import Elimination, is_concerned
 from .search import Search
-from .tactics import ties
 from .tactics.integers import by_counting
 
 _RELAXATIONS = 12
@@ -84,11 +81,14 @@ class Cover:
     def of(self, goal: Goal) -> Step | None:
         """Prove a goal on any box, under any conditions."""
         goal = goal.on(goal.box.only(goal.names))
-        if operators(goal.f, *(c.term for c in goal.given)):
-            with suppress(StuckError):
-                if (witness := ties.definition(goal)) and not at_a_glance(goal):
-                    return self.by(solved, goal, **witness)
-            return eliminate(self, goal)
+        if is_concerned(goal):
+            return Elimination(self.search, self.depth, self._plain).of(goal)
+        return self._by_conditions(goal)
+
+    def _plain(self, goal: Goal) -> Step | None:
+        return Cover(self.search, goal, self.depth)._by_conditions(goal)
+
+    def _by_conditions(self, goal: Goal) -> Step | None:
         is_fixed = any(span.low is not None and span.low is span.high for span in goal.box.ranges)
         if goal.given and not is_fixed:
             return self.search.prove(goal, self.depth)

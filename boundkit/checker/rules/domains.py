@@ -9,11 +9,10 @@ from dataclasses import replace
 from flint import fmpq
 
 from ..algebra.functions import substitute
-from ..algebra.terms import Term, is_positive, number, variable
+from ..algebra.terms import Term, is_positive, is_whole, number, variable
 from ..analysis.signs import constant_sign
 from ..budget import StuckError
 from ..goals import NONNEGATIVE, POSITIVE, Box, Goal
-from ..translate import is_whole
 from .premises import Premises, require, rule_on_any_box
 
 

@@ -9,7 +9,7 @@ from typing import Literal
 
 from ..algebra import functions
 from ..algebra.calculus import derivative
-from ..algebra.functions import absolute, exp, formula, gamma, log, substitute
+from ..algebra.functions import exp, formula, gamma, log, substitute
 from ..algebra.operators import Operator, bind, converges
 from ..algebra.polynomials import is_zero
 from ..algebra.recurrences import reduced
@@ -152,7 +152,13 @@ def known_series(
 
 @rule_on_any_box
 def series(
-    use: Premises, goal: Goal, kernel: Term, side: Sign, name: str, xyn: tuple[Term, Term, Term], weights: tuple[Term, ...]
+    use: Premises,
+    goal: Goal,
+    kernel: Term,
+    side: Sign,
+    name: str,
+    xyn: tuple[Term, Term, Term],
+    weights: tuple[Term, ...],
 ) -> Iterator[Goal]:
     """A known series less its value is 0, and can be set against a sum of f, on either side.
 
@@ -234,9 +240,7 @@ def exponential(use: Premises, goal: Goal, kernel: Term) -> Iterator[Goal]:
 
 
 @rule_on_any_box
-def summable(
-    use: Premises, goal: Goal, like: Term, start: Term, by_ratio: bool
-) -> Iterator[Goal]:
+def summable(use: Premises, goal: Goal, like: Term, start: Term, by_ratio: bool) -> Iterator[Goal]:
     """With u the term that it is `like` from `start` on, a series converges if t(k + 1) = u·t(k)
     and u tends to a limit in (-1, 1), or if |t| <= u and k·log(k)²·u has a limit. It diverges if
     t/u >= 1 and u = c/(k·log(k)) for a constant c other than 0.

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from ..algebra.functions import replace
-from ..algebra.terms import ZERO, Term, variable
+from ..algebra.terms import ZERO, Term, is_whole, variable
 from ..goals import NONNEGATIVE, NONZERO, POSITIVE, VANISHING, Box, Condition, Goal, Span
-from ..translate import is_whole
 from .premises import Premises, require, require_equal, rule_on_any_box
 
 

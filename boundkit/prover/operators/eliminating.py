@@ -15,9 +15,11 @@ from ...checker.rules.domains import endpoints
 from ...checker.rules.operators import bracket, rewritten, transitive
 from ...checker.rules.premises import Rule
 from ...checker.rules.sums import reciprocal, recurrences
+from ...checker.rules.ties import solved
 from ..inquiry import at_a_glance
 from ..search import Search
 from ..shapes import linear_in, roots
+from ..tactics.ties import definition
 from . import ranges, sums
 from .estimates import Approach, Suggester, Suggestion
 
@@ -29,6 +31,13 @@ APPROACHES: tuple[Approach, ...] = (
     sums.by_logarithms,
 )
 _MAX_NESTING = 24
+
+
+def is_concerned(goal: Goal) -> bool:
+    """Whether a goal has an operator, a binomial coefficient, or two powers of one base."""
+    bases = [node.args[0] for node in goal.f.nodes if node.op == "pow"]
+    is_special = len(set(bases)) < len(bases) or any(node.op == "rgamma" for node in goal.f.nodes)
+    return is_special or bool(operators(goal.f, *(c.term for c in goal.given)))
 
 
 class Elimination:
@@ -77,6 +86,9 @@ class Elimination:
         own = tuple(c for c in goal.given if c.term.names <= goal.f.names and not operators(c.term))
         if own != goal.given:
             yield self.of(replace(goal, given=own))
+        if kernels and (witness := definition(goal)):
+            yield self.by(solved, goal, **witness)
+            return
         for span in goal.box.ranges:
             if span.low is not None and span.low is span.high:
                 yield self.by(endpoints, goal, name=span.name)
@@ -90,7 +102,9 @@ class Elimination:
         for kernel in kernels:
             suggest = SUGGESTERS.get(kernel.op)
             with suppress(StuckError):
-                for found in chain(suggest(self, goal, kernel) if suggest else (), _isolated(goal, kernel)):
+                for found in chain(
+                    suggest(self, goal, kernel) if suggest else (), _isolated(goal, kernel)
+                ):
                     with suppress(StuckError):
                         yield self._by_bound(goal, kernel, found)
 

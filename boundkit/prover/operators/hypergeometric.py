@@ -8,7 +8,7 @@ from math import factorial
 from ...checker.algebra.functions import exp, formula, psi, substitute
 from ...checker.algebra.polynomials import Ring, cancel, collect, expand, factor, is_zero
 from ...checker.algebra.recurrences import reduced
-from ...checker.algebra.terms import ONE, ZERO, Term, product, total, variable
+from ...checker.algebra.terms import ONE, ZERO, Term, product, total
 from ...checker.budget import StuckError
 from ...checker.goals import Box
 from ...checker.rules.sums import SERIES, known_series
@@ -36,7 +36,10 @@ def _polynomial(f: Term, k: Term) -> dict[int, Term]:
 
 def _is_algebraic(part: Term, k: Term) -> bool:
     moving = [node for node in part.nodes if k.label in node.names]
-    return all(x.op in ("var", "add") or (x.op == "mul" and all(q.q == 1 for q in x.weights)) for x in moving)
+    return all(
+        x.op in ("var", "add") or (x.op == "mul" and all(q.q == 1 for q in x.weights))
+        for x in moving
+    )
 
 
 def _gosper(t: Term, k: Term, box: Box) -> Term:
@@ -116,7 +119,10 @@ def series_like(
         c, e, _ = map(formula, SERIES[name])
         c, e, u = substitute(c, {"k": k, "y": ONE}), substitute(e, {"k": k}), moved(t, k, shift)
         operands = [x.args[0] for x in u.nodes if x.op in ("gamma", "rgamma") and k in x.parts]
-        options = {"binomial": [v + k - 1 for v in operands], "geometric": [ONE, *(v - k for v in operands)]}
+        options = {
+            "binomial": [v + k - 1 for v in operands],
+            "geometric": [ONE, *(v - k for v in operands)],
+        }
         for n in dict.fromkeys(n for n in options.get(name, [ONE]) if k.label not in n.names):
             with suppress(StuckError):
                 x, y = _bases(simplified(u / substitute(c, {"n": n}), box, k), k, e, n)
@@ -126,5 +132,10 @@ def series_like(
                     start = substitute(e, {k.label: ZERO})
                     weight = substitute(weight, {k.label: (k - start) / (moved(e, k) - e)})
                 powers = _polynomial(weight, k)
-                if k.label not in x.names and (e is not ZERO or not max(powers)):
-                    yield name, xyn, tuple(powers.get(m, ZERO) for m in range(max(powers) + 1)), shift
+                if powers and k.label not in x.names and (e is not ZERO or not max(powers)):
+                    yield (
+                        name,
+                        xyn,
+                        tuple(powers.get(m, ZERO) for m in range(max(powers) + 1)),
+                        shift,
+                    )

@@ -45,7 +45,9 @@ def by_merging(cover: Covering, goal: Goal) -> Step | None:
     """Of two operators in which f is linear, take those whose ranges agree best."""
     kernels = [each for each in operators(goal.f) if each.op in ("sum", "integral")]
     pairs = [(a, b) for a, b in combinations(kernels, 2) if a.op == b.op]
-    pairs.sort(key=lambda pair: sum(x != y for x, y in zip(pair[0].ends, pair[1].ends, strict=True)))
+    pairs.sort(
+        key=lambda pair: sum(x != y for x, y in zip(pair[0].ends, pair[1].ends, strict=True))
+    )
     for first, second in pairs[:1]:
         one = linear_in(expand(goal.f), first)
         if not one or not (two := linear_in(one[0], second)) or second in one[1].nodes:

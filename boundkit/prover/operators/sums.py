@@ -12,7 +12,7 @@ from ...checker.algebra.functions import absolute, exp, log, power, substitute
 from ...checker.algebra.operators import Operator, bind, operators
 from ...checker.algebra.polynomials import cancel
 from ...checker.algebra.terms import ONE, ZERO, Term, number, variable
-from ...checker.analysis.enclosures import ball_sign, value
+from ...checker.analysis.enclosures import value
 from ...checker.analysis.rationals import rational
 from ...checker.budget import StuckError
 from ...checker.goals import Box, Goal, Span, Step
@@ -43,7 +43,16 @@ def suggestions(cover: Covering, goal: Goal, kernel: Operator) -> Iterator[Sugge
     """Bounds on a sum or a product."""
     if isinstance(kernel.ends[0], Term):
         bounds = _Bounds(cover, goal, kernel)
-        for_sums = (bounds.by_sign, bounds.closed, bounds.known, bounds.from_claim, bounds.numeric, bounds.by_extremes, bounds.geometric, bounds.integral)
+        for_sums = (
+            bounds.by_sign,
+            bounds.closed,
+            bounds.known,
+            bounds.from_claim,
+            bounds.numeric,
+            bounds.by_extremes,
+            bounds.geometric,
+            bounds.integral,
+        )
         for kind in for_sums if kernel.op == "sum" else (bounds.from_claim,):
             with suppress(StuckError):
                 yield from kind()
@@ -67,7 +76,11 @@ class _Bounds:
         self, partial: Term, start: Term, bound: Term | None = None, exact: bool = False
     ) -> Iterator[Suggestion]:
         if bound is None:
-            bound = self.at(partial, self.high) if self.high else bind("limit", self.k.label, partial, inf)
+            bound = (
+                self.at(partial, self.high)
+                if self.high
+                else bind("limit", self.k.label, partial, inf)
+            )
         witness = {"partial": partial, "start": start, "bound": bound}
         for sides in [self.sides] if exact else [(side,) for side in self.sides]:
             yield Suggestion(bound, sides, induction, witness)
@@ -79,7 +92,10 @@ class _Bounds:
     def by_sign(self) -> Iterator[Suggestion]:
         """Terms of one sign. A strict goal may need the first."""
         if not self.kernel.names and (ball := value(self.kernel, {})).is_finite():
-            yield from (Suggestion(number(rational(x)), (s,)) for x, s in ((ball.lower(), 1), (ball.upper(), -1)))
+            yield from (
+                Suggestion(number(rational(x)), (s,))
+                for x, s in ((ball.lower(), 1), (ball.upper(), -1))
+            )
         yield from self.inductive(ZERO, self.low, ZERO)
         if self.goal.strict:
             yield from self.inductive(first := self.kernel.at(self.low), self.low, first)
@@ -87,7 +103,9 @@ class _Bounds:
     def closed(self) -> Iterator[Suggestion]:
         """A finite sum in closed form, from the innermost sum outwards."""
         if self.high:
-            yield from self.inductive(_partial_sum(self.goal, self.kernel, self.k), self.low, exact=True)
+            yield from self.inductive(
+                _partial_sum(self.goal, self.kernel, self.k), self.low, exact=True
+            )
 
     def known(self) -> Iterator[Suggestion]:
         """A known series, or a part of one. Far from its mean, tilt it as Chernoff does."""
@@ -96,36 +114,61 @@ class _Bounds:
             whole, worth = known_series(k, name, (x, y, n), weights)
             first, last = self.low - shift, self.high - shift if self.high else inf
             if first.op == "num" and abs(first.value) < 9 and last == whole.ends[1]:
-                head = over(self.goal, whole, ZERO, first - 1) - over(self.goal, self.kernel, self.low, shift - 1)
-                yield Suggestion(worth - head, self.sides, series, {"name": name, "xyn": (x, y, n), "weights": weights})
+                head = over(self.goal, whole, ZERO, first - 1) - over(
+                    self.goal, self.kernel, self.low, shift - 1
+                )
+                yield Suggestion(
+                    worth - head,
+                    self.sides,
+                    series,
+                    {"name": name, "xyn": (x, y, n), "weights": weights},
+                )
                 continue
-            yield Suggestion(worth, (-1,), series, {"name": name, "xyn": (x, y, n), "weights": weights})
+            yield Suggestion(
+                worth, (-1,), series, {"name": name, "xyn": (x, y, n), "weights": weights}
+            )
             if name in ("exp", "binomial") and len(weights) == 1:
                 end = last if first is ZERO and isinstance(last, Term) else first
                 d = functions.replace(end, {u: u.args[0] for u in end.nodes if u.op == "floor"})
                 for z in [d] if name == "exp" else [d * y / n, d * (x + y) / n, d * y / (n - d)]:
-                    tilt = {"xyn": (z := cancel(z), y, n), "weights": (weights[0] * power(cancel(x / z), d),)}
-                    yield Suggestion(known_series(k, name, **tilt)[1], (-1,), series, {"name": name, **tilt})
+                    tilt = {
+                        "xyn": (z := cancel(z), y, n),
+                        "weights": (weights[0] * power(cancel(x / z), d),),
+                    }
+                    yield Suggestion(
+                        known_series(k, name, **tilt)[1], (-1,), series, {"name": name, **tilt}
+                    )
 
     def from_claim(self) -> Iterator[Suggestion]:
         """Induction, with the other side of the claim as a function of the end that moves."""
         k, box = self.k, self.goal.box
         if not self.target:
             return
-        for name, r, _ in linear_roots(self.high - k if self.high else self.low - k - 1, Box((*box.ranges, Span(k.label, None, None)))):
+        for name, r, _ in linear_roots(
+            self.high - k if self.high else self.low - k - 1,
+            Box((*box.ranges, Span(k.label, None, None))),
+        ):
             if name != k.label:
                 g = substitute(self.target, {name: r})
                 if self.kernel.op == "prod":
                     yield from self.inductive(g, self.low)
                 elif not self.high:
-                    yield from self.inductive(partial := self.anchored(-g, self.low), self.low, partial + g)
+                    yield from self.inductive(
+                        partial := self.anchored(-g, self.low), self.low, partial + g
+                    )
                 else:
                     least = box.enclose(self.high)[0]
-                    is_later = least.is_finite() and self.low.op == "num" and self.low.value < least < 10_000
+                    is_later = (
+                        least.is_finite()
+                        and self.low.op == "num"
+                        and self.low.value < least < 10_000
+                    )
                     start = number(rational(least).ceil()) if is_later else self.low
                     yield from self.inductive(self.anchored(g, start), start)
         if self.high and self.kernel.op == "sum":
-            yield from self.inductive(self.target * (k - self.low + 1) / (self.high - self.low + 1), self.low)
+            yield from self.inductive(
+                self.target * (k - self.low + 1) / (self.high - self.low + 1), self.low
+            )
 
     def numeric(self) -> Iterator[Suggestion]:
         """Add up the head of a series of numbers, and bound its tail by c·w, for a w that falls to 0."""
@@ -152,7 +195,9 @@ class _Bounds:
         for end in (self.low, self.high) if self.high else ():
             yield from self.inductive((self.k - self.low + 1) * self.kernel.at(end), self.low)
         if not self.high:
-            yield from self.inductive(_partial_sum(self.goal, self.kernel, self.k), self.low, exact=True)
+            yield from self.inductive(
+                _partial_sum(self.goal, self.kernel, self.k), self.low, exact=True
+            )
 
     def geometric(self) -> Iterator[Suggestion]:
         """Each term is at most r times the one before, where r is the first ratio or their limit."""
@@ -162,14 +207,22 @@ class _Bounds:
         rates = [self.at(ratio, self.low)]
         with suppress(StuckError):
             use = self.cover.search.inquiry(0)
-            rates += [x for x in [use.limit(use.smoothed(ratio, box), box, k.label, -1)] if isinstance(x, Term)]
+            rates += [
+                x
+                for x in [use.limit(use.smoothed(ratio, box), box, k.label, -1)]
+                if isinstance(x, Term)
+            ]
         for r in (r for r in rates if r is not ONE):
             yield from self.inductive((first - r * self.t) / (1 - r), self.low, first / (1 - r))
 
     def integral(self) -> Iterator[Suggestion]:
         """The integral of a term that is monotone, or has one peak."""
         k, low = self.k, self.low
-        t = self.t.fold(lambda u, args: exp(args[1] * log(args[0])) if u.op == "pow" else functions.rebuild(u, args))
+        t = self.t.fold(
+            lambda u, args: (
+                exp(args[1] * log(args[0])) if u.op == "pow" else functions.rebuild(u, args)
+            )
+        )
         peaks = [(low - 1, 1), (low, 0), *([(self.high, 0)] if self.high else [])]
         with suppress(StuckError):
             peaks += [(r, 0) for r in roots(derivative(t, k.label), k.label)]
@@ -187,7 +240,9 @@ def _partial_sum(goal: Goal, kernel: Operator, k: Term) -> Term:
     for inner in operators(t):
         if inner.op == "sum" and isinstance(last := inner.ends[1], Term):
             j = variable(box.fresh("k"))
-            t = functions.replace(t, {inner: substitute(_partial_sum(goal.on(box), inner, j), {j.label: last})})
+            t = functions.replace(
+                t, {inner: substitute(_partial_sum(goal.on(box), inner, j), {j.label: last})}
+            )
     if not isinstance(low, Term):
         raise StuckError
     g = indefinite_sum(t, k, box, low)
@@ -214,7 +269,11 @@ def by_convergence(cover: Covering, goal: Goal) -> Step | None:
         likes = [(ONE * c, False) for c in (100, -100, 10**9, -(10**9))]
     else:
         ratio = simplified(moved(t, k) / t, goal.box, k)
-        waves = {u: ONE for u in t.nodes if u.op in ("sin", "cos") or (u.op == "pow" and u.args[0] is -ONE)}
+        waves = {
+            u: ONE
+            for u in t.nodes
+            if u.op in ("sin", "cos") or (u.op == "pow" and u.args[0] is -ONE)
+        }
         size = functions.replace(t, waves)
         likes = [(ratio, True), (size, False), (-size, False), (absolute(size), False)]
     steps = (cover.by(summable, goal, like=u, start=start, by_ratio=flag) for u, flag in likes)
