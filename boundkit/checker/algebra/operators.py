@@ -90,11 +90,12 @@ def _without_idle_floor(node: Term, args: list[Term]) -> Term:
 def written_out(operator: Operator, integers: tuple[str, ...] = ()) -> Term:
     """A sum or a product of a few terms as those terms. Any other operator stays."""
     low, high = operator.ends if operator.op in ("sum", "prod") else (inf, inf)
-    if isinstance(low, Term) and isinstance(high, Term) and is_whole(low, integers):
+    if not (isinstance(low, Term) and isinstance(high, Term) and is_whole(low, integers)):
+        return operator
+    with suppress(StuckError):  # a term may be undefined
         if (gap := high - low).op == "num" and gap.value < _FEW:
-            with suppress(StuckError):  # a term may be undefined
-                terms = [(operator.at(low + i), 1) for i in range(max(gap.value.floor() + 1, 0))]
-                return total(terms) if operator.op == "sum" else product(terms)
+            terms = [(operator.at(low + i), 1) for i in range(max(gap.value.floor() + 1, 0))]
+            return total(terms) if operator.op == "sum" else product(terms)
     return operator
 
 

@@ -28,7 +28,7 @@ from .operators import (
 from .premises import Premises, Sign, require, rule_on_any_box
 from .ties import is_integer
 
-# (c, e, V): the sum over k >= 0 of c·x^e is V. In the binomial theorem, k ends at an integer n >= 0.
+# (c, e, V): the sum over k >= 0 of c·x^e is V. The binomial one ends at an integer n >= 0.
 SERIES = {
     "geometric": ("binomial(k + n - 1, k)", "k", "(1 - x)^(-n)"),  # for n > 0 and |x| < 1
     "binomial": ("binomial(n, k)*y^(n - k)", "k", "(x + y)^n"),

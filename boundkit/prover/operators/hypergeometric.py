@@ -114,7 +114,7 @@ def _bases(q: Term, k: Term, e: Term, n: Term) -> tuple[Term, Term]:
 def series_like(
     t: Term, k: Term, box: Box, first: Term
 ) -> Iterator[tuple[str, tuple[Term, Term, Term], tuple[Term, ...], Term]]:
-    """Each known series whose term at k is t(k + shift): its name, parameters, weights and shift."""
+    """Known series whose term at k is t(k + shift): the name, parameters, weights and shift."""
     for name, shift in choices(SERIES, dict.fromkeys([first, ZERO, ONE, -ONE, ONE * 2])):
         c, e, _ = map(formula, SERIES[name])
         c, e, u = substitute(c, {"k": k, "y": ONE}), substitute(e, {"k": k}), moved(t, k, shift)

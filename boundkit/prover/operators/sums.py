@@ -171,7 +171,7 @@ class _Bounds:
             )
 
     def numeric(self) -> Iterator[Suggestion]:
-        """Add up the head of a series of numbers, and bound its tail by c·w, for a w that falls to 0."""
+        """Add up the head of a series of numbers. Bound its tail by c·w, where w falls to 0."""
         k, t = self.k, self.t
         if t.names != {k.label} or self.low.op != "num":
             return
@@ -200,7 +200,7 @@ class _Bounds:
             )
 
     def geometric(self) -> Iterator[Suggestion]:
-        """Each term is at most r times the one before, where r is the first ratio or their limit."""
+        """Each term is at most r times the one before, for the first ratio r or their limit."""
         k, first = self.k, self.kernel.at(self.low)
         ratio = simplified(moved(self.t, k) / self.t, self.goal.box, k)
         box = Box((*(span.interior for span in self.goal.box.ranges), Span(k.label, ONE * 9, None)))
