@@ -8,6 +8,7 @@ import numpy as np
 import scipy
 
 from ...laws.base import Law
+from ...numerics.caching import cached_property
 from ...numerics.floats import Array
 
 MAX_NORMAL = 37.0  # the normal tail underflows just past this
@@ -17,6 +18,9 @@ _BULK = 3  # within this z a density may have many kinks, and its total mass che
 _STEP = 1e-4  # of a finite difference
 _TOLERANCE = 1e-4  # of a mass
 _ROUNDING = 1e-14  # of a draw
+_CELL = 1 / 64
+_STARTS = np.arange(-7, 7, _CELL)
+_MISFIT = 1e-9  # of a cubic, in z
 
 
 @dataclass(frozen=True)
@@ -38,16 +42,42 @@ class QuantileMap:
         return float(scipy.special.ndtr([self.low, -self.high]).sum())
 
     def __call__(self, normals: Array) -> Array:
-        z = normals.ravel().clip(self.low, self.high)
-        level = scipy.special.ndtr(-np.abs(z))
-        high, low, x = np.flatnonzero(z > 0), np.flatnonzero(z <= 0), np.empty(z.size)
-        x[high], x[low] = self.law.upper_quantile(level[high]), self.law.quantile(level[low])
-        return x.reshape(normals.shape[:-1])
+        z = normals.ravel()
+        t = (z - _STARTS[0]) / _CELL
+        cell = t.astype(np.intp).clip(0, len(_STARTS) - 1)
+        t -= cell
+        x = self._cubics[0].take(cell)
+        for coefficients in self._cubics[1:]:
+            x *= t
+            x += coefficients.take(cell)
+        if len(rest := np.flatnonzero(np.isnan(x))):
+            x[rest] = self.exact(z[rest])
+        return x.reshape(normals.shape)
+
+    def exact(self, z: Array) -> Array:
+        z = z.clip(self.low, self.high)
+        level, high, x = scipy.special.ndtr(-np.abs(z)), z > 0, np.empty(z.shape)
+        x[high], x[~high] = self.law.upper_quantile(level[high]), self.law.quantile(level[~high])
+        return x
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def _cubics(self) -> Array:
+        """A cubic for each cell, as quantiles can be slow. It is NaN wherever it would not do."""
+        nodes = np.linspace(0, 1, 4)
+        x = self.exact(np.add.outer(_CELL * np.append(nodes, 0.5), _STARTS))
+        cubics = np.linalg.inv(np.vander(nodes)) @ (x[:4] - x[0])
+        fits = np.abs(np.polyval(cubics, 0.5) - (x[4] - x[0])) < _MISFIT / _CELL * (x[3] - x[0])
+        breaks = np.array(self.law.breaks, float)
+        fits &= np.searchsorted(breaks, x[0]) == np.searchsorted(breaks, x[3])
+        fits[[0, -1]] = False  # these stand for all that lies beyond
+        cubics[3] = x[0]
+        return np.where(fits, cubics, math.nan)
 
     @np.errstate(all="ignore")
     def _reach(self, side: int) -> float:
         """The last z on one side up to which the checks pass."""
-        inner, x, outer = self(side * np.add.outer([-_STEP, 0, _STEP], _CHECKED)[..., None])
+        inner, x, outer = self.exact(side * np.add.outer([-_STEP, 0, _STEP], _CHECKED))
         level, tail = scipy.special.ndtr(-_CHECKED), self.law.sf if side > 0 else self.law.cdf
         blur = side * (_ROUNDING * (np.abs(x) + abs(float(self.law.frame[0]))) + 1e-300)
         placed = tail(x + blur) <= level * (1 + _TOLERANCE)

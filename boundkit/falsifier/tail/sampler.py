@@ -146,7 +146,7 @@ def _univariate(p: Law) -> Latent:
     if isinstance(p, Lattice) and p.tail:
         # Past the table the power is extrapolated. Its drift bounds the share that is misplaced.
         drift = abs(p.tail.limit - p.tail.power) / float(p.tail_index)
-        return Latent(1, QuantileMap(p), doubt=drift * float(1 - p.atoms.total))
+        return Latent(1, partial(_of_first, QuantileMap(p).exact), doubt=drift * float(1 - p.atoms.total))
     weights = [float(weight) for weight, _ in p.components]
     maps = [_continuous(part) for _, part in p.components]
     parts = [each.transform for each in maps]
@@ -164,7 +164,7 @@ def _continuous(p: Continuous) -> Latent:
     if not p.family.has_quick_quantiles:
         p = from_density(p.pdf, support=p.support, breaks=p.breaks)
     quantiles = QuantileMap.checked(p)
-    return Latent(1, quantiles, doubt=quantiles.doubt)
+    return Latent(1, partial(_of_first, quantiles), doubt=quantiles.doubt)
 
 
 def _atom_order(masses: Array) -> Any:
@@ -185,6 +185,10 @@ def _cuts(masses: Array) -> Array:
 
 def _discrete(points: Array, cuts: Array, z: Array) -> Array:
     return points[np.searchsorted(cuts, z[..., 0])]
+
+
+def _of_first(function: Callable[[Array], Array], z: Array) -> Array:
+    return function(z[..., 0])
 
 
 def _normal(loc: float, scale: float, z: Array) -> Array:
