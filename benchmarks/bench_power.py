@@ -23,6 +23,7 @@ _CELLS = 2**20
 _NEGLIGIBLE = 1e-14
 
 
+@np.errstate(all="ignore")
 def pieces(law):
     """The middles and masses of narrow intervals that cover a law, but for a negligible part."""
     (low, high), (left, middle, right) = law.support(), law.ppf([0.25, 0.5, 0.75])

@@ -1,33 +1,74 @@
 """Assertions about tails, for pytest. They work inside `@given` and outside it.
 
-Both are seeded, and their budgets count trials and never seconds, so a test gives the same answer
-on every run. Neither passes on "undecided" unless asked to.
+They are seeded, and their budgets count runs and never seconds, so a test gives the same answer
+every time. None passes on "undecided", unless it is told what power is enough.
 """
 
+import math
+import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from .errors import InputError
+from .falsifier.budget import RUNS, root_seed, share_of
 from .falsifier.search.claim import Claim
 from .falsifier.search.errors import error_of
 from .falsifier.search.theorems import reach_of as reach_of
 from .falsifier.search.theorems import sd_of as sd_of
-from .falsifier.tail.check import check_tail
+from .falsifier.tail.check import DEFAULT_LEVEL, check_tail, read_level
 from .falsifier.tail.experiment import Experiment
+from .falsifier.tail.power import read_detect
+from .falsifier.tail.probe import loops
 from .falsifier.tail.sampler import Sampler
 from .falsifier.tail.verdict import Interrupted, TailVerdict
 from .numerics.inputs import Number, count
-from .verdicts import Status, Verdict
+from .verdicts import Status
 
 if TYPE_CHECKING:
     from .falsifier.search.verdict import SearchVerdict
 
-__all__ = ["Claim", "Interrupted", "assert_survives", "assert_tail_bound", "error_of"]
-
-V = TypeVar("V", bound=Verdict)
+__all__ = [
+    "Claim",
+    "Interrupted",
+    "assert_promise",
+    "assert_survives",
+    "assert_tail_bound",
+    "error_of",
+]
 
 _VALUES = 3 * 10**8
 _EXAMPLES = 50
+
+
+def assert_promise(
+    run: Callable[..., Any],
+    *,
+    radius: Number | Callable[[Any], Number],
+    delta: Number,
+    trials: Number | None = None,
+    **options: Any,
+) -> Any:
+    """Fail unless `check_promise` confirms that P(run(rng) > radius) <= delta.
+
+    With `detect=10`, pass too if it rejects nothing and could have detected a tail of 10 delta:
+    the usual choice at a delta too small to confirm. By default `trials` allows 300,000 runs.
+
+    >>> def run(rng): return abs(rng.normal(size=4).mean())
+    >>> assert_promise(run, radius=2, delta=0.01).status
+    'confirmed'
+    """
+    __tracebackhide__ = True
+    from .falsifier.programs.check import check_promise
+
+    def score(verdict: Any) -> float:
+        from .falsifier.programs.inputs import look  # it loads Hypothesis
+
+        return look(run, verdict.radius, float(verdict.delta), verdict.seed).score
+
+    check = partial(check_promise, run, radius=radius, delta=delta)
+    options["trials"] = RUNS if trials is None else trials
+    return _passed(check, score, **options)
 
 
 def assert_tail_bound(
@@ -37,35 +78,32 @@ def assert_tail_bound(
     n: Number,
     radius: Number,
     delta: Number,
-    allow_undecided: bool = False,
     trials: Number | None = None,
     **options: Any,
 ) -> TailVerdict:
     """Fail unless `check_tail` confirms that P(error > radius) <= delta.
 
-    With `allow_undecided`, fail only if it rejects: the usual choice at a delta too small to
-    confirm by simulation. By default `trials` allows 3e8 numbers to be drawn.
+    `detect` is as for `assert_promise`, and `allow_undecided=True` asks for no power at all. By
+    default `trials` allows 3e8 numbers to be drawn, or 300,000 trials of a Python loop.
 
     >>> def largest(x): return x.max(axis=1)
     >>> assert_tail_bound(largest, "uniform()", n=5, radius=0.999, delta=0.01).status
     'confirmed'
     """
     __tracebackhide__ = True
-    _refuse_chance(options)
     sampler = Sampler.of(p)
     if trials is None:
-        trials = max(_VALUES // max(Experiment(error, sampler, count(n)).cost, 3), 100)
-    verdict = check_tail(
-        error, sampler.law, n=n, radius=radius, delta=delta, trials=trials, **options
-    )
-    return _passed(verdict, allow_undecided)
+        experiment = Experiment(error, sampler, count(n))
+        trials = max(_VALUES // max(experiment.cost, 3), 100)
+        trials = RUNS if trials > RUNS and loops(experiment) else trials
+    check = partial(check_tail, error, sampler.law, n=n, radius=radius, delta=delta, trials=trials)
+    return _passed(check, lambda x: math.log(float(x.probability) + 1e-300), **options)
 
 
 def assert_survives(
     estimator: Callable[..., Any] | Claim,
     radius: Callable[..., Any] | None = None,
     *,
-    allow_undecided: bool = False,
     examples: Number = _EXAMPLES,
     **options: Any,
 ) -> "SearchVerdict":
@@ -73,22 +111,56 @@ def assert_survives(
     __tracebackhide__ = True
     from .falsifier.search.falsify import falsify  # it loads Hypothesis
 
-    _refuse_chance(options)
-    verdict = falsify(estimator, radius, examples=count(examples, "examples"), **options)
-    return _passed(verdict, allow_undecided)
+    check = partial(falsify, estimator, radius, examples=count(examples, "examples"))
+    return _passed(check, None, **options)
 
 
-def _refuse_chance(options: dict[str, Any]) -> None:
+def _passed(
+    check: Callable[..., Any],
+    score: Callable[[Any], float] | None,
+    *,
+    allow_undecided: bool = False,
+    detect: Number | None = None,
+    level: Number = DEFAULT_LEVEL,
+    rng: Any = 0,
+    **options: Any,
+) -> Any:
+    """Run a check, as one test of a search if this is inside `@given`, and judge its verdict."""
+    __tracebackhide__ = True
     if options.get("timeout") is not None:
         raise InputError("a timeout would make the test flaky; limit trials or examples instead")
-    if options.get("rng", 0) is None:
+    if rng is None:
         raise InputError("rng=None would make the test flaky; give a seed")
+    if (detect := read_detect(detect)) and allow_undecided:
+        raise InputError("allow_undecided=True would pass whatever the power; give detect alone")
+    given = None
+    if "hypothesis" in sys.modules:
+        from .falsifier.search.given import GivenSearch
+
+        if given := GivenSearch.current():
+            level, rng = share_of(read_level(level), root_seed(rng), number := given.number())
+    verdict = check(level=level, rng=rng, detect=detect, **options)
+    single = isinstance(verdict, TailVerdict)
+    enough = allow_undecided or (single and detect and (verdict.detectable or 0) <= detect)
+    if verdict.status != Status.REJECTED and (enough or verdict.status != Status.UNDECIDED):
+        if given and single and score:
+            given.steer(score(verdict))
+        if given:
+            given.passed = True
+        return verdict
+    if given and verdict.status == Status.UNDECIDED:
+        given.excuse(number, blind=bool(single and detect and not float(verdict.probability)))
+    elif given:
+        given.rejected = True
+    raise AssertionError(repr(verdict) + _advice(verdict, detect))
 
 
-def _passed(verdict: V, allow_undecided: bool) -> V:
-    __tracebackhide__ = True
+def _advice(verdict: Any, detect: float | None) -> str:
     if verdict.status == Status.REJECTED:
-        raise AssertionError(repr(verdict))
-    if verdict.status == Status.UNDECIDED and not allow_undecided:
-        raise AssertionError(f"{verdict!r}\nSettle it as above, or pass allow_undecided=True.")
-    return verdict
+        return ""
+    if detect:
+        return (
+            f"\nIt could not have detected a tail of {detect:g} delta. Give more trials or a "
+            "larger detect, or return an error that grows by degrees."
+        )
+    return "\nSettle it as above, or state the power that is enough: detect=10 asks for 10 delta."

@@ -14,6 +14,8 @@ from ..numerics.inputs import Number, count, positive
 Progress = Callable[[float], None]
 
 DEFAULT_SECONDS = 20
+RUNS = 300_000  # of a plain function, where seconds must not count; they confirm a delta of 1e-4
+_TESTS = 2  # a search's other streams have smaller keys
 
 
 @dataclass
@@ -69,3 +71,8 @@ def root_seed(rng: Seed) -> int:
 def stream(seed: int, *key: int) -> np.random.Generator:
     """The generator of one piece of work, whichever worker does it and whenever."""
     return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=key))
+
+
+def share_of(level: float, seed: int, j: int) -> tuple[float, int]:
+    """The level and the seed of test j of a search. The shares 1/(j (j + 1)) add up to 1."""
+    return level / j / (j + 1), int(stream(seed, _TESTS, j).integers(2**31))

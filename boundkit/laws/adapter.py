@@ -101,8 +101,8 @@ class Adapted(Numeric):
 
     def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
         kind, generic = type(self._generator), scipy.stats.rv_continuous
-        # Without either hook, SciPy would solve an equation for each sample.
-        if kind._rvs is generic._rvs and kind._ppf is generic._ppf:
+        # Without either hook, SciPy would solve an equation for each sample. So does ksone's.
+        if kind._rvs is generic._rvs and (kind._ppf is generic._ppf or self.name == "ksone"):
             return super().draw(size, rng)
         frozen = self._generator(*(plain(x) for _, x in self.values))
         return np.array(quietly(self.name, frozen.rvs, size, rng), float)

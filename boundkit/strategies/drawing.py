@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import hypothesis
 from hypothesis import strategies as st
+from hypothesis.control import current_build_context
 from hypothesis.errors import Flaky, NoSuchExample, Unsatisfiable
 from hypothesis.internal.conjecture.providers import HypothesisProvider
 
@@ -29,6 +30,11 @@ def _constant_unless_drawing(*arguments: Any, **keywords: Any) -> Any:
 HypothesisProvider._maybe_draw_constant = _constant_unless_drawing  # type: ignore[method-assign]
 
 
+def choices_so_far() -> str:
+    """A key for the example that Hypothesis is running, whatever the types of its values."""
+    return repr(current_build_context().data.choices)
+
+
 def simplest(
     space: st.SearchStrategy[T], condition: Callable[[T], Any], examples: int, seed: int
 ) -> T | None:
@@ -41,7 +47,7 @@ def simplest(
             database=None,
             deadline=None,
             derandomize=False,
-            phases=(hypothesis.Phase.generate, hypothesis.Phase.shrink),
+            phases=(hypothesis.Phase.generate, hypothesis.Phase.target, hypothesis.Phase.shrink),
             verbosity=hypothesis.Verbosity.quiet,
         )
         _drawing.set(True)

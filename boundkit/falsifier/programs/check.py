@@ -11,9 +11,9 @@ import numpy as np
 from ...errors import InputError, quoted
 from ...io.documents.blocks import Block, Verbatim
 from ...numerics.floats import Seed
-from ...numerics.inputs import Number, probability
+from ...numerics.inputs import Number, count, probability
 from ...verdicts import Status
-from ..budget import Budget, Progress, root_seed, stream
+from ..budget import RUNS, Budget, Progress, root_seed, stream
 from ..calls import numpy_defaults
 from ..tail.check import DEFAULT_LEVEL, double, read_level
 from ..tail.power import read_detect
@@ -33,8 +33,10 @@ _METHODS = ("auto", "simulation", "splitting", "importance")
 def check_promise(
     run: Callable[..., Any],
     *,
-    radius: Number,
+    radius: Number | Callable[[Any], Number],
     delta: Number,
+    inputs: object = None,
+    examples: Number | None = None,
     rng: Seed = 0,
     level: Number = DEFAULT_LEVEL,
     trials: Number | None = None,
@@ -45,11 +47,15 @@ def check_promise(
     workers: Number = 1,
     scheduler: object = None,
     progress: Progress | None = None,
-) -> "PromiseVerdict":
+) -> Any:
     """Test whether P(run(rng) > radius) <= delta, where `run` returns the error of one run.
 
     `run` must take all its randomness from the NumPy generator that it is given. The other
     arguments and the verdict are those of `check_tail`, and a trial is one call of `run`.
+
+    With a Hypothesis strategy as `inputs`, it is called as `run(rng, x)`, and `radius` may be a
+    function of x. The search looks at `examples` inputs, 50 by default, tests the worst with
+    `trials` runs, and shrinks one that fails. `level` covers all of it.
 
     >>> def run(rng): return abs(rng.normal(size=25).mean())
     >>> check_promise(run, radius=1, delta=1e-9).status
@@ -57,13 +63,24 @@ def check_promise(
     """
     if method not in _METHODS:
         raise InputError(f"method must be one of {', '.join(_METHODS)}, not {quoted(method)}")
-    radius, delta, level = double(radius, "radius"), probability(delta), read_level(level)
-    seed, budget = root_seed(rng), Budget.read(trials, timeout, progress)
+    delta, level, seed = probability(delta), read_level(level), root_seed(rng)
+    detect = read_detect(detect)
+    if inputs is not None:
+        from .inputs import EXAMPLES, InputSearch  # it loads Hypothesis
+
+        drawn = EXAMPLES if examples is None else count(examples, "examples", most=10**6)
+        trials = RUNS if trials is None else count(trials, "trials", most=10**18)
+        check_one = partial(check_promise, delta=delta, trials=trials, detect=detect, method=method)
+        check_one = partial(check_one, stop_early=stop_early, workers=workers, scheduler=scheduler)
+        budget = Budget.read(drawn, timeout, progress)
+        search = InputSearch(run, radius, float(delta), level, seed, detect, budget, check_one)
+        return search.search(inputs)
+    if examples is not None or callable(radius):
+        raise InputError("examples, and a radius that is a function, need a strategy as inputs")
+    radius, budget = double(radius, "radius"), Budget.read(trials, timeout, progress)
     with hire(workers, scheduler) as hired:
         claim = TailClaim(Program.of(run, stream(seed)), radius, delta)
-        check = PromiseCheck(
-            claim, level, seed, budget, hired, method, stop_early, read_detect(detect)
-        )
+        check = PromiseCheck(claim, level, seed, budget, hired, method, stop_early, detect)
         try:
             check.gather()
         except KeyboardInterrupt:

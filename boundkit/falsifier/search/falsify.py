@@ -9,6 +9,7 @@ from ...numerics.inputs import Number, count
 from ..budget import Budget, Progress, root_seed
 from ..calls import numpy_defaults
 from ..tail.check import DEFAULT_LEVEL, read_level
+from ..tail.power import read_detect
 from ..workers import hire
 from .cases import MAX_EXAMPLES, search_space
 from .claim import Claim
@@ -41,6 +42,7 @@ def falsify(
     examples: Number | None = None,
     trials: Number | None = None,
     timeout: Number | None = None,
+    detect: Number | None = None,
     workers: Number = 1,
     scheduler: object = None,
     progress: Progress | None = None,
@@ -65,6 +67,8 @@ def falsify(
         before `examples` cases, or before 200 if that is not given, is "undecided".
     trials
         The budget for testing one suspect.
+    detect
+        Each test must confirm its case, or be able to detect a tail of this many times delta.
 
     >>> def mean(x): return x.mean(axis=1)
     >>> def too_small(law, n, delta): return float(law.std()) / n
@@ -88,8 +92,8 @@ def falsify(
     drawn = None if examples is None else count(examples, "examples", most=MAX_EXAMPLES)
     drawn = len(space.listed) or drawn  # a listed case must not go untried
     trials = None if trials is None else count(trials, "trials", most=10**18)
-    level, seed = read_level(level), root_seed(rng)
+    level, seed, detect = read_level(level), root_seed(rng), read_detect(detect)
     budget = Budget.read(drawn, timeout, progress)
     with hire(workers, scheduler) as hired:
         planned = drawn or DEFAULT_EXAMPLES
-        return FamilySearch(claim, space, level, seed, budget, planned, trials, hired).run()
+        return FamilySearch(claim, space, level, seed, budget, planned, trials, hired, detect).run()

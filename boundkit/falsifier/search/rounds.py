@@ -13,7 +13,7 @@ from ...numerics.floats import log_of
 from ...strategies.drawing import simplest
 from ...strategies.parametric import Parametric
 from ...verdicts import Status
-from ..budget import Budget, stream
+from ..budget import Budget, share_of, stream
 from ..tail.stages import TailCheck, TailClaim
 from ..tail.verdict import Interrupted
 from ..workers import Workers
@@ -35,7 +35,7 @@ _CLOSE_RATIO = 0.85  # a call below this gets a smaller test
 _CLEAR_RATIO = 1.05  # a suspect above this is tested at once
 _GROSS_RATIO = 1.25  # above this, no estimate clears a case: its method may overlook the miss
 
-_SCREEN, _DRAW, _TEST = range(3)  # independent random streams
+_SCREEN, _DRAW = range(2)  # independent random streams
 
 
 @dataclass
@@ -50,6 +50,7 @@ class FamilySearch:
     planned: int
     trials: int | None
     workers: Workers
+    detect: float | None = None
     screened: dict[Case, Screening] = field(default_factory=dict)
     visited: set[Case] = field(default_factory=set)  # by the optimiser
     starts: Counter[Parametric] = field(default_factory=Counter)  # of the optimiser, in each family
@@ -128,6 +129,8 @@ class FamilySearch:
         verdict, delta = self.tested[case].verdict, self.tested[case].delta
         if verdict.status != Status.UNDECIDED:
             return False
+        if self.detect:
+            return (verdict.detectable or 0) > self.detect
         estimate, noise = float(verdict.probability), verdict.standard_error
         if estimate - 4 * noise > delta:
             return True
@@ -222,25 +225,25 @@ class FamilySearch:
                 break
         return True
 
-    def _next_test(self, case: Case) -> tuple[TailClaim, int, float]:
-        """The next test's claim, trials and level. The shares 1/(j (j + 1)) add up to 1."""
+    def _next_test(self, case: Case) -> tuple[TailClaim, int, float, int]:
+        """The next test's claim, trials, level and seed."""
         tail, seen = self.claim.at(case.law.make(), *case.pair()), self.screened[case]
-        values = _TEST_VALUES if seen.ratio > _CLOSE_RATIO or seen.no_power else _SMALL_TEST_VALUES
+        thorough = seen.ratio > _CLOSE_RATIO or seen.no_power or self.detect
+        values = _TEST_VALUES if thorough else _SMALL_TEST_VALUES
         trials = self.trials or max(int(values / max(tail.experiment.cost, 10)), 100)
-        j = len(self.tested) + 1
-        return tail, trials, self.level / j / (j + 1)
+        return tail, trials, *share_of(self.level, self.seed, len(self.tested) + 1)
 
     def _can_confirm(self, case: Case) -> bool:
-        tail, trials, level = self._next_test(case)
-        return bool(tail.median) or can_confirm(trials, log_of(tail.delta), level)
+        tail, trials, level, _ = self._next_test(case)
+        aim = log_of(tail.delta) + math.log(self.detect or 1)
+        return bool(tail.median) or can_confirm(trials, aim, level)
 
     def _test(self, case: Case) -> bool:
         """Check a case on fresh randomness. Returns whether it is rejected."""
-        tail, trials, level = self._next_test(case)
+        tail, trials, level, seed = self._next_test(case)
         seconds = max(self.budget.deadline - time.time(), 1e-3)
         budget = Budget(trials, seconds, lambda _: self.budget.spend(0))
-        seed = self._seed(_TEST, len(self.tested) + 1)
-        check = TailCheck(tail, level, seed, budget, self.workers)
+        check = TailCheck(tail, level, seed, budget, self.workers, detect=self.detect)
         try:
             check.gather()
         finally:  # after Ctrl-C too, the evidence so far is kept
@@ -301,6 +304,8 @@ class FamilySearch:
                 f"The search had no power in {len(unseen)} of its cases, such as {case}. "
                 f"{self.screened[case].no_power}"
             )
+        if left_open and self.detect:
+            return f"The power asked for was not reached at {left_open[0]}."
         if left_open:
             return f"The claim seems to fail at {left_open[0]}; more trials would settle it."
         return ""

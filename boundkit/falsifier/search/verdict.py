@@ -1,6 +1,7 @@
 """The answer of a search: a counterexample with the lines that reproduce it, or what survived."""
 
 import inspect
+import math
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -138,6 +139,12 @@ class SearchVerdict(Displayed, Verdict):
     seed: int
     reason: str = ""
     seconds: float = field(default=0.0, compare=False)
+
+    @property
+    def detectable(self) -> float | None:
+        """That of the test of the counterexample or the closest call, as in `TailVerdict`."""
+        case = self.counterexample or self.closest
+        return case.verdict.detectable if case else math.inf
 
     def document(self) -> list[Block]:
         if self.counterexample:

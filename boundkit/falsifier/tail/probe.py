@@ -1,5 +1,6 @@
 """A few calls of a user's function, to see whether its trials are independent runs."""
 
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -60,6 +61,23 @@ def probe(experiment: Experiment, rng: np.random.Generator) -> Habits:
             "parameter rng and never from a fixed seed"
         )
     return Habits()
+
+
+def loops(experiment: Experiment) -> bool:
+    """Whether the function makes Python calls for each trial. This measures no time."""
+    if sys.getprofile():  # a profiler has the hook
+        return False
+    rng, events = np.random.default_rng(0), []
+    for trials in (_COPIES, 2 * _COPIES):
+        samples, seen = experiment.draw(trials, rng), []
+        experiment.errors(samples.copy(), rng)  # a first call may import and cache
+        sys.setprofile(lambda *_, seen=seen: seen.append(None))
+        try:
+            experiment.errors(samples, rng)
+        finally:
+            sys.setprofile(None)
+        events.append(len(seen))
+    return events[1] - events[0] >= _COPIES
 
 
 def _law_is_stuck(experiment: Experiment, rng: np.random.Generator) -> bool:

@@ -146,7 +146,9 @@ def _univariate(p: Law) -> Latent:
     if isinstance(p, Lattice) and p.tail:
         # Past the table the power is extrapolated. Its drift bounds the share that is misplaced.
         drift = abs(p.tail.limit - p.tail.power) / float(p.tail_index)
-        return Latent(1, partial(_of_first, QuantileMap(p).exact), doubt=drift * float(1 - p.atoms.total))
+        return Latent(
+            1, partial(_of_first, QuantileMap(p).exact), doubt=drift * float(1 - p.atoms.total)
+        )
     weights = [float(weight) for weight, _ in p.components]
     maps = [_continuous(part) for _, part in p.components]
     parts = [each.transform for each in maps]

@@ -1,0 +1,64 @@
+"""Assertions inside a user's `@given`, where each is one more test of a single search."""
+
+import traceback
+from dataclasses import dataclass, field
+from typing import Any, Self
+from weakref import WeakKeyDictionary
+
+import hypothesis
+from hypothesis.control import current_build_context
+from hypothesis.core import StateForActualGivenExecution
+
+from ...strategies.drawing import choices_so_far
+
+_PATIENCE = 10  # examples that may be set aside before any has passed
+
+_SEARCHES: WeakKeyDictionary[Any, "GivenSearch"] = WeakKeyDictionary()
+
+
+@dataclass
+class GivenSearch:
+    """One run of one test. An example that Hypothesis replays is treated as it was before."""
+
+    numbers: dict[tuple[str, int], int] = field(default_factory=dict)
+    set_aside: dict[int, bool] = field(default_factory=dict)
+    made: int = 0
+    passed: bool = False
+    rejected: bool = False
+    example: Any = None
+    calls: int = 0  # in that example
+
+    @classmethod
+    def current(cls) -> Self | None:
+        """That of the running test, if it is one of Hypothesis'."""
+        if not hypothesis.currently_in_test_context():
+            return None
+        # Hypothesis has no public name for a run of a test, and no way to excuse a slow step.
+        owners = (frame.f_locals.get("self") for frame, _ in traceback.walk_stack(None))
+        run = next((x for x in owners if isinstance(x, StateForActualGivenExecution)), None)
+        if run and run not in _SEARCHES:
+            # The phase "explain" traces every line, which makes a check many times slower.
+            phases = set(run.settings.phases) - {hypothesis.Phase.explain}
+            run.settings = hypothesis.settings(run.settings, deadline=None, phases=phases)
+        return _SEARCHES.setdefault(run or current_build_context().wrapped_test, cls())
+
+    def number(self) -> int:
+        """The place of this assertion among the distinct ones so far, from 1."""
+        context = current_build_context()
+        self.calls = self.calls + 1 if context is self.example else 1
+        self.example, key = context, (choices_so_far(), self.calls)
+        # Explicit examples all have no choices, and yet they differ.
+        if key not in self.numbers or not (context.data.choices or self.rejected):
+            self.made += 1
+            self.numbers[key] = self.made
+        return self.numbers[key]
+
+    def steer(self, score: float) -> None:
+        hypothesis.target(score, label=f"closeness to a broken promise, {self.calls}")
+
+    def excuse(self, number: int, *, blind: bool) -> None:
+        """Set an undecided example aside if it is `blind`, or if a rejection is being shrunk."""
+        patient = self.passed or len(self.set_aside) < _PATIENCE
+        wanted = self.rejected or (blind and patient)
+        if self.set_aside.setdefault(number, wanted and bool(self.example.data.choices)):
+            hypothesis.reject()
