@@ -150,9 +150,10 @@ class InputSearch:
         self.budget.spend(1)
         if seen.score >= self.bar:
             rejected = self._rejected(key)
-            # A test near the edge is long. So false alarms raise the bar, and shrinking stays clear.
+            # Tests near the edge are long. So a false alarm raises the bar, as shrinking does.
             if not self.found:
-                self.bar = min(seen.score, _CLEAR_SCORE) if rejected else self.bar + 0.5
+                halfway = min((self.bar + seen.score) / 2, _CLEAR_SCORE)
+                self.bar = halfway if rejected else self.bar + 0.5
 
     def _rejected(self, key: str) -> bool:
         """Test an input, once, on fresh randomness."""
