@@ -47,8 +47,8 @@ class GivenSearch:
         context = current_build_context()
         self.calls = self.calls + 1 if context is self.example else 1
         self.example, key = context, (choices_so_far(), self.calls)
-        # Explicit examples all have no choices, and yet they differ.
-        if key not in self.numbers or not (context.data.choices or self.rejected):
+        # Explicit examples all have no choices, and yet they differ. Only a failure is replayed.
+        if key not in self.numbers or not (context.data.choices or self.rejected or self.set_aside):
             self.made += 1
             self.numbers[key] = self.made
         return self.numbers[key]
