@@ -8,7 +8,7 @@ import math
 import sys
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from .errors import InputError
 from .falsifier.budget import RUNS, root_seed, share_of
@@ -23,7 +23,7 @@ from .falsifier.tail.probe import loops
 from .falsifier.tail.sampler import Sampler
 from .falsifier.tail.verdict import Interrupted, TailVerdict
 from .numerics.inputs import Number, count
-from .verdicts import Status
+from .verdicts import Status, Verdict
 
 if TYPE_CHECKING:
     from .falsifier.search.verdict import SearchVerdict
@@ -37,8 +37,12 @@ __all__ = [
     "error_of",
 ]
 
+V = TypeVar("V", bound=Verdict)
+
 _VALUES = 3 * 10**8
 _EXAMPLES = 50
+_NO_POWER_STATED = "\nSettle it as above, or state what power is enough: detect=10 means 10 delta."
+_TOO_WEAK = "\nThat is short of detect. Give more trials, or an error that grows by degrees."
 
 
 def assert_promise(
@@ -116,7 +120,7 @@ def assert_survives(
 
 
 def _passed(
-    check: Callable[..., Any],
+    check: Callable[..., V],
     score: Callable[[Any], float] | None,
     *,
     allow_undecided: bool = False,
@@ -124,7 +128,7 @@ def _passed(
     level: Number = DEFAULT_LEVEL,
     rng: Any = 0,
     **options: Any,
-) -> Any:
+) -> V:
     """Run a check, as one test of a search if this is inside `@given`, and judge its verdict."""
     __tracebackhide__ = True
     if options.get("timeout") is not None:
@@ -140,27 +144,15 @@ def _passed(
         if given := GivenSearch.current():
             level, rng = share_of(read_level(level), root_seed(rng), number := given.number())
     verdict = check(level=level, rng=rng, detect=detect, **options)
-    single = isinstance(verdict, TailVerdict)
-    enough = allow_undecided or (single and detect and (verdict.detectable or 0) <= detect)
-    if verdict.status != Status.REJECTED and (enough or verdict.status != Status.UNDECIDED):
-        if given and single and score:
-            given.steer(score(verdict))
+    enough, blind = allow_undecided, False
+    if detect and isinstance(verdict, TailVerdict):  # a search has applied it to each of its tests
+        enough, blind = (verdict.detectable or 0) <= detect, not float(verdict.probability)
+    rejected = verdict.status == Status.REJECTED
+    if not rejected and (enough or verdict.status != Status.UNDECIDED):
         if given:
-            given.passed = True
+            given.accept(score(verdict) if score and isinstance(verdict, TailVerdict) else None)
         return verdict
-    if given and verdict.status == Status.UNDECIDED:
-        given.excuse(number, blind=bool(single and detect and not float(verdict.probability)))
-    elif given:
-        given.rejected = True
-    raise AssertionError(repr(verdict) + _advice(verdict, detect))
-
-
-def _advice(verdict: Any, detect: float | None) -> str:
-    if verdict.status == Status.REJECTED:
-        return ""
-    if detect:
-        return (
-            f"\nIt could not have detected a tail of {detect:g} delta. Give more trials or a "
-            "larger detect, or return an error that grows by degrees."
-        )
-    return "\nSettle it as above, or state the power that is enough: detect=10 asks for 10 delta."
+    if given:
+        given.fail(number, rejected=rejected, blind=blind)
+    advice = "" if rejected else _TOO_WEAK if detect else _NO_POWER_STATED
+    raise AssertionError(repr(verdict) + advice)

@@ -19,14 +19,14 @@ from ..budget import Budget, share_of, stream
 from ..calls import FunctionError, call
 from ..tail.check import double
 from ..tail.rare import MIN_DELTA
+from ..tail.simulation import simulate
 from ..tail.verdict import Interrupted
 from . import rare
 from .program import Program
 
 EXAMPLES = 50
 
-_LOOK_RUNS = 20_000  # at most, for one input
-_CHAINS = 16
+_PLAIN_RUNS, _LOOK_RUNS = 100, 20_000  # for one input, at least and at most
 _SHRINK_LOOKS = 100
 _CLEAR_SCORE = 1 + math.log(30)  # a tail of 30 delta is quick to reject
 
@@ -48,16 +48,18 @@ def look(run: Callable[..., Any], radius: float, delta: float, seed: int) -> Loo
     if program.flaw:  # its one error is all there is to see
         missed = program.errors(program.draw(1, rng), rng)[0] > radius
         return Look(True, 1 - math.log(delta)) if missed else Look(False, -1)
-    plan = {"radius": radius, "floor": delta, "trials": _LOOK_RUNS, "deadline": math.inf}
-    wild = rare.choose(program, delta=delta, only="importance", rng=rng, **plan).method
-    pilot = rare.pilot(program, count=_CHAINS, rng=rng, **plan)
-    routes = [pilot.weighted, wild.run(rng)]
+    routes, depth = [simulate(program, _PLAIN_RUNS, rng)], 1.0
+    if program.n:  # some draws are recorded
+        limits: Any = {"floor": delta, "trials": _LOOK_RUNS, "deadline": math.inf}
+        pilot = rare.pilot(program, radius=radius, count=rare.CHAINS, rng=rng, **limits)
+        wild = rare.WildDraws(program, min(4 * (program.n + 64), _LOOK_RUNS // 20)).run(rng)
+        routes, depth = [*routes, pilot.weighted, *([wild] if wild else [])], pilot.depth
     if (tail := max(route.tail(radius) for route in routes)) > delta:
         return Look(True, 1 + math.log(tail / delta))
-    if all((route.errors == pilot.weighted.errors[0]).all() for route in routes):
+    if all((route.errors == routes[0].errors[0]).all() for route in routes):
         return Look(False, -1)
     gap = min(max(route.quantile(delta) for route in routes) - radius, 0) / (abs(radius) or 1)
-    return Look(tail > 0 or pilot.depth < 30 * delta, 1 + gap if gap > -1 else -1 - 1 / gap)
+    return Look(tail > 0 or depth < 30 * delta, 1 + gap if gap > -1 else -1 - 1 / gap)
 
 
 @dataclass(frozen=True, repr=False)
@@ -169,7 +171,7 @@ class InputSearch:
         key = self.found or max(weak or self.tested, key=lambda k: self.cases[k][2], default="")
         status = Status.UNDECIDED if reason or weak else Status.SURVIVED
         x, verdict = self.cases[key][0] if key else None, self.tested.get(key)
-        if self.found:
+        if self.found and verdict is not None:
             status, verdict = Status.REJECTED, replace(verdict, code=f"{verdict.code[:-1]}, x)")
         seen = len(self.cases), sum(not each.deep for *_, each in self.cases.values())
         return InputVerdict(status, x, verdict, *seen, self.level, self.seed, reason)

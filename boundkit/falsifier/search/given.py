@@ -48,17 +48,20 @@ class GivenSearch:
         self.calls = self.calls + 1 if context is self.example else 1
         self.example, key = context, (choices_so_far(), self.calls)
         # Explicit examples all have no choices, and yet they differ. Only a failure is replayed.
-        if key not in self.numbers or not (context.data.choices or self.rejected or self.set_aside):
+        if key not in self.numbers or not (context.data.choices or self.set_aside):
             self.made += 1
             self.numbers[key] = self.made
         return self.numbers[key]
 
-    def steer(self, score: float) -> None:
-        hypothesis.target(score, label=f"closeness to a broken promise, {self.calls}")
+    def accept(self, score: float | None) -> None:
+        self.passed = True
+        if score is not None:
+            hypothesis.target(score, label=f"closeness to a broken promise, {self.calls}")
 
-    def excuse(self, number: int, *, blind: bool) -> None:
+    def fail(self, number: int, *, rejected: bool, blind: bool) -> None:
         """Set an undecided example aside if it is `blind`, or if a rejection is being shrunk."""
+        self.rejected |= rejected
         patient = self.passed or len(self.set_aside) < _PATIENCE
-        wanted = self.rejected or (blind and patient)
+        wanted = not rejected and (self.rejected or (blind and patient))
         if self.set_aside.setdefault(number, wanted and bool(self.example.data.choices)):
             hypothesis.reject()
