@@ -82,11 +82,11 @@ class Cover:
         """Prove a goal on any box, under any conditions."""
         goal = goal.on(goal.box.only(goal.names))
         if is_concerned(goal):
-            return Elimination(self.search, self.depth, self._plain).of(goal)
+            return Elimination(self.search, self.depth + 1, self._plain).of(goal)
         return self._by_conditions(goal)
 
     def _plain(self, goal: Goal) -> Step | None:
-        return Cover(self.search, goal, self.depth)._by_conditions(goal)
+        return Cover(self.search, goal, self.depth + 1)._by_conditions(goal)
 
     def _by_conditions(self, goal: Goal) -> Step | None:
         is_fixed = any(span.low is not None and span.low is span.high for span in goal.box.ranges)

@@ -6,11 +6,15 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any
 
+from flint import arb
+
 from ...checker.algebra import functions
 from ...checker.algebra.operators import Operator, operators
-from ...checker.algebra.terms import variable
+from ...checker.algebra.terms import Term, variable
+from ...checker.analysis.enclosures import ball_sign, value
 from ...checker.budget import StuckError, tick
 from ...checker.goals import Goal, Step
+from ...checker.rules.cases import possible_signs
 from ...checker.rules.domains import endpoints
 from ...checker.rules.operators import bracket, rewritten, transitive
 from ...checker.rules.premises import Rule
@@ -30,7 +34,7 @@ APPROACHES: tuple[Approach, ...] = (
     sums.by_convergence,
     sums.by_logarithms,
 )
-_MAX_NESTING = 24
+_MAX_NESTING, _SAMPLES = 24, 12
 
 
 def is_concerned(goal: Goal) -> bool:
@@ -46,19 +50,32 @@ class Elimination:
     def __init__(self, search: Search, depth: int, plain: Callable[[Goal], Step | None]) -> None:
         self.search, self.depth, self.plain = search, depth, plain
         self.known: dict[Goal, Step | None] = {}
+        self.values: dict[object, list[dict[Term, arb]]] = {}
         self.nesting = 0
 
     def of(self, goal: Goal) -> Step | None:
         """A proof of the goal."""
         tick(10)
-        if (goal := goal.on(goal.box.only(goal.names))) not in self.known:
+        box = goal.box
+        given = (c for c in goal.given if not possible_signs(box.enclose(c.term)) <= c.signs)
+        goal = replace(goal, given=tuple(dict.fromkeys(given)))
+        if (goal := goal.on(box.only(goal.names))) not in self.known:
             self.known[goal] = None  # so that no proof goes in a circle
             self.nesting += 1
             with suppress(StuckError):
-                if self.nesting < _MAX_NESTING and self.search.is_plausible(goal):
+                if self.nesting < _MAX_NESTING and self.is_plausible(goal):
                     self.known[goal] = next(filter(None, self._attempts(goal)), None)
             self.nesting -= 1
         return self.known[goal]
+
+    def is_plausible(self, goal: Goal) -> bool:
+        """Whether no sample contradicts a goal. An operator is costly, so it gets only a few."""
+        if not operators(goal.f):
+            return self.search.is_plausible(goal)
+        points = self.search.samples(box := goal.box.only(goal.names), goal.given)
+        known = self.values.setdefault((box, goal.given), [{} for _ in range(_SAMPLES)])
+        pairs = zip(points[:: 1 + len(points) // _SAMPLES], known, strict=False)
+        return not any(ball_sign(value(goal.f, *pair)) == -1 for pair in pairs)
 
     def by(self, lemma: Rule, goal: Goal, /, **witness: Any) -> Step | None:
         """Apply a rule, and prove what it asks for."""
@@ -72,7 +89,7 @@ class Elimination:
             parts = list(lemma(use, goal, **witness))
         except StuckError:
             return None
-        if not all(map(self.search.is_plausible, parts)):
+        if not all(map(self.is_plausible, parts)):
             return None
         for part in sorted(parts, key=lambda part: bool(operators(part.f))):
             if (step := then(part)) is None:
@@ -83,7 +100,8 @@ class Elimination:
     def _attempts(self, goal: Goal) -> Iterator[Step | None]:
         yield at_a_glance(goal)
         kernels = operators(goal.f, *(c.term for c in goal.given))
-        own = tuple(c for c in goal.given if c.term.names <= goal.f.names and not operators(c.term))
+        names = goal.names if kernels else goal.f.names
+        own = tuple(c for c in goal.given if c.term.names <= names and not operators(c.term))
         if own != goal.given:
             yield self.of(replace(goal, given=own))
         if kernels and (witness := definition(goal)):
@@ -118,7 +136,7 @@ class Elimination:
 
     def _by_bound(self, goal: Goal, kernel: Operator, found: Suggestion) -> Step | None:
         """Where f is a multiple of the kernel plus other terms, only one side matters."""
-        if not self.search.is_plausible(rewritten(goal, kernel, found.bound)):
+        if not self.is_plausible(rewritten(goal, kernel, found.bound)):
             return None
         if weight := sums.weight(goal, kernel):
             side, scaled = (1 if weight > 0 else -1), goal.about(goal.f / abs(weight))
