@@ -60,6 +60,7 @@ _WORDS = {
     "exponential": "write {kernel} as the exponential of a sum",
     "summable": "by the ratio test, or by comparison with powers of k and log(k)",
     "recurrences": "use the recurrences of powers and factorials",
+    "cancelled": "leave out the powers and factorials that multiply it",
     "reciprocal": "{kernel} is 0 at a pole of gamma, and its reciprocal elsewhere",
     "monotone": "{subject} {course} in {name}, so take the limit at {end}",
     "concave": "its slope in {name} can only turn from + to -, so take the limits at both ends",

@@ -11,7 +11,7 @@ from ..algebra import functions
 from ..algebra.calculus import derivative
 from ..algebra.functions import exp, formula, gamma, log, substitute
 from ..algebra.operators import Operator, bind, converges
-from ..algebra.polynomials import is_zero
+from ..algebra.polynomials import factor, factored, is_zero
 from ..algebra.recurrences import reduced
 from ..algebra.terms import ONE, ZERO, Term, UndefinedError, total, variable
 from ..goals import Box, Goal, Span
@@ -25,7 +25,7 @@ from .operators import (
     throughout,
     whole_ends,
 )
-from .premises import Premises, Sign, require, rule_on_any_box
+from .premises import Premises, Sign, require, require_constant, rule_on_any_box
 from .ties import is_integer
 
 # (c, e, V): the sum over k >= 0 of c·x^e is V. The binomial one ends at an integer n >= 0.
@@ -67,6 +67,20 @@ def reciprocal(use: Premises, goal: Goal, kernel: Term) -> Iterator[Goal]:
     for case, image in ((u - 1, gamma(u) ** -1), (-u, ZERO)):
         with suppress(UndefinedError):  # and then the goal says nothing of that case
             yield from [rewritten(part, kernel, image) for part in assuming(goal, case)]
+
+
+@rule_on_any_box
+def cancelled(use: Premises, goal: Goal) -> Iterator[Goal]:
+    """A factor u^v, gamma(u) or rgamma(u) is > 0 if u is, and can be left out.
+
+    u^v >= 0 if u >= 0, and rgamma is >= 0 at each integer.
+    """
+    scale, parts = factor(goal.f)
+    special = [part for part, _ in parts if part.op in ("pow", "gamma", "rgamma")]
+    for part in special:
+        if goal.strict or part.op != "rgamma" or not is_integer(part.args[0], goal.box):
+            yield goal.about(part.args[0], goal.strict or part.op != "pow")
+    yield goal.about(factored(scale, [pair for pair in parts if pair[0] not in special]))
 
 
 @rule_on_any_box
@@ -249,15 +263,17 @@ def summable(use: Premises, goal: Goal, like: Term, start: Term, by_ratio: bool)
     require(isinstance(operator.ends[0], Term) and operator.ends[1] == inf, "it is no series")
     yield from defined(start, goal)
     [tail], t = throughout(goal, bind("sum", "", ZERO, start, inf), k.label), operator.at(k)
-    yield from defined(like, tail)
     if goal.f is not converges(operator):
-        require(not like.names & {k.label}, "the constant is not one")
+        require_constant(like)
         yield tail.about(t * like * k * log(k) - 1, False)
-    elif by_ratio:
-        yield from (tail.about((operator.at(k + 1) - like * t) * side, False) for side in (1, -1))
-        ratio = bind("limit", k.label, like, inf)
-        yield from defined(ratio, goal)
-        yield from (goal.about(1 + ratio * side, True) for side in (1, -1))
-    else:
-        yield from (tail.about(like + t * side, False) for side in (1, -1))
-        yield from defined(bind("limit", k.label, like * k * log(k) ** 2, inf), goal)
+        return
+    reals = Box((*goal.box.ranges, Span(k.label, start if start.op == "num" else ONE, None)))
+    use.under(tail.given).require_smooth(like, reals)
+    watched = like if by_ratio else like * k * log(k) ** 2
+    limit = use.under(goal.given).limit(watched, reals, k.label, -1)
+    require(isinstance(limit, Term), "the limit is infinite")
+    for side in (1, -1):
+        yield tail.about(
+            (operator.at(k + 1) - like * t) * side if by_ratio else like + t * side, False
+        )
+        yield from [goal.about(1 + limit * side, True)] if by_ratio else []

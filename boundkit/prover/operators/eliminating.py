@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain
 from typing import Any
 
 from flint import arb
@@ -18,14 +17,14 @@ from ...checker.rules.cases import possible_signs
 from ...checker.rules.domains import endpoints
 from ...checker.rules.operators import bracket, rewritten, transitive
 from ...checker.rules.premises import Rule
-from ...checker.rules.sums import reciprocal, recurrences
+from ...checker.rules.sums import cancelled, reciprocal, recurrences
 from ...checker.rules.ties import solved
 from ..inquiry import at_a_glance
 from ..search import Search
 from ..shapes import linear_in, roots
 from ..tactics.ties import definition
 from . import ranges, sums
-from .estimates import Approach, Suggester, Suggestion
+from .estimates import Approach, Covering, Suggester, Suggestion
 
 SUGGESTERS: dict[str, Suggester] = {"sum": sums.suggestions, "prod": sums.suggestions}
 APPROACHES: tuple[Approach, ...] = (
@@ -117,12 +116,10 @@ class Elimination:
         for approach in APPROACHES:
             with suppress(StuckError):
                 yield approach(self, goal)
-        for kernel in kernels:
-            suggest = SUGGESTERS.get(kernel.op)
+        tasks = [(SUGGESTERS[kernel.op], kernel) for kernel in kernels if kernel.op in SUGGESTERS]
+        for suggest, kernel in tasks + [(_isolated, kernel) for kernel in kernels]:
             with suppress(StuckError):
-                for found in chain(
-                    suggest(self, goal, kernel) if suggest else (), _isolated(goal, kernel)
-                ):
+                for found in suggest(self, goal, kernel):
                     with suppress(StuckError):
                         yield self._by_bound(goal, kernel, found)
 
@@ -130,6 +127,7 @@ class Elimination:
         """Bring powers and factorials to one form, and be rid of rgamma."""
         if any(node.op in ("pow", "gamma", "rgamma", "psi") for node in goal.f.nodes):
             yield self.by(recurrences, goal)
+            yield self.by(cancelled, goal)
         if kernel := next((node for node in goal.f.nodes if node.op == "rgamma"), None):
             yield self.by(reciprocal, goal, kernel=kernel)
         yield self.plain(goal)
@@ -160,9 +158,9 @@ class Elimination:
         return self.by(found.lemma, goal, kernel=kernel, side=side, **found.witness)
 
 
-def _isolated(goal: Goal, kernel: Operator) -> Iterator[Suggestion]:
+def _isolated(cover: Covering, goal: Goal, kernel: Operator) -> Iterator[Suggestion]:
     """The value of an operator at which f would be 0, unless f is solved for it already."""
-    if not sums.weight(goal, kernel):
+    if kernel in goal.f.nodes and not sums.weight(goal, kernel):
         t = variable(goal.box.fresh("t"))
         f = functions.replace(goal.f, {kernel: t})
         pair = linear_in(f, t)

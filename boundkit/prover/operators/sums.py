@@ -8,7 +8,7 @@ from flint import arb, fmpq
 
 from ...checker.algebra import functions
 from ...checker.algebra.calculus import derivative
-from ...checker.algebra.functions import absolute, exp, log, power, substitute
+from ...checker.algebra.functions import exp, log, power, substitute
 from ...checker.algebra.operators import Operator, bind, operators
 from ...checker.algebra.polynomials import cancel
 from ...checker.algebra.terms import ONE, ZERO, Term, number, variable
@@ -43,17 +43,11 @@ def suggestions(cover: Covering, goal: Goal, kernel: Operator) -> Iterator[Sugge
     """Bounds on a sum or a product."""
     if isinstance(kernel.ends[0], Term):
         bounds = _Bounds(cover, goal, kernel)
-        for_sums = (
-            bounds.by_sign,
-            bounds.closed,
-            bounds.known,
-            bounds.from_claim,
-            bounds.numeric,
-            bounds.by_extremes,
-            bounds.geometric,
-            bounds.integral,
-        )
-        for kind in for_sums if kernel.op == "sum" else (bounds.from_claim,):
+        kinds = [bounds.closed, bounds.known]
+        if bounds.target:  # otherwise f is first solved for the sum
+            kinds = [bounds.by_sign, *kinds, bounds.from_claim, bounds.numeric, bounds.by_extremes]
+            kinds += [] if operators(kernel.body) else [bounds.geometric, bounds.integral]
+        for kind in kinds if kernel.op == "sum" else [bounds.from_claim]:
             with suppress(StuckError):
                 yield from kind()
 
@@ -150,9 +144,10 @@ class _Bounds:
         ):
             if name != k.label:
                 g = substitute(self.target, {name: r})
+                yield from self.inductive(g, self.low) if self.high else ()
                 if self.kernel.op == "prod":
-                    yield from self.inductive(g, self.low)
-                elif not self.high:
+                    return
+                if not self.high:
                     yield from self.inductive(
                         partial := self.anchored(-g, self.low), self.low, partial + g
                     )
@@ -176,7 +171,8 @@ class _Bounds:
         if t.names != {k.label} or self.low.op != "num":
             return
         if self.high:
-            yield Suggestion(over(self.goal, self.kernel, self.low, inf), (-1,))
+            if value(k * log(k) * t, {k.label: arb(2) ** 1000}) < 1:
+                yield Suggestion(over(self.goal, self.kernel, self.low, inf), (-1,))
             return
         for start in (self.low + count for count in _HEADS):
             head = over(self.goal, self.kernel, self.low, start)
@@ -264,7 +260,7 @@ def by_convergence(cover: Covering, goal: Goal) -> Step | None:
     if kernel.op != "sum" or not isinstance(low := kernel.ends[0], Term):
         return None
     k = variable(goal.box.fresh("k"))
-    t, start = kernel.at(k), low + 9
+    t, start = kernel.at(k), functions.maximum(low + 1, ONE * 9)
     if goal.f is not test:
         likes = [(ONE * c, False) for c in (100, -100, 10**9, -(10**9))]
     else:
@@ -275,6 +271,14 @@ def by_convergence(cover: Covering, goal: Goal) -> Step | None:
             if u.op in ("sin", "cos") or (u.op == "pow" and u.args[0] is -ONE)
         }
         size = functions.replace(t, waves)
-        likes = [(ratio, True), (size, False), (-size, False), (absolute(size), False)]
-    steps = (cover.by(summable, goal, like=u, start=start, by_ratio=flag) for u, flag in likes)
+        with suppress(StuckError):
+            box = Box((*goal.box.ranges, Span(k.label, ONE * 9, None)))
+            size = cover.search.inquiry(0).under(goal.given).smoothed(size, box)
+        likes = [(ratio, True), (size, False), (-size, False)]
+    starts = dict.fromkeys([start if start.op == "num" else ONE * 9, start])
+    steps = (
+        cover.by(summable, goal, like=u, start=x, by_ratio=flag)
+        for x in starts
+        for u, flag in likes
+    )
     return next(filter(None, steps), None)
