@@ -39,8 +39,8 @@ class Operator(Term):
         super().__init__(op, tuple(map(variable, sorted(free))), (), fmpq(0), "")
         self.bound, self.body, self.ends = bound, body, ends
         self.size = 1 + len(free) + sum(term.size for term in inner)
-        codes = [end.rank[2] if isinstance(end, Term) else end for end in (body, *ends)]
-        self.rank = (self.size, "", hash((zlib.crc32(op.encode()), *codes)))
+        codes = [end.rank[2:] if isinstance(end, Term) else end for end in (body, *ends)]
+        self.rank = (self.size, "", hash((zlib.crc32(op.encode()), *codes)), 0)
 
     def at(self, x: Term) -> Term:
         """The body, at one value of the bound variable."""

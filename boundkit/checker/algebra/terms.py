@@ -52,7 +52,7 @@ class Term:
             *[arg.names for arg in args]
         )
         self.size: int = 1 + sum([arg.size for arg in args])
-        self.rank: tuple[int, str, int] = (0, "", 0)  # a total order that is the same in every run
+        self.rank = (0, "", 0, 0)  # a total order that is the same in every run
 
     @cached_property
     def parts(self) -> tuple[Term, ...]:
@@ -153,7 +153,9 @@ def make(
             raise StuckError
         term = Term(op, args, weights, value, label)
         digest = hash((zlib.crc32(op.encode()), numbers, *[arg.rank[2] for arg in args]))
-        term.rank = (term.size, label, digest ^ zlib.crc32(label.encode()))
+        # Python gives -1 and -2 one hash, so a second digest tells n - 1 from n - 2.
+        second = hash((*[2 * n for n in numbers], *[arg.rank[3] for arg in args]))
+        term.rank = (term.size, label, digest ^ zlib.crc32(label.encode()), second)
         _interned[key] = term
     return term
 

@@ -7,10 +7,8 @@ from itertools import pairwise
 from math import inf
 from typing import Literal
 
-from ..algebra import functions
-from ..algebra.calculus import derivative
-from ..algebra.functions import exp, formula, gamma, log, substitute
-from ..algebra.operators import Operator, bind, converges
+from ..algebra.functions import gamma, substitute
+from ..algebra.operators import Operator, bind
 from ..algebra.polynomials import factor, factored, is_zero
 from ..algebra.recurrences import reduced
 from ..algebra.terms import ONE, ZERO, Term, UndefinedError, total, variable
@@ -25,22 +23,8 @@ from .operators import (
     throughout,
     whole_ends,
 )
-from .premises import Premises, Sign, require, require_constant, rule_on_any_box
+from .premises import Premises, Sign, require, rule_on_any_box
 from .ties import is_integer
-
-# (c, e, V): the sum over k >= 0 of c·x^e is V. The binomial one ends at an integer n >= 0.
-SERIES = {
-    "geometric": ("binomial(k + n - 1, k)", "k", "(1 - x)^(-n)"),  # for n > 0 and |x| < 1
-    "binomial": ("binomial(n, k)*y^(n - k)", "k", "(x + y)^n"),
-    "exp": ("1/k!", "k", "exp(x)"),
-    "cosh": ("1/(2*k)!", "2*k", "cosh(x)"),
-    "sinh": ("1/(2*k + 1)!", "2*k + 1", "sinh(x)"),
-    "cos": ("(-1)^k/(2*k)!", "2*k", "cos(x)"),
-    "sin": ("(-1)^k/(2*k + 1)!", "2*k + 1", "sin(x)"),
-    "log": ("1/(k + 1)", "k + 1", "-log(1 - x)"),  # for |x| < 1
-    "zeta(2)": ("1/(k + 1)^2", "0", "pi^2/6"),
-    "zeta(4)": ("1/(k + 1)^4", "0", "pi^4/90"),
-}
 
 
 def _counted(goal: Goal, kernel: Term, *kinds: str) -> tuple[Operator, Term, Term | None]:
@@ -80,6 +64,7 @@ def cancelled(use: Premises, goal: Goal) -> Iterator[Goal]:
     for part in special:
         if goal.strict or part.op != "rgamma" or not is_integer(part.args[0], goal.box):
             yield goal.about(part.args[0], goal.strict or part.op != "pow")
+    require(special, "there is no such factor")
     yield goal.about(factored(scale, [pair for pair in parts if pair[0] not in special]))
 
 
@@ -146,51 +131,6 @@ def induction(
     yield from concluding(goal, kernel, side, bound)
 
 
-def known_series(
-    k: Term, name: str, xyn: tuple[Term, Term, Term], weights: tuple[Term, ...]
-) -> tuple[Operator, Term]:
-    """A series of the table, with its terms times Σ weights[m]·e^m, and the value of that."""
-    require(name in SERIES and weights, "there is no such series")
-    c, e, value = map(formula, SERIES[name])
-    values = dict(zip("xyn", xyn, strict=True))
-    term = substitute(c * functions.power(variable("x"), e), values | {"k": k})
-    weight = total((w * substitute(e, {"k": k}) ** m, 1) for m, w in enumerate(weights))
-    if value.op == "pow" and len(weights) > 1:
-        value = exp(value.args[1] * log(value.args[0]))
-    moments = [value]
-    for _ in weights[1:]:
-        moments.append(variable("x") * derivative(moments[-1], "x"))
-    found = total((w * substitute(v, values), 1) for w, v in zip(weights, moments, strict=True))
-    return bind("sum", k.label, weight * term, ZERO, xyn[2] if name == "binomial" else inf), found
-
-
-@rule_on_any_box
-def series(
-    use: Premises,
-    goal: Goal,
-    kernel: Term,
-    side: Sign,
-    name: str,
-    xyn: tuple[Term, Term, Term],
-    weights: tuple[Term, ...],
-) -> Iterator[Goal]:
-    """A known series less its value is 0, and can be set against a sum of f, on either side.
-
-    To multiply its terms by the exponent of x is to apply x·d/dx to its value.
-    """
-    (x, y, n), (known, value) = xyn, known_series(variable(goal.box.fresh("k")), name, xyn, weights)
-    operator_of(goal, kernel, "sum")
-    for g in (x, y, n, *weights):
-        yield from defined(g, goal)
-    if name == "binomial":
-        require(is_integer(n, goal.box), "the power may not be an integer")
-        yield goal.about(n, False)
-        yield from [goal.about(x + y, True)] * (len(weights) > 1)
-    elif name in ("geometric", "log"):
-        yield from (goal.about(g, True) for g in (1 - x, 1 + x, n))
-    yield goal.about(goal.f - (known - value) * side)
-
-
 @rule_on_any_box
 def unimodal(
     use: Premises, goal: Goal, kernel: Term, side: Sign, peak: Term, before: Literal[0, 1]
@@ -222,58 +162,3 @@ def integral_bound(operator: Operator, side: int, peak: Term, before: int) -> Te
     extra = ends - operator.at(peak) if side > 0 else operator.at(peak)
     area = bind("integral", operator.bound, operator.body, low, high)
     return area + extra - operator.at(low) * before
-
-
-def logarithms_of(operator: Operator) -> Term:
-    """The sum of the logarithms of the factors of a product."""
-    return bind("sum", operator.bound, log(operator.body), *operator.ends)
-
-
-def _convergent(goal: Goal, kind: str) -> Operator:
-    """The operator, of which a goal says that it converges, or that it does not."""
-    test = goal.f if goal.f.op == "converges" else -goal.f
-    require(test.op == "converges", "the goal is not about convergence")
-    assert isinstance(test, Operator)
-    require(test.body.op == kind, "the operator is of another kind")
-    assert isinstance(test.body, Operator)
-    return test.body
-
-
-@rule_on_any_box
-def exponential(use: Premises, goal: Goal, kernel: Term) -> Iterator[Goal]:
-    """A product of positive factors is the exponential of the sum of their logarithms, and it
-    converges if that does.
-    """
-    require(kernel.op == "prod", "the kernel is not a product")
-    assert isinstance(kernel, Operator)
-    k, logs = variable(goal.box.fresh("k")), logarithms_of(kernel)
-    yield from (wider.about(kernel.at(k), True) for wider in throughout(goal, kernel, k.label))
-    yield from defined(logs, goal)
-    if goal.f is not converges(kernel):
-        yield rewritten(goal, operator_of(goal, kernel), exp(logs))
-
-
-@rule_on_any_box
-def summable(use: Premises, goal: Goal, like: Term, start: Term, by_ratio: bool) -> Iterator[Goal]:
-    """With u the term that it is `like` from `start` on, a series converges if t(k + 1) = u·t(k)
-    and u tends to a limit in (-1, 1), or if |t| <= u and k·log(k)²·u has a limit. It diverges if
-    t/u >= 1 and u = c/(k·log(k)) for a constant c other than 0.
-    """
-    operator, k = _convergent(goal, "sum"), variable(goal.box.fresh("k"))
-    require(isinstance(operator.ends[0], Term) and operator.ends[1] == inf, "it is no series")
-    yield from defined(start, goal)
-    [tail], t = throughout(goal, bind("sum", "", ZERO, start, inf), k.label), operator.at(k)
-    if goal.f is not converges(operator):
-        require_constant(like)
-        yield tail.about(t * like * k * log(k) - 1, False)
-        return
-    reals = Box((*goal.box.ranges, Span(k.label, start if start.op == "num" else ONE, None)))
-    use.under(tail.given).require_smooth(like, reals)
-    watched = like if by_ratio else like * k * log(k) ** 2
-    limit = use.under(goal.given).limit(watched, reals, k.label, -1)
-    require(isinstance(limit, Term), "the limit is infinite")
-    for side in (1, -1):
-        yield tail.about(
-            (operator.at(k + 1) - like * t) * side if by_ratio else like + t * side, False
-        )
-        yield from [goal.about(1 + limit * side, True)] if by_ratio else []

@@ -24,7 +24,7 @@ from ..search import Search
 from ..shapes import linear_in, roots
 from ..tactics.ties import definition
 from . import ranges, sums
-from .estimates import Approach, Covering, Suggester, Suggestion
+from .estimates import Approach, Covering, Suggester, Suggestion, weight
 
 SUGGESTERS: dict[str, Suggester] = {"sum": sums.suggestions, "prod": sums.suggestions}
 APPROACHES: tuple[Approach, ...] = (
@@ -125,19 +125,25 @@ class Elimination:
 
     def _rewritings(self, goal: Goal) -> Iterator[Step | None]:
         """Bring powers and factorials to one form, and be rid of rgamma."""
-        if any(node.op in ("pow", "gamma", "rgamma", "psi") for node in goal.f.nodes):
-            yield self.by(recurrences, goal)
-            yield self.by(cancelled, goal)
-        if kernel := next((node for node in goal.f.nodes if node.op == "rgamma"), None):
-            yield self.by(reciprocal, goal, kernel=kernel)
+        special = [node for node in goal.f.nodes if node.op in ("pow", "gamma", "rgamma", "psi")]
+        options: list[tuple[Rule, dict[str, Term]]] = [(recurrences, {}), (cancelled, {})]
+        options += [(reciprocal, {"kernel": node}) for node in special if node.op == "rgamma"]
+        for lemma, witness in options if special else []:
+            with suppress(StuckError):
+                parts = list(lemma(self.search.inquiry(0), goal, **witness))
+                if goal not in parts and all(map(self.is_plausible, parts)):
+                    yield self.by(lemma, goal, **witness)
+                    if self.nesting > 1:  # only the goal as it was typed gets a second try
+                        return
+                    break
         yield self.plain(goal)
 
     def _by_bound(self, goal: Goal, kernel: Operator, found: Suggestion) -> Step | None:
         """Where f is a multiple of the kernel plus other terms, only one side matters."""
         if not self.is_plausible(rewritten(goal, kernel, found.bound)):
             return None
-        if weight := sums.weight(goal, kernel):
-            side, scaled = (1 if weight > 0 else -1), goal.about(goal.f / abs(weight))
+        if c := weight(goal, kernel):
+            side, scaled = (1 if c > 0 else -1), goal.about(goal.f / abs(c))
             if side not in found.sides:
                 return None
             if found.lemma:
@@ -160,7 +166,7 @@ class Elimination:
 
 def _isolated(cover: Covering, goal: Goal, kernel: Operator) -> Iterator[Suggestion]:
     """The value of an operator at which f would be 0, unless f is solved for it already."""
-    if kernel in goal.f.nodes and not sums.weight(goal, kernel):
+    if kernel in goal.f.nodes and not weight(goal, kernel):
         t = variable(goal.box.fresh("t"))
         f = functions.replace(goal.f, {kernel: t})
         pair = linear_in(f, t)

@@ -4,11 +4,14 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+from flint import fmpq
+
 from ...checker.algebra.operators import Operator
 from ...checker.algebra.terms import Term
 from ...checker.goals import Goal, Step
 from ...checker.rules.premises import Rule
 from ..search import Search
+from ..shapes import linear_in
 
 
 class Covering(Protocol):
@@ -41,3 +44,9 @@ class Suggestion:
 Suggester = Callable[[Covering, Goal, Operator], Iterable[Suggestion]]
 # A proof of a whole goal, such as a comparison term by term, or that an operator converges.
 Approach = Callable[[Covering, Goal], Step | None]
+
+
+def weight(goal: Goal, kernel: Term) -> fmpq | None:
+    """The rational c, if f is c·kernel plus terms without it."""
+    pair = linear_in(goal.f, kernel)
+    return pair[1].value if pair and pair[1].op == "num" else None

@@ -4,14 +4,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import product as choices
 from math import factorial
+from typing import Any
 
-from ...checker.algebra.functions import exp, formula, psi, substitute
+from ...checker.algebra.functions import exp, formula, psi, replace, substitute
+from ...checker.algebra.operators import Operator, operators
 from ...checker.algebra.polynomials import Ring, cancel, collect, expand, factor, is_zero
 from ...checker.algebra.recurrences import reduced
-from ...checker.algebra.terms import ONE, ZERO, Term, product, total
+from ...checker.algebra.terms import ONE, ZERO, Term, product, total, variable
 from ...checker.budget import StuckError
-from ...checker.goals import Box
-from ...checker.rules.sums import SERIES, known_series
+from ...checker.goals import Box, Span
+from ...checker.rules.series import SERIES, known_series
 
 
 def simplified(f: Term, box: Box, k: Term) -> Term:
@@ -75,7 +77,7 @@ def _rational(t: Term, k: Term, box: Box, first: Term) -> Term:
     return t if t is ZERO else _gosper(t, k, box)
 
 
-def indefinite_sum(t: Term, k: Term, box: Box, first: Term) -> Term:
+def _indefinite(t: Term, k: Term, box: Box, first: Term) -> Term:
     """A G with G(k) - G(k - 1) = t(k) from the `first` index on. It is stuck if it finds none."""
     t = reduced(t, (k.label, *(span.name for span in box.ranges if span.integer)))
     found = []
@@ -92,6 +94,20 @@ def indefinite_sum(t: Term, k: Term, box: Box, first: Term) -> Term:
         else:
             found.append(_rational(c, k, box, first) if key is ONE else _gosper(key * c, k, box))
     return total((each, 1) for each in found)
+
+
+def partial_sum(kernel: Operator, k: Term, box: Box) -> Term:
+    """The sum up to k in closed form, from the innermost sum outwards."""
+    t, low = kernel.at(k), kernel.ends[0]
+    wider = Box((*box.ranges, Span(k.label, None, None, integer=True)))
+    for inner in operators(t):
+        if inner.op == "sum" and isinstance(last := inner.ends[1], Term):
+            g = partial_sum(inner, j := variable(wider.fresh("k")), wider)
+            t = replace(t, {inner: substitute(g, {j.label: last})})
+    if not isinstance(low, Term):
+        raise StuckError
+    g = _indefinite(t, k, box, low)
+    return g + simplified(substitute(t - g, {k.label: low}), box, k)
 
 
 def _bases(q: Term, k: Term, e: Term, n: Term) -> tuple[Term, Term]:
@@ -111,31 +127,22 @@ def _bases(q: Term, k: Term, e: Term, n: Term) -> tuple[Term, Term]:
     return x, y
 
 
-def series_like(
-    t: Term, k: Term, box: Box, first: Term
-) -> Iterator[tuple[str, tuple[Term, Term, Term], tuple[Term, ...], Term]]:
-    """Known series whose term at k is t(k + shift): the name, parameters, weights and shift."""
-    for name, shift in choices(SERIES, dict.fromkeys([first, ZERO, ONE, -ONE, ONE * 2])):
-        c, e, _ = map(formula, SERIES[name])
-        c, e, u = substitute(c, {"k": k, "y": ONE}), substitute(e, {"k": k}), moved(t, k, shift)
+def series_like(t: Term, k: Term, box: Box, first: Term) -> Iterator[dict[str, Any]]:
+    """The witness of each known series whose term is t."""
+    for name, shift in choices(SERIES, dict.fromkeys([first, ZERO, ONE, -ONE])):
+        c, e = (substitute(formula(text), {"k": k, "y": ONE}) for text in SERIES[name][:2])
+        u = moved(t, k, shift)
         operands = [x.args[0] for x in u.nodes if x.op in ("gamma", "rgamma") and k in x.parts]
-        options = {
-            "binomial": [v + k - 1 for v in operands],
-            "geometric": [ONE, *(v - k for v in operands)],
-        }
-        for n in dict.fromkeys(n for n in options.get(name, [ONE]) if k.label not in n.names):
+        sizes = [v + k - 1 if name == "binomial" else v - k for v in operands if "n" in c.names]
+        for n in dict.fromkeys(n for n in [ONE, *sizes] if k.label not in n.names):
             with suppress(StuckError):
                 x, y = _bases(simplified(u / substitute(c, {"n": n}), box, k), k, e, n)
-                xyn = (x, y, n) if name == "binomial" else (x / y, ONE, n)
-                weight = simplified(u / known_series(k, name, xyn, (ONE,))[0].at(k), box, k)
-                if e is not ZERO:  # as a polynomial in the exponent
-                    start = substitute(e, {k.label: ZERO})
-                    weight = substitute(weight, {k.label: (k - start) / (moved(e, k) - e)})
+                own = {"name": name, "xyn": (x, y, n) if name == "binomial" else (x / y, ONE, n)}
+                plain, _ = known_series(k, **own, weights=(ONE,), shift=ZERO)
+                weight = simplified(u / plain.at(k), box, k)
+                if e is not ZERO:  # write the weight in powers of the exponent
+                    weight = moved(weight, k, (k - moved(e, k, -k)) / (moved(e, k) - e) - k)
                 powers = _polynomial(weight, k)
-                if powers and k.label not in x.names and (e is not ZERO or not max(powers)):
-                    yield (
-                        name,
-                        xyn,
-                        tuple(powers.get(m, ZERO) for m in range(max(powers) + 1)),
-                        shift,
-                    )
+                if powers and (e is not ZERO or not max(powers)):
+                    weights = tuple(powers.get(m, ZERO) for m in range(max(powers) + 1))
+                    yield own | {"weights": weights, "shift": shift}

@@ -6,9 +6,8 @@ from math import inf
 
 from flint import arb, fmpq
 
-from ...checker.algebra import functions
 from ...checker.algebra.calculus import derivative
-from ...checker.algebra.functions import exp, log, power, substitute
+from ...checker.algebra.functions import log, maximum, power, replace, substitute
 from ...checker.algebra.operators import Operator, bind, operators
 from ...checker.algebra.polynomials import cancel
 from ...checker.algebra.terms import ONE, ZERO, Term, number, variable
@@ -17,232 +16,162 @@ from ...checker.analysis.rationals import rational
 from ...checker.budget import StuckError
 from ...checker.goals import Box, Goal, Span, Step
 from ...checker.rules.operators import over
-from ...checker.rules.sums import (
-    exponential,
-    induction,
-    integral_bound,
-    known_series,
-    series,
-    summable,
-    unimodal,
-)
-from ..shapes import linear_in, linear_roots, roots
-from .estimates import Covering, Suggestion
-from .hypergeometric import indefinite_sum, moved, series_like, simplified
+from ...checker.rules.series import exponential, known_series, series, summable
+from ...checker.rules.sums import induction, integral_bound, unimodal
+from ..shapes import linear_roots, roots
+from .estimates import Covering, Suggestion, weight
+from .hypergeometric import moved, partial_sum, series_like, simplified
 
 _HEADS = (8, 100, 3000)  # the numbers of terms that are added up before a tail is bounded
+_FAR = number(9)
+Suggestions = Iterator[Suggestion]
 
 
-def weight(goal: Goal, kernel: Term) -> fmpq | None:
-    """The rational c, if f is c·kernel plus terms without it."""
-    pair = linear_in(goal.f, kernel)
-    return pair[1].value if pair and pair[1].op == "num" else None
+def suggestions(cover: Covering, goal: Goal, kernel: Operator) -> Suggestions:
+    """Bounds on a sum or a product. Until f is solved for it, only its exact value is of use."""
+    own = _Sum(cover, goal, kernel)
+    kinds = [own.closed, own.known]
+    if own.target:
+        kinds = [own.by_sign, *kinds, own.from_claim, own.numeric, own.by_extremes]
+        kinds += [] if operators(kernel.body) else [own.geometric, own.integral]
+    for kind in kinds if kernel.op == "sum" else [own.from_claim]:
+        with suppress(StuckError):
+            yield from kind()
 
 
-def suggestions(cover: Covering, goal: Goal, kernel: Operator) -> Iterator[Suggestion]:
-    """Bounds on a sum or a product."""
-    if isinstance(kernel.ends[0], Term):
-        bounds = _Bounds(cover, goal, kernel)
-        kinds = [bounds.closed, bounds.known]
-        if bounds.target:  # otherwise f is first solved for the sum
-            kinds = [bounds.by_sign, *kinds, bounds.from_claim, bounds.numeric, bounds.by_extremes]
-            kinds += [] if operators(kernel.body) else [bounds.geometric, bounds.integral]
-        for kind in kinds if kernel.op == "sum" else [bounds.from_claim]:
-            with suppress(StuckError):
-                yield from kind()
+class _Sum:
+    """The sum of t over k from `low` to `high`, which is None in a series. f is 0 at `target`."""
 
-
-class _Bounds:
     def __init__(self, cover: Covering, goal: Goal, kernel: Operator) -> None:
+        low, high = kernel.ends
+        if not isinstance(low, Term):
+            raise StuckError
         self.cover, self.goal, self.kernel = cover, goal, kernel
         self.k = variable(goal.box.fresh("k"))
-        self.t, (low, high) = kernel.at(self.k), kernel.ends
-        assert isinstance(low, Term)
-        self.low, self.high = low, high if isinstance(high, Term) else None
+        self.t, self.low, self.high = kernel.at(self.k), low, high if high != inf else None
+        self.box = Box((*goal.box.ranges, Span(self.k.label, _FAR, None)))
         c = weight(goal, kernel)
         self.sides = (1, -1) if not c else (1,) if c > 0 else (-1,)
-        self.target = c and kernel - goal.f / c  # the value at which f is 0
+        self.target = kernel - goal.f / c if c else None
 
     def at(self, f: Term, index: Term) -> Term:
         return substitute(f, {self.k.label: index})
 
+    def head(self, last: Term) -> Term:
+        return over(self.goal, self.kernel, self.low, last)
+
+    def smoothed(self, f: Term) -> Term:
+        """f for large k, without the powers and factorials that can be written by exp."""
+        with suppress(StuckError):
+            return self.cover.search.inquiry(0).under(self.goal.given).smoothed(f, self.box)
+        return f
+
     def inductive(
-        self, partial: Term, start: Term, bound: Term | None = None, exact: bool = False
-    ) -> Iterator[Suggestion]:
+        self, g: Term, bound: Term | None = None, start: Term | None = None
+    ) -> Suggestion:
         if bound is None:
-            bound = (
-                self.at(partial, self.high)
-                if self.high
-                else bind("limit", self.k.label, partial, inf)
-            )
-        witness = {"partial": partial, "start": start, "bound": bound}
-        for sides in [self.sides] if exact else [(side,) for side in self.sides]:
-            yield Suggestion(bound, sides, induction, witness)
+            bound = self.at(g, self.high) if self.high else bind("limit", self.k.label, g, inf)
+        witness = {"partial": g, "start": start or self.low, "bound": bound}
+        return Suggestion(bound, self.sides, induction, witness)
 
-    def anchored(self, g: Term, start: Term) -> Term:
-        """g, plus the constant that makes it the sum at the start."""
-        return g + over(self.goal, self.kernel, self.low, start) - self.at(g, start)
-
-    def by_sign(self) -> Iterator[Suggestion]:
-        """Terms of one sign. A strict goal may need the first."""
+    def by_sign(self) -> Suggestions:
+        """A ball, or terms of one sign. A strict goal may need the first of them."""
         if not self.kernel.names and (ball := value(self.kernel, {})).is_finite():
-            yield from (
-                Suggestion(number(rational(x)), (s,))
-                for x, s in ((ball.lower(), 1), (ball.upper(), -1))
-            )
-        yield from self.inductive(ZERO, self.low, ZERO)
-        if self.goal.strict:
-            yield from self.inductive(first := self.kernel.at(self.low), self.low, first)
+            end = (ball - 2 * ball.rad() * self.sides[0]).mid()
+            yield Suggestion(number(rational(end)), self.sides)
+        for c in (ZERO, self.head(self.low))[: 1 + self.goal.strict]:
+            yield self.inductive(c, c)
 
-    def closed(self) -> Iterator[Suggestion]:
-        """A finite sum in closed form, from the innermost sum outwards."""
-        if self.high:
-            yield from self.inductive(
-                _partial_sum(self.goal, self.kernel, self.k), self.low, exact=True
-            )
+    def closed(self) -> Suggestions:
+        """A closed form. The table has a shorter proof for the series in it."""
+        if self.high or not any(series_like(self.t, self.k, self.goal.box, self.low)):
+            yield self.inductive(partial_sum(self.kernel, self.k, self.goal.box))
 
-    def known(self) -> Iterator[Suggestion]:
+    def known(self) -> Suggestions:
         """A known series, or a part of one. Far from its mean, tilt it as Chernoff does."""
-        k, box = self.k, self.goal.box
-        for name, (x, y, n), weights, shift in series_like(self.t, k, box, self.low):
-            whole, worth = known_series(k, name, (x, y, n), weights)
-            first, last = self.low - shift, self.high - shift if self.high else inf
-            if first.op == "num" and abs(first.value) < 9 and last == whole.ends[1]:
-                head = over(self.goal, whole, ZERO, first - 1) - over(
-                    self.goal, self.kernel, self.low, shift - 1
-                )
-                yield Suggestion(
-                    worth - head,
-                    self.sides,
-                    series,
-                    {"name": name, "xyn": (x, y, n), "weights": weights},
-                )
-                continue
-            yield Suggestion(
-                worth, (-1,), series, {"name": name, "xyn": (x, y, n), "weights": weights}
-            )
-            if name in ("exp", "binomial") and len(weights) == 1:
-                end = last if first is ZERO and isinstance(last, Term) else first
-                d = functions.replace(end, {u: u.args[0] for u in end.nodes if u.op == "floor"})
-                for z in [d] if name == "exp" else [d * y / n, d * (x + y) / n, d * y / (n - d)]:
-                    tilt = {
-                        "xyn": (z := cancel(z), y, n),
-                        "weights": (weights[0] * power(cancel(x / z), d),),
-                    }
-                    yield Suggestion(
-                        known_series(k, name, **tilt)[1], (-1,), series, {"name": name, **tilt}
-                    )
+        for own in series_like(self.t, self.k, self.goal.box, self.low):
+            name, (x, y, n), shift = own["name"], own["xyn"], own["shift"]
+            whole, worth = known_series(self.k, **own)
+            first, last = self.low - shift, self.high and self.high - shift
+            if whole.ends[1] == self.kernel.ends[1] and (first.op == "num" or name == "geometric"):
+                missing = over(self.goal, whole, shift, self.low - 1)
+                yield Suggestion(worth - missing + self.head(shift - 1), self.sides, series, own)
+            elif self.target and not operators(self.target):
+                end = last if last and first is ZERO else first
+                d = replace(end, {u: u.args[0] for u in end.nodes if u.op == "floor"})
+                tilts = {
+                    "exp": [d],
+                    "binomial": [d * y / n, d * x / n + d * y / n, d * y / (n - d)],
+                }
+                for z in map(cancel, [x, *tilts.get(name, [])]):
+                    weights = tuple(w * power(cancel(x / z), d) for w in own["weights"])
+                    tilted = own | {"xyn": (z, y, n), "weights": weights}
+                    yield Suggestion(known_series(self.k, **tilted)[1], (-1,), series, tilted)
 
-    def from_claim(self) -> Iterator[Suggestion]:
+    def from_claim(self) -> Suggestions:
         """Induction, with the other side of the claim as a function of the end that moves."""
-        k, box = self.k, self.goal.box
-        if not self.target:
-            return
-        for name, r, _ in linear_roots(
-            self.high - k if self.high else self.low - k - 1,
-            Box((*box.ranges, Span(k.label, None, None))),
-        ):
-            if name != k.label:
-                g = substitute(self.target, {name: r})
-                yield from self.inductive(g, self.low) if self.high else ()
-                if self.kernel.op == "prod":
-                    return
-                if not self.high:
-                    yield from self.inductive(
-                        partial := self.anchored(-g, self.low), self.low, partial + g
-                    )
-                else:
-                    least = box.enclose(self.high)[0]
-                    is_later = (
-                        least.is_finite()
-                        and self.low.op == "num"
-                        and self.low.value < least < 10_000
-                    )
-                    start = number(rational(least).ceil()) if is_later else self.low
-                    yield from self.inductive(self.anchored(g, start), start)
-        if self.high and self.kernel.op == "sum":
-            yield from self.inductive(
-                self.target * (k - self.low + 1) / (self.high - self.low + 1), self.low
-            )
+        k, low, high, target = self.k, self.low, self.high, self.target
+        for name, r, _ in linear_roots((high or low - 1) - k, self.box) if target else []:
+            if name == k.label:
+                continue
+            g = substitute(target, {name: r})
+            if not high:
+                yield self.inductive((bound := self.head(low) + self.at(g, low)) - g, bound)
+                continue
+            yield self.inductive(g)
+            least = self.goal.box.enclose(high)[0]
+            start = number(rational(least).ceil()) if low.op == "num" and least > low.value else low
+            if self.kernel.op == "sum":
+                g += self.head(start) - self.at(g, start)
+            yield self.inductive(g, start=start)
 
-    def numeric(self) -> Iterator[Suggestion]:
+    def numeric(self) -> Suggestions:
         """Add up the head of a series of numbers. Bound its tail by c·w, where w falls to 0."""
         k, t = self.k, self.t
         if t.names != {k.label} or self.low.op != "num":
             return
-        if self.high:
-            if value(k * log(k) * t, {k.label: arb(2) ** 1000}) < 1:
-                yield Suggestion(over(self.goal, self.kernel, self.low, inf), (-1,))
-            return
-        for start in (self.low + count for count in _HEADS):
-            head = over(self.goal, self.kernel, self.low, start)
-            yield from self.inductive(head, start, head)
-            places = [{k.label: arb(start.value + 1) * 4**i} for i in range(9)]
-            for w in (t, k * t, k * log(k) * t, log(k) ** -1):
+        if self.high and value(k * log(k) * t, {k.label: arb(2) ** 1000}) < 1:
+            yield Suggestion(over(self.goal, self.kernel, self.low, inf), (-1,))
+        for start in (self.low + count for count in _HEADS if not self.high):
+            yield self.inductive(head := self.head(start), head, start)
+            places = [{k.label: arb(start.value + 1) * 4**i} for i in (0, 1, 2, 3, 5, 10, 20)]
+            for w in (t, k * t, log(k) ** -1):
                 ratios = [value(t / (moved(w, k, -1) - w), place) for place in places]
                 if all(x > 0 for x in ratios) and ratios[-1] < 1.1 * ratios[-2]:
                     tail = w * fmpq((1020 * rational(max(x.upper() for x in ratios))).ceil(), 1000)
-                    total = head + self.at(tail, start)
-                    yield from self.inductive(total - tail, start, total)
+                    yield self.inductive(
+                        (bound := head + self.at(tail, start)) - tail, bound, start
+                    )
                     break
 
-    def by_extremes(self) -> Iterator[Suggestion]:
-        """The number of terms, times the first or the last."""
-        for end in (self.low, self.high) if self.high else ():
-            yield from self.inductive((self.k - self.low + 1) * self.kernel.at(end), self.low)
-        if not self.high:
-            yield from self.inductive(
-                _partial_sum(self.goal, self.kernel, self.k), self.low, exact=True
-            )
+    def by_extremes(self) -> Suggestions:
+        """The number of terms, times the mean that the claim allows, or the first or the last."""
+        if self.high and self.target:
+            mean = self.target / (self.high - self.low + 1)
+            for each in (mean, self.head(self.low), self.kernel.at(self.high)):
+                yield self.inductive((self.k - self.low + 1) * each)
 
-    def geometric(self) -> Iterator[Suggestion]:
+    def geometric(self) -> Suggestions:
         """Each term is at most r times the one before, for the first ratio r or their limit."""
-        k, first = self.k, self.kernel.at(self.low)
+        k, first = self.k, self.head(self.low)
         ratio = simplified(moved(self.t, k) / self.t, self.goal.box, k)
-        box = Box((*(span.interior for span in self.goal.box.ranges), Span(k.label, ONE * 9, None)))
-        rates = [self.at(ratio, self.low)]
-        with suppress(StuckError):
-            use = self.cover.search.inquiry(0)
-            rates += [
-                x
-                for x in [use.limit(use.smoothed(ratio, box), box, k.label, -1)]
-                if isinstance(x, Term)
-            ]
-        for r in (r for r in rates if r is not ONE):
-            yield from self.inductive((first - r * self.t) / (1 - r), self.low, first / (1 - r))
+        use = self.cover.search.inquiry(0).under(self.goal.given)
+        for is_limit in (False, True):
+            r = use.limit(self.smoothed(ratio), self.box, k.label, -1) if is_limit else None
+            if isinstance(r := r or self.at(ratio, self.low), Term):
+                yield self.inductive((first - r * self.t) / (1 - r), first / (1 - r))
 
-    def integral(self) -> Iterator[Suggestion]:
+    def integral(self) -> Suggestions:
         """The integral of a term that is monotone, or has one peak."""
-        k, low = self.k, self.low
-        t = self.t.fold(
-            lambda u, args: (
-                exp(args[1] * log(args[0])) if u.op == "pow" else functions.rebuild(u, args)
-            )
-        )
-        peaks = [(low - 1, 1), (low, 0), *([(self.high, 0)] if self.high else [])]
+        name, side = self.k.label, self.sides[0]
+        peaks = [(self.low - 1, 1), (self.low, 0), (self.high, 0)]
         with suppress(StuckError):
-            peaks += [(r, 0) for r in roots(derivative(t, k.label), k.label)]
+            peaks += [(r, 0) for r in roots(derivative(self.smoothed(self.t), name), name)]
         for peak, before in peaks:
-            for side in self.sides:
-                with suppress(StuckError):
-                    bound = integral_bound(self.kernel, side, peak, before)
-                    yield Suggestion(bound, (side,), unimodal, {"peak": peak, "before": before})
-
-
-def _partial_sum(goal: Goal, kernel: Operator, k: Term) -> Term:
-    """The sum up to k, in closed form."""
-    t, low = kernel.at(k), kernel.ends[0]
-    box = Box((*goal.box.ranges, Span(k.label, None, None, integer=True)))
-    for inner in operators(t):
-        if inner.op == "sum" and isinstance(last := inner.ends[1], Term):
-            j = variable(box.fresh("k"))
-            t = functions.replace(
-                t, {inner: substitute(_partial_sum(goal.on(box), inner, j), {j.label: last})}
-            )
-    if not isinstance(low, Term):
-        raise StuckError
-    g = indefinite_sum(t, k, box, low)
-    return g + simplified(substitute(t - g, {k.label: low}), box, k)
+            with suppress(StuckError):
+                bound = peak and integral_bound(self.kernel, side, peak, before)
+                witness = {"peak": peak, "before": before}
+                yield from [Suggestion(bound, self.sides, unimodal, witness)] if bound else []
 
 
 def by_logarithms(cover: Covering, goal: Goal) -> Step | None:
@@ -254,31 +183,15 @@ def by_logarithms(cover: Covering, goal: Goal) -> Step | None:
 
 def by_convergence(cover: Covering, goal: Goal) -> Step | None:
     """The ratio test, or a comparison with 1/(k·log(k)²) or with 1/(k·log(k))."""
-    [test, *_] = operators(goal.f) or [None]
-    if not test or test.op != "converges" or not isinstance(kernel := test.body, Operator):
+    test = next((x for x in operators(goal.f) if x.op == "converges" and x.body.op == "sum"), None)
+    if not test or not isinstance(test.body, Operator):
         return None
-    if kernel.op != "sum" or not isinstance(low := kernel.ends[0], Term):
-        return None
-    k = variable(goal.box.fresh("k"))
-    t, start = kernel.at(k), functions.maximum(low + 1, ONE * 9)
-    if goal.f is not test:
-        likes = [(ONE * c, False) for c in (100, -100, 10**9, -(10**9))]
-    else:
-        ratio = simplified(moved(t, k) / t, goal.box, k)
-        waves = {
-            u: ONE
-            for u in t.nodes
-            if u.op in ("sin", "cos") or (u.op == "pow" and u.args[0] is -ONE)
-        }
-        size = functions.replace(t, waves)
-        with suppress(StuckError):
-            box = Box((*goal.box.ranges, Span(k.label, ONE * 9, None)))
-            size = cover.search.inquiry(0).under(goal.given).smoothed(size, box)
-        likes = [(ratio, True), (size, False), (-size, False)]
-    starts = dict.fromkeys([start if start.op == "num" else ONE * 9, start])
-    steps = (
-        cover.by(summable, goal, like=u, start=x, by_ratio=flag)
-        for x in starts
-        for u, flag in likes
-    )
-    return next(filter(None, steps), None)
+    own = _Sum(cover, goal, test.body)
+    k, t, likes = own.k, own.t, [(number(10**9), False), (number(-(10**9)), False)]
+    if goal.f is test:
+        waves = [u for u in t.nodes if u.op in ("sin", "cos") or u.args[:1] == (-ONE,)]
+        size = own.smoothed(replace(t, dict.fromkeys(waves, ONE)))
+        likes = [(simplified(moved(t, k) / t, goal.box, k), True), (size, False), (-size, False)]
+    starts = dict.fromkeys([_FAR, maximum(own.low + 1, _FAR)])
+    tests = ({"like": u, "start": x, "by_ratio": flag} for x in starts for u, flag in likes)
+    return next(filter(None, (cover.by(summable, goal, **witness) for witness in tests)), None)
