@@ -2,10 +2,11 @@
 
 from math import inf
 
-from .algebra.operators import Operator
-from .algebra.terms import Term, variable
+from .algebra.operators import Operator, bind
+from .algebra.terms import ONE, Term, variable
 from .budget import StuckError
 from .goals import NONNEGATIVE, POSITIVE, Condition, Span
+from .laws import MEANS, support
 
 Range = tuple[Span, tuple[Condition, ...]]
 
@@ -16,6 +17,8 @@ def ranges(operator: Operator, name: str) -> list[Range]:
     A sum runs over the integers from one end to the other, and the rest over open intervals. An
     integral has a second set, for ends in reverse order.
     """
+    if operator.op in MEANS:
+        operator = bind(MEANS[operator.op].op, name, ONE, *support(operator))
     if len(operator.ends) != 2:
         raise StuckError("the operator has no range")
     whole = operator.op in ("sum", "prod")

@@ -4,16 +4,18 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from math import inf
+from math import inf, prod
 
 from ..errors import InputError, quoted
 from ..symbolic.functions import FUNCTIONS
-from ..symbolic.parser_tree import BINDERS, Node, Statement
+from ..symbolic.parser_tree import BINDERS, Chain, Node, Statement
+from ..symbolic.scopes import outside_averages
 from .algebra.functions import Limit, apply, floor, gaps, leaf, substitute
 from .algebra.operators import bind, converges, written_out
 from .algebra.terms import ONE, ZERO, Term, UndefinedError, is_positive, is_whole, variable
 from .analysis.enclosures import value
 from .analysis.signs import constant_sign
+from .averages import averaged, indicator, read_law, throughout
 from .budget import StuckError
 from .facts import Fact, differentiated, in_the_end
 from .goals import NONNEGATIVE, NONZERO, POSITIVE, VANISHING, Condition
@@ -172,13 +174,33 @@ def _diff(outer: Translator, node: Node) -> Term:
     return _limit(outer, node)
 
 
-def _unknown(outer: Translator, node: Node) -> Term:
-    raise InputError(f"the prover cannot state {quoted(node.text())}")
+def _average(outer: Translator, node: Node) -> Term:
+    """E or P, over the random variables that are not inside another E or P."""
+    declared = outer.statement.laws if outer.statement else {}
+    parameters, laws, images = outer.within(outer.outermost), {}, {}
+    for label in sorted({x for side in node.args for x in outside_averages(side) if x in declared}):
+        name = outer.fresh(label)
+        try:
+            law = read_law(declared[label], parameters.term, name, outer.integers)
+        except UndefinedError:
+            outer.facts.append(Fact(Condition(-ONE, POSITIVE), node=declared[label]))
+            return ONE
+        laws[name], images[label], guards = law
+        parameters.facts += guards
+    inner = outer.within({**outer.values, **images})
+    for link in Chain(node.args, tuple(node.label.split())).links():
+        inner.compare(*link)
+    events = (indicator(fact.condition) for fact in inner.facts if fact.sides)
+    f = prod(events, start=ONE) if node.op == "P" else inner.term(node.args[0])
+    found, converging = averaged(f, laws, node)
+    outer.facts += parameters.facts + throughout((x for x in inner.facts if not x.sides), laws)
+    outer.facts += converging if node.op == "E" else []
+    return found
 
 
 _SPECIAL = {
     **dict.fromkeys(BINDERS, _over_range),
-    **dict.fromkeys(("E", "P"), _unknown),
+    **dict.fromkeys(("E", "P"), _average),
     "call": _call,
     "limit": _limit,
     "diff": _diff,

@@ -83,8 +83,8 @@ def roots(g: Term, name: str, depth: int = 4) -> list[Term]:
     found: list[Term] = []
     with suppress(StuckError):
         for part, _ in factor(g)[1]:
-            if name in part.names and depth:
-                for inner, value in _isolated(part, name):
+            with suppress(StuckError):
+                for inner, value in _isolated(part, name) if name in part.names and depth else ():
                     solved = inner.op == "var"
                     found += [cancel(value)] if solved else roots(inner - value, name, depth - 1)
     return [root for root in dict.fromkeys(found) if name not in root.names]

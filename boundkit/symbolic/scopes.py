@@ -48,11 +48,12 @@ def _check_node(node: Node, statement: Statement, needs: dict[str, set[str]]) ->
             raise InputError(f"{node.label} is ambiguous for a function of several arguments")
 
 
-def _outside_averages(node: Node) -> Iterator[str]:
+def outside_averages(node: Node) -> Iterator[str]:
+    """The names in a formula, but for those inside E or P."""
     if node.op not in AVERAGES:
         yield from [node.label] * (node.op == "name")
         for arg in node.args:
-            yield from _outside_averages(arg)
+            yield from outside_averages(arg)
 
 
 def check_scopes(statement: Statement) -> None:
@@ -71,5 +72,5 @@ def check_scopes(statement: Statement) -> None:
             for node in side.walk():
                 _check_node(node, statement, needs)
             own = {arg.label for arg in chain.sides[0].args} if chain.is_declaration else set()
-            if random := sorted(set(_outside_averages(side)) & set(statement.laws) - own):
+            if random := sorted(set(outside_averages(side)) & set(statement.laws) - own):
                 raise InputError(f"{random[0]} is random, so it may stand only in E[...] or P[...]")

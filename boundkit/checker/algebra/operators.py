@@ -58,12 +58,15 @@ class Operator(Term):
         return written_out(bind(self.op, name, body, *ends))
 
     def __repr__(self) -> str:
-        if not self.ends:
+        if not self.ends and "[" not in self.op:
             return f"{self.op}({self.body})"
         taken = self.names | {f"{name}'" for name in self.names}
         letters = "kjl" if self.op in ("sum", "prod") else "xtu"
         name = next(x for i in count() for c in letters if (x := c + "'" * i) not in taken)
-        return f"{self.op}({self.at(variable(name))}, {name}, {', '.join(map(str, self.ends))})"
+        body, ends = self.at(variable(name)), ", ".join(map(str, self.ends))
+        if "[" in self.op:  # a mean under a law
+            return f"E[{body}; {name} ~ {self.op[2:-1]}({ends})]"
+        return f"{self.op}({body}, {name}, {ends})"
 
 
 def _unused(names: Iterable[str]) -> str:

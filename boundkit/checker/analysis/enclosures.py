@@ -45,7 +45,7 @@ def evaluate(
     return values[f]
 
 
-def _ball(node: Term, args: list[arb]) -> arb:
+def ball_of(node: Term, args: list[arb]) -> arb:
     """Where a term is undefined, its ball is not finite."""
     if node.op == "mul":
         result = _ONE
@@ -92,7 +92,7 @@ def _range(node: Term, args: list[Interval]) -> Interval:
     if function and function.range:
         return function.range(*args)
     if not (function and (trend := function.trend)):
-        return ends(_ball(node, [low.union(high) for low, high in args]))
+        return ends(ball_of(node, [low.union(high) for low, high in args]))
     limits = (end_limit(function, side) for side in (-trend, trend))
     low, high = (value(x, {}) if isinstance(x, Term) else _NAN for x in limits)
     least, most = args[0][::trend]
@@ -102,7 +102,7 @@ def _range(node: Term, args: list[Interval]) -> Interval:
 def _series(count: int, node: Term, args: list[arb_series]) -> arb_series:
     """A series of `count` coefficients. It is stuck unless the term is certainly analytic."""
     if not args:
-        return arb_series([_ball(node, [])], prec=count)
+        return arb_series([ball_of(node, [])], prec=count)
     if node.is_operator:
         raise StuckError
     if node.op == "mul":
@@ -152,18 +152,22 @@ def _series_power(s: arb_series, q: fmpq) -> arb_series:
     raise StuckError
 
 
-value = partial(evaluate, _ball)
+value = partial(evaluate, ball_of)
 enclose = partial(evaluate, _range, weight=2)
 
 
-def taylor(f: Term, name: str, x: arb, count: int) -> list[arb] | None:
+def taylor(
+    f: Term, name: str, x: arb, count: int, fixed: Mapping[Term, arb] | None = None
+) -> list[arb] | None:
     """Enclose the first Taylor coefficients at every point of the ball x.
 
-    The answer is None unless f is certainly analytic on the whole ball.
+    The answer is None unless f is certainly analytic on the whole ball. `fixed` has the balls of
+    any parts of f that have other variables.
     """
     try:
-        point = {name: arb_series([x, 1], prec=count)}
-        series = evaluate(partial(_series, count), f, point, weight=2 + count // 3)
+        known = {u: arb_series([ball], prec=count) for u, ball in (fixed or {}).items()}
+        point = {u.label: s for u, s in known.items()} | {name: arb_series([x, 1], prec=count)}
+        series = evaluate(partial(_series, count), f, point, known, weight=2 + count // 3)
         return _coefficients(series, count)
     except StuckError:
         return None

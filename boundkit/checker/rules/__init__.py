@@ -5,7 +5,20 @@ proved first. In a docstring, f is the term of the goal, and "f >= 0" covers f >
 strict case is set apart. To add a rule, write it with `@rule` in a module that is listed here.
 """
 
-from . import algebra, bounds, calculus, cases, cells, domains, operators, series, sums, ties
+from . import (
+    algebra,
+    bounds,
+    calculus,
+    cases,
+    cells,
+    domains,
+    integrals,
+    means,
+    operators,
+    series,
+    sums,
+    ties,
+)
 from .premises import RULES
 
 __all__ = [
@@ -16,6 +29,8 @@ __all__ = [
     "cases",
     "cells",
     "domains",
+    "integrals",
+    "means",
     "operators",
     "series",
     "sums",

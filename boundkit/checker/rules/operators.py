@@ -23,6 +23,16 @@ def operator_of(goal: Goal, kernel: Term, *kinds: str) -> Operator:
     return kernel
 
 
+def convergent(goal: Goal, *kinds: str) -> Operator:
+    """The operator, of which a goal says that it converges, or that it does not."""
+    test = goal.f if goal.f.op == "converges" else -goal.f
+    require(test.op == "converges", "the goal is not about convergence")
+    assert isinstance(test, Operator)
+    require(test.body.op in kinds, "the operator is of another kind")
+    assert isinstance(test.body, Operator)
+    return test.body
+
+
 def throughout(goal: Goal, operator: Operator, name: str) -> Iterator[Goal]:
     """The goal with one more variable, on each set of the operator's range."""
     require(name not in goal.box.names, "the new variable is in use")

@@ -13,6 +13,7 @@ from ...checker.algebra.terms import Term, variable
 from ...checker.analysis.enclosures import ball_sign, value
 from ...checker.budget import StuckError, tick
 from ...checker.goals import Goal, Step
+from ...checker.laws import MEANS
 from ...checker.rules.cases import possible_signs
 from ...checker.rules.domains import endpoints
 from ...checker.rules.operators import bracket, rewritten, transitive
@@ -23,17 +24,22 @@ from ..inquiry import at_a_glance
 from ..search import Search
 from ..shapes import linear_in, roots
 from ..tactics.ties import definition
-from . import ranges, sums
+from . import integrals, means, ranges, sums
 from .estimates import Approach, Covering, Suggester, Suggestion, weight
 
 SUGGESTERS: dict[str, Suggester] = {"sum": sums.suggestions, "prod": sums.suggestions}
+SUGGESTERS |= {"integral": integrals.suggestions, **dict.fromkeys(MEANS, means.suggestions)}
 APPROACHES: tuple[Approach, ...] = (
+    integrals.by_convergence,
+    means.by_convergence,
+    integrals.by_value,
     ranges.by_emptiness,
     ranges.by_merging,
     sums.by_convergence,
     sums.by_logarithms,
 )
 _MAX_NESTING, _SAMPLES = 24, 12
+LAST_RESORTS: tuple[Approach, ...] = (means.by_unfolding,)
 
 
 def is_concerned(goal: Goal) -> bool:
@@ -122,6 +128,7 @@ class Elimination:
                 for found in suggest(self, goal, kernel):
                     with suppress(StuckError):
                         yield self._by_bound(goal, kernel, found)
+        yield from (approach(self, goal) for approach in LAST_RESORTS)
 
     def _rewritings(self, goal: Goal) -> Iterator[Step | None]:
         """Bring powers and factorials to one form, and be rid of rgamma."""

@@ -11,6 +11,7 @@ from ...checker.algebra.operators import Operator, operators
 from ...checker.algebra.terms import Term
 from ...checker.analysis.enclosures import evaluate, value
 from ...checker.budget import tick
+from ...checker.laws import MEANS, unfolded
 from ...numerics.balls import as_fraction
 from ...numerics.floats import Array, nearest
 from ...symbolic.systems import FLOATS
@@ -91,6 +92,7 @@ def best_place(node: Operator, at: Place) -> tuple[Array, Array]:
 
 
 def _estimate(node: Operator, at: Place) -> Doubles:
+    node = unfolded(node) if node.op in MEANS else node
     if node.op in ("inf", "sup"):
         return best_place(node, at)[1]
     if node.op in ("limit", "near"):
