@@ -55,7 +55,7 @@ class Landmarks:
     @cached_property
     def zeros(self) -> list[tuple[str, Term]]:
         """Solutions of g = 0, for each condition, guard, comparison and kink g."""
-        terms = self.problem.terms
+        terms = [g for g in self.problem.terms if g.names <= set(self.problem.names)]
         nodes = [node for term in terms for node in term.nodes if node.names]
         terms += [n.args[0] - n.args[1] for n in nodes if n.op == "max"]
         terms += [n.args[0] for n in nodes if n.op in ("abs", "exp", "log")]
