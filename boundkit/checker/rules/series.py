@@ -6,8 +6,10 @@ from math import inf
 from ..algebra.calculus import derivative
 from ..algebra.functions import exp, formula, log, power, substitute
 from ..algebra.operators import Operator, bind
-from ..algebra.terms import ONE, ZERO, Term, variable
-from ..goals import Goal
+from ..algebra.polynomials import collect
+from ..algebra.terms import ZERO, Term, variable
+from ..budget import StuckError
+from ..goals import Box, Goal
 from .operators import (
     defined,
     operator_of,
@@ -88,6 +90,16 @@ def exponential(use: Premises, goal: Goal, kernel: Term) -> Iterator[Goal]:
     yield from [] if is_test else [rewritten(goal, kernel, exp(logs))]
 
 
+def finite_limit(use: Premises, f: Term, box: Box, k: Term) -> Term:
+    """The limit of a smooth term as k grows. Its factors that are free of k may have any sign."""
+    found = ZERO
+    for moving, c in collect(f, lambda base, q: k.label in base.names).items():
+        if not isinstance(limit := use.limit(moving, box, k.label, -1), Term):
+            raise StuckError("the limit is infinite")
+        found += c * limit
+    return found
+
+
 @rule_on_any_box
 def summable(use: Premises, goal: Goal, like: Term, start: Term, by_ratio: bool) -> Iterator[Goal]:
     """Let u be what a series is `like` from `start` on. It converges if t(k + 1) = u·t(k) and u has
@@ -108,9 +120,8 @@ def summable(use: Premises, goal: Goal, like: Term, start: Term, by_ratio: bool)
         return
     reals = tail.box.changed(k.label, tail.box[k.label].interior)
     u = use.under(tail.given).smoothed(like, reals)
-    limit = use.under(goal.given).limit(u if by_ratio else u * k * log(k) ** 2, reals, k.label, -1)
-    require(isinstance(limit, Term), "the limit is infinite")
+    limit = finite_limit(use.under(goal.given), u if by_ratio else u * k * log(k) ** 2, reals, k)
     for side in (1, -1):
         gap = (operator.at(k + 1) - like * t) * side if by_ratio else like + t * side
         yield tail.about(gap, False)
-        yield from [goal.about(ONE * side * limit + 1, True)] if by_ratio else []
+        yield from [goal.about(1 + limit * side, True)] if by_ratio else []

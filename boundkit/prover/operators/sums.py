@@ -9,14 +9,14 @@ from flint import arb, fmpq
 from ...checker.algebra.calculus import derivative
 from ...checker.algebra.functions import log, maximum, power, replace, substitute
 from ...checker.algebra.operators import Operator, bind, operators
-from ...checker.algebra.polynomials import cancel
+from ...checker.algebra.polynomials import cancel, factor, factored
 from ...checker.algebra.terms import ONE, ZERO, Term, number, variable
 from ...checker.analysis.enclosures import value
 from ...checker.analysis.rationals import rational
 from ...checker.budget import StuckError
 from ...checker.goals import Box, Goal, Span, Step
 from ...checker.rules.operators import over
-from ...checker.rules.series import exponential, known_series, series, summable
+from ...checker.rules.series import exponential, finite_limit, known_series, series, summable
 from ...checker.rules.sums import induction, integral_bound, unimodal
 from ..shapes import linear_roots, roots
 from .estimates import Covering, Suggestion, weight
@@ -59,6 +59,9 @@ class _Sum:
 
     def head(self, last: Term) -> Term:
         return over(self.goal, self.kernel, self.low, last)
+
+    def ratio(self) -> Term:
+        return factored(*factor(simplified(moved(self.t, self.k) / self.t, self.goal.box, self.k)))
 
     def smoothed(self, f: Term) -> Term:
         """f for large k, without the powers and factorials that can be written by exp."""
@@ -153,13 +156,12 @@ class _Sum:
 
     def geometric(self) -> Suggestions:
         """Each term is at most r times the one before, for the first ratio r or their limit."""
-        k, first = self.k, self.head(self.low)
-        ratio = simplified(moved(self.t, k) / self.t, self.goal.box, k)
-        use = self.cover.search.inquiry(0).under(self.goal.given)
-        for is_limit in (False, True):
-            r = use.limit(self.smoothed(ratio), self.box, k.label, -1) if is_limit else None
-            if isinstance(r := r or self.at(ratio, self.low), Term):
-                yield self.inductive((first - r * self.t) / (1 - r), first / (1 - r))
+        first, use = self.head(self.low), self.cover.search.inquiry(0).under(self.goal.given)
+        with suppress(StuckError):
+            r = self.at(self.ratio(), self.low)
+            yield self.inductive((first - r * self.t) / (1 - r), first / (1 - r))
+        r = finite_limit(use, self.smoothed(self.ratio()), self.box, self.k)
+        yield self.inductive((first - r * self.t) / (1 - r), first / (1 - r))
 
     def integral(self) -> Suggestions:
         """The integral of a term that is monotone, or has one peak."""
@@ -187,11 +189,11 @@ def by_convergence(cover: Covering, goal: Goal) -> Step | None:
     if not test or not isinstance(test.body, Operator):
         return None
     own = _Sum(cover, goal, test.body)
-    k, t, likes = own.k, own.t, [(number(10**9), False), (number(-(10**9)), False)]
+    t, likes = own.t, [(number(10**9), False), (number(-(10**9)), False)]
     if goal.f is test:
         waves = [u for u in t.nodes if u.op in ("sin", "cos") or u.args[:1] == (-ONE,)]
         size = own.smoothed(replace(t, dict.fromkeys(waves, ONE)))
-        likes = [(simplified(moved(t, k) / t, goal.box, k), True), (size, False), (-size, False)]
+        likes = [(own.ratio(), True), (size, False), (-size, False)]
     starts = dict.fromkeys([_FAR, maximum(own.low + 1, _FAR)])
     tests = ({"like": u, "start": x, "by_ratio": flag} for x in starts for u, flag in likes)
     return next(filter(None, (cover.by(summable, goal, **witness) for witness in tests)), None)
