@@ -11,6 +11,7 @@ from ..algebra.terms import ZERO, Term, variable
 from ..budget import StuckError
 from ..goals import Box, Goal
 from .operators import (
+    convergent,
     defined,
     operator_of,
     rewritten,
@@ -82,8 +83,8 @@ def series(
 @rule_on_any_box
 def exponential(use: Premises, goal: Goal, kernel: Term) -> Iterator[Goal]:
     """A product of positive factors is exp(Σ log t), and it converges if that sum does."""
-    is_test = isinstance(goal.f, Operator) and goal.f.op == "converges" and goal.f.body is kernel
-    operator = operator_of(goal.about(kernel) if is_test else goal, kernel, "prod")
+    is_test = goal.f.op == "converges"
+    operator = convergent(goal, "prod") if is_test else operator_of(goal, kernel, "prod")
     k = variable(goal.box.fresh("k"))
     yield from (wider.about(operator.at(k), True) for wider in throughout(goal, operator, k.label))
     yield from defined(logs := bind("sum", k.label, log(operator.at(k)), *operator.ends), goal)
@@ -106,15 +107,12 @@ def summable(use: Premises, goal: Goal, like: Term, start: Term, by_ratio: bool)
     a limit in (-1, 1), or if |t| <= u and u·k·log(k)² has a finite limit. It diverges if u is a
     constant and t·u·k·log(k) >= 1.
     """
-    test, k = goal.f if goal.f.is_operator else -goal.f, variable(goal.box.fresh("k"))
-    require(test.op == "converges", "the goal is not about convergence")
-    assert isinstance(test, Operator)
-    operator = operator_of(Goal(test.body), test.body, "sum")
+    operator, k = convergent(goal, "sum"), variable(goal.box.fresh("k"))
     require(isinstance(operator.ends[0], Term) and operator.ends[1] == inf, "it is no series")
     yield from defined(start, goal)
     [tail], t = throughout(goal, bind("sum", "", ZERO, start, inf), k.label), operator.at(k)
     yield from defined(like, tail)
-    if goal.f is not test:
+    if goal.f.op != "converges":
         require(not like.names, "the multiplier is not constant")
         yield tail.about(t * like * k * log(k) - 1, False)
         return
