@@ -82,6 +82,51 @@ def reservoir(size, radius, n=500):
     return Promise(run, radius, sum(ways) / math.comb(n, size))
 
 
+def rejection_loop(terms, radius):
+    """A sum of squares of half-normal draws, made by rejection. It is a chi-square variable."""
+
+    def run(rng):
+        total = 0
+        for _ in range(terms):
+            while (x := rng.normal()) < 0:
+                pass
+            total += x * x
+        return total
+
+    return Promise(run, radius, stats.chi2.sf(radius, terms))
+
+
+def compound(rate, radius):
+    """A Poisson number of exponential claims."""
+
+    def run(rng):
+        return rng.exponential(size=rng.poisson(rate)).sum()
+
+    counts = np.arange(1, 20 * rate + 100)
+    return Promise(run, radius, stats.poisson.pmf(counts, rate) @ stats.gamma.sf(radius, counts))
+
+
+def waiting(chance, radius):
+    """The error is the number of draws, so a move that favours some lengths shows at once."""
+
+    def run(rng):
+        tries = 1
+        while rng.uniform() >= chance:
+            tries += 1
+        return tries
+
+    return Promise(run, radius, (1 - chance) ** math.floor(radius))
+
+
+def rare_branch(chance):
+    """Nothing in an ordinary run hints at the miss."""
+
+    def run(rng):
+        return rng.random(20).mean() + (rng.random() < chance)
+
+    return Promise(run, 1, chance)
+
+
 def _power(pmf, times):
     """The law of a sum, by direct convolution, which keeps the far tail's digits."""
     total = np.ones(1)

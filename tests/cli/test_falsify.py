@@ -5,6 +5,10 @@ import math
 from types import SimpleNamespace
 import boundkit as bk
 
+def noise(rng):
+    print("running")
+    return abs(rng.normal(size=4).mean())
+
 def mean(x):
     print("noise")
     return x.mean(axis=1)
@@ -70,6 +74,29 @@ def test_a_users_claim_is_rejected_and_plotted(cli, file, tmp_path):
     assert float(found["lower"]) >= float(found["delta"])
     assert "from my_claims import mean" in found["code"]
     assert (tmp_path / "tail.png").stat().st_size > 10**4
+
+
+def test_a_functions_promise_is_rejected_with_its_run_or_confirmed(cli, file):
+    run = cli("falsify", f"{file}:noise", "--radius", 2.2, "--delta", 1e-9, "--json")
+    assert (run.status, run.json["status"], run.json["lost"]) == (1, "rejected", [])
+    assert run.json["code"].startswith("noise(rng=bk.replay(")
+    run = cli("falsify", f"{file}:noise", "--radius", 2.2, "--delta", 0.1)
+    assert (run.status, run.out.split(":")[0]) == (0, "confirmed")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["{}:noise"], "--radius and --delta"),
+        (["{}:noise", "--radius", "1"], "--delta D"),
+        (["catoni", "--radius", "1", "--delta", "0.1"], "FILE.py:FUNCTION"),
+        (["{}:wishful", "--radius", "1", "--delta", "0.1"], "no function wishful"),
+        (["{}:gaussian", "--radius", "1", "--delta", "0.1"], "run raised TypeError"),
+        (["{}:noise", "--radius", "1", "--delta", "0.1", "-n", "5"], "do not go with"),
+    ],
+)
+def test_a_bad_promise_gets_one_line(cli, file, arguments, message):
+    assert message in cli("falsify", *(each.format(file) for each in arguments)).refusal
 
 
 def test_ctrl_c_reports_what_is_known(cli, file):

@@ -13,6 +13,18 @@ def check(claim, **options):
     return bk.check_tail(lambda x: abs(x.mean(axis=1)), "norm()", **claim, **options)
 
 
+def promises(**options):
+    """One is rejected by splitting. The other's first miss comes from a worker's plain runs."""
+    rare = {"radius": 0.9, "delta": 1e-9, "trials": 30_000}
+    common = {"radius": 0.35, "delta": 1e-3, "trials": 5000, "method": "simulation"}
+    return [
+        bk.check_promise(
+            lambda rng: rng.normal(size=rng.poisson(30) + 1).mean(), **claim, **options
+        )
+        for claim in (rare, common)
+    ]
+
+
 def search(**options):
     return bk.falsify(
         lambda x: x.mean(axis=1),
@@ -31,6 +43,15 @@ def test_two_workers_give_the_verdict_of_one(claim):
 
 def test_two_workers_give_the_search_of_one():
     assert search(workers=2) == search()
+
+
+def test_two_workers_give_the_verdict_and_the_miss_of_one_for_a_program():
+    verdicts = promises()
+    assert [(v.status, v.method) for v in verdicts] == [
+        ("rejected", "splitting"),
+        ("rejected", "simulation"),
+    ]
+    assert promises(workers=2) == verdicts
 
 
 def test_an_error_in_a_worker_is_reported():
@@ -59,6 +80,7 @@ def test_a_dask_cluster_gives_the_same_verdict_even_if_a_worker_dies():
         distributed.Client(cluster, set_as_default=False) as client,
     ):
         assert check(RARE, scheduler=cluster.scheduler_address) == check(RARE)
+        assert promises(scheduler=client) == promises()
         victim = next(iter(client.run(os.getpid).values()))
         ended = []
 

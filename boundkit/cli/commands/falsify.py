@@ -1,10 +1,11 @@
-"""`boundkit falsify`: try to break a shipped guarantee, or a claim in a user's file."""
+"""`boundkit falsify`: try to break a shipped guarantee, or a claim or promise in a user's file."""
 
 from __future__ import annotations
 
 import contextlib
 import dataclasses
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -24,12 +25,15 @@ def command(
     *,
     name: str | None = argument(
         "[NAME]",
-        "A shipped guarantee, or FILE.py:NAME for a boundkit.testing.Claim in your file, "
-        "which is run. Leave it out for the list.",
+        "A shipped guarantee, or FILE.py:NAME for a boundkit.testing.Claim or a function run(rng) "
+        "in your file, which is run. Leave it out for the list.",
         None,
     ),
     n: str | None = options.N,
     delta: str | None = options.OPTIONAL_DELTA,
+    radius: str | None = option(
+        "--radius", "R", "The promise of a function: its error exceeds R with chance at most delta."
+    ),
     law: str | None = option(
         "--law", "LAW", "Try only this law: its text, or a data or model file."
     ),
@@ -51,7 +55,13 @@ def command(
     drawing: options.PlotOptions,
     as_json: bool = options.JSON,
 ) -> int | None:
-    """Search for a law that breaks a claimed error bound. Ctrl-C reports what is known."""
+    """Try to break a claimed error bound, or a program's promise. Ctrl-C reports what is known."""
+    shared: dict[str, Any] = {"delta": delta, "rng": seed, "level": level, "trials": trials}
+    shared |= {"timeout": timeout, "workers": workers, "scheduler": scheduler}
+    if radius is not None:
+        if any(x is not None for x in (n, law, factor, examples, drawing.plot)):
+            raise InputError("-n, --law, --factor, --examples and --plot do not go with --radius")
+        return _promise(name or "", as_json, radius=radius, **shared)
     if name is None:
         _list(as_json)
         return None
@@ -59,26 +69,9 @@ def command(
     if law is not None:
         read = bk.io.read_model(law, **reading.per_file(law)[0])
         laws, notes = [read.law], read.notes
-    interrupted = False
-    # Whatever a user's functions print must stay out of the report.
-    with progress(f"Searching {name}") as advance, contextlib.redirect_stdout(sys.stderr):
-        try:
-            verdict = bk.falsify(
-                claim,
-                laws=laws,
-                n=n,
-                delta=delta,
-                rng=seed,
-                level=level,
-                examples=examples,
-                trials=trials,
-                timeout=timeout,
-                workers=workers,
-                scheduler=scheduler,
-                progress=advance,
-            )
-        except bk.testing.Interrupted as stop:
-            verdict, interrupted = stop.verdict, True
+    verdict, interrupted = _judged(
+        f"Searching {name}", bk.falsify, claim, laws=laws, n=n, examples=examples, **shared
+    )
     if as_json:
         print_json({"claim": name, **_record(verdict), "interrupted": interrupted})
     else:
@@ -88,6 +81,35 @@ def command(
     if drawing.plot and not interrupted:
         with contextlib.redirect_stdout(sys.stderr):
             _draw(verdict, name, drawing)
+    return exit_status(verdict.status)
+
+
+def _judged(title: str, judge: Any, subject: Any, **options: Any) -> tuple[Any, bool]:
+    """A verdict, and whether Ctrl-C cut it short."""
+    # Whatever a user's functions print must stay out of the report.
+    with progress(title) as advance, contextlib.redirect_stdout(sys.stderr):
+        try:
+            return judge(subject, progress=advance, **options), False
+        except bk.testing.Interrupted as stop:
+            return stop.verdict, True
+
+
+def _promise(name: str, as_json: bool, **options: Any) -> int:
+    file, _, variable = name.rpartition(":")
+    if not file or not variable.isidentifier() or options["delta"] is None:
+        raise InputError("name a promise as FILE.py:FUNCTION --radius R --delta D")
+    if not callable(run := _names_in(Path(file)).get(variable)):
+        raise InputError(f"{Path(file).name} defines no function {variable}")
+    verdict, interrupted = _judged(f"Checking {name}", bk.check_promise, run, **options)
+    if as_json:
+        fields = pick(verdict, "status", "radius", "delta", "lower", "upper", "method", "trials")
+        fields |= pick(verdict, "needed", "detectable", "surely_detectable", "lost", "code")
+        fields |= {"probability": verdict.estimate, "reason": verdict.reason or None}
+        print_json(
+            {"claim": name, **fields, **pick(verdict, "level", "seed"), "interrupted": interrupted}
+        )
+    else:
+        show(*verdict.document())
     return exit_status(verdict.status)
 
 
@@ -117,12 +139,19 @@ def _read_claim(name: str) -> bk.testing.Claim:
     return GUARANTEES[key]
 
 
-def _claim_in(file: Path, variable: str) -> bk.testing.Claim:
+def _names_in(file: Path) -> Mapping[str, Any]:
     from proofs_checks.loading import run_file
 
     if file.suffix.lower() != ".py" or not file.is_file():
         raise InputError(f"there is no Python file {quoted(str(file), 200)}")
-    claims = {key: x for key, x in run_file(file).items() if isinstance(x, bk.testing.Claim)}
+    return run_file(file)
+
+
+def _claim_in(file: Path, variable: str) -> bk.testing.Claim:
+    names = _names_in(file)
+    claims = {key: x for key, x in names.items() if isinstance(x, bk.testing.Claim)}
+    if variable not in claims and callable(names.get(variable)):
+        raise InputError(f"{variable} is a function, so state its promise by --radius and --delta")
     if not variable and len(claims) == 1:
         return next(iter(claims.values()))
     if not claims:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -114,24 +114,26 @@ class PromiseVerdict(TailVerdict):
         return [Verbatim("\n".join([heading, *lines]))]
 
 
-def _watched(task: Callable[[Any], Any], radius: float, argument: Any) -> tuple[Any, Findings]:
-    with Findings(radius).collecting() as found:
-        return task(argument), found
+def _watched(task: Callable[[Any], Any], claim: TailClaim, argument: Any) -> tuple[Any, Findings]:
+    program: Any = claim.experiment
+    with Findings(claim.clear).collecting() as found:
+        result = task(argument)
+    program.replay(*program.first)  # state may show only after many calls, or in another process
+    return result, found
 
 
 @dataclass(frozen=True)
 class _Reporting(Workers):
     """Workers that send back their findings, so that the first miss is the same for any number."""
 
-    found: Findings = field(default_factory=Findings)
+    claim: Any = None
+    found: Any = None
 
     def map(self, task: Callable[[Any], Any], arguments: Iterable[Any]) -> closing[Generator[Any]]:
-        return closing(
-            self._gather(super().map(partial(_watched, task, self.found.radius), arguments))
-        )
+        return closing(self._gather(partial(_watched, task, self.claim), arguments))
 
-    def _gather(self, mapped: closing[Generator[Any]]) -> Generator[Any]:
-        with mapped as results:
+    def _gather(self, task: Callable[[Any], Any], arguments: Iterable[Any]) -> Generator[Any]:
+        with super().map(task, arguments) as results:
             for result, found in results:
                 self.found.code = self.found.code or found.code
                 self.found.lost |= found.lost
@@ -146,11 +148,12 @@ class PromiseCheck(TailCheck):
     def __post_init__(self) -> None:
         super().__post_init__()
         self.found = Findings(self.claim.clear, lost=set(self.experiment.lost))
-        self.workers = _Reporting(self.workers.jobs, self.workers.client, self.found)
+        self.workers = _Reporting(self.workers.jobs, self.workers.client, self.claim, self.found)
 
     def gather(self) -> None:
         with self.found.collecting():
             super().gather()
+        self.experiment.replay(*self.experiment.first)
 
     def _flaw(self, rng: np.random.Generator) -> str:
         return self.experiment.flaw

@@ -56,6 +56,7 @@ class Program(Experiment):
     work: int = _RUN_COST
     flaw: str = ""
     lost: frozenset[str] = frozenset()
+    first: Any = None  # a tape and its error
 
     @classmethod
     def of(cls, run: Callable[..., Any], rng: np.random.Generator) -> Self:
@@ -63,8 +64,9 @@ class Program(Experiment):
         program = cls(run, Sampler("a program"), 0)
         first = DrawTape(Move.draw(rng, PLAIN))
         error = program.run(first)
+        work = _RUN_COST + _CALL_COST * first.calls + first.values
+        program = replace(program, work=work, first=(first, error))
         program.replay(first, error)
-        program = replace(program, work=_RUN_COST + _CALL_COST * first.calls + first.values)
         if not first.calls and not first.lost:
             return replace(
                 program,
