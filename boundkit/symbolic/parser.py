@@ -42,6 +42,7 @@ _ALIASES = {alias: name for name, f in FUNCTIONS.items() for alias in f.spelling
 _INFINITIES = ("inf", "oo", "infinity")
 _CLOSERS = {"(": ")", "[": "]", "|": "|"}
 _HEAD = re.compile(r"(?:^|,|\band\b)\s*(\w+)\s*\(\s*[^\W\d]\w*(?:\s*,\s*[^\W\d]\w*)*\s*\)\s*=")
+_LATEX = re.compile(r"\$|\\[(\[]")
 _COUNTS = {1: "one argument", 2: "two arguments"}
 _RANGE = ", a variable and two ends"
 _BUILT_IN = {*FUNCTIONS, *_ALIASES, *BINDERS, "diff", *CONSTANTS}
@@ -75,6 +76,7 @@ class _Parser:
     def fail(self, problem: str) -> NoReturn:
         at = self.tokens[self.place].start() if self.next else len(self.text)
         shown = f"{self.text[max(0, at - 30) : at]}▸{self.text[at : at + 20]}"
+        problem += " (put LaTeX between $ signs)" * ("\\" in self.text)
         raise InputError(f"{problem} at character {at + 1}: {quoted(shown, 80)}")
 
     def expected(self, what: str) -> NoReturn:
@@ -260,6 +262,8 @@ def split_lines(condition: Any) -> list[Any]:
     """One condition to a line, or `x > 0` above `-y < 0` would read as `x > 0 - y < 0`."""
     if not isinstance(condition, str) or "\n" not in condition:
         return [condition]
+    if re.search(r"\$[^$]*\n", re.sub(r"\$[^$\n]+\$", "", condition)):  # within one formula
+        return [condition]
     return [line.strip().removesuffix(",") for line in condition.splitlines() if line.strip()]
 
 
@@ -269,10 +273,16 @@ def listed(things: Any) -> list[Any]:
     return [] if things is None else [things]
 
 
+def _defined(sources: list[Any]) -> set[str]:
+    texts = [source[:MAX_LENGTH] for source in sources[1:] if isinstance(source, str)]
+    return {name for text in texts for name in _HEAD.findall(text)} - _BUILT_IN
+
+
 def parse_statement(claim: Any, where: Any = (), integer: Any = ()) -> Statement:
     """Read a claim, its conditions and the names of its integer variables.
 
-    Each of `claim` and `where` is text or a SymPy relation, whose symbols bring their assumptions.
+    Each of `claim` and `where` is text, LaTeX between $ signs, or a SymPy relation, whose symbols
+    bring their assumptions.
 
     >>> parse_statement("2**k ≥ k²", ["k >= 4"], ["k"])
     2^k >= k^2 for all integer k with k >= 4
@@ -281,8 +291,12 @@ def parse_statement(claim: Any, where: Any = (), integer: Any = ()) -> Statement
         claim, where, integer = claim.as_text(where, integer)
     sources = [claim, *(line for given in listed(where) for line in split_lines(given))]
     integers = [name.strip() for names in listed(integer) for name in str(names).split(",")]
-    texts = [source[:MAX_LENGTH] for source in sources[1:] if isinstance(source, str)]
-    defined = {name for text in texts for name in _HEAD.findall(text)} - _BUILT_IN
+    if any(isinstance(source, str) and _LATEX.search(source) for source in sources):
+        from .tex.statements import as_text
+
+        sources, whole = as_text(sources, _defined(sources), _LATEX)
+        integers += whole
+    defined = _defined(sources)
     chains: list[Chain] = []
     for source in sources:
         if isinstance(source, str):

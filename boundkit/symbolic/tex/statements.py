@@ -1,0 +1,276 @@
+"""A claim and its conditions in LaTeX, as the plain text that the parser and the checker read."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ...errors import InputError
+from ..parser_tree import AVERAGES, BINDERS, MAX_LENGTH, Chain, Node
+from .arithmetic import Letters, bare, number
+from .clauses import Clause, claims, conditions
+from .cleaning import RELATIONS, prose
+from .operators import INFINITY, Formulas, has_operator, with_formula
+from .tokens import Token, refusal, split, tokenize
+
+_ESCAPED = re.compile(r"[\a\b\f\v]|\t(heta|au|imes|ext|frac|an|ilde|o\b)|\r(ight|ho)|\n(u|eq?)\b")
+_LAWS = {
+    "norm": "N Normal",
+    "bernoulli": "Bernoulli Bern Ber",
+    "binom": "Binomial Binom Bin",
+    "poisson": "Poisson Pois Poi",
+    "beta": "Beta",
+    "uniform": "Uniform Unif U",
+    "laplace": "Laplace Lap",
+}
+_SETS = re.compile(r"\\mathbb\{([RZN])\}(?:[_^]\{?(0|\+|\*|>=?\d+)\}?)?")
+
+
+@dataclass
+class Reading:
+    """Relations, and the variables that were said to be integers or any real number."""
+
+    chains: list[Chain] = field(default_factory=list)
+    integers: list[str] = field(default_factory=list)
+    reals: list[str] = field(default_factory=list)
+
+
+def math_tokens(text: str) -> list[Token]:
+    """The cleaned tokens of a text with formulas between $ signs."""
+    if len(text) > MAX_LENGTH:
+        raise InputError(f"a formula is longer than the limit of {MAX_LENGTH} characters")
+    if _ESCAPED.search(text):
+        raise InputError('a backslash has become a control character; in Python, write r"$...$"')
+    if "%" in text:
+        raise InputError("a % starts a comment in LaTeX, so it cannot stand in a formula")
+    with shallow():
+        return list(prose(tokenize(text)))
+
+
+@contextmanager
+def shallow() -> Iterator[None]:
+    """Refuse a formula that is nested too deeply to read."""
+    try:
+        yield
+    except RecursionError:
+        raise InputError("the formula is nested past the limit of 100 levels") from None
+
+
+def _plain(node: Node) -> Node:
+    return replace(node := bare(node), args=tuple(map(_plain, node.args)))
+
+
+def _head(tokens: Sequence[Token]) -> str:
+    """The f of f(x, y), if that is all."""
+    reader = Formulas(tokens, Letters())
+    if not re.fullmatch(r"[^\W\d][\w{}\\]*\([^\W\d]\w*(,[^\W\d]\w*)*\)", "".join(tokens)):
+        return ""
+    name = reader.name()
+    return name if reader.peek() == "(" and name not in ("Gamma", "Phi") else ""
+
+
+def read(claim: Sequence[Token], given: Sequence[Clause], names: Letters) -> Reading:
+    """The claim, if there is one, and then the conditions."""
+    found = Reading()
+    with shallow():
+        sides = (split(clause[-1], ("==", ":="))[0] for clause in given)
+        heads = {_head(parts[0]) for parts in sides if len(parts) == 2}
+        reader = Formulas([], names := replace(names, functions={*names.functions, *heads}))
+        if claim:
+            found.chains.append(reader.comparison(claim))
+            if not found.chains[0].relations:
+                raise refusal("expected a comparison such as \\le", claim, len(claim))
+        naturals: list[Chain] = []
+        for clause in given:
+            _condition(reader, clause, found, naturals)
+        stated = {
+            f"{a.text()} {sign} {b.text()}"
+            for chain in found.chains
+            for a, sign, b in chain.links()
+        }
+        for chain in naturals:  # They start at 1, unless the statement says that they start at 0.
+            if not {f"{(n := chain.sides[0].label)} >= 0", f"0 <= {n}"} & stated:
+                found.chains.append(chain)
+        found.chains = [replace(c, sides=tuple(map(_plain, c.sides))) for c in found.chains]
+    if doubtful := names.doubtful - names.numbers:
+        name = min(doubtful)
+        raise InputError(
+            f"{name} before a bracket may be a function or a factor; define it, give it a range, "
+            "or write \\cdot after it"
+        )
+    return found
+
+
+def _condition(reader: Formulas, clause: Clause, found: Reading, naturals: list[Chain]) -> None:
+    """Add a condition such as x > 0, or a, b > 0."""
+    (first, *rest), signs = split(clause[-1], RELATIONS)
+    tail = clause[-1][len(first) :]
+    if len(clause) > 1 and len(signs) > 1:
+        raise refusal("this comma is ambiguous: give each variable its own bounds", clause[-1])
+    for subject in (*clause[:-1], first):
+        if not signs or signs == [r"\sim"] or (signs == [r"\in"] and not _is_interval(rest[0])):
+            x = reader.read(subject)
+            if x.op != "name":
+                raise refusal("expected a comparison such as \\le", subject, len(subject))
+            if signs == [r"\sim"]:
+                law = _law(reader.over(rest[0]))
+                found.chains.append(Chain((x, law), ("~",), is_declaration=True))
+            else:
+                _member(reader, x, rest[0] if rest else [Token(r"\mathbb{R}")], found, naturals)
+        elif signs == ["=="] and r"\dots" in tail:
+            _member(reader, reader.read(subject), rest[0], found, naturals)
+        else:
+            found.chains.append(reader.comparison([*subject, *tail]))
+
+
+def _is_interval(tokens: Sequence[Token]) -> bool:
+    return bool(tokens) and tokens[0] in ("(", "[") and "," in tokens
+
+
+def _member(
+    reader: Formulas, x: Node, tokens: list[Token], found: Reading, naturals: list[Chain]
+) -> None:
+    r"""Add that x is in \mathbb{N} or the like, in [n], or in \{1, \dots, n\}."""
+    if match := _SETS.fullmatch("".join(tokens)):
+        kind, mark = match[1], match[2] or ""
+        if mark in ("+", "*", "0") and kind != "N":
+            raise refusal(r"this set may or may not hold 0; write _{>0} or _{\ge 0}", tokens)
+        (found.reals if kind == "R" else found.integers).append(x.label)
+        if bound := re.fullmatch(
+            r"(>=?)(\d+)", {"0": ">=0", "+": ">=1", "*": ">=1"}.get(mark, mark)
+        ):
+            found.chains.append(Chain((x, number(bound[2])), (bound[1],)))
+        elif kind == "N":
+            naturals.append(Chain((x, number("1")), (">=",)))
+        return
+    inside = tokens[1:-1] if tokens[:1] in (["["], [r"\{"]) else tokens
+    parts = [[Token("1")], inside] if tokens[:1] == ["["] else split(inside, [r"\dots"])[0]
+    if len(parts) != 2 or x.op != "name":
+        raise refusal("this set is no range of numbers", tokens)
+    high = reader.end(parts[1]) if parts[1] else INFINITY
+    found.integers.append(x.label)
+    found.chains.append(Chain((reader.read(parts[0]), x, high), ("<=", "<=")))
+
+
+def _law(reader: Formulas) -> Node:
+    r"""A law in the usual notation, or with SciPy's name and parameters in \mathtt."""
+    token = reader.take()
+    word = re.sub(r"^\\\w+\{ ?|\}$", "", token)
+    if word == "chi" and (scripts := reader.scripts()).get("^") == ["2"]:
+        args = (reader.read(scripts["_"]),) if "_" in scripts else ()
+        word, token = "chi2", Token(r"\mathtt")
+    else:
+        args = ()
+    if reader.peek() in ("(", "["):
+        for part in filter(None, split(reader.enclosed(), ",")[0]):
+            is_keyword = part[1:2] == ["=="]
+            value = reader.read(part[2 * is_keyword :])
+            args += (Node("keyword", (value,), str(part[0])) if is_keyword else value,)
+    if reader.peek():
+        reader.unknown()
+    if token.startswith(r"\mathtt"):
+        return Node("law", args, word)
+    name = next((name for name, words in _LAWS.items() if word in words.split()), "")
+    if not name or any(arg.op == "keyword" for arg in args):
+        reader.fail("authors differ on this law's parameters; state it as text, by SciPy's name")
+    if name == "laplace" and len(args) == 1:
+        args = (number("0"), *args)
+    if name in ("norm", "uniform") and len(args) != 2:
+        reader.fail("this law takes two parameters")
+    if name == "uniform" and args[0] != number("0"):
+        args = (args[0], Node("+", (args[1], Node("neg", args[:1]))))
+    if name == "norm" and args[1] != number("1"):
+        variance = bare(args[1])
+        is_square = variance.op == "^" and variance.args[1] == number("2")
+        args = (args[0], Node("abs", variance.args[:1]) if is_square else Node("sqrt", args[1:]))
+    return Node("law", args, name)
+
+
+def written_out(claim: Chain, given: Sequence[Chain]) -> Chain:
+    r"""The claim with the formula of a_k in place of a_k under \sum_k, and likewise elsewhere."""
+    ties = (c.sides for c in given if c.relations == ("==",) and c.sides[0].op == "name")
+    formulas = {name.label: formula for name, formula in ties}
+    fixed = {*claim.names(), *formulas}
+
+    def visit(node: Node) -> Node:
+        node, x = replace(node, args=tuple(map(visit, node.args))), node.label
+        if (node.op in BINDERS and x not in fixed) or (node.op == "diff" and x not in formulas):
+            body, *ends = node.args
+            for name, formula in formulas.items():
+                if x in formula.names() and name in body.names() and not has_operator(body):
+                    body = with_formula(body, name, formula)
+            return replace(node, args=(body, *ends))
+        return node
+
+    return replace(claim, sides=tuple(map(visit, claim.sides)))
+
+
+def check_letters(chains: Sequence[Chain], ranged: Iterable[str], random: Iterable[str]) -> None:
+    """Refuse a letter that the plain notation would take for something else than is meant."""
+    nodes = [node for chain in chains for side in chain.sides for node in side.walk()]
+    free = {name for chain in chains for name in chain.names()}
+    if "i" in free - set(ranged):
+        raise InputError("i may be the imaginary unit or an index; give it a range")
+    for chain in chains[1:]:
+        if not chain.names() and Node("name", label="e") in chain.sides:
+            raise InputError("e is the constant 2.718..., so give the variable another letter")
+    binders = [node for node in nodes if node.op in (*BINDERS, "diff")]
+    for chain in chains[1:]:
+        if (head := chain.sides[0]).op == "call":
+            binders += [Node("diff", chain.sides, x.label) for x in head.args]
+    stems = [name.partition("_")[0] for name in free if "_" in name]
+    for name in sorted(free):
+        stem, *marks = name.split("_")
+        letters = {*marks, *(x for mark in marks if len(mark) < 3 for x in mark)}
+        is_bound = any(name in node.names() and node.label in letters for node in binders)
+        if is_bound or (letters & free and stems.count(stem) > 1):
+            raise InputError(f"{name} is a term of a sequence, and no variable")
+    for node in nodes:
+        if node.op in AVERAGES and not set(node.names()) & set(random):
+            raise InputError(rf"nothing in {node.text()[:60]} has a law, such as X \sim N(0, 1)")
+        unknown = set(node.names()) - {*random, *ranged} if node.op in AVERAGES else set()
+        if capitals := sorted(name for name in unknown if name[0].isupper()):
+            raise InputError(f"{capitals[0]} may be random; give it a law or a range")
+        if node.op in ("gamma", "Phi") and node.op.title() in free:
+            raise InputError(f"{node.op.title()} stands both for a function and for a variable")
+
+
+def as_text(
+    sources: Sequence[Any], defined: Iterable[str], mark: re.Pattern[str]
+) -> tuple[list[Any], list[str]]:
+    """A claim and its conditions with plain text in place of LaTeX, and the integers it names."""
+    claim, given, others = list[Token](), list[Clause](), list[Any]()
+    for place, source in enumerate(sources):
+        if not isinstance(source, str) or not mark.search(source):
+            others.append(source)
+        elif place:
+            given += conditions(math_tokens(source))
+        else:
+            (claim, premises, beside), *more = claims(math_tokens(source))
+            given = premises + beside
+            if more:
+                raise InputError("this states several claims; give one at a time")
+            if ":=" in claim:
+                raise refusal("a definition is a condition, and no claim", claim)
+    plain = " , ".join(map(str, others))
+    names = Letters(set(defined), set(re.findall(r"[^\W\d]\w*\b(?!\s*\()", plain)))
+    reading = read(claim, given, names)
+    chains = reading.chains if claim else [Chain((number("0"),), ()), *reading.chains]
+    ranged = {*reading.integers, *reading.reals, *(x for c in chains[1:] for x in c.names())}
+    ranged |= set(re.findall(r"\w+", " ".join(map(str, others[not claim :]))))
+    random = [chain.sides[0].label for chain in chains if chain.is_declaration]
+    with shallow():
+        chains[0] = written_out(chains[0], chains[1:])
+        check_letters(chains, ranged, [*random, *re.findall(r"(\w+)\s*[~∼]", plain)])
+        texts = [chain.text() for chain in chains]
+    return [texts[0] if claim else others.pop(0), *texts[1:], *others], reading.integers
+
+
+def read_formula(text: str) -> Chain:
+    """What stands between $ signs in prose: a formula, or a chain of comparisons."""
+    tokens = math_tokens(f"${text.strip('$')}$")
+    called = re.findall(r"(\w+)\(\w+(?:,\w+)*\)", "".join(tokens))
+    with shallow():
+        chain = Formulas(tokens, Letters({*called} - {"Gamma", "Phi"})).comparison(tokens)
+        return replace(chain, sides=tuple(map(_plain, chain.sides)))
