@@ -70,7 +70,6 @@ _WORDS = {
     "cancelled": "leave out the powers and factorials that multiply it",
     "reciprocal": "{kernel} is 0 at a pole of gamma, and its reciprocal elsewhere",
     "asymptotic": "put the value of {kernel} in its place",
-    "trichotomy": "take the signs of {term} apart",
     "everywhere": "the body of {kernel} never passes {bound}",
     "attained": "take the body of {kernel} at {r}",
     "monotone": "{subject} {course} in {name}, so take the limit at {end}",

@@ -64,8 +64,15 @@ class Asymptotics:
 
     def smoothed(self, f: Term, centre: Mapping[str, Term]) -> Term:
         """A term that equals f for large X, and is smooth in X there. `centre` is any point."""
-        fixed = {node: node for node in f.nodes if X not in node.names}
-        return smooth(f, self.final_sign, lambda: {**centre, X: number(2**80)}, fixed)
+        done: dict[Term, Term] = {}
+        for node in f.nodes:
+            try:
+                smooth(node, self.final_sign, lambda: {**centre, X: number(2**80)}, done)
+            except StuckError:
+                if X in node.names:
+                    raise
+                done[node] = node  # it is a constant, smooth or not
+        return done[f]
 
     def final_sign(self, g: Term, strict: bool = True) -> int | None:
         """The sign that a smooth term has for all large X, as a `Judge` gives it."""

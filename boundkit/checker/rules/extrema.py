@@ -8,7 +8,7 @@ from ..algebra.operators import Operator, bind, converges, near, operators
 from ..algebra.terms import ONE, ZERO, Term, number, variable
 from ..analysis.limits import X
 from ..budget import StuckError
-from ..goals import POSITIVE, VANISHING, Box, Goal, Span
+from ..goals import POSITIVE, Box, Goal, Span
 from .operators import assuming, concluding, defined, operator_of, rewritten, throughout
 from .premises import Premises, require, rule_on_any_box
 
@@ -45,14 +45,6 @@ def asymptotic(use: Premises, goal: Goal, kernel: Term) -> Iterator[Goal]:
         raise StuckError("the limit is infinite")
     yield from defined(found, goal)
     yield rewritten(goal, kernel, found)
-
-
-@rule_on_any_box
-def trichotomy(use: Premises, goal: Goal, term: Term) -> Iterator[Goal]:
-    """A term that is defined is > 0, < 0, or 0."""
-    yield from defined(term, goal)
-    for g, signs in ((term, POSITIVE), (-term, POSITIVE), (term, VANISHING)):
-        yield from assuming(goal, g, signs)
 
 
 def gap(low: Limit, high: Limit) -> Term:

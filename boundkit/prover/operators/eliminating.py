@@ -24,13 +24,13 @@ from ..inquiry import at_a_glance
 from ..search import Search
 from ..shapes import linear_in, roots
 from ..tactics.ties import definition
-from . import extrema, integrals, limits, means, ranges, sums
+from . import extrema, integrals, means, ranges, sums
 from .estimates import Approach, Covering, Suggester, Suggestion, weight
 
 SUGGESTERS: dict[str, Suggester] = {"sum": sums.suggestions, "prod": sums.suggestions}
 SUGGESTERS |= {"integral": integrals.suggestions, **dict.fromkeys(MEANS, means.suggestions)}
 APPROACHES: tuple[Approach, ...] = (
-    limits.by_limits,
+    extrema.by_limits,
     extrema.by_extremum,
     integrals.by_convergence,
     means.by_convergence,

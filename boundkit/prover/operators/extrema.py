@@ -3,51 +3,57 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
+from itertools import pairwise
 from math import inf
 
 from ...checker.algebra.functions import branches, exp, log, rebuild, replace
-from ...checker.algebra.operators import Operator, bind
-from ...checker.algebra.polynomials import factor
+from ...checker.algebra.operators import Operator, bind, operators
 from ...checker.algebra.terms import ONE, ZERO, Term, number, variable
 from ...checker.budget import StuckError
 from ...checker.facts import slope
 from ...checker.goals import Goal, Step
-from ...checker.rules.extrema import attained, everywhere, final_value, gap
+from ...checker.laws import MEANS
+from ...checker.rules.extrema import asymptotic, attained, everywhere, final_value, gap
 from ...checker.rules.operators import bracket, defined
 from ...numerics.balls import as_fmpq
-from ..shapes import roots
+from . import means
 from .estimates import Covering, weight
-from .limits import by_signs, noting, of_kinds
+from .integrals import Survey, branch_roots, surveying
 
-_MAX_PIECES = 6
+
+def _of_kinds(goal: Goal, *kinds: str) -> Iterator[tuple[Operator, Operator]]:
+    """Each kernel that is such an operator or states its convergence, with that operator."""
+    for kernel in operators(goal.f, *(c.term for c in goal.given)):
+        inner = kernel.body if kernel.op == "converges" else kernel
+        if isinstance(inner, Operator) and inner.op in kinds:
+            yield kernel, inner
+
+
+@surveying
+def by_limits(survey: Survey) -> Step | None:
+    """Put its value in the place of a limit, in as many cases as its expansion calls for."""
+    for kernel, _ in _of_kinds(survey.goal, "limit", "near"):
+        steps = []
+        for part in list(asymptotic(survey.use, survey.goal, kernel)):
+            if (step := survey.cover.of(part)) is None:
+                return None
+            steps.append(step)
+        return survey.use.step(asymptotic, survey.goal, {"kernel": kernel}, steps)
+    return None
 
 
 def by_extremum(cover: Covering, goal: Goal) -> Step | None:
     """The first infimum or supremum that can be bounded well enough."""
-    for kernel, operator in of_kinds(goal, "inf", "sup"):
-        if step := next(filter(None, _Extremum(cover, goal, kernel, operator).attempts()), None):
-            return step
-    return None
-
-
-def _zeros(g: Term, name: str) -> list[Term]:
-    with suppress(StuckError):
-        return [r for part, n in factor(g)[1] if n > 0 for r in roots(part, name)]
-    return []
+    found = (_Extremum(cover, goal, *pair) for pair in _of_kinds(goal, "inf", "sup"))
+    return next((step for each in found for step in each.attempts() if step), None)
 
 
 def _turning_points(f: Term, name: str) -> list[Term]:
-    """Guesses at the kinks of f, and at the places where one of its pieces has no slope."""
-    pieces, found = [f], []
-    for piece in pieces:
-        kink = next((u for u in piece.nodes if name in u.names and branches(u)), None)
-        with suppress(StuckError):
-            if kink is None:
-                found += _zeros(slope(piece, name), name)
-            elif len(pieces) < _MAX_PIECES:
-                pieces += [replace(piece, {kink: branch}) for branch in branches(kink)]
-                found += _zeros(branches(kink)[0] - branches(kink)[1], name)
-    return sorted(dict.fromkeys(found), key=lambda r: r.size)
+    """Guesses at the kinks of f, and at the places where it has no slope."""
+    switches = [a - b for u in f.nodes for a, b in pairwise(branches(u))]
+    with suppress(StuckError):
+        switches.append(slope(f, name))
+    return sorted({r for g in switches for r in branch_roots(g, name)}, key=lambda r: r.rank)
 
 
 class _Extremum:
@@ -57,7 +63,7 @@ class _Extremum:
         self.cover, self.kernel, self.operator = cover, kernel, operator
         self.weight, self.side = weight(goal, kernel), 1 if operator.op == "inf" else -1
         self.goal = goal.about(goal.f / abs(self.weight or 1))
-        self.x, self.unsigned = variable(goal.box.fresh("x")), list[Term]()
+        self.x, self.survey = variable(goal.box.fresh("x")), Survey(cover, goal)
         self.body = operator.at(self.x).fold(self._closed)
         self.turns = [r for r in _turning_points(self.body, self.x.label) if self._may_be_inside(r)]
         low, high = operator.ends
@@ -67,13 +73,15 @@ class _Extremum:
         ]
 
     def _closed(self, node: Term, args: list[Term]) -> Term:
-        with suppress(StuckError):
+        with suppress(StuckError, StopIteration):
             if node.op == "pow":
                 return exp(args[1] * log(args[0]))
             if isinstance(node, Operator) and node.op in ("inf", "sup"):
                 body = node.at(y := variable(self.x.label + "'")).fold(self._closed)
                 for r in _turning_points(body, y.label):
                     return replace(body, {y: r})
+            if isinstance(node, Operator) and node.op in MEANS:
+                return next(means.suggestions(self.cover, self.goal, node)).bound
         return rebuild(node, args)
 
     def _gaps(self, r: Term) -> list[Term]:
@@ -104,7 +112,7 @@ class _Extremum:
         for r in self.paths:
             with suppress(StuckError):
                 limit = bind("limit", self.x.label, replace(self.body, {self.x: r}), inf)
-                found = final_value(noting(self.cover, self.unsigned), self.goal, limit)
+                found = final_value(self.survey.use, self.goal, limit)
                 yield from [found] if isinstance(found, Term) else []
 
     def _bounds(self) -> Iterator[Term]:
@@ -122,7 +130,7 @@ class _Extremum:
     def _places(self) -> Iterator[Term]:
         """Points and paths at which the body may be good enough."""
         if self.kernel is self.operator:
-            level = _zeros(replace(self.goal.f, {self.kernel: self.body}), self.x.label)
+            level = branch_roots(replace(self.goal.f, {self.kernel: self.body}), self.x.label)
             yield from sorted(self.turns + level, key=lambda r: r.size)
         yield from self.paths
         if self.kernel is self.operator:
@@ -140,4 +148,7 @@ class _Extremum:
             for r in self._places():
                 yield cover.by(attained, goal, kernel=kernel, name=self.x.label, r=r)
         needs = [g for r in self.turns for g in (*(p.f for p in defined(r, goal)), *self._gaps(r))]
-        yield by_signs(cover, goal, [*needs, *self.unsigned, gap(*self.operator.ends)])
+        for g in [*needs, gap(*self.operator.ends)]:
+            if self.survey.use.sign(g, goal.box) is None:
+                break
+        yield self.survey.by_signs()

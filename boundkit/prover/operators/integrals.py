@@ -33,7 +33,7 @@ from ...checker.rules.integrals import (
 )
 from ...checker.rules.operators import convergent, defined
 from ..inquiry import Found
-from ..shapes import linear_in, roots
+from ..shapes import linear_in, linear_roots, roots
 from .antiderivatives import antiderivative, exponent, monomials
 from .estimates import Approach, Covering, Suggestion
 
@@ -66,7 +66,7 @@ class Survey:
     def kinks(self, f: Term, x: str) -> list[Term]:
         """The places, in order, at which abs, max or sign may switch."""
         switches = [u.args[0] - sum(u.args[1:]) for u in f.nodes if u.op in ("abs", "max", "sign")]
-        found = dict.fromkeys(r for g in switches for r in _zeros(as_exponentials(g, x), x))
+        found = dict.fromkeys(r for g in switches for r in branch_roots(as_exponentials(g, x), x))
         real = [
             r for r in found if all(self.sign(g.f, g.strict) > 0 for g in defined(r, self.goal))
         ]
@@ -85,8 +85,8 @@ class Survey:
         bases = [u for f in self.open[-1:] for part, _ in factor(f)[1] for u, _ in part.factors()]
         for u in bases:
             if u.names and self.use.sign(u, self.goal.box) is None:
-                zeros = [variable(x) - r for x in u.names for r in roots(u, x) if not r.names]
-                u = zeros[0] if len(zeros) == 1 else u
+                zeros = [variable(x) - r for x in sorted(u.names)[:1] for r in roots(u, x)]
+                u = zeros[0] if len(zeros) == 1 and not linear_roots(u, self.goal.box) else u
                 side = self.use.sign(u, self.goal.box, False)
                 is_apart = self.use.sign(absolute(u), self.goal.box)
                 signs = frozenset({side} if side else {1, -1}) | (set() if is_apart else {0})
@@ -120,10 +120,13 @@ def as_exponentials(f: Term, x: str) -> Term:
     return f.fold(step)
 
 
-def _zeros(g: Term, x: str) -> list[Term]:
+def branch_roots(g: Term, x: str) -> list[Term]:
+    """Guesses at the roots of g, with each branch of its kinks."""
     for node in g.nodes:
         if x in node.names and (branches(node) or node.op == "sign"):
-            return [r for branch in branches(node) for r in _zeros(replace(g, {node: branch}), x)]
+            return [
+                r for branch in branches(node) for r in branch_roots(replace(g, {node: branch}), x)
+            ]
     return roots(g, x)
 
 
