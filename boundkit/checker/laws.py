@@ -1,6 +1,6 @@
 """The table of laws, with SciPy's names and parameters. The checker trusts what it states.
 
-The mean of a function under a `Family` is an operator, such as "E[gamma]", whose ends are the
+The mean of a function under a `BaseLaw` is an operator, such as "E[gamma]", whose ends are the
 shapes. It is defined if they meet their conditions and the mean converges absolutely.
 """
 
@@ -20,7 +20,7 @@ from .budget import StuckError
 from .goals import NONNEGATIVE, POSITIVE, Condition
 
 
-class Family(NamedTuple):
+class BaseLaw(NamedTuple):
     """A law with no location or scale. Its formulas are in the shapes, x and t.
 
     If it has a `transform`, that is the mean of `kernel` for each t at which `room` is positive.
@@ -50,20 +50,20 @@ class Variant(NamedTuple):
 
 
 _LINE, _HALF_LINE = ("-inf", "inf"), ("0", "inf")
-_Counts = partial(Family, op="sum")
+_Counts = partial(BaseLaw, op="sum")
 FAMILIES = {
-    "norm": Family("", _LINE, "exp(-x^2/2)/sqrt(2*pi)", "exp(t^2/2)"),
-    "laplace": Family("", _LINE, "exp(-|x|)/2", "1/(1 - t^2)", "1 - t^2"),
-    "logistic": Family(
+    "norm": BaseLaw("", _LINE, "exp(-x^2/2)/sqrt(2*pi)", "exp(t^2/2)"),
+    "laplace": BaseLaw("", _LINE, "exp(-|x|)/2", "1/(1 - t^2)", "1 - t^2"),
+    "logistic": BaseLaw(
         "", _LINE, "exp(-|x|)/(1 + exp(-|x|))^2", "exp(lgamma(1 + t) + lgamma(1 - t))", "1 - t^2"
     ),
-    "t": Family(
+    "t": BaseLaw(
         "df",
         _LINE,
         "(1 + x^2/df)^(-(df + 1)/2)*gamma((df + 1)/2)/gamma(df/2)/sqrt(df*pi)",
         positive=("df",),
     ),
-    "gamma": Family(
+    "gamma": BaseLaw(
         "a",
         _HALF_LINE,
         "x^(a - 1)*exp(-x)/gamma(a)",
@@ -71,7 +71,7 @@ FAMILIES = {
         "1 - t",
         positive=("a",),
     ),
-    "beta": Family(
+    "beta": BaseLaw(
         "a b",
         ("0", "1"),
         "x^(a - 1)*(1 - x)^(b - 1)*gamma(a + b)/gamma(a)/gamma(b)",

@@ -52,7 +52,7 @@ _WORDS = {
     "trichotomy": "take apart the cases for the sign of {term}",
     "generating": "compare the body of {kernel} with terms whose means its law gives",
     "dominated": "its body lies between terms whose means its law gives",
-    "absolutely": "write it with the density or the masses of its law",
+    "replaced": "inside {kernel}, {part} is {image}",
     "unfolding": "write {kernel} with the density or the masses of its law",
     "bracket": "put its bounds in the place of {kernel}",
     "transitive": "use {kernel} {relation} {bound}",

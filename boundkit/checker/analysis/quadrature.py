@@ -109,10 +109,14 @@ def _part(g: Term, h: Term, fixed: dict[Term, arb], n: int, low: arb, high: arb)
     return found
 
 
-def _as_exponential(place: int, node: Term, args: list[Term]) -> Term:
-    """Rewrite a power whose base (0) or exponent (1) varies."""
-    varies = node.op == "pow" and _Y in node.args[place].names
-    return exp(args[1] * log(args[0])) if varies else rebuild(node, args)
+def as_exponentials(f: Term, name: str, places: tuple[int, ...] = (0, 1)) -> Term:
+    """f with exp(v·log u) for each power u^v whose base (0) or exponent (1) has a variable."""
+
+    def step(node: Term, args: list[Term]) -> Term:
+        varies = node.op == "pow" and any(name in node.args[k].names for k in places)
+        return exp(args[1] * log(args[0])) if varies else rebuild(node, args)
+
+    return f.fold(step)
 
 
 def _halves(operator: Operator) -> Iterator[Term]:
@@ -126,7 +130,7 @@ def _halves(operator: Operator) -> Iterator[Term]:
             if isinstance(end, Term)
             else start + (y - 1) * int(end > 0 or -1)
         )
-        yield (operator.at(x) * derivative(x, _Y) * side).fold(partial(_as_exponential, 1))
+        yield as_exponentials(operator.at(x) * derivative(x, _Y) * side, _Y, (1,))
 
 
 def integral_ball(operator: Operator, point: dict[str, arb]) -> arb:
@@ -144,7 +148,7 @@ def _adaptive(operator: Operator, point: dict[str, arb], bits: int) -> arb:
     pieces: list[tuple[arb, Callable[[arb, arb], arb], arb, arb]] = []
     for g in _halves(operator):
         h = substitute(g * variable(_Y), {_Y: exp(variable(_Y))})
-        h, spread = h.fold(partial(_as_exponential, 0)), expand(g)
+        h, spread = as_exponentials(h, _Y), expand(g)
         fixed = {u: value(u, point) for u in {*spread.nodes, *h.nodes} if _Y not in u.names}
         pieces.append((_NAN, partial(_part, spread, h, fixed, 6 + bits // 8 * 2), _NIL, INF))
     for _ in range(4 * bits):

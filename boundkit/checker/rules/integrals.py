@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from math import inf
 
+from ..algebra import functions
 from ..algebra.calculus import derivative
-from ..algebra.functions import Limit, absolute, exp, rebuild, substitute
-from ..algebra.operators import Operator
+from ..algebra.functions import Limit, absolute, exp, power, rebuild, sign, substitute
+from ..algebra.operators import Operator, bind, converges
 from ..algebra.polynomials import cancel, is_zero
 from ..algebra.terms import ONE, ZERO, Term, variable
 from ..analysis.smoothing import smooth
@@ -18,8 +19,9 @@ from ..budget import StuckError
 from ..goals import POSITIVE, VANISHING, Box, Goal, Span
 from ..laws import MEANS, unfolded
 from .calculus import divided
-from .operators import assuming, concluding, convergent, defined, operator_of, rewritten
+from .operators import assuming, concluding, convergent, defined, operator_of, rewritten, throughout
 from .premises import Premises, Sign, require, rule_on_any_box
+from .ties import is_integer
 
 
 class Stretch:
@@ -57,6 +59,7 @@ class Stretch:
     def smooth(self, f: Term) -> Term:
         """A term that is analytic in x here, and equals f wherever that is defined."""
         require(f.names <= {self.x, *self.goal.box.names}, "a term has an unknown variable")
+        f = f.fold(self._by_parity)
         fixed = {node: node for node in f.nodes if self.x not in node.names}
         for node in (node for node in f.nodes if node not in fixed):
             self.needs += [g for u in node.args if u in fixed for g in defined(u, self.goal)]
@@ -64,6 +67,13 @@ class Stretch:
         return smooth(
             f, self.sign, lambda: centre | {self.x: substitute(self.image, centre)}, fixed
         )
+
+    def _by_parity(self, node: Term, args: list[Term]) -> Term:
+        """u^n is |u|^n for an even n, and that times the sign of u for an odd n."""
+        for odd in (0, 1) if node.op == "pow" and self.x in node.args[0].names else ():
+            if is_integer((args[1] - odd) / 2, self.goal.box):
+                return power(absolute(args[0]), args[1]) * sign(args[0]) ** odd
+        return rebuild(node, args)
 
     def limits(self, f: Term, inwards: tuple[int, ...] = (1, -1)) -> list[Limit]:
         """The limits of a smooth term at the lower (1) and the upper (-1) end."""
@@ -185,8 +195,28 @@ def integrable(
 def trichotomy(use: Premises, goal: Goal, term: Term, signs: frozenset[int]) -> Iterator[Goal]:
     """A term that is defined has one of these `signs`, and the goal holds with each."""
     yield from defined(term, goal)
-    for sign, others in ((1, -term), (-1, term), (0, absolute(term))):
-        if sign in signs:
-            yield from assuming(goal, term * (sign or 1), POSITIVE if sign else VANISHING)
+    for side, others in ((1, -term), (-1, term), (0, absolute(term))):
+        if side in signs:
+            yield from assuming(goal, term * (side or 1), POSITIVE if side else VANISHING)
         else:
-            yield goal.about(others, not sign)
+            yield goal.about(others, not side)
+
+
+@rule_on_any_box
+def replaced(use: Premises, goal: Goal, kernel: Term, part: Term, image: Term) -> Iterator[Goal]:
+    """A part of the body of a sum, an integral or a mean may give way to a term that equals it."""
+    kinds, x = ("sum", "integral", *MEANS), variable(goal.box.fresh("x"))
+    is_test = kernel.op == "converges"
+    operator = convergent(goal, *kinds) if is_test else operator_of(goal, kernel, *kinds)
+    require(part in operator.body.nodes, "the body has no such part")
+    require(x.label not in image.names, "the new variable is in use")
+    old, new = (substitute(u, {operator.bound: x}) for u in (part, image))
+    for wider in throughout(goal, operator, x.label):
+        yield from (wider.about((old - new) * side, False) for side in (1, -1))
+        yield from defined(new, wider, old)
+    body = functions.replace(operator.body, {part: image})
+    other = bind(operator.op, operator.bound, body, *operator.ends)
+    if is_test:
+        yield rewritten(goal, converges(operator), converges(other))
+    else:
+        yield rewritten(goal, operator, ZERO if body is ZERO else other)

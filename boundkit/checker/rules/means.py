@@ -1,19 +1,18 @@
 """Rules for the mean of a function under a law of the table."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 from ..algebra.calculus import derivative
 from ..algebra.functions import absolute, substitute
-from ..algebra.operators import Operator, bind, converges
+from ..algebra.operators import Operator, converges
 from ..algebra.polynomials import is_zero
 from ..algebra.terms import ONE, ZERO, Term, variable
 from ..goals import POSITIVE, Goal
-from ..laws import MEANS, conditions, entry, support, unfolded
+from ..laws import MEANS, conditions, entry, unfolded
+from ..ranges import may_diverge
 from .integrals import tidy
-from .operators import concluding, convergent, defined, operator_of, over, rewritten, throughout
+from .operators import concluding, convergent, defined, operator_of, rewritten, throughout
 from .premises import Premises, Sign, require, rule_on_any_box
-from .ties import is_integer
 
 Moments = tuple[tuple[Term, int, Term], ...]
 _MAX_ORDER = 20
@@ -73,37 +72,12 @@ def dominated(use: Premises, goal: Goal, below: Moments, above: Moments) -> Iter
 
 
 @rule_on_any_box
-def absolutely(use: Premises, goal: Goal) -> Iterator[Goal]:
-    """A mean converges exactly if its integral, or the sum of the sizes of its terms, does."""
-    mean, lawful = _lawful(goal)
-    body = mean.body if MEANS[mean.op].op == "integral" else absolute(mean.body)
-    yield from lawful
-    yield rewritten(goal, converges(mean), converges(unfolded(mean, body)))
-
-
-@rule_on_any_box
-def unfolding(
-    use: Premises, goal: Goal, kernel: Term, cuts: tuple[Term, ...], bodies: tuple[Term, ...]
-) -> Iterator[Goal]:
-    """A mean is an integral, or sums that start at each cut, with a body that is right there."""
-    mean, x = operator_of(goal, kernel, *MEANS), variable(goal.box.fresh("x"))
-    if MEANS[mean.op].op == "integral":
-        yield rewritten(goal, kernel, unfolded(mean))
+def unfolding(use: Premises, goal: Goal, kernel: Term) -> Iterator[Goal]:
+    """A mean is an integral or a sum, and converges exactly if that does absolutely."""
+    if kernel.op in MEANS:
+        yield rewritten(goal, kernel, unfolded(operator_of(goal, kernel)))
         return
-    require(len(bodies) == len(cuts) + 1, "each part of the range needs one body")
-    require(all(is_integer(cut, goal.box) for cut in cuts), "a cut may not be an integer")
-    (first, last), found = support(mean), ZERO
-    for body, (low, after) in zip(bodies, pairwise((first, *cuts, last + 1)), strict=True):
-        part = bind("sum", mean.bound, body, low, after - 1)
-        yield from defined(low, goal)
-        require(x.label not in body.names, "the new variable is in use")
-        yield from [goal.about(after - low, False)] if isinstance(after, Term) else []
-        for wider in throughout(goal, part, x.label) if body is not mean.body else ():
-            gap = part.at(x) - mean.at(x)
-            yield from (
-                *defined(part.at(x), wider),
-                wider.about(gap, False),
-                wider.about(-gap, False),
-            )
-        found += ZERO if body is ZERO else over(goal, unfolded(mean, body), low, after - 1)
-    yield rewritten(goal, kernel, found)
+    mean, lawful = _lawful(goal)
+    size = unfolded(mean, absolute(mean.body) if MEANS[mean.op].op == "sum" else None)
+    yield from lawful
+    yield rewritten(goal, converges(mean), converges(size) if may_diverge(size) else ONE)

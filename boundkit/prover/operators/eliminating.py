@@ -24,7 +24,7 @@ from ..inquiry import at_a_glance
 from ..search import Search
 from ..shapes import linear_in, roots
 from ..tactics.ties import definition
-from . import extrema, integrals, means, ranges, sums
+from . import extrema, integrals, kinks, means, ranges, sums
 from .estimates import Approach, Covering, Suggester, Suggestion, weight
 
 SUGGESTERS: dict[str, Suggester] = {"sum": sums.suggestions, "prod": sums.suggestions}
@@ -32,10 +32,12 @@ SUGGESTERS |= {"integral": integrals.suggestions, **dict.fromkeys(MEANS, means.s
 APPROACHES: tuple[Approach, ...] = (
     extrema.by_limits,
     extrema.by_extremum,
+    means.by_inner_value,
     integrals.by_convergence,
     means.by_convergence,
     integrals.by_value,
     ranges.by_emptiness,
+    kinks.by_cutting,
     ranges.by_merging,
     sums.by_convergence,
     sums.by_logarithms,

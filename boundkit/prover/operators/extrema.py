@@ -18,7 +18,7 @@ from ...checker.rules.operators import bracket, defined
 from ...numerics.balls import as_fmpq
 from . import means
 from .estimates import Covering, weight
-from .integrals import Survey, branch_roots, surveying
+from .kinks import Survey, branch_roots, surveying
 
 
 def _of_kinds(goal: Goal, *kinds: str) -> Iterator[tuple[Operator, Operator]]:

@@ -2,26 +2,25 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
-from itertools import pairwise
-from math import inf
+from itertools import product
 
 from ...checker.algebra.calculus import derivative
-from ...checker.algebra.functions import floor, log, rebuild, substitute
+from ...checker.algebra.functions import HALF, log, rebuild, replace, substitute
 from ...checker.algebra.operators import Operator, operators
-from ...checker.algebra.polynomials import cancel, factor
+from ...checker.algebra.polynomials import cancel, expand, factor
 from ...checker.algebra.terms import ONE, ZERO, Term, variable
+from ...checker.analysis.quadrature import as_exponentials
 from ...checker.budget import StuckError
 from ...checker.goals import Goal, Step
-from ...checker.laws import MEANS, entry, support
-from ...checker.rules.integrals import Stretch, tidy
-from ...checker.rules.means import Moments, absolutely, combined, dominated, generating, unfolding
-from ...checker.rules.operators import convergent, rewritten
-from ...checker.rules.ties import is_integer
-from ..shapes import roots
+from ...checker.laws import MEANS, entry, support, unfolded
+from ...checker.rules.integrals import primitive, replaced, tidy
+from ...checker.rules.means import Moments, combined, dominated, generating, unfolding
+from ...checker.rules.operators import convergent, rewritten, throughout
+from ..shapes import linear_in, roots
 from .antiderivatives import exponent, monomials
 from .estimates import Covering, Suggestion
-from .integrals import Survey, as_exponentials, surveying
+from .integrals import closed_form
+from .kinks import Survey
 
 
 def _moments(mean: Operator, f: Term) -> Moments:
@@ -43,55 +42,75 @@ def _mean_of(mean: Operator, f: Term) -> Term:
 
 
 def by_convergence(cover: Covering, goal: Goal) -> Step | None:
-    """A mean converges if it is a sum of moments, or bounded, or if its integral or sum does."""
+    """A mean converges if it is a sum of moments, or if its integral or sum does."""
     mean = convergent(goal, *MEANS)
     with suppress(StuckError):
         moments = _moments(mean, mean.body)
         if step := cover.by(dominated, goal, below=moments, above=moments):
             return step
-    return cover.by(absolutely, goal)
+    return cover.by(unfolding, goal, kernel=goal.f)
 
 
-def _tilts(goal: Goal, mean: Operator, r: Term) -> list[Term]:
-    """Tilts for Chernoff's bound at r: Gauss's, Poisson's, Hoeffding's, Bennett's, the best."""
-    x, t, family = variable(mean.bound), variable("#t"), MEANS[mean.op]
+def _tilts(goal: Goal, mean: Operator, r: Term) -> Iterator[Term]:
+    """Tilts for Chernoff's bound at r: a variable of the claim's own, and then the usual ones."""
+    x, t, law = variable(mean.bound), variable("#t"), MEANS[mean.op]
     centre = _mean_of(mean, x)
     gap, spread = cancel(r - centre), _mean_of(mean, (x - centre) ** 2)
-    loss = log(entry(mean, family.transform, t=t) / entry(mean, family.kernel, t=t, x=r))
-    tops = [part for part, n in factor(derivative(loss, t.label))[1] if n > 0]
-    best = [root for part in tops for root in roots(part, t.label)]
-    if family.op == "integral":
-        return [*best, cancel(gap / spread)]
-    width = support(mean)[1]
-    found = [log(cancel(r / centre)), cancel(gap / centre), log(cancel(1 + gap / spread)), *best]
-    return [cancel(4 * gap / width), *found] if isinstance(width, Term) else found
+    loss = derivative(
+        log(entry(mean, law.transform, t=t) / entry(mean, law.kernel, t=t, x=r)), "#t"
+    )
+    a, b = linear_in(expand(goal.f), mean) or (ONE, ONE)
+    for name in sorted(a.names - mean.names):
+        with suppress(StuckError):  # the multiple of it at which both bounds start with one slope
+            slope = derivative(log(as_exponentials(-a / b, name)), name) / loss
+            s = cancel(substitute(slope, {name: ZERO, "#t": ZERO})) * variable(name)
+            yield cancel(s / (1 + s * r)) if mean.op == "E[beta]" else s
+    if law.op == "sum":  # Hoeffding's, and Poisson's with its first term
+        yield from (cancel(4 * gap / end) for end in support(mean)[1:] if isinstance(end, Term))
+        yield from (log(cancel(r / centre)), cancel(gap / centre))
+    yield from (x for part, n in factor(loss)[1] if n > 0 for x in roots(part, "#t"))  # the best
+    yield from (cancel(gap / spread), log(cancel(1 + gap / spread)))  # Gauss's and Bennett's
 
 
-def _tail_bounds(survey: Survey, mean: Operator) -> Iterator[Moments]:
-    """Sums of moments beyond a body that is constant between its jumps, and 0 or 1 far out."""
-    x, family = mean.bound, MEANS[mean.op]
-    if not (any(u.op == "sign" for u in mean.body.nodes) and (jumps := survey.kinks(mean.body, x))):
-        return
-    far = [
-        (r, _level(survey, mean.body, x, r + side)) for r, side in ((jumps[0], -1), (jumps[-1], 1))
-    ]
-    for base in (ZERO, ONE):
-        tails = [(r, level - base) for r, level in far if level is not base]
+def _tail_bounds(survey: Survey, mean: Operator) -> Iterator[tuple[int, Moments]]:
+    """Chernoff's and Markov's bounds on each side of an indicator."""
+    x, kernel = variable(mean.bound), MEANS[mean.op].kernel
+
+    def level(r: Term) -> Term:
+        f = mean.at(r).fold(lambda node, args: cancel(rebuild(node, args)))
+        return survey.use.smoothed(f, survey.goal.box)
+
+    jumps = survey.kinks(mean.body, mean.bound)
+    far = [(r, level(r + side)) for side in (-1, 1) for r in jumps[::-side][:1]]
+    for side, base in ((-1, ZERO), (1, ONE)):
+        tails = [(r, c - base) for r, c in far if c is not base]
         for tilts in zip(*(_tilts(survey.goal, mean, r) for r, _ in tails), strict=False):
             pairs = zip(tails, tilts, strict=True)
-            found = [(c / entry(mean, family.kernel, t=t, x=r), 0, t) for (r, c), t in pairs]
-            yield ((base, 0, ZERO), *found)
+            found = [(c / entry(mean, kernel, t=t, x=r), 0, t) for (r, c), t in pairs]
+            yield side, ((base, 0, ZERO), *found)
         for r, c in tails[-1:]:
-            centre = _mean_of(mean, variable(x))
-            for origin, k in ((ZERO, 1), (centre, 2), (ZERO, 2), (centre, 4)):
-                yield _moments(
-                    mean, base + c * (variable(x) - origin) ** k / cancel(r - origin) ** k
-                )
+            for origin, k in product((ZERO, _mean_of(mean, x)), (1, 2, 4)):
+                with suppress(StuckError):
+                    yield (
+                        side,
+                        _moments(mean, base + c * (x - origin) ** k / cancel(r - origin) ** k),
+                    )
 
 
-def _level(survey: Survey, f: Term, x: str, r: Term) -> Term:
-    f = substitute(f, {x: r}).fold(lambda node, args: cancel(rebuild(node, args)))
-    return survey.use.smoothed(f, survey.goal.box) if any(u.op == "sign" for u in f.nodes) else f
+def _tangents(mean: Operator) -> Iterator[tuple[int, Moments]]:
+    """Jensen's bound, for a function of a term v whose mean is known. |u| is one of u²."""
+    s = variable("#s")
+    for node in (node for node in reversed(mean.body.nodes) if mean.bound in node.names):
+        v, image = (node.args[0] ** 2, s**HALF) if node.op == "abs" else (node, s)
+        with suppress(StuckError):
+            if (
+                mean.bound
+                not in (f := as_exponentials(replace(mean.body, {node: image}), "#s")).names
+            ):
+                centre = _mean_of(mean, v)
+                line = substitute(f + derivative(f, "#s") * (v - s), {"#s": centre})
+                yield from ((side, _moments(mean, line)) for side in (1, -1))
+                return
 
 
 def suggestions(cover: Covering, goal: Goal, mean: Operator) -> Iterator[Suggestion]:
@@ -100,46 +119,50 @@ def suggestions(cover: Covering, goal: Goal, mean: Operator) -> Iterator[Suggest
         moments = _moments(mean, mean.body)
         yield Suggestion(combined(mean, moments)[1], (1, -1), generating, {"moments": moments})
         return
-    with suppress(StuckError):
-        for moments in _tail_bounds(Survey(cover, goal), mean):
-            side = 1 if moments[0][0] is ONE else -1
-            yield Suggestion(combined(mean, moments)[1], (side,), generating, {"moments": moments})
+    is_event = any(u.op == "sign" for u in mean.body.nodes)
+    if not (is_event and (mean.op in ("E[laplace]", "E[logistic]") or set(mean.ends) == {ONE})):
+        with suppress(StuckError):  # those laws have simple tails
+            for side, moments in (
+                _tail_bounds(Survey(cover, goal), mean) if is_event else _tangents(mean)
+            ):
+                yield Suggestion(
+                    combined(mean, moments)[1], (side,), generating, {"moments": moments}
+                )
 
 
-def _resolved(at: Stretch, node: Term, args: list[Term]) -> Term:
-    node = rebuild(node, args)
-    return at.smooth(node) if at.x in node.names and node.op in ("abs", "max", "sign") else node
+def by_unfolding(cover: Covering, goal: Goal) -> Step | None:
+    """Write a mean as an integral or a sum. Sums are costly, so a likely bound gets more turns."""
+    for mean in (kernel for kernel in Survey(cover, goal).kernels if kernel.op in MEANS):
+        bounds = (rewritten(goal, mean, found.bound) for found in suggestions(cover, goal, mean))
+        waits = MEANS[mean.op].op == "sum" and cover.depth < 2
+        if waits and any(map(cover.search.is_plausible, bounds)):
+            return None
+        return cover.by(unfolding, goal, kernel=mean)
+    return None
 
 
-@surveying
-def by_unfolding(survey: Survey) -> Step | None:
-    """Write a mean as an integral, or as sums between the kinks of its body."""
-    goal = survey.goal
-    found = (each for each in operators(goal.f, *(c.term for c in goal.given)) if each.op in MEANS)
-    if (mean := next(found, None)) is None:
-        return None
-    cuts, bodies = list[Term](), []
-    if MEANS[mean.op].op == "sum":
-        bounds = (rewritten(goal, mean, x.bound) for x in suggestions(survey.cover, goal, mean))
-        if survey.cover.depth < 2 and any(map(survey.cover.search.is_plausible, bounds)):
-            return None  # a deeper search may well prove that, and sums are costly
-        (low, high), x = support(mean), mean.bound
-        kinks = survey.kinks(mean.body, x)
-        parts = [Stretch(survey.use, goal, x, ends) for ends in pairwise((-inf, *kinks, inf))]
-        bodies, *others = [[mean.body.fold(partial(_resolved, at))] for at in parts]
-        for r, [body] in zip(kinks, others, strict=True):
-            up, after = (r, r + 1) if is_integer(r, goal.box) else (-floor(-r), floor(r) + 1)
-            left, here, right = (_level(survey, f, x, r) for f in (bodies[-1], mean.body, body))
-            steps = (
-                [(up, body)]
-                if here is right
-                else [(after, body)]
-                if here is left
-                else [(up, here), (after, body)]
-            )
-            for cut, f in steps:
-                if survey.is_below(cut, low):
-                    bodies = [f]
-                elif survey.is_below(cut, high + 1):
-                    cuts, bodies = [*cuts, cut], [*bodies, f]
-    return survey.cover.by(unfolding, goal, kernel=mean, cuts=tuple(cuts), bodies=tuple(bodies))
+def _value(survey: Survey, kernel: Operator) -> Term:
+    if kernel.op in MEANS:
+        with suppress(StuckError):
+            return _mean_of(kernel, kernel.body)
+        kernel = unfolded(kernel)
+    if kernel.op != "integral":
+        raise StuckError
+    *_, last = primitive(survey.use, survey.goal.about(kernel), **closed_form(survey, kernel))
+    return last.f
+
+
+def by_inner_value(cover: Covering, goal: Goal) -> Step | None:
+    """Put its value in the place of a mean or an integral inside another operator."""
+    x = variable(goal.box.fresh("x"))
+    for kernel in operators(goal.f):
+        outer = kernel.body if kernel.op == "converges" else kernel
+        assert isinstance(outer, Operator)
+        for part in operators(outer.body) if outer.op in ("sum", "integral", *MEANS) else ():
+            [inner] = operators(substitute(part, {outer.bound: x})) or [part]
+            for wider in throughout(goal, outer, x.label):
+                with suppress(StuckError):
+                    found = _value(Survey(cover, wider.about(inner)), inner)
+                    image = substitute(found, {x.label: variable(outer.bound)})
+                    return cover.by(replaced, goal, kernel=kernel, part=part, image=image)
+    return None
