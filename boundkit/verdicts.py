@@ -15,6 +15,7 @@ class Status(StrEnum):
     SURVIVED = "survived"  # a search over laws found no counterexample
     TESTED = "tested"  # holds on every instance that was tried
     ARGUED = "argued"  # no machine check applies
+    SKIPPED = "skipped"  # a relation in a paper that was neither proved nor refuted
     UNDECIDED = "undecided"  # the budget ran out
     ERROR = "error"  # the check itself crashed
 

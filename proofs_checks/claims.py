@@ -24,6 +24,7 @@ STATUSES = (
     Status.REFUTED,
     Status.REJECTED,
     Status.UNDECIDED,
+    Status.SKIPPED,
     Status.ARGUED,
     Status.TESTED,
     Status.PROVED,
@@ -34,7 +35,7 @@ REGISTRY = "__claims__"
 Findings = Iterable[Verdict]
 
 _EXPECTATIONS: dict[str, set[Status]] = {
-    "holds": {Status.PROVED, Status.TESTED, Status.ARGUED},
+    "holds": {Status.PROVED, Status.TESTED, Status.ARGUED, Status.SKIPPED},
     **{str(status): {status} for status in STATUSES if status != Status.ERROR},
 }
 _SAMPLED = {Status.CONFIRMED: Status.TESTED, Status.SURVIVED: Status.TESTED}
@@ -51,6 +52,8 @@ class Heading:
     note: str = ""
     expect: str = "holds"
     survives: str = ""
+    file: str | None = None  # and line: where a step stands in a paper in LaTeX
+    line: int | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.item, str) or not self.item.strip():

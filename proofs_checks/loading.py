@@ -26,7 +26,7 @@ _NOT_CLAIMS = ("_*", ".*", "test_*.py", "*_test.py", "conftest.py", "setup.py", 
 
 
 def load(target: Target = None, *, items: Iterable[str] = ()) -> list[Check]:
-    """The claims of a paper's key, a TOML or Python file, or a folder; by default, all that ship.
+    """The claims of a paper's key, a TOML, Python or LaTeX file, or a folder; by default, ours.
 
     `items` keeps only those items, given in full ("Lemma B.7") or by number ("B.7").
 
@@ -35,7 +35,9 @@ def load(target: Target = None, *, items: Iterable[str] = ()) -> list[Check]:
     """
     found = [claim for source in _sources(target) for claim in claims_of(source)]
     if not found:
-        raise InputError(f"{target} holds no claims: no [[claim]] table and no @claim function")
+        is_tex = str(target).lower().endswith(".tex")
+        what = "displayed formula" if is_tex else "[[claim]] table and no @claim function"
+        raise InputError(f"{target} holds no claims: no {what}")
     wanted = [items] if isinstance(items, str) else list(items)
     for name in wanted:
         if not any(_is_called(claim, name) for claim in found):
@@ -66,8 +68,8 @@ def _sources(target: Target) -> list[str]:
         raise InputError(
             f"{quoted(os.fspath(target))} is no file or folder, and none of {', '.join(PAPERS)}"
         )
-    if path.suffix.lower() not in (".py", ".toml"):
-        raise InputError(f"a file of claims must end in .toml or .py, not {quoted(path.name)}")
+    if path.suffix.lower() not in (".py", ".toml", ".tex"):
+        raise InputError(f"a file of claims ends in .toml, .py or .tex, not {quoted(path.name)}")
     return [os.path.abspath(path)]
 
 
@@ -82,6 +84,10 @@ def claims_of(source: str) -> list[Check]:
         paper, found = source, _shipped(PAPERS[source])
     elif source.lower().endswith(".toml"):
         paper, found = read_claims(Path(source))
+    elif source.lower().endswith(".tex"):
+        from .tex.paper import read_paper
+
+        paper, found = Path(source).stem, read_paper(Path(source))
     else:
         names = run_file(Path(source))
         paper = getattr(names.get("PAPER"), "key", names.get("PAPER")) or Path(source).stem

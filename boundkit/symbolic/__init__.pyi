@@ -8,5 +8,7 @@ from .parser_tree import Statement as Statement
 from .printing import latex as latex
 from .printing import latex_number as latex_number
 from .printing import text as text
+from .sharing import bearing_on as bearing_on
+from .sharing import defined_name as defined_name
 from .symbols import symbols_of as symbols_of
 from .systems import BALLS as BALLS

@@ -18,6 +18,7 @@ _MEANINGS = {
     Status.PROVED: "its formulas hold on the whole domain shown, by prover, algebra or balls",
     Status.TESTED: "holds on every instance that was tried, which is no proof",
     Status.ARGUED: "a definition, a cited result or pure logic; no check applies",
+    Status.SKIPPED: "a display that was not read, or neither proved nor refuted; the row says why",
     Status.UNDECIDED: "neither proved nor refuted within the budget",
     Status.REJECTED: "fails in floating point or in a simulation, without a certificate",
     Status.REFUTED: "false at a witness that is certified in rationals or balls",

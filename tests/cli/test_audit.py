@@ -145,7 +145,7 @@ def test_faulty_arguments_are_refused_in_one_line(cli, file, tmp_path):
     for arguments, cause in [
         (["GLP24"], "none of GLP23"),
         ([""], "no file or folder"),
-        ([file("x", "draft.txt")], "must end in .toml or .py"),
+        ([file("x", "draft.txt")], "ends in .toml, .py or .tex"),
         ([file("x = (", "a.py")], "SyntaxError"),
         ([file("\n1/0", "b.py")], "b.py, line 2: ZeroDivisionError"),
         ([file(HEAD + "@claim\ndef f(): pass", "c.py")], "needs the name of its item"),

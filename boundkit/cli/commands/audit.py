@@ -28,8 +28,8 @@ _FEW_ROWS = 12
 def command(
     target: str | None = argument(
         "[PAPER or FILE]",
-        "GLP23, DLSV23 or boundkit (default: all three); or a .toml or .py file, or a "
-        "folder of them. Python files are run.",
+        "GLP23, DLSV23 or boundkit (default: all three); a paper's .tex file; or a .toml or .py "
+        "file, or a folder of them. Python files are run.",
         None,
     ),
     item: list[str] | None = option("--item", "ITEM", 'Check only this item, such as "Lemma 10".'),
@@ -114,5 +114,8 @@ def _report(ledger: Ledger, shown: Ledger, *, details: bool, constants: bool) ->
 def _summary(row: Row) -> list[str]:
     heading = row.heading
     says = heading.says or str(row.findings[0].formula or row.findings[0].evidence)
+    if heading.line:  # The reading counts, and the reason for which a step is skipped.
+        found = row.findings[0]
+        says = "  ".join(str(part) for part in (found.formula, found.evidence) if part)
     status = row.status if row.as_expected else f"{row.status}!"
     return [heading.paper, heading.item, heading.part, status, says]

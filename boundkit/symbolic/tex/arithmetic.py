@@ -18,6 +18,7 @@ _NO_FACTOR = {"", "+", "-", "*", "/", ",", r"\wedge", r"\vee", r"\dots", *CLOSER
 _FUNCTION_LETTERS = ("f", "g", "h", "F", "G", "H", "phi", "varphi", "psi", "Psi", "ell", "zeta")
 _ORDERS = ("O", "o", "Theta", "Omega", "omega", "O_tilde", r"\mathcal{O}")
 _WORD = re.compile(r"[^\W\d_]\w*|\\text\{[^\W\d_]\w*\}")
+_INDEX: dict[str, str] = {",": "_", "+": "_plus_", "-": "_minus_", "*": "star"}
 _CALLED = {"Gamma": "gamma", "Phi": "Phi"}
 _BRACKET_IT = "add brackets, or write a product with \\cdot"
 
@@ -274,10 +275,10 @@ class Expressions:
         self.place = start
         marks = self._primes()
         if self.take("_"):
-            index = [re.sub(r"\\text\{ ?|[\\}]", "", x).replace(",", "_") for x in self.script()]
-            if not re.fullmatch(r"\w+", "".join(index)):
-                self.fail(f"{name} with this subscript is a term of a sequence, and no variable")
-            name += "_" + "".join(index)
+            index = "".join(_INDEX.get(x, x) for x in self.script())
+            name += "_" + re.sub(r"\\text\{ ?|[\\{}]", "", index)
+            if not re.fullmatch(r"\w+", name):
+                self.fail("cannot read this subscript")
         marks += self._primes()
         if (self.peek(), self.peek(1)) == ("^", "*"):
             self.place += 2

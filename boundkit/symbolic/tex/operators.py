@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from ..parser_tree import AVERAGES, BINDERS, COMPARISONS, Chain, Node
+from ..swapping import swapped
 from .arithmetic import OPERATORS, Expressions, Letters, bare, number
 from .cleaning import RELATIONS
 from .tokens import Token, split
@@ -26,9 +26,7 @@ def has_operator(node: Node) -> bool:
 
 def with_formula(node: Node, name: str, formula: Node) -> Node:
     """A node with a formula in place of a variable."""
-    if node == Node("name", label=name):
-        return formula
-    return replace(node, args=tuple(with_formula(arg, name, formula) for arg in node.args))
+    return swapped(Chain((node,), ()), {name: formula}).sides[0]
 
 
 class Formulas(Expressions):
@@ -185,8 +183,6 @@ class Formulas(Expressions):
                 waves = part.op in ("sin", "cos", "tan", "floor", "ceil") and x in part.names()
                 if waves or (part.op == "^" and bare(part.args[0]).op == "neg"):
                     self.fail(f"a limit is over real values, which may not be meant for {x}")
-            if side and has_operator(body):
-                self.fail("a limit from one side cannot hold another operator")
             return Node(
                 "limit", (with_formula(body, x, near), INFINITY) if side else (body, point), x
             )

@@ -8,10 +8,11 @@ from typing import Any
 
 from ...errors import InputError
 from ..parser_tree import AVERAGES, BINDERS, MAX_LENGTH, Chain, Node
+from ..sharing import bearing_on
 from .arithmetic import Letters, bare, number
 from .clauses import Clause, claims, conditions
 from .cleaning import RELATIONS, prose
-from .operators import INFINITY, Formulas, has_operator, with_formula
+from .operators import INFINITY, Formulas, with_formula
 from .tokens import Token, refusal, split, tokenize
 
 _ESCAPED = re.compile(r"[\a\b\f\v]|\t(heta|au|imes|ext|frac|an|ilde|o\b)|\r(ight|ho)|\n(u|eq?)\b")
@@ -198,7 +199,7 @@ def written_out(claim: Chain, given: Sequence[Chain]) -> Chain:
         if (node.op in BINDERS and x not in fixed) or (node.op == "diff" and x not in formulas):
             body, *ends = node.args
             for name, formula in formulas.items():
-                if x in formula.names() and name in body.names() and not has_operator(body):
+                if x in formula.names():
                     body = with_formula(body, name, formula)
             return replace(node, args=(body, *ends))
         return node
@@ -265,6 +266,23 @@ def as_text(
         check_letters(chains, ranged, [*random, *re.findall(r"(\w+)\s*[~∼]", plain)])
         texts = [chain.text() for chain in chains]
     return [texts[0] if claim else others.pop(0), *texts[1:], *others], reading.integers
+
+
+def read_step(
+    claim: Sequence[Token], premises: Sequence[Clause], given: Sequence[Clause]
+) -> tuple[Reading, Reading]:
+    """A claim with the premises and conditions that bear on it, and all of `given` by itself."""
+    letters = Letters()
+    step, ranges = read(claim, [*premises, *given], letters), read([], given, letters)
+    first, *rest = step.chains if claim else [Chain((number("0"),), ()), *step.chains]
+    with shallow():
+        first = written_out(first, rest)
+        kept = bearing_on([first], rest, step.integers) if claim else rest
+        chains = [first, *kept, *(chain for chain in rest if not chain.names())]
+        ranged = {*step.integers, *step.reals, *(x for chain in kept for x in chain.names())}
+        check_letters(chains, ranged, [c.sides[0].label for c in kept if c.is_declaration])
+    integers = [x for x in step.integers if any(x in chain.names() for chain in chains)]
+    return Reading(chains, integers), ranges
 
 
 def read_formula(text: str) -> Chain:

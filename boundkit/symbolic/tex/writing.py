@@ -31,6 +31,7 @@ def name(label: str) -> str:
         if indices[0] in ACCENTS:
             head = rf"\{indices.pop(0)}{{{head}}}"
         index = ",".join(map(name, indices[: len(indices) - bool(mark)]))
+        index = index.replace(r",\mathit{plus},", "+").replace(r",\mathit{minus},", "-")
         return head + f"_{{{index}}}" * bool(index) + mark
     if GREEK.fullmatch(label):
         return f"\\{label}"
