@@ -29,7 +29,7 @@ def _distributed(node: Term, args: list[Term], integers: tuple[str, ...]) -> Ter
         return rebuild(node, args)
     [(term, scale)], e = args[0].summands(), args[1]
     parts = [(number(abs(scale)), fmpq(1)), (-ONE, fmpq(int(scale < 0))), *term.factors()]
-    return product((_power(base, e * q, integers), 1) for base, q in parts)
+    return product((_power(base, e * abs(q), integers), -1 if q < 0 else 1) for base, q in parts)
 
 
 def _rising(u: Term, m: int) -> Term:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from math import inf
 from typing import Any
 
 from flint import arb
@@ -11,7 +12,7 @@ from ...checker.algebra import functions
 from ...checker.algebra.operators import Operator, operators
 from ...checker.algebra.terms import Term, variable
 from ...checker.analysis.enclosures import ball_sign, value
-from ...checker.budget import StuckError, tick
+from ...checker.budget import OutOfTimeError, StuckError, budget, tick
 from ...checker.goals import Goal, Step
 from ...checker.laws import MEANS
 from ...checker.rules.cases import possible_signs
@@ -153,7 +154,15 @@ class Elimination:
                     if self.nesting > 1:  # only the goal as it was typed gets a second try
                         return
                     break
-        yield self.plain(goal)
+        found = None
+        # One hard premise must not use up the budget, since another bound may leave an easy one.
+        with (
+            suppress(OutOfTimeError),
+            budget(work=inf if self.nesting == 1 else 3**self.depth / 12),
+        ):
+            found = self.plain(goal)
+        tick()
+        yield found
 
     def _by_bound(self, goal: Goal, kernel: Operator, found: Suggestion) -> Step | None:
         """Where f is a multiple of the kernel plus other terms, only one side matters."""

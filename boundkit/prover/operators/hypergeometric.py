@@ -7,7 +7,7 @@ from math import factorial
 from typing import Any
 
 from ...checker.algebra.functions import exp, formula, psi, replace, substitute
-from ...checker.algebra.operators import Operator, operators
+from ...checker.algebra.operators import operators
 from ...checker.algebra.polynomials import Ring, cancel, collect, expand, factor, is_zero
 from ...checker.algebra.recurrences import reduced
 from ...checker.algebra.terms import ONE, ZERO, Term, product, total, variable
@@ -77,11 +77,16 @@ def _rational(t: Term, k: Term, box: Box, first: Term) -> Term:
     return t if t is ZERO else _gosper(t, k, box)
 
 
+def kinds(t: Term, k: Term, box: Box) -> dict[Term, Term]:
+    """t as Σ key·c, where each c is rational in k."""
+    t = reduced(t, (k.label, *(span.name for span in box.ranges if span.integer)))
+    return collect(expand(t), lambda base, q: not _is_algebraic(base**q, k))
+
+
 def _indefinite(t: Term, k: Term, box: Box, first: Term) -> Term:
     """A G with G(k) - G(k - 1) = t(k) from the `first` index on. It is stuck if it finds none."""
-    t = reduced(t, (k.label, *(span.name for span in box.ranges if span.integer)))
     found = []
-    for key, c in collect(expand(t), lambda base, q: not _is_algebraic(base**q, k)).items():
+    for key, c in kinds(t, k, box).items():
         if key.op == "log" and k.label not in c.names:
             scale, parts = factor(key.args[0])
             for part, n in [(ONE * scale, 1), *parts]:
@@ -96,16 +101,20 @@ def _indefinite(t: Term, k: Term, box: Box, first: Term) -> Term:
     return total((each, 1) for each in found)
 
 
-def partial_sum(kernel: Operator, k: Term, box: Box) -> Term:
-    """The sum up to k in closed form, from the innermost sum outwards."""
-    t, low = kernel.at(k), kernel.ends[0]
+def flattened(t: Term, k: Term, box: Box) -> Term:
+    """t, with a closed form for each finite sum in it that has one."""
     wider = Box((*box.ranges, Span(k.label, None, None, integer=True)))
-    for inner in operators(t):
-        if inner.op == "sum" and isinstance(last := inner.ends[1], Term):
-            g = partial_sum(inner, j := variable(wider.fresh("k")), wider)
-            t = replace(t, {inner: substitute(g, {j.label: last})})
-    if not isinstance(low, Term):
-        raise StuckError
+    j = variable(wider.fresh("k"))
+    for inner in (each for each in operators(t) if each.op == "sum"):
+        with suppress(StuckError):
+            if isinstance(low := inner.ends[0], Term) and isinstance(high := inner.ends[1], Term):
+                g = partial_sum(flattened(inner.at(j), j, wider), j, wider, low)
+                t = replace(t, {inner: substitute(g, {j.label: high})})
+    return t
+
+
+def partial_sum(t: Term, k: Term, box: Box, low: Term) -> Term:
+    """The sum of t from `low` to k. It is stuck if it finds no closed form."""
     g = _indefinite(t, k, box, low)
     return g + simplified(substitute(t - g, {k.label: low}), box, k)
 
@@ -143,6 +152,6 @@ def series_like(t: Term, k: Term, box: Box, first: Term) -> Iterator[dict[str, A
                 if e is not ZERO:  # write the weight in powers of the exponent
                     weight = moved(weight, k, (k - moved(e, k, -k)) / (moved(e, k) - e) - k)
                 powers = _polynomial(weight, k)
-                if powers and (e is not ZERO or not max(powers)):
+                if powers and k.label not in x.names and (e is not ZERO or not max(powers)):
                     weights = tuple(powers.get(m, ZERO) for m in range(max(powers) + 1))
                     yield own | {"weights": weights, "shift": shift}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from math import inf
 
 from flint import arb, fmpq
@@ -10,7 +11,7 @@ from ...checker.algebra.calculus import derivative
 from ...checker.algebra.functions import log, maximum, power, replace, substitute
 from ...checker.algebra.operators import Operator, bind, operators
 from ...checker.algebra.polynomials import cancel, factor, factored
-from ...checker.algebra.terms import ONE, ZERO, Term, number, variable
+from ...checker.algebra.terms import ONE, ZERO, Term, number, total, variable
 from ...checker.analysis.enclosures import value
 from ...checker.analysis.rationals import rational
 from ...checker.budget import StuckError
@@ -18,9 +19,9 @@ from ...checker.goals import Box, Goal, Span, Step
 from ...checker.rules.operators import over
 from ...checker.rules.series import exponential, finite_limit, known_series, series, summable
 from ...checker.rules.sums import induction, integral_bound, unimodal
-from ..shapes import linear_roots, roots
+from ..shapes import kernels, linear_in, linear_roots, roots
 from .estimates import Covering, Suggestion, weight
-from .hypergeometric import moved, partial_sum, series_like, simplified
+from .hypergeometric import flattened, kinds, moved, partial_sum, series_like, simplified
 
 _HEADS = (8, 100, 3000)  # the numbers of terms that are added up before a tail is bounded
 _FAR = number(9)
@@ -30,13 +31,14 @@ Suggestions = Iterator[Suggestion]
 def suggestions(cover: Covering, goal: Goal, kernel: Operator) -> Suggestions:
     """Bounds on a sum or a product. Until f is solved for it, only its exact value is of use."""
     own = _Sum(cover, goal, kernel)
-    kinds = [own.closed, own.known]
+    ways = [own.closed, own.known]
     if own.target:
-        kinds = [own.by_sign, *kinds, own.from_claim, own.numeric, own.by_extremes]
-        kinds += [] if operators(kernel.body) else [own.geometric, own.integral]
-    for kind in kinds if kernel.op == "sum" else [own.from_claim]:
+        ways = [own.by_sign, *ways, own.from_claim, partial(own.closed, True), own.numeric]
+        ways += [own.by_extremes, own.apart]
+        ways += [] if operators(own.t) else [own.integral, own.geometric, own.like_exp]
+    for way in ways if kernel.op == "sum" else [own.from_claim]:
         with suppress(StuckError):
-            yield from kind()
+            yield from way()
 
 
 class _Sum:
@@ -48,7 +50,8 @@ class _Sum:
             raise StuckError
         self.cover, self.goal, self.kernel = cover, goal, kernel
         self.k = variable(goal.box.fresh("k"))
-        self.t, self.low, self.high = kernel.at(self.k), low, high if high != inf else None
+        self.t = flattened(kernel.at(self.k), self.k, goal.box)
+        self.low, self.high = low, high if isinstance(high, Term) else None
         self.box = Box((*goal.box.ranges, Span(self.k.label, _FAR, None)))
         c = weight(goal, kernel)
         self.sides = (1, -1) if not c else (1,) if c > 0 else (-1,)
@@ -85,10 +88,27 @@ class _Sum:
         for c in (ZERO, self.head(self.low))[: 1 + self.goal.strict]:
             yield self.inductive(c, c)
 
-    def closed(self) -> Suggestions:
-        """A closed form. The table has a shorter proof for the series in it."""
+    def closed(self, by_gamma: bool = False) -> Suggestions:
+        """A closed form. One that needs digamma or the like leaves a harder goal, so it waits."""
         if self.high or not any(series_like(self.t, self.k, self.goal.box, self.low)):
-            yield self.inductive(partial_sum(self.kernel, self.k, self.goal.box))
+            found = self.inductive(partial_sum(self.t, self.k, self.goal.box, self.low))
+            if any(u.op == "psi" for u in found.witness["partial"].nodes) == by_gamma:
+                yield found
+
+    def apart(self) -> Suggestions:
+        """One sum for each kind of term."""
+        parts = [key * c for key, c in kinds(self.t, self.k, self.goal.box).items()]
+        sums = [(bind("sum", self.k.label, part, *self.kernel.ends), 1) for part in parts]
+        if len(parts) > 1 and self.target and not operators(self.target):
+            yield Suggestion(total(sums), self.sides)
+
+    def like_exp(self) -> Suggestions:
+        """Compare term by term with the series of an exponential on the other side."""
+        for u in kernels(self.target) if self.target and not self.high else ():
+            if u.op == "exp" and (pair := linear_in(self.target, u)):
+                for shift in dict.fromkeys([ZERO, self.low]):
+                    own = {"name": "exp", "xyn": (u.args[0], ONE, ONE), "weights": pair[1:]}
+                    yield Suggestion(self.target, self.sides, series, own | {"shift": shift})
 
     def known(self) -> Suggestions:
         """A known series, or a part of one. Far from its mean, tilt it as Chernoff does."""
@@ -168,7 +188,7 @@ class _Sum:
         name, side = self.k.label, self.sides[0]
         peaks = [(self.low - 1, 1), (self.low, 0), (self.high, 0)]
         with suppress(StuckError):
-            peaks += [(r, 0) for r in roots(derivative(self.smoothed(self.t), name), name)]
+            peaks[1:1] = [(r, 0) for r in roots(derivative(self.smoothed(self.t), name), name)]
         for peak, before in peaks:
             with suppress(StuckError):
                 bound = peak and integral_bound(self.kernel, side, peak, before)
