@@ -12,7 +12,17 @@ from ..symbolic.parser_tree import BINDERS, Chain, Node, Statement
 from ..symbolic.scopes import outside_averages
 from .algebra.functions import Limit, apply, floor, gaps, leaf, substitute
 from .algebra.operators import bind, converges, written_out
-from .algebra.terms import ONE, ZERO, Term, UndefinedError, is_positive, is_whole, variable
+from .algebra.terms import (
+    ONE,
+    ZERO,
+    Term,
+    UndefinedError,
+    is_positive,
+    is_whole,
+    product,
+    total,
+    variable,
+)
 from .analysis.enclosures import value
 from .analysis.signs import constant_sign
 from .averages import averaged, indicator, read_law, throughout
@@ -125,9 +135,14 @@ def _over_range(outer: Translator, node: Node) -> Term:
         for fact in inner.facts:
             fact = replace(fact, suffices=fact.suffices or node.op == "integral")
             outer.facts.append(replace(fact, only_if=given + fact.only_if, over=(span, *fact.over)))
-    if may_diverge(operator):
-        outer.facts.append(Fact(Condition(converges(operator), POSITIVE), node=node))
-    return written_out(operator)
+    parts = [operator]
+    if whole and low == -inf and high != -inf:  # one part runs down from the end, or from 0
+        top = high if isinstance(high, Term) else ZERO
+        parts = [bind(node.op, name, operator.at(-variable(name)), -top, inf)]
+        parts += [bind(node.op, name, operator.at(variable(name)), ONE, inf)] * (high == inf)
+    for part in filter(may_diverge, parts):
+        outer.facts.append(Fact(Condition(converges(part), POSITIVE), node=node))
+    return (product if node.op == "prod" else total)((written_out(part), 1) for part in parts)
 
 
 def _call(outer: Translator, node: Node) -> Term:

@@ -7,12 +7,13 @@ from itertools import pairwise
 from math import inf
 from typing import Literal
 
+from ..algebra.calculus import derivative
 from ..algebra.functions import gamma, substitute
 from ..algebra.operators import Operator, bind
 from ..algebra.polynomials import factor, factored, is_zero
 from ..algebra.recurrences import reduced
 from ..algebra.terms import ONE, ZERO, Term, UndefinedError, total, variable
-from ..goals import Box, Goal, Span
+from ..goals import Goal
 from .operators import (
     assuming,
     concluding,
@@ -139,17 +140,16 @@ def unimodal(
     lies between t(a) + t(b) - t(r) and t(r). Here t(inf) is 0, and a may be one `before` the range.
     """
     operator, first, high = _counted(goal, kernel, "sum")
-    x, h, low = variable(goal.box.fresh("x")), variable(goal.box.fresh("h")), first - before
+    x, low = goal.box.fresh("x"), first - before
     yield from defined(peak, goal, first, high or ONE)
     yield from [goal.about(high - low, False)] if high else []
-    for a, b, slope in ((low, peak, 1), (peak, high, -1)):
-        for wider in throughout(goal, bind("sum", "", ZERO, a, b or inf), x.label):
-            *spans, last = wider.box.ranges
-            real = wider.on(Box((*spans, replace(last, integer=False))))
-            yield from defined(operator.at(x), real)
-            pair = real.on(Box((*real.box.ranges, Span(h.label, ZERO, None))))
-            pair = pair.about((operator.at(x + h) - operator.at(x)) * slope, False)
-            yield from [] if a is b else assuming(pair, b - x - h) if b else [pair]
+    for a, b, slope in ((low, peak, 1), (peak, high or inf, -1)):
+        for wider in throughout(goal, bind("sum", "", ZERO, a, b), x) if a is not b else ():
+            closed = wider.on(wider.box.changed(x, replace(wider.box[x], integer=False)))
+            yield from defined(t := operator.at(variable(x)), closed)
+            rate = derivative(use.under(closed.given).smoothed(t, closed.box), x) * slope
+            inside = throughout(goal, bind("sup", "", ZERO, a, b), x)
+            yield from (part.about(rate, False) for part in inside)
     yield goal.about(goal.f - (kernel - integral_bound(operator, side, peak, before)) * side)
 
 

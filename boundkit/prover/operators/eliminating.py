@@ -166,7 +166,9 @@ class Elimination:
 
     def _by_bound(self, goal: Goal, kernel: Operator, found: Suggestion) -> Step | None:
         """Where f is a multiple of the kernel plus other terms, only one side matters."""
-        if not self.is_plausible(rewritten(goal, kernel, found.bound)):
+        if found.bound.names - goal.names or not self.is_plausible(
+            rewritten(goal, kernel, found.bound)
+        ):
             return None
         if c := weight(goal, kernel):
             side, scaled = (1 if c > 0 else -1), goal.about(goal.f / abs(c))

@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import islice, pairwise
 from math import inf
 
 from flint import arb, fmpq
 
 from ...checker.algebra.calculus import derivative
-from ...checker.algebra.functions import log, maximum, power, replace, substitute
+from ...checker.algebra.functions import branches, log, maximum, power, replace, substitute
 from ...checker.algebra.operators import Operator, bind, operators
 from ...checker.algebra.polynomials import cancel, factor, factored
-from ...checker.algebra.terms import ONE, ZERO, Term, number, total, variable
+from ...checker.algebra.terms import ONE, ZERO, Term, number, variable
 from ...checker.analysis.enclosures import value
 from ...checker.analysis.rationals import rational
 from ...checker.budget import StuckError
@@ -25,26 +26,29 @@ from .hypergeometric import flattened, kinds, moved, partial_sum, series_like, s
 
 _HEADS = (8, 100, 3000)  # the numbers of terms that are added up before a tail is bounded
 _FAR = number(9)
+Sides = tuple[int, ...]
 Suggestions = Iterator[Suggestion]
 
 
 def suggestions(cover: Covering, goal: Goal, kernel: Operator) -> Suggestions:
     """Bounds on a sum or a product. Until f is solved for it, only its exact value is of use."""
-    own = _Sum(cover, goal, kernel)
-    ways = [own.closed, own.known]
-    if own.target:
-        ways = [own.by_sign, *ways, own.from_claim, partial(own.closed, True), own.numeric]
-        ways += [own.by_extremes, own.apart]
-        ways += [] if operators(own.t) else [own.integral, own.geometric, own.like_exp]
-    for way in ways if kernel.op == "sum" else [own.from_claim]:
-        with suppress(StuckError):
-            yield from way()
+    c = weight(goal, kernel)
+    is_loose = kernel not in goal.f.nodes or cover.depth > 2
+    for sides in [(1 if c > 0 else -1,)] if c else [(1, -1), (1,), (-1,)][: 1 + 2 * is_loose]:
+        own = _Sum(cover, goal, kernel, sides)
+        ways = [own.closed, own.known]
+        if len(sides) == 1:
+            ways = [own.by_sign, *ways, own.from_claim, partial(own.closed, True), own.numeric]
+            ways += [own.by_extremes, own.integral, own.geometric, own.like_exp]
+        for way in ways if kernel.op == "sum" else [own.from_claim]:
+            with suppress(StuckError):
+                yield from way()
 
 
 class _Sum:
     """The sum of t over k from `low` to `high`, which is None in a series. f is 0 at `target`."""
 
-    def __init__(self, cover: Covering, goal: Goal, kernel: Operator) -> None:
+    def __init__(self, cover: Covering, goal: Goal, kernel: Operator, sides: Sides) -> None:
         low, high = kernel.ends
         if not isinstance(low, Term):
             raise StuckError
@@ -54,7 +58,7 @@ class _Sum:
         self.low, self.high = low, high if isinstance(high, Term) else None
         self.box = Box((*goal.box.ranges, Span(self.k.label, _FAR, None)))
         c = weight(goal, kernel)
-        self.sides = (1, -1) if not c else (1,) if c > 0 else (-1,)
+        self.sides = sides
         self.target = kernel - goal.f / c if c else None
 
     def at(self, f: Term, index: Term) -> Term:
@@ -85,7 +89,7 @@ class _Sum:
         if not self.kernel.names and (ball := value(self.kernel, {})).is_finite():
             end = (ball - 2 * ball.rad() * self.sides[0]).mid()
             yield Suggestion(number(rational(end)), self.sides)
-        for c in (ZERO, self.head(self.low))[: 1 + self.goal.strict]:
+        for c in (ZERO, self.head(self.low))[: 1 + (self.goal.strict or not self.target)]:
             yield self.inductive(c, c)
 
     def closed(self, by_gamma: bool = False) -> Suggestions:
@@ -95,23 +99,20 @@ class _Sum:
             if any(u.op == "psi" for u in found.witness["partial"].nodes) == by_gamma:
                 yield found
 
-    def apart(self) -> Suggestions:
-        """One sum for each kind of term."""
-        parts = [key * c for key, c in kinds(self.t, self.k, self.goal.box).items()]
-        sums = [(bind("sum", self.k.label, part, *self.kernel.ends), 1) for part in parts]
-        if len(parts) > 1 and self.target and not operators(self.target):
-            yield Suggestion(total(sums), self.sides)
-
     def like_exp(self) -> Suggestions:
         """Compare term by term with the series of an exponential on the other side."""
         for u in kernels(self.target) if self.target and not self.high else ():
             if u.op == "exp" and (pair := linear_in(self.target, u)):
-                for shift in dict.fromkeys([ZERO, self.low]):
+                for shift in dict.fromkeys([self.low, ZERO]):
                     own = {"name": "exp", "xyn": (u.args[0], ONE, ONE), "weights": pair[1:]}
                     yield Suggestion(self.target, self.sides, series, own | {"shift": shift})
 
     def known(self) -> Suggestions:
         """A known series, or a part of one. Far from its mean, tilt it as Chernoff does."""
+        parts = [key * c for key, c in kinds(self.t, self.k, self.goal.box).items()]
+        if len(parts) > 1 and self.target:  # take out one kind of term at a time
+            for own in islice(series_like(parts[0], self.k, self.goal.box, self.low), 1):
+                yield Suggestion(self.target, self.sides, series, own)
         for own in series_like(self.t, self.k, self.goal.box, self.low):
             name, (x, y, n), shift = own["name"], own["xyn"], own["shift"]
             whole, worth = known_series(self.k, **own)
@@ -186,9 +187,13 @@ class _Sum:
     def integral(self) -> Suggestions:
         """The integral of a term that is monotone, or has one peak."""
         name, side = self.k.label, self.sides[0]
-        peaks = [(self.low - 1, 1), (self.low, 0), (self.high, 0)]
+        if any(u.is_operator or u.op in ("gamma", "rgamma") for u in self.t.nodes):
+            return
+        turns = [a - b for u in self.t.nodes for a, b in pairwise(branches(u))]
         with suppress(StuckError):
-            peaks[1:1] = [(r, 0) for r in roots(derivative(self.smoothed(self.t), name), name)]
+            turns = turns or [derivative(self.smoothed(self.t), name)]
+        peaks = [(r, 0) for g in turns for r in roots(g, name)]
+        peaks = [(self.low - 1, 1), *peaks, (self.low, 0), (self.high, 0)]
         for peak, before in peaks:
             with suppress(StuckError):
                 bound = peak and integral_bound(self.kernel, side, peak, before)
@@ -208,12 +213,14 @@ def by_convergence(cover: Covering, goal: Goal) -> Step | None:
     test = next((x for x in operators(goal.f) if x.op == "converges" and x.body.op == "sum"), None)
     if not test or not isinstance(test.body, Operator):
         return None
-    own = _Sum(cover, goal, test.body)
+    own = _Sum(cover, goal, test.body, ())
     t, likes = own.t, [(number(10**9), False), (number(-(10**9)), False)]
     if goal.f is test:
         waves = [u for u in t.nodes if u.op in ("sin", "cos") or u.args[:1] == (-ONE,)]
-        size = own.smoothed(replace(t, dict.fromkeys(waves, ONE)))
-        likes = [(own.ratio(), True), (size, False), (-size, False)]
+        size = replace(t, dict.fromkeys(waves, ONE))
+        sizes = [size, *(replace(size, {u: v}) for u in size.nodes for v in branches(u))]
+        likes = [(own.ratio(), True)]
+        likes += [(own.smoothed(u) * side, False) for u in sizes for side in (1, -1)]
     starts = dict.fromkeys([_FAR, maximum(own.low + 1, _FAR)])
     tests = ({"like": u, "start": x, "by_ratio": flag} for x in starts for u, flag in likes)
     return next(filter(None, (cover.by(summable, goal, **witness) for witness in tests)), None)
