@@ -5,11 +5,14 @@ Each claim is that the mean of n draws is within a radius of the law's mean, exc
 boundkit. `python -m benchmarks.bench_power fisk lomax` prints the rows of those laws.
 """
 
+import math
 import sys
 import time
 import warnings
+from functools import partial
 
 import numpy as np
+from hypothesis import strategies as st
 from scipy import fft, stats
 from scipy.stats._distr_params import distcont
 
@@ -88,7 +91,28 @@ def cases(scale):
     return []
 
 
+def false_alarms(repeats=100, level=0.1):
+    """On claims whose tail is exactly delta, and on a search whose every input is such a claim."""
+    tight = {"delta": 1e-6, "level": level, "trials": 30_000}
+    for law, method in (
+        (stats.fisk(4), "importance"),
+        (stats.t(3), "splitting"),
+        (stats.Logistic(), "auto"),
+    ):
+        isf = law.isf if hasattr(law, "isf") else law.iccdf
+        claim = {"n": 3, "radius": isf(-math.expm1(math.log1p(-1e-6) / 3)), "method": method}
+        check = partial(bk.check_tail, lambda x: x.max(axis=1), law, **claim, **tight)
+        yield f"the largest of 3 draws, {method}", [check(rng=k).status for k in range(repeats)]
+    claim = {"radius": 0.9, "delta": 0.1, "level": level, "trials": 500, "examples": 3}
+    check = partial(bk.check_promise, lambda rng, x: rng.random(), inputs=st.integers(), **claim)
+    yield "a search over inputs", [check(rng=k).status for k in range(repeats)]
+
+
 def findings():
+    for name, statuses in false_alarms():
+        count = statuses.count("rejected")
+        met = count <= len(statuses) / 10
+        yield Finding(f"false alarms: {name}", f"{count} of {len(statuses)}", "at most 10%", met)
     every = laws()
     for n in (1, 100):
         verdicts = {name: check(law, n) for name, law in every.items()}
