@@ -2,7 +2,7 @@
 
 import traceback
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import hypothesis
@@ -29,7 +29,7 @@ class GivenSearch:
     calls: int = 0  # in that example
 
     @classmethod
-    def current(cls) -> Self | None:
+    def current(cls) -> "GivenSearch | None":
         """That of the running test, if it is one of Hypothesis'."""
         if not hypothesis.currently_in_test_context():
             return None

@@ -67,17 +67,18 @@ def loops(experiment: Experiment) -> bool:
     """Whether the function makes Python calls for each trial. This measures no time."""
     if sys.getprofile():  # a profiler has the hook
         return False
-    rng, events = np.random.default_rng(0), []
+    rng, events, counts = np.random.default_rng(0), list[str](), []
     for trials in (_COPIES, 2 * _COPIES):
-        samples, seen = experiment.draw(trials, rng), []
+        samples = experiment.draw(trials, rng)
+        events.clear()
         experiment.errors(samples.copy(), rng)  # a first call may import and cache
-        sys.setprofile(lambda *_, seen=seen: seen.append(None))
+        sys.setprofile(lambda _frame, event, _argument: events.append(event))
         try:
             experiment.errors(samples, rng)
         finally:
             sys.setprofile(None)
-        events.append(len(seen))
-    return events[1] - events[0] >= _COPIES
+        counts.append(len(events))
+    return counts[1] - counts[0] >= _COPIES
 
 
 def _law_is_stuck(experiment: Experiment, rng: np.random.Generator) -> bool:

@@ -52,7 +52,7 @@ class QuantileMap:
             x += coefficients.take(cell)
         if len(rest := np.flatnonzero(np.isnan(x))):
             x[rest] = self.exact(z[rest])
-        return x.reshape(normals.shape)
+        return np.reshape(x, normals.shape)
 
     def exact(self, z: Array) -> Array:
         z = z.clip(self.low, self.high)
