@@ -10,7 +10,7 @@ from flint import ctx
 from ..precision import workprec
 from .algebra.functions import substitute
 from .algebra.operators import operators
-from .algebra.terms import ZERO, Term, variable
+from .algebra.terms import ZERO, Term, is_whole, variable
 from .analysis.enclosures import ball_sign, value
 from .analysis.signs import constant_sign
 from .budget import StuckError
@@ -138,5 +138,6 @@ def fails_throughout(problem: Problem, point: Point, values: Span, holds: Holds)
     # Where a fact of the claim is undefined, the claim fails anyway.
     usable = takewhile(lambda fact: not fact.suffices or is_met(fact), problem.facts)
     failures = [fact.condition.negated() for fact in usable if not (fact.only_if or fact.over)]
-    is_whole = _is_whole(problem.spans, {**point, name: ZERO})
-    return is_whole and all(map(is_met, problem.conditions)) and any(map(is_true, failures[::-1]))
+    integers = [point[span.name] for span in problem.spans if span.integer and span.name != name]
+    are_whole = all(is_whole(x, (name,) * values.integer) for x in integers)
+    return are_whole and all(map(is_met, problem.conditions)) and any(map(is_true, failures[::-1]))

@@ -32,6 +32,7 @@ class Decision(Displayed, Verdict):
     undefined: bool = False
     seconds: float = 0.0
     certificate: dict[str, Any] | None = field(default=None, compare=False)
+    threshold: Fraction | None = None  # from which on a claim holds, if it was asked `eventually`
 
     @property
     def checked(self) -> bool:

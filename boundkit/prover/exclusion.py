@@ -33,6 +33,15 @@ def rules_out(
 
     `problem` has the constant as a variable, and `witness` refutes its value `failing`.
     """
+    families = _families(problem, witness, (failing - variable(values.name)) * safe)
+    found = (fails_for_each(search, problem, point, failing, values) for point in families)
+    return next(filter(None, found), None)
+
+
+def fails_for_each(
+    search: Search, problem: Problem, point: Point, failing: Term, values: Span
+) -> dict[str, Any] | None:
+    """The same, by one point that moves with the constant."""
     steps: list[Step] = []
 
     def holds(goal: Goal) -> bool:
@@ -40,13 +49,10 @@ def rules_out(
         steps.extend([step] if step else [])
         return step is not None
 
-    for point in _families(problem, witness, (failing - variable(values.name)) * safe):
-        steps.clear()
-        with suppress(StuckError, InputError):
-            if fails_throughout(problem, point, values, holds):
-                premises = tuple(dict.fromkeys(steps))
-                whole = {**point, values.name: failing}
-                return certify(
-                    problem, Status.REFUTED, throughout=values, point=whole, premises=premises
-                )
+    with suppress(StuckError, InputError):
+        if fails_throughout(problem, point, values, holds):
+            premises, whole = tuple(dict.fromkeys(steps)), {**point, values.name: failing}
+            return certify(
+                problem, Status.REFUTED, throughout=values, point=whole, premises=premises
+            )
     return None

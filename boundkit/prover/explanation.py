@@ -38,7 +38,7 @@ _WORDS = {
     "multiple": "subtract {m} times the left side of {condition}",
     "rising": "it {course} in {name}, so take {name} = {r}",
     "whole": "it is an integer",
-    "rounded": "write {kernel} as an integer that is within 1 of its operand",
+    "named": "make {kernel} a variable",
     "stepwise": "by induction on {name}",
     "vacuous": "no point here has {condition}",
     "either": "it holds with either branch of {kernel}",

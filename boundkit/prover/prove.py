@@ -16,6 +16,7 @@ from ..symbolic.parser import parse_statement
 from ..verdicts import Status
 from .decide import Attempt
 from .decision import Decision
+from .thresholds import find_threshold
 
 DEFAULT_WORK = 12
 MAX_BUDGET = 10**6
@@ -43,6 +44,7 @@ def prove(
     where: Any = (),
     *,
     integer: Any = (),
+    eventually: Any = None,
     timeout: Number | None = None,
     work: Number | None = None,
 ) -> Decision:
@@ -51,6 +53,7 @@ def prove(
     The claim and each condition are text or SymPy relations. `integer` names the integer
     variables, and all others are real. The status is "undecided" once the budget is spent: so many
     units of `work`, which come out the same on any machine, or `timeout` seconds of wall time.
+    With `eventually`, the claim is about large values of that variable: see `Decision.threshold`.
 
     >>> prove("log(1+x) <= x", where=["x > -1"])
     proved: log(1 + x) <= x for all real x with x > -1
@@ -61,7 +64,10 @@ def prove(
     statement = parse_statement(claim, where, integer)
     try:
         with working(timeout, work):
-            decision = Attempt(pose(statement)).decide()
+            if eventually is None:
+                decision = Attempt(pose(statement)).decide()
+            else:
+                decision = find_threshold(statement, str(eventually))
     except OutOfTimeError:
         decision = Decision(Status.UNDECIDED, statement, "The budget ran out before work began.")
     return replace(decision, seconds=time.monotonic() - started)

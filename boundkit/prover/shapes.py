@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from flint import fmpq
 
-from ..checker.algebra.functions import HALF, exp, log
+from ..checker.algebra.functions import HALF, exp, log, sin, substitute
 from ..checker.algebra.polynomials import cancel, collect, expand, factor, root_split
 from ..checker.algebra.terms import ONE, PI, ZERO, Term, total, variable
 from ..checker.budget import StuckError
@@ -87,6 +87,8 @@ def roots(g: Term, name: str, depth: int = 4) -> list[Term]:
                 for inner, value in _isolated(part, name) if name in part.names and depth else ():
                     solved = inner.op == "var"
                     found += [cancel(value)] if solved else roots(inner - value, name, depth - 1)
+        if not found and name in g.names:
+            found = [x for x in (ONE, ZERO) if substitute(g, {name: x}) is ZERO]
     return [root for root in dict.fromkeys(found) if name not in root.names]
 
 
@@ -118,4 +120,7 @@ def _isolated(g: Term, name: str) -> list[tuple[Term, Term]]:
         return [(term.args[0], log(value) if term.op == "exp" else exp(value))]
     if term.op in ("sin", "cos") and value is ZERO:
         return [(term.args[0], PI * (k + HALF * (term.op == "cos"))) for k in range(-4, 4)]
+    if term.op == "sin":
+        angles = (PI * fmpq(k, 12) for k in range(-6, 7))
+        return [(term.args[0], angle) for angle in angles if sin(angle) is value]
     return [(term, value)] if term.op == "var" else []

@@ -49,6 +49,7 @@ class Function:
 
     trend: int = 0  # 1 if it rises strictly, and -1 if it falls strictly
     limits: tuple[str, str] = ("-inf", "inf")  # at the ends of the domain, if it has a trend
+    inverse: str = ""  # if it rises, and reaches its finite limits
     odd: bool = False
     values: Mapping[int, str] = field(default_factory=dict)  # exact ones
 
@@ -191,6 +192,45 @@ FUNCTIONS = {
         values={0: "0", 1: "pi/4"},
         series=arb_series.atan,
         spellings=("arctan",),
+    ),
+    "asin": Function(
+        Routes(arb.asin, "numpy.arcsin", "mpmath.asin"),
+        derivative="1/sqrt(1 - x^2)",
+        domain=(-1, 1),
+        closed=True,
+        trend=1,
+        limits=("-pi/2", "pi/2"),
+        inverse="sin(x)",
+        odd=True,
+        values={0: "0", 1: "pi/2"},
+        spellings=("arcsin",),
+    ),
+    "acos": Function(
+        Routes(arb.acos, "numpy.arccos", "mpmath.acos"),
+        definition="pi/2 - asin(x)",
+        spellings=("arccos",),
+    ),
+    # The angle of the point (y, x), from that of (|y|, x). sign(2*sign(x) + 1) is 1 at 0.
+    "atan2": Function(
+        definition="2*atan(x/(sqrt(x^2 + y^2) + abs(y)))*sign(2*sign(y) + 1)"
+        " + pi/2*sign(2*sign(x) + 1)*(1 - sign(2*sign(y) + 1))",
+        arity=2,
+    ),
+    "lambertw": Function(definition="lambertw_e(e*x)", sympy="LambertW", tex="W"),
+    # W(x/e), because the end of a domain must be a double.
+    "lambertw_e": Function(
+        Routes(
+            lambda x: x if x == -1 else (x / arb.const_e()).lambertw(),
+            "boundkit.symbolic.lambert.double",
+            "boundkit.symbolic.lambert.precise",
+        ),
+        derivative="1/(x + exp(1 + lambertw_e(x)))",
+        domain=(-1, inf),
+        closed=True,
+        trend=1,
+        limits=("-1", "inf"),
+        inverse="x*exp(1 + x)",
+        values={-1: "-1", 0: "0"},
     ),
     "sinh": Function(
         Routes(arb.sinh, "numpy.sinh", "mpmath.sinh"), definition="(exp(x) - exp(-x))/2"

@@ -187,6 +187,7 @@ UNSOUND = [
     (beyond("x^2 < 0*c", point={"x": "sqrt(-c)"}), "may be undefined"),
     (beyond("x > c", point={"x": "3"}), "may hold"),
     (beyond("x < c", "x < 0", point={"x": "3"}, shown=["3 - c > 0 | c(1,2)"]), "may hold"),
+    (beyond("k < 0*c", integer=("k",), values="c(0,2)", point={"k": "c", "c": "1"}, shown=["c >= 0 | c(0,2)"]), "may hold"),
     (beyond("k^2 >= k + 0*c", integer=("k",), point={"k": "1/2"}, shown=["1 > 0"]), "may hold"),
 ]
 # fmt: on

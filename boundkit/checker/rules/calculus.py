@@ -1,6 +1,7 @@
 """Rules of calculus in one variable, with the others held fixed.
 
-They compare values at different points, so f must be smooth, and no premise has conditions.
+They compare values at different points, so f must be smooth, and a premise keeps no
+condition on the variable that moves.
 """
 
 from collections.abc import Iterable, Iterator
@@ -15,7 +16,7 @@ from ..algebra.terms import Term, total, variable
 from ..analysis.enclosures import ball_sign, taylor, value
 from ..analysis.signs import constant_sign
 from ..budget import StuckError
-from ..goals import Goal, Span
+from ..goals import NONNEGATIVE, Condition, Goal, Span
 from .premises import Premises, Sign, require, rule
 
 MAX_ORDER = 30
@@ -46,12 +47,14 @@ def monotone(
 
 @rule
 def rising(use: Premises, goal: Goal, name: str, r: Term, inward: Sign) -> Iterator[Goal]:
-    """f >= 0 if x lies on one side of r, f rises to that side, and the goal holds at x = r."""
+    """f >= 0 if x lies on one side of r, f rises from r to that side, and it holds at x = r."""
     use.require_smooth(goal.f, goal.box)
-    use.require_defined(r, goal.box)
-    yield Goal(derivative(goal.f, name) * inward, goal.box)
+    use.require_defined(r, goal.box.changed(name))
+    side = Condition((variable(name) - r) * inward, NONNEGATIVE)
+    others = (c for c in goal.given if name not in c.term.names)
+    yield Goal(derivative(goal.f, name) * inward, goal.box, False, (side, *others))
     yield goal.about(substitute(goal.f, {name: r}))
-    yield goal.about((variable(name) - r) * inward, False)
+    yield goal.about(side.term, False)
     yield from (goal.about(gap, True) for gap in goal.box[name].gaps(r))
 
 

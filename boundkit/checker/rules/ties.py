@@ -1,8 +1,9 @@
 """Rules that use the conditions of a goal. Each argues at one point at a time, on any box."""
 
 from collections.abc import Iterator
+from math import lcm
 
-from ..algebra.functions import replace
+from ..algebra.functions import end_limit, formula, replace
 from ..algebra.terms import ZERO, Term, is_whole, variable
 from ..goals import NONNEGATIVE, NONZERO, POSITIVE, VANISHING, Box, Condition, Goal, Span
 from .premises import Premises, require, require_equal, rule_on_any_box
@@ -67,18 +68,28 @@ def multiple(
 
 @rule_on_any_box
 def whole(use: Premises, goal: Goal) -> Iterator[Goal]:
-    """An integer is >= 0 if it is > -1."""
-    require(not goal.strict and is_integer(goal.f, goal.box), "the goal is not about an integer")
-    yield goal.about(goal.f + 1, True)
+    """An integer is >= 0 if it is > -1. Here it is f without its denominators."""
+    f = goal.f * lcm(*(int(q.q) for _, q in goal.f.summands()))
+    require(not goal.strict and is_integer(f, goal.box), "the goal is not about an integer")
+    yield goal.about(f + 1, True)
 
 
 @rule_on_any_box
-def rounded(use: Premises, goal: Goal, kernel: Term) -> Iterator[Goal]:
-    """floor(u) is an integer k with k <= u < k + 1."""
+def named(use: Premises, goal: Goal, kernel: Term) -> Iterator[Goal]:
+    """floor(u) is an integer k with k <= u < k + 1. A function of u that has an inverse is a k
+    between its limits, with inverse(k) = u.
+    """
     terms = [goal.f, *(c.term for c in goal.given)]
-    require(kernel.op == "floor" and any(kernel in t.nodes for t in terms), "it has no such floor")
-    u, k = kernel.args[0], variable(goal.box.fresh("k"))
-    given = [Condition(replace(c.term, {kernel: k}), c.signs) for c in goal.given]
-    given += [Condition(u - k, NONNEGATIVE), Condition(k + 1 - u, POSITIVE)]
-    box = Box((*goal.box.ranges, Span(k.label, None, None, integer=True)))
+    require(any(kernel in term.nodes for term in terms), "the goal has no such kernel")
+    k, function = variable(goal.box.fresh("k")), kernel.function
+    if function and function.inverse:
+        low, high = (x if isinstance(x := end_limit(function, s), Term) else None for s in (-1, 1))
+        span = Span(k.label, low, high, frozenset(s for s, x in ((1, low), (-1, high)) if x))
+        given = [Condition(formula(function.inverse, k) - kernel.args[0], VANISHING)]
+    else:
+        require(kernel.op == "floor", "the kernel has no inverse")
+        span, gap = Span(k.label, None, None, integer=True), kernel.args[0] - k
+        given = [Condition(gap, NONNEGATIVE), Condition(1 - gap, POSITIVE)]
+    given += [Condition(replace(c.term, {kernel: k}), c.signs) for c in goal.given]
+    box = Box((*goal.box.ranges, span))
     yield Goal(replace(goal.f, {kernel: k}), box, goal.strict, tuple(given))

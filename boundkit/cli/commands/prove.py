@@ -31,6 +31,7 @@ def command(
         "--where", "COND", "A condition, such as '0 < x <= 1'. Repeat it."
     ),
     integer: list[str] | None = option("--integer", "NAME", "An integer variable. Repeat it."),
+    eventually: str | None = option("--eventually", "NAME", "Find from where on it holds."),
     minimize: str | None = option("--minimize", "NAME", "Find the least such constant."),
     maximize: str | None = option("--maximize", "NAME", "Find the greatest such constant."),
     work: str | None = option("--work", "W", "Units of work allowed, each about a second (12)."),
@@ -47,7 +48,9 @@ def command(
     if certificate:
         check_destination(certificate, force=force)
     if minimize is None and maximize is None:
-        decision = bk.prove(claim, where, integer=integer, timeout=timeout, work=work)
+        decision = bk.prove(
+            claim, where, integer=integer, eventually=eventually, timeout=timeout, work=work
+        )
         _keep(certificate, [decision.certificate] if decision.certificate else [])
         if as_json:
             print_json(_record(decision, explain))
@@ -55,6 +58,8 @@ def command(
             reason = [decision.reason] if decision.reason else []
             show(*_heading(str(decision.status), decision), *reason, *_steps(decision, explain))
         return exit_status(decision.status)
+    if eventually is not None:
+        raise InputError("--eventually cannot be combined with --minimize or --maximize")
     best = bk.best_constant(
         claim,
         where,
@@ -92,6 +97,7 @@ def _record(decision: Decision, explain: bool) -> dict[str, Any]:
         "domain": statement.domain_text(),
         "witness": witness and {name: number_text(x) for name, x in witness.items()},
         "undefined": decision.undefined,
+        "threshold": None if decision.threshold is None else number_text(decision.threshold),
         "reason": decision.reason,
         **({"steps": decision.steps} if explain else {}),
     }

@@ -113,7 +113,7 @@ def by_inverting(search: Search, goal: Goal, depth: int) -> Attempts:
     f, parts = goal.f, goal.f.summands()
     bases = {t * q: {u: k for u, k in t.factors() if u.names} for t, q in parts}
     inner = (n for own in bases.values() for u in own if u.op not in _POWERS for n in u.nodes)
-    if len(goal.names) < 2 or any(n.names and n.op not in _PLAIN for n in inner):
+    if any(n.names and n.op not in _PLAIN for n in inner):
         return
     powers = [part for part, own in bases.items() if any(u.op in _POWERS for u in own)]
     roots = [part for part, own in bases.items() if any(k.q == 2 for k in own.values())]
@@ -121,7 +121,7 @@ def by_inverting(search: Search, goal: Goal, depth: int) -> Attempts:
     if opposed := _opposed(search, goal, part, f - part):
         p, n = opposed
         is_lone = len(powers) == 1 and any(node.op in ("log", "pow") for node in part.nodes)
-        if powers and (len(parts) == 2 or is_lone):
+        if powers and (is_lone or len(parts) == 2 <= len(goal.names)):
             yield from search.trying(logarithms, goal, depth, p=p, n=n)
         elif len(roots) == 1 and goal.given and not powers:
             partly = not search.is_plausible(goal.about(p**2 - n**2))

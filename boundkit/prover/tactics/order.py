@@ -11,6 +11,7 @@ from ..domains import Cover
 from ..inquiry import at_a_glance
 from ..search import Search
 from . import angles, cases, coefficients, cuts, factors, line, monotone, relax, renaming, subdivide
+from .integers import by_inverse
 
 Tactic = Callable[[Search, Goal, int], Step | None]
 
@@ -63,6 +64,8 @@ class Prover(Search):
             return step
         if not self.is_plausible(goal):
             return None
+        if step := next(by_inverse(self, goal, depth), None):
+            return step
         if goal.given:
             return cases.under_conditions(self, goal, depth)
         if not goal.box.is_open:
@@ -78,7 +81,7 @@ class Prover(Search):
         if g is not goal.f:
             return self.by(smoothing, goal, depth)
         for step in factors.by_inverting(self, goal, depth):
-            if step or depth < _SECOND_THOUGHTS:
+            if step or (depth < _SECOND_THOUGHTS and len(g.names) > 1):
                 return step
         tactics = _ONE_VARIABLE if len(g.names) == 1 else _DEEP if depth else _SHALLOW
         if depth and self.trend(g, goal.box) == 0:

@@ -42,6 +42,10 @@ def _roots(goal: Goal) -> Iterator[Root]:
             yield Root(c, goal.box[name], r, slope)
 
 
+def _uses(goal: Goal, name: str) -> int:
+    return sum(name in c.term.names for c in goal.given)
+
+
 def definition(goal: Goal) -> dict[str, Any] | None:
     """How to solve an equation that is linear in a variable."""
     found = (root for root in _roots(goal) if root.condition.signs == VANISHING)
@@ -53,7 +57,8 @@ def order(goal: Goal) -> dict[str, Any] | None:
     for root in _roots(goal):
         c, span, r, slope = root
         is_linear = r.names and all(u.label or not u.names for u, _ in c.term.summands())
-        if is_linear and not span.gaps(r) and is_integer(r, goal.box) >= span.integer:
+        is_free = not span.gaps(r) and _uses(goal, span.name) == 1
+        if is_linear and is_free and is_integer(r, goal.box) >= span.integer:
             return root.witness(ONE if slope.value > 0 else -ONE)
     return None
 
@@ -114,8 +119,7 @@ def by_slack(search: Search, goal: Goal, depth: int) -> Attempts:
 
     def cost(root: Root) -> tuple[bool, bool, int]:
         loses_integers = root.span.integer and not is_integer(root.r, goal.box)
-        uses = sum(root.span.name in c.term.names for c in goal.given)
-        return loses_integers, bool(root.slope.names), uses
+        return loses_integers, bool(root.slope.names), _uses(goal, root.span.name)
 
     for root in sorted(_roots(goal), key=cost):
         with suppress(StuckError):
@@ -154,7 +158,6 @@ def by_rising(search: Search, goal: Goal, depth: int) -> Attempts:
     for c in (c for c in goal.given if c.signs not in (NONZERO, VANISHING)):
         for name in sorted(c.term.names & goal.f.names):
             with suppress(StuckError):
-                inward = search.trend(derivative(c.term, name), goal.box)
-                if inward and search.trend(derivative(goal.f, name), goal.box) == inward:
+                if inward := search.trend(derivative(c.term, name), goal.box):
                     for r in roots(c.term, name):
                         yield from search.trying(rising, goal, depth, name=name, r=r, inward=inward)
