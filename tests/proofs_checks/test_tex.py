@@ -85,6 +85,9 @@ TWO = ["a <= b", "b < c"]
         (r"\[a \le b \quad \text{(for small $b$)}\]", ["skipped"]),
         (r"\[a = \begin{cases} 1 & b < c \\ 2 & b \ge c \end{cases}\]", ["skipped"]),
         (r"\[a = \left(\begin{array}{c} b \\ -c \end{array}\right)\]", ["skipped"]),
+        (align(r"a \le{}& b < \\ &< c"), TWO),
+        (r"\[a \le b \quad \text{w.h.p.}\] \[\exists a : a \le b\]", ["skipped", "skipped"]),
+        (r"\[a \le b \quad \text{by Lemma 2, for $a \ge 5$}\]", ["skipped"]),
         (r"\[AB = BA\] \[x + y\]", ["skipped", "skipped"]),
     ],
 )

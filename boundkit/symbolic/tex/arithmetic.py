@@ -9,6 +9,7 @@ from ..functions import FUNCTIONS
 from ..parser_tree import CONSTANTS, Node
 from .cleaning import NAMED, VAGUE
 from .tokens import CLOSERS, Token, outermost, refusal, spelled, split
+from .writing import GREEK
 
 OPERATORS = (r"\sum", r"\prod", r"\int", r"\lim", r"\inf", r"\sup", r"\mathbb{E}", r"\mathbb{P}")
 
@@ -182,8 +183,10 @@ class Expressions:
 
     def _note(self, name: str) -> None:
         """A letter before a bracket is a factor only if the statement shows it to be a number."""
+        stem = name.partition("_")[0]
         if self.peek() not in ("(", "["):
-            self.names.numbers.add(name)
+            is_word = len(stem) > 1 and not GREEK.fullmatch(stem)  # as in \operatorname{sgn} x
+            (self.names.doubtful if is_word and self.at_factor() else self.names.numbers).add(name)
             return
         rest = self.over(self.tokens[self.place :])
         inside = rest.enclosed()
@@ -191,7 +194,6 @@ class Expressions:
         is_needed = signs or (rest.peek() in ("^", "!") and len(inside) > 1)
         if name in _ORDERS and name not in self.names.numbers:
             self.fail(f"{name}(...) hides a constant")
-        stem = name.partition("_")[0]
         if not is_needed or "," in signs or (stem in _FUNCTION_LETTERS and stem not in inside):
             self.fail(f"{name} may be a function or a factor; define it, or write \\cdot after it")
         if name not in CONSTANTS:
@@ -253,6 +255,7 @@ class Expressions:
         if self.peek() in ("^", "!"):
             reader = self.over(inside)
             node = reader.atom()
+            node = Node("factorial", (node,)) if reader.take("!") else node
             is_plain = not reader.peek()
         else:
             node, adds = self.read(inside), bool(signs - {"/"})

@@ -119,7 +119,7 @@ def _sorted(tokens: Sequence[Token]) -> tuple[list[list[Token]], list[Clause]]:
         goes_on = r"\for" in breaks or (is_said and r"\quad" not in breaks)
         if found and (goes_on or (is_range and (is_said or r"\and" not in breaks))):
             given.append(clause)
-        elif given or len(clause) > 1 or (found and not has_relation(clause[0])):
+        elif given or len(clause) > 1 or (len(clauses) > 1 and not has_relation(clause[0])):
             raise refusal(
                 "it is unclear which relation is a claim and which a condition", clause[0]
             )

@@ -7,7 +7,7 @@ become `\for`, `\and` or one token `\text{words}`.
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, islice
 
 from pylatexenc.latexencode import get_builtin_uni2latex_dict
 
@@ -74,6 +74,10 @@ def cleaned(tokens: Iterable[Token]) -> list[Token]:
         token = stream.popleft()
         if _SPACE.fullmatch(token):
             spaces += 1
+            continue
+        beside = {*found[-1:], *islice(stream, 1, 2)}
+        if token == "{" and stream and stream[0] == "}" and not beside & {"^", "_"}:
+            stream.popleft()  # An empty group only sets a space.
             continue
         for new in _meaning(token, stream):
             if found and (pair := _PAIRS.get((found[-1], new))):

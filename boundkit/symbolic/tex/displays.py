@@ -12,7 +12,10 @@ from .tokens import Token, is_open, outermost, refusal, split
 
 _ARROWS = (r"\implies", r"\iff")
 _REASON = re.compile(r"\\text\{[ (\[]*(by|since|using|because|from|see)\b|\\because", re.I)
-_LABEL = re.compile(r"\(?(\\(text|eqref|[cC]?ref|cite)\b.*|[\w*]{1,3}\))")
+_LABEL = re.compile(
+    r"\(?(\\(eqref|[cC]?ref|cite)\b.*|[\w*]{1,3}\)"
+    r"|\\text\{[ (\[]*([A-Z\d\\]|\w{1,3}\)|.*(inequality|bound|ity\b|definition|assumption)).*)"
+)
 _QUALIFIER = re.compile(
     r"\b(for|if|when\w*|where|with|provided|unless|otherwise|as|on|at|some|large|small|not)\b", re.I
 )
@@ -54,8 +57,8 @@ def _cut(before: list[Token], row: list[Token]) -> tuple[list[Token], list[Token
             head, tail = tokens[len(before) : place], tokens[place:]
             words = [x for x in tail if x not in (",", r"\quad", "(", "[")] or [Token()]
             text = "".join(x for x in tail if x not in (",", r"\quad"))
-            is_label = _LABEL.fullmatch(text) and not _QUALIFIER.search(text)
-            if _REASON.match(words[0]) or (is_label and not has_relation(tail)):
+            is_label = _LABEL.fullmatch(text) and not has_relation(tail)
+            if (is_label or _REASON.match(words[0])) and not _QUALIFIER.search(text):
                 return head, [x for x in tail[:1] if x == ","]
             return head, tail
     return tokens[len(before) :], []
@@ -77,7 +80,8 @@ def _chains(tokens: Sequence[Token], *, is_one: bool) -> Iterator[list[Token]]:
             chain, beside = [], []
         elif chain and not goes_on:
             chain.append(first.but("\\\\"))  # The reader refuses both steps that touch it.
-        head, tail = _cut(chain, row[first == r"\and" :])
+        is_repeated = chain[-1:] == [first] and first != "-"  # on both sides of a line break
+        head, tail = _cut(chain, row[(is_repeated and first in SIGNS) or first == r"\and" :])
         chain, beside = chain + head, beside + [first.but(",")] * bool(tail) + tail
         is_ended = bool(tail)
     if chain or beside:
@@ -89,11 +93,12 @@ def relations(tokens: Sequence[Token], *, is_one: bool) -> Iterator[Relation]:
     for chain in _chains(tokens, is_one=is_one):
         try:
             found = claims(chain)
-            for claim, _, _ in found:
-                start = len(split(claim, (*RELATIONS, *VAGUE))[0][0])
-                for at, token in enumerate(claim[start:], start):
-                    if token.startswith(r"\text{") and _QUALIFIER.search(token):
-                        raise refusal("cannot read the words that qualify this", claim, at)
+            for later, (claim, _, _) in enumerate(found):
+                start = 0 if later else len(split(claim, (*RELATIONS, *VAGUE))[0][0])
+                for at in outermost(claim):
+                    is_words = claim[at].startswith(r"\text{") and (" " in claim[at] or not at)
+                    if is_words and at >= start:
+                        raise refusal("these words may qualify the claim", claim, at)
         except InputError as error:
             yield Relation(chain[0], [], error=error)
             continue

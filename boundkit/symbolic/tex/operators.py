@@ -225,9 +225,9 @@ class Formulas(Expressions):
             self.take()
             top, below = self.argument(), self.argument()[1:]
             below, order = (below[:-2], top[-1]) if len(top) > 1 else (below, "1")
-        x = self.read(below)
+        x = self.read(below) if below else INFINITY
         if x.op != "name" or not re.fullmatch("[1-9]", order):
-            self.fail("a derivative needs one variable")
+            self.fail(r"write a derivative as \frac{d}{dx} or \partial_x before a formula")
 
         def make(body: Node) -> Node:
             if body.op in ("*", "/") and (is_bracket or "*" in self.tokens[start : self.place]):

@@ -3,38 +3,20 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 from ...errors import InputError
 from ..parser_tree import AVERAGES, BINDERS, MAX_LENGTH, Chain, Node
-from ..sharing import bearing_on
+from ..sharing import bearing_on, defined_name
 from .arithmetic import Letters, bare, number
 from .clauses import Clause, claims, conditions
-from .cleaning import RELATIONS, prose
-from .operators import INFINITY, Formulas, with_formula
+from .cleaning import prose
+from .operators import Formulas, with_formula
+from .ranges import Reading, add_condition
 from .tokens import Token, refusal, split, tokenize
 
 _ESCAPED = re.compile(r"[\a\b\f\v]|\t(heta|au|imes|ext|frac|an|ilde|o\b)|\r(ight|ho)|\n(u|eq?)\b")
-_LAWS = {
-    "norm": "N Normal",
-    "bernoulli": "Bernoulli Bern Ber",
-    "binom": "Binomial Binom Bin",
-    "poisson": "Poisson Pois Poi",
-    "beta": "Beta",
-    "uniform": "Uniform Unif U",
-    "laplace": "Laplace Lap",
-}
-_SETS = re.compile(r"\\mathbb\{([RZN])\}(?:[_^]\{?(0|\+|\*|>=?\d+)\}?)?")
-
-
-@dataclass
-class Reading:
-    """Relations, and the variables that were said to be integers or any real number."""
-
-    chains: list[Chain] = field(default_factory=list)
-    integers: list[str] = field(default_factory=list)
-    reals: list[str] = field(default_factory=list)
 
 
 def math_tokens(text: str) -> list[Token]:
@@ -82,110 +64,19 @@ def read(claim: Sequence[Token], given: Sequence[Clause], names: Letters) -> Rea
             found.chains.append(reader.comparison(claim))
             if not found.chains[0].relations:
                 raise refusal("expected a comparison such as \\le", claim, len(claim))
-        naturals: list[Chain] = []
         for clause in given:
-            _condition(reader, clause, found, naturals)
-        stated = {
-            f"{a.text()} {sign} {b.text()}"
-            for chain in found.chains
-            for a, sign, b in chain.links()
-        }
-        for chain in naturals:  # They start at 1, unless the statement says that they start at 0.
-            if not {f"{(n := chain.sides[0].label)} >= 0", f"0 <= {n}"} & stated:
-                found.chains.append(chain)
+            add_condition(reader, clause, found)
+        links = {link for chain in found.chains[bool(claim) :] for link in chain.links()}
+        for n in found.naturals:  # They start at 1, unless a condition says that they start at 0.
+            if not {(n, ">=", number("0")), (number("0"), "<=", n)} & links:
+                found.chains.append(Chain((n, number("1")), (">=",)))
         found.chains = [replace(c, sides=tuple(map(_plain, c.sides))) for c in found.chains]
     if doubtful := names.doubtful - names.numbers:
         name = min(doubtful)
         raise InputError(
-            f"{name} before a bracket may be a function or a factor; define it, give it a range, "
-            "or write \\cdot after it"
+            f"{name} may be a function or a factor; define it, give it a range, or write \\cdot"
         )
     return found
-
-
-def _condition(reader: Formulas, clause: Clause, found: Reading, naturals: list[Chain]) -> None:
-    """Add a condition such as x > 0, or a, b > 0."""
-    (first, *rest), signs = split(clause[-1], RELATIONS)
-    tail = clause[-1][len(first) :]
-    if len(clause) > 1 and len(signs) > 1:
-        raise refusal("this comma is ambiguous: give each variable its own bounds", clause[-1])
-    for subject in (*clause[:-1], first):
-        if not signs or signs == [r"\sim"] or (signs == [r"\in"] and not _is_interval(rest[0])):
-            x = reader.read(subject)
-            if x.op != "name":
-                raise refusal("expected a comparison such as \\le", subject, len(subject))
-            if signs == [r"\sim"]:
-                law = _law(reader.over(rest[0]))
-                found.chains.append(Chain((x, law), ("~",), is_declaration=True))
-            else:
-                _member(reader, x, rest[0] if rest else [Token(r"\mathbb{R}")], found, naturals)
-        elif signs == ["=="] and r"\dots" in tail:
-            _member(reader, reader.read(subject), rest[0], found, naturals)
-        else:
-            found.chains.append(reader.comparison([*subject, *tail]))
-
-
-def _is_interval(tokens: Sequence[Token]) -> bool:
-    return bool(tokens) and tokens[0] in ("(", "[") and "," in tokens
-
-
-def _member(
-    reader: Formulas, x: Node, tokens: list[Token], found: Reading, naturals: list[Chain]
-) -> None:
-    r"""Add that x is in \mathbb{N} or the like, in [n], or in \{1, \dots, n\}."""
-    if match := _SETS.fullmatch("".join(tokens)):
-        kind, mark = match[1], match[2] or ""
-        if mark in ("+", "*", "0") and kind != "N":
-            raise refusal(r"this set may or may not hold 0; write _{>0} or _{\ge 0}", tokens)
-        (found.reals if kind == "R" else found.integers).append(x.label)
-        if bound := re.fullmatch(
-            r"(>=?)(\d+)", {"0": ">=0", "+": ">=1", "*": ">=1"}.get(mark, mark)
-        ):
-            found.chains.append(Chain((x, number(bound[2])), (bound[1],)))
-        elif kind == "N":
-            naturals.append(Chain((x, number("1")), (">=",)))
-        return
-    inside = tokens[1:-1] if tokens[:1] in (["["], [r"\{"]) else tokens
-    parts = [[Token("1")], inside] if tokens[:1] == ["["] else split(inside, [r"\dots"])[0]
-    if len(parts) != 2 or x.op != "name":
-        raise refusal("this set is no range of numbers", tokens)
-    high = reader.end(parts[1]) if parts[1] else INFINITY
-    found.integers.append(x.label)
-    found.chains.append(Chain((reader.read(parts[0]), x, high), ("<=", "<=")))
-
-
-def _law(reader: Formulas) -> Node:
-    r"""A law in the usual notation, or with SciPy's name and parameters in \mathtt."""
-    token = reader.take()
-    word = re.sub(r"^\\\w+\{ ?|\}$", "", token)
-    if word == "chi" and (scripts := reader.scripts()).get("^") == ["2"]:
-        args = (reader.read(scripts["_"]),) if "_" in scripts else ()
-        word, token = "chi2", Token(r"\mathtt")
-    else:
-        args = ()
-    if reader.peek() in ("(", "["):
-        for part in filter(None, split(reader.enclosed(), ",")[0]):
-            is_keyword = part[1:2] == ["=="]
-            value = reader.read(part[2 * is_keyword :])
-            args += (Node("keyword", (value,), str(part[0])) if is_keyword else value,)
-    if reader.peek():
-        reader.unknown()
-    if token.startswith(r"\mathtt"):
-        return Node("law", args, word)
-    name = next((name for name, words in _LAWS.items() if word in words.split()), "")
-    if not name or any(arg.op == "keyword" for arg in args):
-        reader.fail("authors differ on this law's parameters; state it as text, by SciPy's name")
-    if name == "laplace" and len(args) == 1:
-        args = (number("0"), *args)
-    if name in ("norm", "uniform") and len(args) != 2:
-        reader.fail("this law takes two parameters")
-    if name == "uniform" and args[0] != number("0"):
-        args = (args[0], Node("+", (args[1], Node("neg", args[:1]))))
-    if name == "norm" and args[1] != number("1"):
-        variance = bare(args[1])
-        is_square = variance.op == "^" and variance.args[1] == number("2")
-        args = (args[0], Node("abs", variance.args[:1]) if is_square else Node("sqrt", args[1:]))
-    return Node("law", args, name)
 
 
 def written_out(claim: Chain, given: Sequence[Chain]) -> Chain:
@@ -207,11 +98,11 @@ def written_out(claim: Chain, given: Sequence[Chain]) -> Chain:
     return replace(claim, sides=tuple(map(visit, claim.sides)))
 
 
-def check_letters(chains: Sequence[Chain], ranged: Iterable[str], random: Iterable[str]) -> None:
+def check_letters(chains: Sequence[Chain], ranged: set[str], random: Iterable[str]) -> None:
     """Refuse a letter that the plain notation would take for something else than is meant."""
     nodes = [node for chain in chains for side in chain.sides for node in side.walk()]
     free = {name for chain in chains for name in chain.names()}
-    if "i" in free - set(ranged):
+    if "i" in free - ranged:
         raise InputError("i may be the imaginary unit or an index; give it a range")
     for chain in chains[1:]:
         if not chain.names() and Node("name", label="e") in chain.sides:
@@ -220,12 +111,15 @@ def check_letters(chains: Sequence[Chain], ranged: Iterable[str], random: Iterab
     for chain in chains[1:]:
         if (head := chain.sides[0]).op == "call":
             binders += [Node("diff", chain.sides, x.label) for x in head.args]
-    stems = [name.partition("_")[0] for name in free if "_" in name]
+    defined = set(map(defined_name, chains[1:]))
     for name in sorted(free):
         stem, *marks = name.split("_")
         letters = {*marks, *(x for mark in marks if len(mark) < 3 for x in mark)}
         is_bound = any(name in node.names() and node.label in letters for node in binders)
-        if is_bound or (letters & free and stems.count(stem) > 1):
+        # What is said of x_n may be meant for x_1 too.
+        others = {x for x in free - {name} if x.startswith(f"{stem}_")}
+        is_general = name in ranged and (others - ranged or (others and name in defined))
+        if is_bound or (letters & free and is_general):
             raise InputError(f"{name} is a term of a sequence, and no variable")
     for node in nodes:
         if node.op in AVERAGES and not set(node.names()) & set(random):
@@ -233,6 +127,8 @@ def check_letters(chains: Sequence[Chain], ranged: Iterable[str], random: Iterab
         unknown = set(node.names()) - {*random, *ranged} if node.op in AVERAGES else set()
         if capitals := sorted(name for name in unknown if name[0].isupper()):
             raise InputError(f"{capitals[0]} may be random; give it a law or a range")
+        if node.op == "diff" and node.label not in node.args[0].names():
+            raise InputError(f"{node.args[0].text()[:60]} does not show its {node.label}")
         if node.op in ("gamma", "Phi") and node.op.title() in free:
             raise InputError(f"{node.op.title()} stands both for a function and for a variable")
 

@@ -86,7 +86,7 @@ def _closed(node: Any) -> str:
     if op in ("name", "infinity"):
         return name(label) if op == "name" else r"\infty"
     if op in ("E", "P"):
-        return rf"\mathbb{{{op}}}\left[{chain(node.args, label.split())}\right]"
+        return rf"\mathbf{{{op}}}\left[{chain(node.args, label.split())}\right]"
     if op == "keyword":
         return f"{name(label)}={parts[0]}"
     if op == "law" and label == "norm" and len(parts) == 2 and "=" not in "".join(parts):
