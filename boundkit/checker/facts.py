@@ -8,10 +8,11 @@ from ..symbolic.parser_tree import Node
 from .algebra.calculus import derivative
 from .algebra.functions import absolute, branches, floor, log, power, psi
 from .algebra.operators import Operator, bind, near
-from .algebra.terms import ONE, ZERO, Term, variable
+from .algebra.terms import ONE, ZERO, Term, total, variable
 from .budget import StuckError
 from .goals import NONNEGATIVE, NONZERO, POSITIVE, VANISHING, Box, Condition, Span
 from .ranges import may_diverge, ranges
+from .rules.premises import restrictions
 
 _STEPS = ("floor", "sign")
 
@@ -62,8 +63,11 @@ def differentiated(f: Term, guards: list[Fact], name: str, node: Node) -> tuple[
     is defined and smooth all around. For that, each guard that moves must hold with room to spare.
     """
     found = list(_kinks(f, Fact(Condition(ONE, POSITIVE), (), node, suffices=True), name))
+    is_finite = all(guard.condition.term.op != "converges" for guard in guards)
     for guard in guards:
         c, fixed = guard.condition, guard.free_of(name)
+        if guard.over and name in c.term.names and not is_finite:
+            raise StuckError  # infinitely many guards may leave no room
         where = replace(guard, only_if=fixed, node=node, suffices=True)
         if fixed != guard.only_if or (name in c.term.names and 0 in c.signs):
             found.append(replace(where, condition=Condition(c.term, POSITIVE)))
@@ -73,14 +77,10 @@ def differentiated(f: Term, guards: list[Fact], name: str, node: Node) -> tuple[
 
 def _kinks(f: Term, where: Fact, name: str) -> Iterator[Fact]:
     """Guards under which each node is smooth, if it is defined all around."""
-    for node in (node for node in f.nodes if name in node.names):
-        u, v = node.args[0] if node.args else node, node.args[-1] if node.args else node
+    for node in (node for node in f.nodes if name in node.names and node.args):
+        u, v = node.args[0], node.args[-1]
         if isinstance(node, Operator):
-            if node.op != "sum" or may_diverge(node) or name in (node.ends[1] * node.ends[0]).names:
-                raise StuckError
-            [(span, given)] = ranges(node, k := Box(where.over).fresh(name))
-            wider = replace(where, only_if=where.only_if + given, over=(*where.over, span))
-            yield from _kinks(node.at(variable(k)), wider, name)
+            yield from _inner_kinks(node, where, name)
         elif sides := branches(node):
             yield replace(where, condition=Condition(sides[0] - sides[1], NONZERO))
         elif node.op in _STEPS:
@@ -94,13 +94,36 @@ def _kinks(f: Term, where: Fact, name: str) -> Iterator[Fact]:
             raise StuckError
 
 
+def _inner_kinks(node: Operator, where: Fact, name: str) -> Iterator[Fact]:
+    """Of a finite sum only the terms may move, and of an integral only the ends."""
+    moving = [end for end in node.ends if isinstance(end, Term) and name in end.names]
+    if node.op == "converges":
+        yield from _kinks(node.body, where, name)
+    elif node.op == "sum" and not (moving or may_diverge(node)):
+        for span, given in ranges(node, k := Box(where.over).fresh(name)):
+            wider = replace(where, only_if=where.only_if + given, over=(*where.over, span))
+            yield from _kinks(node.at(variable(k)), wider, name)
+    elif node.op == "integral" and name not in node.body.names:
+        body = node.at(variable(name))
+        edges = [c.term for part in body.nodes for c in restrictions(part) if name in c.term.names]
+        smooth = [replace(where, condition=Condition(g, NONZERO)) for g in edges]
+        for end in moving:
+            yield from _kinks(end, where, name)
+            yield from (fact.at({name: end}) for fact in (*smooth, *_kinks(body, where, name)))
+    else:
+        raise StuckError
+
+
 def slope(f: Term, name: str) -> Term:
     """The derivative, wherever there is no kink."""
 
     def rough(node: Term, rates: list[Term]) -> Term:
         u, v, du, dv = node.args[0], node.args[-1], rates[0], rates[-1]
+        if isinstance(node, Operator) and name in node.body.names:
+            return bind(node.op, node.bound, slope(node.body, name), *node.ends)
         if isinstance(node, Operator):
-            return bind("sum", node.bound, slope(node.body, name), *node.ends)
+            ends = [(x, s) for x, s in zip(node.ends, (-1, 1), strict=False) if isinstance(x, Term)]
+            return total((node.at(x) * slope(x, name), s) for x, s in ends if name in x.names)
         if node.op == "max":
             return (du + dv + (du - dv) * absolute(u - v) / (u - v)) / 2
         if node.op == "pow":

@@ -71,6 +71,7 @@ _WORDS = {
     "reciprocal": "{kernel} is 0 at a pole of gamma, and its reciprocal elsewhere",
     "asymptotic": "put the value of {kernel} in its place",
     "everywhere": "the body of {kernel} never passes {bound}",
+    "bounded": "the body is continuous, and stays bounded towards both ends",
     "attained": "take the body of {kernel} at {r}",
     "monotone": "{subject} {course} in {name}, so take the limit at {end}",
     "concave": "its slope in {name} can only turn from + to -, so take the limits at both ends",

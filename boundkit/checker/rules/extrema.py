@@ -85,3 +85,27 @@ def attained(use: Premises, goal: Goal, kernel: Term, name: str, r: Term) -> Ite
         yield from [part.about(converges(limit), True)] if limit is not y else []
         yield from [part.about(-limit, False)] * (kernel is not operator)
     yield goal.about(goal.f + ((kernel - limit) * side if kernel is operator else kernel + 1))
+
+
+def paths(operator: Operator, x: Term) -> list[Term]:
+    """Points of a range that is not empty, which tend to its ends as x grows."""
+    pairs = zip(operator.ends, (1, -1), strict=True)
+    return [end + inward * x**-1 if isinstance(end, Term) else -inward * x for end, inward in pairs]
+
+
+@rule_on_any_box
+def bounded(use: Premises, goal: Goal, kernel: Term) -> Iterator[Goal]:
+    """The infimum of a continuous body exists if exp(-body) has a limit at each end."""
+    operator, x = subject(goal, kernel, "inf", "sup"), variable(goal.box.fresh("x"))
+    require(kernel is not operator, "the kernel is not about convergence")
+    for node in (node for node in operator.at(x).nodes if x.label in node.names):
+        if node.op == "pow":
+            yield from (g.about(node.args[0], True) for g in throughout(goal, operator, x.label))
+        elif node.is_operator or node.function:
+            is_continuous = node.function and (node.function.derivative or node.function.continuous)
+            require(is_continuous, "the body may jump")
+    yield goal.about(gap(*operator.ends), True)
+    for r in paths(operator, x):
+        y = exp(operator.at(r) * (-1 if operator.op == "inf" else 1))
+        yield goal.about(converges(bind("limit", x.label, y, inf)), True)
+    yield rewritten(goal, kernel, ONE)

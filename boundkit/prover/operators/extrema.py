@@ -13,18 +13,28 @@ from ...checker.budget import StuckError
 from ...checker.facts import slope
 from ...checker.goals import Goal, Step
 from ...checker.laws import MEANS
-from ...checker.rules.extrema import asymptotic, attained, everywhere, final_value, gap
+from ...checker.rules.extrema import (
+    asymptotic,
+    attained,
+    bounded,
+    everywhere,
+    final_value,
+    gap,
+    paths,
+)
 from ...checker.rules.operators import bracket, defined
 from ...numerics.balls import as_fmpq
 from . import means
 from .estimates import Covering, weight
 from .kinks import Survey, branch_roots, surveying
 
+_SLACK = ONE / 10**9
+
 
 def _of_kinds(goal: Goal, *kinds: str) -> Iterator[tuple[Operator, Operator]]:
     """Each kernel that is such an operator or states its convergence, with that operator."""
     for kernel in operators(goal.f, *(c.term for c in goal.given)):
-        inner = kernel.body if kernel.op == "converges" else kernel
+        inner = kernel.body if kernel.op == "converges" and kernel in goal.f.nodes else kernel
         if isinstance(inner, Operator) and inner.op in kinds:
             yield kernel, inner
 
@@ -48,9 +58,13 @@ def by_extremum(cover: Covering, goal: Goal) -> Step | None:
     return next((step for each in found for step in each.attempts() if step), None)
 
 
+def _switches(f: Term) -> list[Term]:
+    return [a - b for u in f.nodes for a, b in pairwise(branches(u))]
+
+
 def _turning_points(f: Term, name: str) -> list[Term]:
     """Guesses at the kinks of f, and at the places where it has no slope."""
-    switches = [a - b for u in f.nodes for a, b in pairwise(branches(u))]
+    switches = _switches(f)
     with suppress(StuckError):
         switches.append(slope(f, name))
     return sorted({r for g in switches for r in branch_roots(g, name)}, key=lambda r: r.rank)
@@ -66,11 +80,7 @@ class _Extremum:
         self.x, self.survey = variable(goal.box.fresh("x")), Survey(cover, goal)
         self.body = operator.at(self.x).fold(self._closed)
         self.turns = [r for r in _turning_points(self.body, self.x.label) if self._may_be_inside(r)]
-        low, high = operator.ends
-        self.paths = [
-            low + self.x**-1 if isinstance(low, Term) else -self.x,
-            high - self.x**-1 if isinstance(high, Term) else self.x,
-        ]
+        self.paths = paths(operator, self.x)
 
     def _closed(self, node: Term, args: list[Term]) -> Term:
         with suppress(StuckError, StopIteration):
@@ -97,10 +107,9 @@ class _Extremum:
         from ..refuting.doubles import best_place
 
         for point in self.cover.search.samples(self.goal.box, self.goal.given)[:1]:
+            at = {name: np.float64(float(y)) for name, y in point.items()}
             with np.errstate(all="ignore"):
-                x, _ = best_place(
-                    self.operator, {n: np.float64(float(y)) for n, y in point.items()}
-                )
+                x, _ = best_place(self.operator, at)
             for digits in (1, 4, 12) if np.isfinite(x) else ():
                 yield number(as_fmpq(Fraction(f"{x:.{digits}e}")))
 
@@ -117,11 +126,8 @@ class _Extremum:
 
     def _bounds(self) -> Iterator[Term]:
         """Terms that the body may never pass."""
-        target = self.kernel - self.goal.f * self.side
-        if self.kernel is not self.operator:
-            yield from (ZERO, -ONE * self.side)
-        elif not self.goal.strict:
-            yield target
+        target = self.kernel - self.goal.f * self.side if self.kernel is self.operator else ZERO
+        yield target
         yield from self._values()
         for r in self._numerical():
             y = replace(self.body, {self.x: r})
@@ -142,13 +148,18 @@ class _Extremum:
         if not self.weight:
             for y in self._values():
                 yield cover.by(bracket, goal, kernel=kernel, low=y, high=y, strict=False)
+            for r in self._numerical():
+                y = replace(self.body, {self.x: r})
+                low, high = (y - (1 + y**2) * _SLACK * self.side, y)[:: self.side]
+                yield cover.by(bracket, goal, kernel=kernel, low=low, high=high, strict=False)
         elif self.weight * (self.side if kernel is self.operator else 1) > 0:
+            yield cover.by(bounded, goal, kernel=kernel)
             yield from (cover.by(everywhere, goal, kernel=kernel, bound=y) for y in self._bounds())
         else:
             for r in self._places():
                 yield cover.by(attained, goal, kernel=kernel, name=self.x.label, r=r)
         needs = [g for r in self.turns for g in (*(p.f for p in defined(r, goal)), *self._gaps(r))]
-        for g in [*needs, gap(*self.operator.ends)]:
+        for g in [*needs, gap(*self.operator.ends), *_switches(goal.f)]:
             if self.survey.use.sign(g, goal.box) is None:
                 break
         yield self.survey.by_signs()

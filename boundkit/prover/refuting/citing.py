@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 
 from flint import ctx
 
@@ -71,6 +72,14 @@ class CitingExaminer(Examiner):
                     pairs = ((p, r) for p in points for r in places if r.names <= p.keys())
                     with suppress(StuckError):
                         points = [{**p, span.name: substitute(r, p)} for p, r in pairs][:30]
+                for p, c in product(points, fact.only_if):  # the range may have to grow
+                    name = min(c.term.names & point.keys(), default="")
+                    with suppress(StuckError):
+                        points += [
+                            {**p, name: substitute(r, p)}
+                            for r in roots(c.term, name)
+                            if r.names <= p.keys()
+                        ]
                 yield from points
 
     def violated(self, point: Point, *, exact: bool = True) -> Fact | None:
