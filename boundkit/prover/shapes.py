@@ -101,11 +101,11 @@ def _isolated(g: Term, name: str) -> list[tuple[Term, Term]]:
         a, b = groups[x**2], groups[x]
         spread = cancel(b**2 - 4 * a * constant) ** HALF
         return [(x, (side * spread - b) / (2 * a)) for side in (1, -1)]
-    if len(groups) == 2 and constant is ZERO:
+    if len(groups) == 2:
         (first, a), (second, b) = groups.items()
         if first.op == second.op == "log" and a + b is ZERO:
-            return [(first.args[0] - second.args[0], ZERO)]
-        groups, constant = {first / second: a}, b
+            return [(first.args[0] - second.args[0] * exp(-constant / a), ZERO)]
+        groups, constant = ({first / second: a}, b) if constant is ZERO else (groups, constant)
     if len(groups) != 1:
         splits = [(root, root_split(g, root)) for root in kernels(g, name)]
         return [(s[0] ** 2 - s[1] ** 2 * root**2, ZERO) for root, s in splits if s][:1]

@@ -16,7 +16,7 @@ from ...numerics.intervals import UNIT, Interval, range_sign
 from ..algebra.calculus import derivative, envelope, recurrence
 from ..algebra.functions import Limit, apply, end_limit, exp, gaps, log, psi, rebuild, substitute
 from ..algebra.polynomials import cancel, expand, is_zero
-from ..algebra.terms import ONE, PI, ZERO, Term, number, variable
+from ..algebra.terms import ONE, PI, ZERO, Term, is_positive, number, variable
 from ..budget import StuckError
 from .enclosures import enclose
 from .series import Series, TooShortError, Truncated, single
@@ -79,7 +79,7 @@ class Asymptotics:
         if X not in g.names:
             return self.judge(g, strict)
         try:
-            return 0 if is_zero(g) else self.sign(g.fold(self.regular))
+            return 1 if is_positive(g) else 0 if is_zero(g) else self.sign(g.fold(self.regular))
         except StuckError:
             return None
 

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
-from itertools import pairwise
+from itertools import pairwise, product
 from math import inf
 
 from ...checker.algebra.functions import branches, exp, log, rebuild, replace
 from ...checker.algebra.operators import Operator, bind, operators
+from ...checker.algebra.polynomials import cancel
 from ...checker.algebra.terms import ONE, ZERO, Term, number, variable
 from ...checker.budget import StuckError
 from ...checker.facts import slope
@@ -24,6 +25,7 @@ from ...checker.rules.extrema import (
 )
 from ...checker.rules.operators import bracket, defined
 from ...numerics.balls import as_fmpq
+from ..shapes import roots
 from . import means
 from .estimates import Covering, weight
 from .kinks import Survey, branch_roots, surveying
@@ -137,11 +139,25 @@ class _Extremum:
         """Points and paths at which the body may be good enough."""
         if self.kernel is self.operator:
             level = branch_roots(replace(self.goal.f, {self.kernel: self.body}), self.x.label)
-            yield from sorted(self.turns + level, key=lambda r: r.size)
+            longest = max((r.size for r in self.turns), default=inf)
+            yield from sorted(
+                self.turns + [r for r in level if r.size < longest], key=lambda r: r.size
+            )
         yield from self.paths
         if self.kernel is self.operator:
-            yield from (variable(name) for name in self.goal.box.names)
+            yield from self._guesses()
             yield from self._numerical()
+
+    def _guesses(self) -> Iterator[Term]:
+        """Newton's step from 0, and where a summand of the body is one of the goal's own."""
+        name = self.x.label
+        with suppress(StuckError):
+            is_product = any(u.op == "exp" for u, _ in self.body.factors())
+            first = slope(self.body, name) / (self.body if is_product else ONE)
+            yield cancel(replace(-first / slope(first, name), {self.x: ZERO}))
+        for (u, p), (v, q) in product(self.body.summands(), self.goal.f.summands()):
+            yield from roots(u * p - v * q * self.side, name) if not operators(v) else ()
+        yield from map(variable, self.goal.box.names)
 
     def attempts(self) -> Iterator[Step | None]:
         cover, goal, kernel = self.cover, self.goal, self.kernel
@@ -159,7 +175,7 @@ class _Extremum:
             for r in self._places():
                 yield cover.by(attained, goal, kernel=kernel, name=self.x.label, r=r)
         needs = [g for r in self.turns for g in (*(p.f for p in defined(r, goal)), *self._gaps(r))]
-        for g in [*needs, gap(*self.operator.ends), *_switches(goal.f)]:
-            if self.survey.use.sign(g, goal.box) is None:
+        for g in [*_switches(goal.f), *needs, gap(*self.operator.ends)]:
+            if self.survey.use.sign(g.args[0] if g.op == "abs" else g, goal.box) is None:
                 break
         yield self.survey.by_signs()

@@ -38,7 +38,7 @@ def _looks_true(c: Condition, point: Point) -> bool | None:
         at = {name: doubles(point[name], {}) for name in c.term.names}
         parts = [doubles(term * q, at) for term, q in c.term.summands()]
         margin, size = sum(parts), sum(map(abs, parts))
-    noise = _TOLERANCE * (size + 1e-3) if operators(c.term) else 1e-13 * size
+    noise = _TOLERANCE * (size + 0.1) if operators(c.term) else 1e-13 * size
     return int(np.sign(margin)) in c.signs if abs(margin) > noise else None
 
 
