@@ -7,11 +7,11 @@ from typing import Self
 from ..symbolic.parser_tree import Node
 from .algebra.calculus import derivative
 from .algebra.functions import absolute, branches, floor, log, power, psi
-from .algebra.operators import Operator, bind, near
+from .algebra.operators import Operator, bind, near, operators
 from .algebra.terms import ONE, ZERO, Term, total, variable
 from .budget import StuckError
 from .goals import NONNEGATIVE, NONZERO, POSITIVE, VANISHING, Box, Condition, Span
-from .ranges import may_diverge, ranges
+from .ranges import far, may_diverge, ranges
 from .rules.premises import restrictions
 
 _STEPS = ("floor", "sign")
@@ -50,8 +50,10 @@ def in_the_end(fact: Fact, name: str) -> Fact:
         g = {NONZERO: absolute(c.term), VANISHING: -absolute(c.term)}.get(c.signs, c.term)
         return Condition(near(g, name), NONNEGATIVE if 0 in c.signs else POSITIVE)
 
-    if fact.over:  # a range may move with the variable, so the guard must hold from 2 on
-        return replace(fact, over=(Span(name, ONE * 2, None), *fact.over), suffices=True)
+    if fact.over or any(name in u.names for u in operators(fact.condition.term)):
+        return replace(
+            fact, over=(far(name), *fact.over), suffices=True
+        )  # that is more than needed
     fixed = fact.free_of(name)
     recurring = tuple(eventually(c.negated()).negated() for c in fact.only_if if c not in fixed)
     suffices = fact.suffices or bool(recurring)

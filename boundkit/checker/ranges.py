@@ -11,6 +11,11 @@ from .laws import MEANS, support
 Range = tuple[Span, tuple[Condition, ...]]
 
 
+def far(name: str) -> Span:
+    """More than all the values that bear on a limit."""
+    return Span(name, ONE * 2, None)
+
+
 def ranges(operator: Operator, name: str) -> list[Range]:
     """The sets that together are its range, for a variable of this name.
 
@@ -19,6 +24,8 @@ def ranges(operator: Operator, name: str) -> list[Range]:
     """
     if operator.op in MEANS:
         operator = bind(MEANS[operator.op].op, name, ONE, *support(operator))
+    if operator.ends == (inf,) and operator.op == "limit":
+        return [(far(name), ())]
     if len(operator.ends) != 2:
         raise StuckError("the operator has no range")
     whole = operator.op in ("sum", "prod")

@@ -35,6 +35,7 @@ from .tactics.order import Prover
 
 # (depth of the search, effort), in turn. The shallow rounds of high effort are for bisection.
 _ROUNDS = ((0, 0), (1, 0), (2, 0), (1, 1), (3, 0), (1, 2), (4, 0), (5, 0), (5, 1), (6, 2), (8, 3))
+_EARLY = {0: 0.05, 1: 0.1, 2: 0.3}  # the share of a proof with operators, before points are tried
 _MAX_BITS = 2048
 _SEARCH = 0.9  # the share of the budget that is not kept back for the checker
 REJECTED = "The checker rejected what the search found"
@@ -112,7 +113,10 @@ class Attempt:
             self.search.effort, self.search.suspects = effort, []
             with workprec(min(self.bits << effort, self.most_bits)), suppress(RecursionError):
                 part = 0.25 if effort and depth == 1 and len(self.problem.names) > 1 else 1
-                with suppress(OutOfTimeError), share(0.3 if self.is_costly and turn < 3 else part):
+                with (
+                    suppress(OutOfTimeError),
+                    share(_EARLY.get(turn, part) if self.is_costly else part),
+                ):
                     self._prove(depth)
                 tick()
                 points = self._later(turn, hints) if self.is_costly else self._candidates(turn)

@@ -23,6 +23,8 @@ from .operators import assuming, concluding, convergent, defined, operator_of, r
 from .premises import Premises, Sign, require, rule_on_any_box
 from .ties import is_integer
 
+REPLACEABLE = ("sum", "integral", "limit", *MEANS)
+
 
 class Stretch:
     """The open range of x between two ends, in either order, as the image of a new variable.
@@ -204,8 +206,8 @@ def trichotomy(use: Premises, goal: Goal, term: Term, signs: frozenset[int]) -> 
 
 @rule_on_any_box
 def replaced(use: Premises, goal: Goal, kernel: Term, part: Term, image: Term) -> Iterator[Goal]:
-    """A part of the body of a sum, an integral or a mean may give way to a term that equals it."""
-    kinds, x = ("sum", "integral", *MEANS), variable(goal.box.fresh("x"))
+    """A part of the body of a sum, integral, mean or limit may give way to an equal term."""
+    kinds, x = REPLACEABLE, variable(goal.box.fresh("x"))
     is_test = kernel.op == "converges"
     operator = convergent(goal, *kinds) if is_test else operator_of(goal, kernel, *kinds)
     require(part in operator.body.nodes, "the body has no such part")

@@ -72,19 +72,14 @@ def defined(g: Term, goal: Goal, *others: Term) -> Iterator[Goal]:
     require(g.names <= set(goal.box.names), "a term has a variable that it may not have")
     known = {node for f in (goal.f, *others, *(c.term for c in goal.given)) for node in f.nodes}
     for node in (node for node in g.nodes if node not in known):
-        if isinstance(node, Operator) and node.op == "limit":
-            name = goal.box.fresh("k")
-            far = goal.on(Box((*goal.box.ranges, Span(name, ONE * 2, None))))
-            for part in defined(node.at(variable(name)), far):
-                is_plain = part.about(far.f, far.strict) == far
-                yield goal.about(near(part.f, name), part.strict) if is_plain else part
-            yield goal.about(converges(node), True)
-        elif isinstance(node, Operator):
+        if isinstance(node, Operator):
             name = goal.box.fresh("k")
             for end in node.ends:
                 yield from defined(end, goal) if isinstance(end, Term) else ()
             for wider in throughout(goal, node, name):
-                yield from defined(node.at(variable(name)), wider)
+                for part in defined(node.at(variable(name)), wider):
+                    is_far = node.op == "limit" and part.about(wider.f, wider.strict) == wider
+                    yield goal.about(near(part.f, name), part.strict) if is_far else part
             yield from [goal.about(converges(node), True)] * may_diverge(node)
         elif node.op == "pow":
             base, exponent = node.args

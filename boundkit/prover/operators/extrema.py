@@ -6,14 +6,13 @@ from fractions import Fraction
 from itertools import pairwise, product
 from math import inf
 
-from ...checker.algebra.functions import branches, exp, log, rebuild, replace
+from ...checker.algebra.functions import Limit, branches, exp, log, rebuild, replace
 from ...checker.algebra.operators import Operator, bind, operators
 from ...checker.algebra.polynomials import cancel
 from ...checker.algebra.terms import ONE, ZERO, Term, number, variable
 from ...checker.budget import StuckError
 from ...checker.facts import slope
 from ...checker.goals import Goal, Step
-from ...checker.laws import MEANS
 from ...checker.rules.extrema import (
     asymptotic,
     attained,
@@ -23,12 +22,12 @@ from ...checker.rules.extrema import (
     gap,
     paths,
 )
-from ...checker.rules.operators import bracket, defined
+from ...checker.rules.operators import bracket, defined, throughout
 from ...numerics.balls import as_fmpq
 from ..shapes import roots
-from . import means
 from .estimates import Covering, weight
 from .kinks import Survey, branch_roots, surveying
+from .means import value_of
 
 _SLACK = ONE / 10**9
 
@@ -85,15 +84,16 @@ class _Extremum:
         self.paths = paths(operator, self.x)
 
     def _closed(self, node: Term, args: list[Term]) -> Term:
-        with suppress(StuckError, StopIteration):
+        with suppress(StuckError):
             if node.op == "pow":
                 return exp(args[1] * log(args[0]))
             if isinstance(node, Operator) and node.op in ("inf", "sup"):
                 body = node.at(y := variable(self.x.label + "'")).fold(self._closed)
                 for r in _turning_points(body, y.label):
                     return replace(body, {y: r})
-            if isinstance(node, Operator) and node.op in MEANS:
-                return next(means.suggestions(self.cover, self.goal, node)).bound
+            if isinstance(node, Operator):
+                for wider in throughout(self.goal.about(node), self.operator, self.x.label):
+                    return value_of(Survey(self.cover, wider), node)
         return rebuild(node, args)
 
     def _gaps(self, r: Term) -> list[Term]:
@@ -121,10 +121,13 @@ class _Extremum:
             with suppress(StuckError):
                 yield replace(self.body, {self.x: r})
         for r in self.paths:
+            found: Limit = self.side * inf
             with suppress(StuckError):
                 limit = bind("limit", self.x.label, replace(self.body, {self.x: r}), inf)
                 found = final_value(self.survey.use, self.goal, limit)
-                yield from [found] if isinstance(found, Term) else []
+            if found == -self.side * inf:
+                raise StuckError("the body is not bounded")
+            yield from [found] if isinstance(found, Term) else []
 
     def _bounds(self) -> Iterator[Term]:
         """Terms that the body may never pass."""

@@ -13,7 +13,8 @@ from ...checker.analysis.quadrature import as_exponentials
 from ...checker.budget import StuckError
 from ...checker.goals import Goal, Step
 from ...checker.laws import MEANS, entry, support, unfolded
-from ...checker.rules.integrals import primitive, replaced, tidy
+from ...checker.rules.extrema import final_value
+from ...checker.rules.integrals import REPLACEABLE, primitive, replaced, tidy
 from ...checker.rules.means import Moments, combined, dominated, generating, unfolding
 from ...checker.rules.operators import convergent, rewritten, throughout
 from ..shapes import linear_in, roots
@@ -141,7 +142,10 @@ def by_unfolding(cover: Covering, goal: Goal) -> Step | None:
     return None
 
 
-def _value(survey: Survey, kernel: Operator) -> Term:
+def value_of(survey: Survey, kernel: Operator) -> Term:
+    """A guess at the closed form of a mean, an integral or a limit."""
+    if kernel.op == "limit" and isinstance(x := final_value(survey.use, survey.goal, kernel), Term):
+        return x
     if kernel.op in MEANS:
         with suppress(StuckError):
             return _mean_of(kernel, kernel.body)
@@ -158,11 +162,11 @@ def by_inner_value(cover: Covering, goal: Goal) -> Step | None:
     for kernel in operators(goal.f):
         outer = kernel.body if kernel.op == "converges" else kernel
         assert isinstance(outer, Operator)
-        for part in operators(outer.body) if outer.op in ("sum", "integral", *MEANS) else ():
+        for part in operators(outer.body) if outer.op in REPLACEABLE else ():
             [inner] = operators(substitute(part, {outer.bound: x})) or [part]
             for wider in throughout(goal, outer, x.label):
                 with suppress(StuckError):
-                    found = _value(Survey(cover, wider.about(inner)), inner)
+                    found = value_of(Survey(cover, wider.about(inner)), inner)
                     image = substitute(found, {x.label: variable(outer.bound)})
                     return cover.by(replaced, goal, kernel=kernel, part=part, image=image)
     return None

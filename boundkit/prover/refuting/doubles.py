@@ -50,7 +50,7 @@ def _body(node: Operator, at: Place, x: Array) -> Array:
     """The last axis runs over values of the bound variable."""
     wider = {name: np.asarray(y)[..., None] for name, y in at.items()}
     blank = np.zeros(np.broadcast_shapes(x.shape, *(y.shape for y in wider.values())))
-    tick(blank.size * len(node.body.parts) // 300)
+    tick(100 + blank.size * len(node.body.parts) // 300)
     if blank.size * _HEAD ** bool(operators(node.body)) > _MAX_CELLS:
         return blank + np.nan
     return blank + doubles(node.body, {**wider, node.bound: x})
