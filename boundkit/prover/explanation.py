@@ -51,7 +51,6 @@ _WORDS = {
     "integrable": "compare the integrand with a simpler one at each end",
     "trichotomy": "take apart the cases for the sign of {term}",
     "generating": "compare the body of {kernel} with terms whose means its law gives",
-    "dominated": "its body lies between terms whose means its law gives",
     "replaced": "inside {kernel}, {part} is {image}",
     "unfolding": "write {kernel} with the density or the masses of its law",
     "bracket": "put its bounds in the place of {kernel}",

@@ -34,23 +34,23 @@ def _guesses(m: Term, x: str) -> Iterator[Term]:
     """Terms whose derivative may be a constant multiple of a monomial."""
     if (power := exponent(m, x)) is not ZERO:
         yield m / derivative(power, x)
-        if len(parts := monomials(-power, x)) == 1:
-            yield from (erfc(c**HALF * _root(key)) for key, c in parts.items())
     for u in _moving(m, x):
         if u.op in ("var", "add", "log", "sin", "cos", "erfc"):
             yield from (m * u / derivative(u, x), log(u))
         if u.op in ("sin", "cos"):
             yield m / u * (cos if u.op == "sin" else sin)(u.args[0]) / derivative(u.args[0], x)
-        elif u.op == "add" and len(parts := monomials(u, x)) == 2 and ONE in parts:
-            ratio = (u - parts[ONE]) / parts[ONE]
-            [(key, c)] = monomials(ratio, x).items()
-            yield apply("atan", [c**HALF * _root(key)])
-        if u.op == "mul":
-            yield from (erfc(base**HALF) for base, q in u.pairs() if q.q == 2)
+        yield from (erfc(base**HALF) for base, q in u.factors() if q.q == 2)
+    yield from map(erfc, _root(-power, x))
+    for u in _moving(m, x):
+        if u.op == "add" and (c := monomials(u, x).get(ONE)):
+            yield from (apply("atan", [root]) for root in _root((u - c) / c, x))
 
 
-def _root(m: Term) -> Term:
-    return product((base, q / 2) for base, q in m.factors())
+def _root(f: Term, x: str) -> Iterator[Term]:
+    """A square root of a term that is one monomial, with no absolute value."""
+    if len(parts := monomials(f, x)) == 1:
+        for key, c in parts.items():
+            yield c**HALF * product((base, q / 2) for base, q in key.factors())
 
 
 def _direct(m: Term, x: str) -> Term | None:

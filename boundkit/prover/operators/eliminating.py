@@ -35,7 +35,8 @@ APPROACHES: tuple[Approach, ...] = (
     extrema.by_extremum,
     means.by_inner_value,
     integrals.by_convergence,
-    means.by_convergence,
+    means.by_moments,
+    means.by_unfolding,
     integrals.by_value,
     ranges.by_emptiness,
     kinks.by_cutting,
@@ -44,7 +45,6 @@ APPROACHES: tuple[Approach, ...] = (
     sums.by_logarithms,
 )
 _MAX_NESTING, _SAMPLES = 24, 12
-LAST_RESORTS: tuple[Approach, ...] = (means.by_unfolding,)
 
 
 def is_concerned(goal: Goal) -> bool:
@@ -108,8 +108,10 @@ class Elimination:
         return use.step(lemma, goal, witness, steps)
 
     def _attempts(self, goal: Goal) -> Iterator[Step | None]:
-        yield at_a_glance(goal)
         kernels = operators(goal.f, *(c.term for c in goal.given))
+        # An equation would have its integrals evaluated at every precision.
+        is_close = kernels and not goal.f.names and ball_sign(value(goal.f, {})) is None
+        yield None if is_close else at_a_glance(goal)
         names = goal.names if kernels else goal.f.names
         own = tuple(c for c in goal.given if c.term.names <= names and not operators(c.term))
         if own != goal.given:
@@ -133,7 +135,8 @@ class Elimination:
                 for found in suggest(self, goal, kernel):
                     with suppress(StuckError):
                         yield self._by_bound(goal, kernel, found)
-        yield from (approach(self, goal) for approach in LAST_RESORTS)
+        yield means.by_unfolding(self, goal, patient=False)
+        yield at_a_glance(goal) if is_close else None
         for span in goal.box.ranges if self.depth > 1 and self.nesting < 4 else ():
             if span.closed and not span.integer:
                 yield self.by(endpoints, goal, name=span.name)

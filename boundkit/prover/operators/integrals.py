@@ -30,8 +30,8 @@ def _images(at: Stretch, m: Term) -> Iterator[tuple[Term, str]]:
     for u in (u for u in m.nodes if at.x in u.names):
         if u.op == "add" and (c := monomials(u, at.x).get(ONE)):
             yield from ((c / u, "beta"), (u / c, "beta"))
-        elif u.op in ("log", "sin", "cos"):
-            yield (-u, "gamma") if u.op == "log" else (u**2, "beta")
+        elif u.op == "log":
+            yield -u, "gamma"
 
 
 def _affine(at: Stretch, ends: tuple[Limit, ...]) -> Term:

@@ -15,8 +15,8 @@ from ...checker.goals import Goal, Step
 from ...checker.laws import MEANS, entry, support, unfolded
 from ...checker.rules.extrema import final_value
 from ...checker.rules.integrals import REPLACEABLE, primitive, replaced, tidy
-from ...checker.rules.means import Moments, combined, dominated, generating, unfolding
-from ...checker.rules.operators import convergent, rewritten, throughout
+from ...checker.rules.means import Moments, combined, generating, unfolding
+from ...checker.rules.operators import rewritten, throughout
 from ..shapes import linear_in, roots
 from .antiderivatives import exponent, monomials
 from .estimates import Covering, Suggestion
@@ -42,14 +42,21 @@ def _mean_of(mean: Operator, f: Term) -> Term:
     return cancel(combined(mean, _moments(mean, f))[1])
 
 
-def by_convergence(cover: Covering, goal: Goal) -> Step | None:
-    """A mean converges if it is a sum of moments, or if its integral or sum does."""
-    mean = convergent(goal, *MEANS)
-    with suppress(StuckError):
-        moments = _moments(mean, mean.body)
-        if step := cover.by(dominated, goal, below=moments, above=moments):
-            return step
-    return cover.by(unfolding, goal, kernel=goal.f)
+def _means(goal: Goal) -> Iterator[tuple[Operator, Operator]]:
+    """Each kernel that is a mean or the convergence of one, with that mean."""
+    for kernel in operators(goal.f, *(c.term for c in goal.given)):
+        mean = kernel.body if kernel.op == "converges" else kernel
+        if isinstance(mean, Operator) and mean.op in MEANS:
+            yield kernel, mean
+
+
+def by_moments(cover: Covering, goal: Goal) -> Step | None:
+    """Put its value in the place of the mean of a polynomial times exponentials."""
+    for kernel, mean in _means(goal):
+        with suppress(StuckError):
+            moments = _moments(mean, mean.body)
+            return cover.by(generating, goal, kernel=kernel, side=0, moments=moments)
+    return None
 
 
 def _tilts(goal: Goal, mean: Operator, r: Term) -> Iterator[Term]:
@@ -115,30 +122,27 @@ def _tangents(mean: Operator) -> Iterator[tuple[int, Moments]]:
 
 
 def suggestions(cover: Covering, goal: Goal, mean: Operator) -> Iterator[Suggestion]:
-    """The value of a mean, or bounds on it."""
-    with suppress(StuckError):
-        moments = _moments(mean, mean.body)
-        yield Suggestion(combined(mean, moments)[1], (1, -1), generating, {"moments": moments})
-        return
+    """Bounds on a mean. Some tails are simple as they are, and two laws are best compared so."""
     is_event = any(u.op == "sign" for u in mean.body.nodes)
-    if not (is_event and (mean.op in ("E[laplace]", "E[logistic]") or set(mean.ends) == {ONE})):
-        with suppress(StuckError):  # those laws have simple tails
-            for side, moments in (
+    is_simple = mean.op in ("E[laplace]", "E[logistic]") or set(mean.ends) == {ONE}
+    if MEANS[mean.op].op == "sum" or not (len(operators(goal.f)) > 1 or (is_event and is_simple)):
+        with suppress(StuckError):
+            for side, found in (
                 _tail_bounds(Survey(cover, goal), mean) if is_event else _tangents(mean)
             ):
-                yield Suggestion(
-                    combined(mean, moments)[1], (side,), generating, {"moments": moments}
-                )
+                yield Suggestion(combined(mean, found)[1], (side,), generating, {"moments": found})
 
 
-def by_unfolding(cover: Covering, goal: Goal) -> Step | None:
-    """Write a mean as an integral or a sum. Sums are costly, so a likely bound gets more turns."""
-    for mean in (kernel for kernel in Survey(cover, goal).kernels if kernel.op in MEANS):
+def by_unfolding(cover: Covering, goal: Goal, patient: bool = True) -> Step | None:
+    """Write a mean as an integral or a sum, but first give a likely bound its turn.
+
+    Sums are costly, so for them it has several.
+    """
+    for kernel, mean in _means(goal):
+        waits = mean is kernel and (patient or (MEANS[mean.op].op == "sum" and cover.depth < 2))
         bounds = (rewritten(goal, mean, found.bound) for found in suggestions(cover, goal, mean))
-        waits = MEANS[mean.op].op == "sum" and cover.depth < 2
-        if waits and any(map(cover.search.is_plausible, bounds)):
-            return None
-        return cover.by(unfolding, goal, kernel=mean)
+        if not (waits and any(map(cover.search.is_plausible, bounds))):
+            return cover.by(unfolding, goal, kernel=kernel)
     return None
 
 

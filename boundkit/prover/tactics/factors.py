@@ -36,6 +36,9 @@ def by_plain_factors(search: Search, goal: Goal, depth: int) -> Step | None:
 
 def _groupings(f: Term) -> Iterator[list[Term]]:
     yield [term * q for term, q in f.summands()]
+    tails = [term * q for term, q in f.summands() if q < 0 and term.op == "exp"]
+    if len(tails) > 1:  # as in a union bound, each gets an equal share of the rest
+        yield [tail + (f - sum(tails)) / len(tails) for tail in tails]
     f = expanded(f)
     choices = [lambda base, q: bool(base.names) and (q.q != 1 or base.op not in ("var", "add"))]
     choices.append(lambda base, q: bool(base.names) and base.op == "exp")
