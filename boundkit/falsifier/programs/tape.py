@@ -26,6 +26,7 @@ PLAIN, FRESH, REDRAW, NUDGE, WILD = range(5)
 
 MAX_CALLS = 10**6
 _SEEDS = 2**63
+_TRACKS = 2**32 - 1  # keeps the streams of tracks apart from those that a program spawns
 _NOTCHES = 8  # for each halving of a move's size
 _SPARE = 32  # entries computed past those read, as the next run may read a few more
 _FORMAT = struct.Struct("<QBB")
@@ -80,7 +81,7 @@ class Move(NamedTuple):
 
     def apply(self, track: Track, old: Array) -> Array:
         """The moved start of a track. No entry depends on how long that start is."""
-        entries, rng, length = _ENTRIES[track[0]], stream(self.seed, *track), len(old)
+        entries, rng, length = _ENTRIES[track[0]], stream(self.seed, _TRACKS, *track), len(old)
         if self.kind == FRESH:
             return entries.draw(rng, length)
         if self.kind == NUDGE:

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from typing import Protocol
 
 import numpy as np
 
@@ -19,14 +20,23 @@ from .verdict import Conclusion, estimated
 # The Gaussian form is cut off where its tail underflows, so it says nothing near that size.
 MIN_DELTA = 1e-250
 
-RareMethod = Splitting | Importance
-
 _RUNS = 60  # that a budget should allow: a tail of twice delta takes about 30 to reject
 _FEW_RUNS = 20  # that it should allow even where runs must be large
 _IMPORTANCE_VALUES = 2**19
 _TURNS = 128  # at being wild, for each normal, before "one draw is huge" is given up
 _ENOUGH_HITS = 8  # effective ones, for importance sampling to be trusted
 FAR_BELOW = 1000  # a tail this many times below delta needs no closer look
+
+
+class RareMethod(Protocol):
+    """Each `run` is an unbiased estimate of the whole tail, from at most `trials` trials."""
+
+    name: str
+
+    @property
+    def trials(self) -> int: ...
+
+    def run(self, rng: np.random.Generator, deadline: float = ...) -> WeightedErrors | None: ...
 
 
 @dataclass(frozen=True)
