@@ -150,7 +150,7 @@ def dirichlet(d: Draws, alpha: Any) -> Any:
 def multinomial(d: Draws, n: Any, pvals: Any) -> Any:
     """Each count is binomial, given those before it. The last takes what is left, as in NumPy."""
     counts, each = np.empty(d.shape, np.int64), d.shaped(d.shape[:-1])
-    left, mass = np.int64(n), 1.0
+    left, mass = np.asarray(n, np.int64), 1.0
     for i, p in enumerate(np.moveaxis(pvals, -1, 0)[:-1]):
         counts[..., i] = binomial(each, left, np.where(p < mass, p / mass, 1.0)[()])
         left, mass = left - counts[..., i], mass - p

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
@@ -86,7 +86,7 @@ class Program(Experiment):
         return self.n
 
     @property
-    def cost(self) -> int:  # type: ignore[override]
+    def cost(self) -> int:
         return self.work
 
     @property
@@ -143,10 +143,7 @@ class Program(Experiment):
 
 
 def _number(result: Any) -> float:
-    try:
-        error = result if isinstance(result, float) else real_array(result, "")
-    except InputError:
-        error = None
-    if result is None or error is None or getattr(error, "ndim", 0) or math.isnan(error):
-        raise FunctionError(f"run must return its error as one real number, not {quoted(result)}")
-    return float(error)
+    with suppress(InputError):  # None is read as NaN
+        if not (error := real_array(result, "the error")).ndim and not math.isnan(error):
+            return float(error)
+    raise FunctionError(f"run must return its error as one real number, not {quoted(result)}")

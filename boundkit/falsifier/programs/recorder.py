@@ -162,7 +162,7 @@ _DERIVED = ("permutation", "multivariate_normal")  # by NumPy, from methods that
 
 def _method(name: str) -> Callable[..., Any]:
     native, key = getattr(Generator, name), 2 * zlib.crc32(name.encode()) % 2**32
-    draw = _RECORDED.get(name, lambda d, /, *given, **named: d.unrecorded(name, *given, **named))
+    draw: Any = _RECORDED.get(name, lambda d, /, *args, **named: d.unrecorded(name, *args, **named))
 
     def method(self: Recorder, *arguments: Any, **keywords: Any) -> Any:
         if self._raw or name in _DERIVED:

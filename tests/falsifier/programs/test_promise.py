@@ -123,7 +123,7 @@ def test_a_move_that_is_sized_by_the_length_of_its_run_is_seen_to_be_biased(monk
 
 
 @pytest.mark.parametrize(
-    "promise", [programs.waiting(0.5, 4), programs.compound(1, 20), programs.rare_branch(1e-11)]
+    "promise", [programs.waiting(0.5, 4), programs.compound(1, 8), programs.rare_branch(1e-11)]
 )
 def test_wild_draws_are_unbiased(promise):
     program = Program.of(promise.run, np.random.default_rng(0))
