@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from typing import Any
 
 from flint import ctx
 
@@ -32,6 +33,7 @@ class _Clock(threading.local):
     ticks = 0
     last_tick = deadline = backstop = math.inf
     running = False
+    memo: dict[object, Any]  # lasts as long as the outermost budget, so work does not vary
 
 
 clock = _Clock()
@@ -54,6 +56,7 @@ def budget(seconds: float = math.inf, work: float = math.inf) -> Iterator[None]:
     """
     outer = clock.deadline, clock.last_tick, clock.backstop, clock.running
     with workprec(ctx.prec if clock.running else BASE_BITS):
+        clock.memo = clock.memo if clock.running else {}
         cap, ctx.cap, clock.running = ctx.cap, SERIES_CAP, True
         clock.deadline = min(clock.deadline, time.monotonic() + seconds)
         clock.last_tick = min(clock.last_tick, clock.ticks + work * TICKS)

@@ -139,7 +139,9 @@ def integral_ball(operator: Operator, point: dict[str, arb]) -> arb:
     if not (is_nested or (clock.running and (point or ctx.prec > 8 * _MAX_BITS))):
         bits = min(ctx.prec // 4, _MAX_BITS)
         with suppress(StuckError), budget(), workprec(bits + 64):
-            return _adaptive(operator, point, bits)
+            if point or (operator, bits) not in clock.memo:
+                clock.memo[operator, bits] = _adaptive(operator, point, bits)
+            return clock.memo[operator, bits]
     return _NAN
 
 

@@ -53,12 +53,9 @@ class Survey:
         return all(self.sign(g.f, g.strict) > 0 for g in needs)
 
     def kinks(self, f: Term, x: str) -> list[Term]:
-        """The places, in order, at which abs, max or sign may switch, or a power's base is 0."""
-        switches = [u.args[0] - sum(u.args[1:]) for u in f.nodes if u.op in _ROUGH]
-        switches += [u.args[0] for u in f.nodes if u.op == "pow" and u.args[0].op in ("var", "add")]
-        found = dict.fromkeys(r for g in switches for r in branch_roots(as_exponentials(g, x), x))
+        """The real ones of `kink_places`, in order."""
         order = cmp_to_key(lambda a, b: -1 if self.is_below(a, b) else 1)
-        return sorted(filter(self._is_real, found), key=order)
+        return sorted(filter(self._is_real, kink_places(f, x)), key=order)
 
     def cuts(self, kernel: Operator) -> tuple[Term, ...]:
         """The kinks inside the range of an integral, from its first end to its second."""
@@ -91,6 +88,13 @@ def surveying(approach: Callable[[Survey], Step | None]) -> Approach:
             return survey.by_signs()
 
     return in_cases
+
+
+def kink_places(f: Term, x: str) -> list[Term]:
+    """Guesses at where abs, max or sign may switch, or the base of a power is 0."""
+    switches = [u.args[0] - sum(u.args[1:]) for u in f.nodes if u.op in _ROUGH]
+    switches += [u.args[0] for u in f.nodes if u.op == "pow" and u.args[0].op in ("var", "add")]
+    return list(dict.fromkeys(r for g in switches for r in branch_roots(as_exponentials(g, x), x)))
 
 
 def branch_roots(g: Term, x: str) -> list[Term]:

@@ -3,18 +3,20 @@
 import operator
 from collections.abc import Mapping, Sequence
 from functools import partial, reduce
+from itertools import pairwise
 
 import numpy as np
 from flint import fmpq
 
 from ...checker.algebra.operators import Operator, operators
-from ...checker.algebra.terms import Term
+from ...checker.algebra.terms import ZERO, Term
 from ...checker.analysis.enclosures import evaluate, value
 from ...checker.budget import tick
 from ...checker.laws import MEANS, unfolded
 from ...numerics.balls import as_fraction
 from ...numerics.floats import Array, nearest
 from ...symbolic.systems import FLOATS
+from ..operators.kinks import kink_places
 
 Doubles = Array | np.float64
 Place = Mapping[str, Doubles]
@@ -102,8 +104,12 @@ def _estimate(node: Operator, at: Place) -> Doubles:
         return np.float64(np.nan)
     low, high = _ends(node, at)
     if node.op == "integral":
-        x, slope = _mapped(low, high, _NODES)
-        return _area(_body(node, at, x), slope) * np.where(high - low == -np.inf, np.nan, 1)
+        kinks = [doubles(r, at) for r in (ZERO, *kink_places(node.body, node.bound))]
+        a, b = np.minimum(low, high), np.maximum(low, high)
+        cuts = np.sort(np.broadcast_arrays(a, b, *(np.fmin(np.fmax(r, a), b) for r in kinks)), 0)
+        parts = ((u < v, *_mapped(u, v, _NODES)) for u, v in pairwise(cuts))
+        areas = (np.where(has, _area(_body(node, at, x), slope), 0) for has, x, slope in parts)
+        return sum(areas) * np.sign(high - low)
     # The first terms are added, and the others are taken for an integral.
     k = np.asarray(low)[..., None] + np.arange(_HEAD)
     x, slope = _mapped(low + _HEAD - 0.5, high + 0.5, _NODES)
