@@ -12,17 +12,31 @@ from typing import Any
 from boundkit.errors import InputError, quoted
 from boundkit.io import read_text
 from boundkit.numerics import positive
-from boundkit.symbolic import parse_statement, split_lines
+from boundkit.symbolic import Statement, parse_statement, split_lines
+from boundkit.verdicts import Status
 
 from .checks.proofs import argued, constant, inequality, read_constant
 from .claims import Check, Heading
+from .finding import Finding
+
+Shared = tuple[list[str], list[str]]  # the conditions and the integers of a whole file
 
 MAX_BYTES = 5_000_000
 
 _LONGEST = Fraction(10**6)
 
 _PROSE = ("item", "part", "says", "note", "expect", "survives")
-_CHECK = ("formula", "where", "integer", "minimize", "maximize", "printed", "supplied", "timeout")
+_CHECK = (
+    "formula",
+    "where",
+    "integer",
+    "minimize",
+    "maximize",
+    "printed",
+    "supplied",
+    "timeout",
+    "eventually",
+)
 _SPELLINGS = {
     "claims": "claim",
     "integers": "integer",
@@ -34,11 +48,13 @@ _TEX = re.compile(r"\\(?=[btfr][a-z]|n(?:u|e|eq|abla|ot|otin|orm)(?![a-zA-Z]))")
 
 
 def read_claims(file: Path) -> tuple[str, list[Check]]:
-    """The paper's name and its claims. Every formula is parsed before any is checked."""
+    """The paper's name and its claims. A formula that cannot be read spoils its own row only."""
     document = _document(file)
     try:
-        document = _with_known_keys(document, ("paper", "claim"))
+        document = _with_known_keys(document, ("paper", "claim", "where", "integer"))
         paper = _text(document, "paper") or file.stem
+        shared = _texts(document, "where"), _texts(document, "integer")
+        parse_statement("0 == 0", *shared, shared=True)
         tables = document.get("claim", [])
         if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
             raise InputError("start each claim with [[claim]], in double brackets")
@@ -47,7 +63,7 @@ def read_claims(file: Path) -> tuple[str, list[Check]]:
     claims = []
     for number, table in enumerate(tables, 1):
         try:
-            claims.append(_claim(table, number))
+            claims.append(_claim(table, number, shared))
         except InputError as error:
             item = f" ({quoted(table['item'])})" if "item" in table else ""
             raise InputError(f"{file.name}, claim {number}{item}: {error}") from None
@@ -75,17 +91,17 @@ def _document(file: Path) -> dict[str, Any]:
         raise InputError(f"cannot read {file.name} as TOML: {error}{hint}") from None
 
 
-def _claim(table: Mapping[str, Any], number: int) -> Check:
+def _claim(table: Mapping[str, Any], number: int, shared: Shared) -> Check:
     if "paper" in table:
         raise InputError("paper goes at the top of the file, above the first [[claim]]")
     table = _with_known_keys(table, (*_PROSE, *_CHECK, "argued"))
     prose = {key: _text(table, key) for key in _PROSE if key in table}
     prose |= {key: prose[key].lower() for key in ("part", "expect") if key in prose}
     defaults = {"item": f"Claim {number}", "part": "statement", "says": ""}
-    return Check(Heading(paper="", **defaults | prose), _check(table))
+    return Check(Heading(paper="", **defaults | prose), _check(table, shared))
 
 
-def _check(table: Mapping[str, Any]) -> Callable[[], Any]:
+def _check(table: Mapping[str, Any], shared: Shared) -> Callable[[], Any]:
     if "argued" in table:
         if both := [key for key in _CHECK if key in table]:
             raise InputError(f"an argued claim has no check, so it cannot have {both[0]}")
@@ -98,18 +114,40 @@ def _check(table: Mapping[str, Any]) -> Callable[[], Any]:
     timeout = None
     if "timeout" in table:
         timeout = float(min(positive(table["timeout"], "timeout"), _LONGEST))
-    statement = parse_statement(formula, where, integer)
+    try:
+        statement = _statement(formula, where, integer, shared)
+    except InputError as error:
+        unread = Finding(Status.ERROR, evidence=f"Cannot read it: {error}")
+        return lambda: unread
+    if any(shared):
+        formula, where = statement.claim.text(), [chain.text() for chain in statement.conditions]
+        integer = list(statement.integers)
     goal: dict[str, Any] = {
         key: _text(table, key) for key in ("minimize", "maximize") if key in table
     }
     if not goal and "printed" not in table:
-        return partial(inequality, formula, where, integer=integer, timeout=timeout)
+        large = _text(table, "eventually") or None
+        return partial(
+            inequality, formula, where, integer=integer, eventually=large, timeout=timeout
+        )
+    if "eventually" in table:
+        raise InputError("a claim with a constant cannot have eventually")
     printed = _text(table, "printed") or None
     read_constant(statement, printed, goal.get("minimize"), goal.get("maximize"))
     if not isinstance(supplied := table.get("supplied", False), bool):
         raise InputError(f"supplied must be true or false, not {quoted(supplied)}")
     goal |= {"printed": printed, "supplied": supplied}
     return partial(constant, formula, where, integer=integer, timeout=timeout, **goal)
+
+
+def _statement(formula: str, where: list[str], integer: list[str], shared: Shared) -> Statement:
+    if not any(shared):
+        return parse_statement(formula, where, integer)
+    found = parse_statement(formula, shared[0] + where, shared[1] + integer, shared=True)
+    heads = [chain.sides[0] for chain in found.conditions if chain.relations == ("==",)]
+    if twice := [head for head in heads if head.op == "call" and heads.count(head) > 1]:
+        raise InputError(f"{twice[0].label} is defined twice")
+    return found
 
 
 def _with_known_keys(table: Mapping[str, Any], known: Sequence[str]) -> dict[str, Any]:

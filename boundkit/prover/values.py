@@ -11,7 +11,9 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 from math import inf
+from typing import Any
 
+import numpy as np
 from flint import arb
 
 from ..checker.algebra.operators import Operator, operators
@@ -28,7 +30,10 @@ from ..numerics.roots import least_passing
 from ..precision import workprec
 from ..symbolic.parser_tree import Chain, Node, Statement
 from ..value import Side
+from ..verdicts import Status
 from .domains import prove_fact
+from .prove import prove
+from .refuting.doubles import doubles
 from .tactics.order import Prover
 
 Balls = dict[str, arb]
@@ -37,7 +42,8 @@ _WORK = 12
 _EXTREMA = {"inf": 1, "sup": -1}
 _STEPS = 2**30  # in one unit of the scale on which a point is sought
 _GRID = [0, *(sign * 2**k for k in range(10) for sign in (1, -1))]
-_MAX_BITS = 20_000
+_DOUBTS = (1e-13, 1e-8, 1e-4)
+_MAX_BITS = 3000
 
 
 def value_at(
@@ -68,9 +74,27 @@ def value_at(
                 closer = _bounded(f, point, side)
             if is_accurate(found := closer if closer.is_finite() else found, digits):
                 break
+        if not found.is_finite() and all(map(_is_moderate, point.values())):
+            found = _by_proof(statement, numbers, f, point)
     if not found.is_finite():
         raise AccuracyError(f"{quoted(node.text(), 80)} is undefined here, or cannot be enclosed")
     return found
+
+
+def _by_proof(statement: Statement, numbers: Mapping[str, Any], f: Term, point: Balls) -> arb:
+    """A series has no ball of its own, nor has an infimum. So guess two ends, and prove them."""
+    with np.errstate(all="ignore"):
+        guess = float(doubles(f, {name: np.float64(float(x)) for name, x in point.items()}))
+    where = [chain.text() for chain in statement.conditions]
+    for name in statement.variables:
+        low, high = map(fraction, ends(x)) if isinstance(x := numbers[name], arb) else (x, x)
+        where.append(f"{name} == {low}" if low == high else f"{low} <= {name} <= {high}")
+    for doubt in _DOUBTS if 0 < abs(guess) < inf else ():
+        low, high = (repr(guess + sign * doubt * abs(guess)) for sign in (-1, 1))
+        claim = f"{low} <= {statement.claim.text()} <= {high}"
+        if prove(claim, where, work=1).status == Status.PROVED:
+            return arb(low).union(arb(high))
+    return arb.nan()
 
 
 def _require(problem: Problem, guard: Fact, point: Balls) -> None:
@@ -89,8 +113,12 @@ def _require(problem: Problem, guard: Fact, point: Balls) -> None:
         raise AccuracyError(f"{quoted(guard.node.text(), 80)} is not shown to be defined here")
 
 
+def _is_moderate(x: arb) -> bool:
+    return bool(x.is_finite() and abs(x.mid().man_exp()[1]) < _MAX_BITS)
+
+
 def _span(span: Span, x: arb) -> Span:
-    if not x.is_finite() or abs(x.mid().man_exp()[1]) > _MAX_BITS:
+    if not _is_moderate(x):
         return span
     low, high = (number(as_fmpq(fraction(end))) for end in ends(x))
     return replace(span, low=low, high=high, closed=frozenset({1, -1}))

@@ -68,7 +68,7 @@ class Proposition:
         if self.form not in SIDES:
             raise InputError(f"form must be one of {', '.join(SIDES)}, not {self.form!r}")
         integers = [name.strip() for names in listed(integer) for name in str(names).split(",")]
-        vars(self).update(read(self.bound, self.subject, self.assumes, self.where, integers))
+        vars(self).update(read(self, integers))
         if not all(map(conditions.is_condition, self.assumes)):
             raise InputError(f"{self.name}: assumes must be a list of inequalities")
         for part in self._parts:

@@ -1,5 +1,6 @@
 """The parts of a theorem that are given in the prover's notation, as SymPy expressions."""
 
+import re
 from collections.abc import Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
@@ -34,17 +35,21 @@ class Names(dict[str, sympy.Symbol]):
         return typed.of(found.claim.sides[0], found.conditions, self)
 
 
-def read(bound: Any, subject: Any, assumes: Any, where: Any, integer: Any) -> dict[str, Any]:
+def read(theorem: Any, integer: Sequence[str]) -> dict[str, Any]:
     """The fields of a theorem. A text `name == formula` among the conditions defines that name."""
+    bound, subject, where = theorem.bound, theorem.subject, theorem.where
     shorts = dict(where) if isinstance(where, Mapping) else {}
-    given = [*_listed(assumes), *([] if isinstance(where, Mapping) else _listed(where))]
+    given = [*_listed(theorem.assumes), *([] if isinstance(where, Mapping) else _listed(where))]
     texts = [x for x in given if isinstance(x, str)]
     assumes = [x for x in given if not isinstance(x, str)]
     if not any(isinstance(x, str) for x in (bound, subject, *texts, *shorts, *shorts.values())):
         return {"assumes": assumes, "where": shorts}
-    names = Names([bound, *assumes, *shorts, *shorts.values()], integer)
+    domain = parse_statement("0 == 0", texts)
+    names = Names([bound, *assumes, *shorts, *shorts.values()], [*integer, *domain.integers])
+    if theorem.form == "tail" and "radius" not in str([bound, given, shorts]):
+        names["rho"] = symbols.radius  # as LaTeX prints it
     where = {names.formula(k, ()): names.formula(x, texts) for k, x in shorts.items()}
-    conditions = parse_statement("0 == 0", texts).conditions
+    conditions = domain.conditions
     for chain in (each for each in conditions if not each.is_declaration):
         sides = [typed.of(side, conditions, names) for side in chain.sides]
         if defined_name(chain) and sides[0] not in where:
@@ -66,8 +71,7 @@ def read(bound: Any, subject: Any, assumes: Any, where: Any, integer: Any) -> di
 
 
 def _lone(text: str, where: Sequence[str]) -> Statement:
-    body = text.rstrip().rstrip("$")
-    found = parse_statement(f"{body} = 0{text[len(body) :]}", where)
+    found = parse_statement(re.sub(r"(\$*|\\[)\]])\s*$", r" = 0\1", text, count=1), where)
     if len(found.claim.sides) > 2:
         raise InputError(f"expected a formula with no comparison, not {quoted(text)}")
     return found

@@ -22,6 +22,7 @@ from .parser_tree import (
     may_share_bounds,
 )
 from .scopes import check_scopes
+from .sharing import bearing_on
 
 MAX_CONDITIONS = 100
 MAX_EXPONENT = 10_000
@@ -278,7 +279,9 @@ def _defined(sources: list[Any]) -> set[str]:
     return {name for text in texts for name in _HEAD.findall(text)} - _BUILT_IN
 
 
-def parse_statement(claim: Any, where: Any = (), integer: Any = ()) -> Statement:
+def parse_statement(
+    claim: Any, where: Any = (), integer: Any = (), *, shared: bool = False
+) -> Statement:
     """Read a claim, its conditions and the names of its integer variables.
 
     Each of `claim` and `where` is text, LaTeX between $ signs, or a SymPy relation, whose symbols
@@ -314,9 +317,14 @@ def parse_statement(claim: Any, where: Any = (), integer: Any = ()) -> Statement
         chains += [chain for chain in assumed if chain not in chains[1:]]
         integers += whole
     conditions = tuple(finite for chain in _declaring(chains[1:]) for finite in _finite(chain))
+    if shared:
+        conditions = bearing_on(chains[:1], conditions, integers)
+        integers = [x for x in integers if x in Statement(chains[0], conditions).variables]
     statement = Statement(chains[0], conditions)
     variables = statement.variables
-    nodes = [node for chain in chains for side in chain.sides for node in side.walk()]
+    nodes = [
+        node for chain in (chains[0], *conditions) for side in chain.sides for node in side.walk()
+    ]
     if missing := {n.label.rstrip("'") for n in nodes if n.op == "call"} - set(statement.functions):
         raise InputError(f"{min(missing)} has no definition such as {min(missing)}(x) == x^2")
     check_scopes(statement)

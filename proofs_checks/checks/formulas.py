@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, TypeAlias
 
@@ -10,13 +10,25 @@ from flint import arb
 
 from boundkit.errors import InputError, UnmetHypothesisError
 from boundkit.numerics import ball
-from boundkit.symbolic import BALLS, COMPARISONS, Chain, Node, Statement
+from boundkit.prover import value_at
+from boundkit.symbolic import (
+    BALLS,
+    COMPARISONS,
+    Chain,
+    Node,
+    Statement,
+    has_operators,
+    latex_with,
+    swapped,
+)
 
 from ..finding import Formula
 
 Number: TypeAlias = Fraction | arb
 Comparison = tuple[Number, str, Number]
 Lookup = Callable[[str], Number]
+
+_DIGITS = 20
 
 
 @dataclass(frozen=True)
@@ -34,9 +46,9 @@ class Typed:
         claim, conditions = self.statement.claim, self.statement.conditions
         whole = [Node("name", label=name) for name in self.statement.integers]
         where = [chain.text() for chain in conditions] + [f"integer {x.text()}" for x in whole]
-        latex = [_latex(chain, tex) for chain in conditions]
+        latex = [latex_with(chain, tex) for chain in conditions]
         latex += [rf"{x.latex()} \in \mathbf{{Z}}" for x in whole]
-        return Formula(claim.text(), _latex(claim, tex), ", ".join(where), r",\; ".join(latex))
+        return Formula(claim.text(), latex_with(claim, tex), ", ".join(where), r",\; ".join(latex))
 
     def comparisons(self, value: Lookup) -> list[Comparison] | None:
         """Both sides of each comparison, or None unless the conditions surely hold."""
@@ -44,9 +56,22 @@ class Typed:
         if not all(x.is_integer() if isinstance(x, arb) else x.denominator == 1 for x in whole):
             return None
         for chain in self.statement.conditions:
-            if not all(surely(*comparison) for comparison in _compared(chain, value)):
+            if not all(surely(*comparison) for comparison in self._compared(chain, value)):
                 return None
-        return _compared(self.statement.claim, value)
+        return self._compared(self.statement.claim, value)
+
+    def _compared(self, chain: Chain, value: Lookup) -> list[Comparison]:
+        if chain.is_declaration:
+            return []
+        sides = [self._value(side, value) for side in chain.sides]
+        return list(zip(sides, chain.relations, sides[1:], strict=False))
+
+    def _value(self, node: Node, value: Lookup) -> Number:
+        if not has_operators(node):
+            return BALLS.evaluate(node, value)
+        declared = tuple(chain for chain in self.statement.conditions if chain.is_declaration)
+        formula = Statement(Chain((node,), ()), declared)
+        return value_at(formula, {name: value(name) for name in formula.variables}, None, _DIGITS)
 
 
 @dataclass(frozen=True)
@@ -74,9 +99,10 @@ class Stated:
         theorem, relation = self.theorem, self._relation
         sign = {"<=": r"\le", ">=": r"\ge", "==": "="}[relation]
         where = [
-            [f"{show(short)} = {show(meaning)}" for short, meaning in theorem.where.items()]
+            [declare(chain) for chain in theorem.declarations]
+            + [f"{show(short)} = {show(meaning)}" for short, meaning in theorem.where.items()]
             + [show(condition) for condition in theorem.assumes]
-            for show in (text, latex)
+            for show, declare in ((text, Chain.text), (latex, Chain.latex))
         ]
         return Formula(
             f"{self.subject} {relation} {text(theorem.bound)}",
@@ -95,25 +121,6 @@ class Stated:
 
 
 Checkable = Typed | Stated
-
-
-def _latex(chain: Chain, tex: Mapping[str, str]) -> str:
-    """The parser prints a name of one letter as it is, so a private letter can hold its place."""
-    letters = {name: chr(0xE000 + i) for i, name in enumerate(tex)}
-    marked = _swapped(chain, {name: Node("name", label=x) for name, x in letters.items()})
-    return marked.latex().translate({ord(x): tex[name] for name, x in letters.items()})
-
-
-def _swapped(chain: Chain, nodes: Mapping[str, Node]) -> Chain:
-    def swap(side: Node) -> Node:
-        return side.fold(lambda x: nodes.get(x.label, x), lambda x, args: Node(x.op, tuple(args)))
-
-    return replace(chain, sides=tuple(map(swap, chain.sides)))
-
-
-def _compared(chain: Chain, value: Lookup) -> list[Comparison]:
-    sides = [BALLS.evaluate(side, value) for side in chain.sides]
-    return list(zip(sides, chain.relations, sides[1:], strict=False))
 
 
 NEGATIONS = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
@@ -148,5 +155,5 @@ def margin(left: Number, relation: str, right: Number) -> tuple[float, float]:
 def with_value(statement: Statement, name: str, number: Node) -> Statement:
     """The statement with a formula in place of one variable."""
     chains = (statement.claim, *statement.conditions)
-    claim, *conditions = (_swapped(chain, {name: number}) for chain in chains)
+    claim, *conditions = (swapped(chain, {name: number}) for chain in chains)
     return Statement(claim, tuple(conditions), tuple(x for x in statement.integers if x != name))

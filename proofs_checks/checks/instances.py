@@ -12,7 +12,7 @@ from boundkit import Value, prove
 from boundkit.errors import InputError
 from boundkit.numerics import ball, exact
 from boundkit.precision import in_turn, workprec
-from boundkit.symbolic import Chain, parse_statement
+from boundkit.symbolic import Chain, Statement, bearing_on, parse_statement
 from boundkit.verdicts import Status
 
 from ..finding import Finding, Notation
@@ -194,7 +194,12 @@ def replayed(found: Finding, reading: Checkable, instance: Any, **fixed: Number)
         for k in failing[:1]:
             opposite = NEGATIONS[statement.claim.relations[k]]
             chains[0] = Chain(statement.claim.sides[k : k + 2], (opposite,))
-        claims = [(chain.text(), [places[name] for name in chain.names()]) for chain in chains]
+        declared = [chain for chain in chains if chain.is_declaration]
+        parts = (Statement(c, bearing_on([c], declared)) for c in chains if c not in declared)
+        claims = [
+            (x.claim.text(), [*map(Chain.text, x.conditions), *(places[k] for k in x.variables)])
+            for x in parts
+        ]
     try:
         decisions = [prove(claim, where, work=_WORK) for claim, where in claims]
     except InputError:  # such as a number past the limits of the parser

@@ -1,11 +1,15 @@
 """What the audit's report says."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from itertools import groupby, zip_longest
 
 from boundkit import sources
+from boundkit.errors import InputError
 from boundkit.io.documents import Aside, Block, Line, Lines, Math, Span, Tabular, Title
+from boundkit.symbolic import read_formula
 from boundkit.verdicts import Status
 
 from ..claims import STATUSES, Row
@@ -13,6 +17,8 @@ from ..finding import Constant, Finding
 from ..loading import PAPERS
 
 _BEST_DIGITS = 5
+# Pandoc's rule, by which "$5 and $6" and "$5-$6" are prices.
+_FORMULA = re.compile(r"(?<!\\)\$(?!\s)[^$]+(?<![\s\\])\$(?!\d)")
 
 _MEANINGS = {
     Status.PROVED: "its formulas hold on the whole domain shown, by prover, algebra or balls",
@@ -22,7 +28,7 @@ _MEANINGS = {
     Status.UNDECIDED: "neither proved nor refuted within the budget",
     Status.REJECTED: "fails in floating point or in a simulation, without a certificate",
     Status.REFUTED: "false at a witness that is certified in rationals or balls",
-    Status.ERROR: "the check crashed",
+    Status.ERROR: "the check crashed, or its formula cannot be read",
 }
 _TRANSCRIBED = (
     "Findings on GLP23 and DLSV23 concern the statements as transcribed from scanned copies. "
@@ -65,7 +71,10 @@ def of(rows: Sequence[Row], *, stable: bool = False) -> list[Block]:
     if unexpected := [row for row in rows if not row.as_expected]:
         blocks += [Title("Not as expected"), _claims(unexpected, stable)]
     if errata := [
-        (Lines([[_name(row)], [Aside(row.heading.part)]]), row.heading.says, row.heading.survives)
+        (
+            Lines([[_name(row)], [Aside(row.heading.part)]]),
+            *(Lines([_typeset(prose)]) for prose in (row.heading.says, row.heading.survives)),
+        )
         for row in rows
         if row.status == Status.REFUTED and row.as_expected
     ]:
@@ -104,16 +113,29 @@ def _claims(rows: Sequence[Row], stable: bool) -> Tabular:
 def details(row: Row, *, stable: bool = False) -> Iterator[Line]:
     """What a row says, each formula with its evidence, and the notes."""
     if row.heading.says:
-        yield [row.heading.says]
+        yield _typeset(row.heading.says)
     for finding in row.findings:
         label: list[Span] = [finding.status, " "] if finding.status != row.status else []
         if line := [*label, *_formula(finding)]:
             yield line
         if evidence := _evidence(finding, stable):
-            yield [Aside(evidence)]
+            yield (
+                _typeset(evidence, Aside) if finding.status == Status.ARGUED else [Aside(evidence)]
+            )
     for note in (row.heading.note, row.heading.survives):
         if note:
-            yield [note]
+            yield _typeset(note)
+
+
+def _typeset(prose: str, words: Callable[[str], Span] = str) -> list[Span]:
+    """Prose with its $...$ as formulas. Only what the parser writes reaches a report as markup."""
+    spans, done = [], 0
+    for match in _FORMULA.finditer(prose):
+        with suppress(InputError):
+            chain = read_formula(match[0])
+            spans += [words(prose[done : match.start()]), Math(chain.text(), chain.latex())]
+            done = match.end()
+    return [*spans, words(prose[done:])]
 
 
 def _formula(finding: Finding) -> list[Span]:

@@ -131,7 +131,9 @@ def test_text_and_latex_name_the_function_and_text_parses_back(name):
 @pytest.mark.parametrize("name", [k for k, f in FUNCTIONS.items() if hasattr(sympy, f.sympy or k)])
 def test_a_theorem_has_the_value_that_sympy_gives(name):
     x, function = sympy.Symbol("x", real=True), FUNCTIONS[name]
-    bound = getattr(sympy, function.sympy or name)(*[x, 1 - x][: function.arity + function.variadic])
+    bound = getattr(sympy, function.sympy or name)(
+        *[x, 1 - x][: function.arity + function.variadic]
+    )
     theorem = bk.Theorem(name, source="", form="equal", bound=bound)
     found = [route(x="5/16") for route in (theorem, theorem.floats, theorem.mpmath)]
     found += Tape.record([bound], ["x"]).given()(x=arb(5 / 16))
