@@ -1,14 +1,11 @@
 """Definitions 1 and 4, and the lemmas on the partner q: 5 to 10, and 23 to 25."""
 
-from sympy import Derivative, Rational, sqrt, symbols
-
 from .. import (
     claim,
     constant,
     counterexample,
     erratum,
     evaluation,
-    identity,
     inequality,
     repair,
     search,
@@ -254,11 +251,11 @@ def affinity_bound() -> Findings:
 @step("Lemma 24")
 def concavity() -> Findings:
     """The second derivative is as printed, and the end β = 1 allows far smaller λ."""
-    weight, beta = symbols("lambda beta", positive=True)
-    inside = (1 - weight * beta) * (1 - beta)
-    second = Derivative(sqrt(weight) * beta + sqrt(inside), beta, 2)
-    printed = -((weight - 1) ** 2) / (4 * inside ** Rational(3, 2))
-    yield identity(second, printed, ["lambda <= 1", "beta < 1"])
+    yield inequality(
+        "diff(diff(sqrt(lambda)*beta + sqrt(f(beta)), beta), beta)"
+        " == -(lambda - 1)^2/(4*f(beta)^(3/2))",
+        ["f(beta) == (1 - lambda*beta)*(1 - beta)", "0 < lambda <= 1", "0 < beta < 1"],
+    )
     yield constant(
         "sqrt(lambda) >= exp(lambda - 1)",
         ["c <= lambda <= 1", "c > 0"],

@@ -3,8 +3,6 @@
 from fractions import Fraction
 from typing import Any
 
-from sympy import exp, pi, sqrt, symbols
-
 from boundkit.theorems.norm.glp23 import EQUATION_1, THEOREM_1_3, THEOREM_5_1, THEOREM_5_1_TAIL
 
 from .. import (
@@ -13,7 +11,6 @@ from .. import (
     constant,
     counterexample,
     erratum,
-    identity,
     inequality,
     repair,
     search,
@@ -52,13 +49,8 @@ def radius() -> Findings:
 
 @step("Theorem 5.1")
 def gaussian_average() -> Findings:
-    """Averaging exp(λxv) over a Gaussian v gives the exponential of a square.
-
-    With y = λx, the integrand is exp(y²/2) times a normal density, whose integral is 1.
-    """
-    y, v = symbols("y v", real=True)
-    density, shifted = (exp(-(u**2) / 2) / sqrt(2 * pi) for u in (v, v - y))
-    yield identity(exp(y * v) * density, exp(y**2 / 2) * shifted)
+    """Averaging exp(λxv) over a Gaussian v gives the exponential of a square. Here y = λx."""
+    yield inequality("E[exp(y*V)] == exp(y^2/2)", ["V ~ norm(0, 1)"])
 
 
 @step("Theorem 5.1")

@@ -6,7 +6,6 @@ Where the paper hides a constant, a row supplies one, which our score lemmas jus
 from typing import Any
 
 from flint import arb
-from sympy import Derivative, exp, log, pi, sqrt, symbols
 
 import boundkit as bk
 from boundkit.theorems.location.score import RATIO_VARIANCE, VARIANCE_SHIFT
@@ -17,7 +16,7 @@ from .. import (
     constant,
     counterexample,
     erratum,
-    identity,
+    inequality,
     repair,
     search,
     step,
@@ -28,8 +27,7 @@ from .witnesses import Hidden, SmoothedAtoms
 
 SURVIVES = "Theorem B.16 survives, through our score lemmas X1 to X5."
 
-x, z, eps = symbols("x z epsilon", real=True)
-r = symbols("r", positive=True)
+_NOISE = "X ~ norm(0, 1)"
 
 
 @claim("Fact A.2")
@@ -72,7 +70,7 @@ def signs() -> Findings:
 
     At a point mass, Z is x itself, and both signs are wrong.
     """
-    yield identity(Derivative(log(exp(-(x**2) / 2)), x), x)
+    yield inequality("diff(log(exp(-x^2/2)), x) == x")
 
 
 def _two_routes(first: float, second: float, a: float, b: float) -> dict[str, Any]:
@@ -87,8 +85,8 @@ def _two_routes(first: float, second: float, a: float, b: float) -> dict[str, An
 @repair("Lemma B.1")
 def minus_signs() -> Findings:
     """Replace Z by −Z. The library's score is then the posterior mean of the pull −R⁻¹Z."""
-    kernel = exp(-(z**2) / (2 * r**2))
-    yield identity(kernel.subs(z, z + eps), kernel * exp(-eps * z / r**2 - eps**2 / (2 * r**2)))
+    kernel = ["k(z) == exp(-z^2/(2*r^2))", "r > 0"]
+    yield inequality("k(z + epsilon) == k(z)*exp(-epsilon*z/r^2 - epsilon^2/(2*r^2))", kernel)
     places = {"first": (-3.0, 3.0), "second": (-3.0, -0.1), "a": (-5.0, 5.0), "b": (0.1, 5.0)}
     yield search("score == pull", Family(_two_routes, **places, draws=20, steps=0))
 
@@ -121,11 +119,10 @@ def score_inversion() -> Findings:
 def decaying_ratio() -> Findings:
     """If α²τ ≲ 1, then E ζ² ≲ τ(α² + 1) exp(−Ω(α²)).
 
-    At a point mass, E ζ² = exp(τ) − 1 whatever α is: integrate the identity over x. The witness
-    allows generous constants, and since y exp(−y) tends to 0, no constants will do.
+    At a point mass, E ζ² = exp(τ) − 1 whatever α is. The witness allows generous constants, and
+    since y exp(−y) tends to 0, no constants will do.
     """
-    density, shifted = (exp(-(u**2) / 2) / sqrt(2 * pi) for u in (x, x - 2 * eps))
-    yield identity(exp(2 * eps * x - eps**2) * density, exp(eps**2) * shifted)
+    yield inequality("E[(exp(epsilon*X - epsilon^2/2) - 1)^2] == exp(epsilon^2) - 1", _NOISE)
     yield counterexample(
         "exp(tau) - 1 <= C*tau*(alpha^2 + 1)*exp(-c*alpha^2)",
         {"tau": "1e-8", "alpha": 10**4, "C": 10**6, "c": "1e-6"},
@@ -143,13 +140,10 @@ def plain_ratio() -> Findings:
 def stable_variance() -> Findings:
     """For τ ≤ 1/4, a shift moves the second moment of the score by a share O(√(τ log κ)).
 
-    At a point mass κ = 1, so the bound is 0 for any constant, yet the moment moves by τ: integrate
-    the identity over x. Writing log(eκ) is not enough either: in the second witness the left side
-    grows exponentially in D.
+    At a point mass κ = 1, so the bound is 0 for any constant, yet the moment moves by τ. Writing
+    log(eκ) is not enough either: in the second witness the left side grows exponentially in D.
     """
-    density = exp(-(x**2) / 2) / sqrt(2 * pi)
-    slope = Derivative((x + 2 * eps) * density, x)
-    yield identity((x + eps) ** 2 * density, (1 + eps**2) * density - slope)
+    yield inequality("E[(X + epsilon)^2] == 1 + epsilon^2", _NOISE)
     yield counterexample("tau <= C*sqrt(tau*log(kappa))", {"tau": "1/4", "kappa": 1, "C": 10**6})
     yield counterexample("growth - 1 <= 10^6*sqrt(tau*(1 + log_kappa))", Hidden())
 

@@ -27,4 +27,6 @@ ITEMS = (
     "Second moment of q",
     "Optimal partner",
     "Sharp constant",
+    "Chi-square tail",
+    "Tests of hypotheses",
 )

@@ -2,11 +2,10 @@
 
 import numpy as np
 import scipy
-from sympy import Derivative, exp, log, sqrt, symbols
 
 import boundkit as bk
 
-from .. import Family, claim, identity, inequality, quantity, search, step
+from .. import Family, claim, inequality, quantity, search, step
 from ..claims import Findings
 
 
@@ -62,10 +61,18 @@ def one_step() -> Findings:
     yield inequality("x*(1 - x) <= m*(1 - m)", ["0 <= x <= m", "m <= 1/2"])
     yield inequality("x*(1 - x) <= 1/4")
     yield inequality("r <= (rho + r^2/rho)/2", ["r >= 0", "rho > 0"])
-    r, z, q = symbols("r z q", real=True)
-    linear = 4 * r**3 * z + 4 * r * z * q
-    yield identity(
-        (r**2 + 2 * r * z + q) ** 2, r**4 + linear + 4 * r**2 * z**2 + 2 * r**2 * q + q**2
+    yield inequality("z^a*q^b <= z^2", "-1 <= z <= 1, 0 <= q <= 1, a >= 2, b >= 1", integer="a, b")
+    yield inequality("(r^2 + 2*r*z + q)^2 == r^4 + 4*r^3*z + 4*r*z*q + 4*r^2*z^2 + 2*r^2*q + q^2")
+
+
+@step("Bounded vectors")
+def by_parts() -> Findings:
+    """The second moment past a point, on which Bentkus's bound rests, is a sum by parts."""
+    yield inequality(
+        "sum((j - n*p - a)^2*f(j), j, k, n)"
+        " == (n*p*(1 - p) + a^2)*sum(f(j), j, k, n) + k*(1 - p)*f(k)*(k - n*p - p - 2*a)",
+        ["f(j) == binomial(n, j)*p^j*(1 - p)^(n - j)", "0 < p < 1", "0 <= k <= n"],
+        integer="k, n",
     )
 
 
@@ -78,11 +85,8 @@ def dimension_free() -> Findings:
 @step("Dimension-free Bennett")
 def below_its_tangent() -> Findings:
     """The cumulant is bounded by a concave function of α, whose slope at 1 gives the cap on t."""
-    alpha, A, W, V, x = symbols("alpha A W V x", positive=True)
-    M = A + W * sqrt(alpha) + V * alpha
-    yield identity(Derivative(log(M), alpha), (W / sqrt(alpha) + 2 * V) / (2 * M))
-    yield inequality("log(x) <= x - 1", ["x > 0"])
-    yield inequality("sqrt(alpha) <= (1 + alpha)/2", ["alpha >= 0"])
-    # The numerator of the slope of φ is 0 at 0, and rises.
-    yield identity(Derivative((exp(x) - 1 - x) / x**2, x), ((x - 2) * exp(x) + x + 2) / x**3)
-    yield inequality("(x - 1)*exp(x) + 1 >= 0")
+    where = ["M(a) == A + W*sqrt(a) + V*a", "A > 0", "W >= 0", "V >= 0", "a > 0"]
+    yield inequality("diff(log(M(a)), a) == (W/sqrt(a) + 2*V)/(2*M(a))", where)
+    yield inequality("diff(diff(log(M(a)), a), a) <= 0", where)
+    yield inequality("exp(s*q) <= 1 + q*(exp(s*B^2) - 1)/B^2", "s > 0, B > 0, 0 <= q <= B^2")
+    yield inequality("diff((exp(x) - 1 - x)/x^2, x) >= 0", ["x != 0"])

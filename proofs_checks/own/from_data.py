@@ -1,9 +1,9 @@
-"""The radius for vectors of docs/proofs/from-data.md. ψ(z) is −log(1 − z) − z."""
+"""The radius for vectors of docs/proofs/from-data.md."""
 
-from sympy import Derivative, log, symbols
-
-from .. import argued, claim, identity, inequality, step
+from .. import argued, claim, inequality, step
 from ..claims import Findings
+
+_PSI = "psi(z) == -log(1 - z) - z"
 
 
 @claim("Radius from data")
@@ -18,10 +18,8 @@ def spectral_radius() -> Findings:
 @step("Radius from data")
 def bets_on_the_spectrum() -> Findings:
     """ψ(z)/z² rises, so log(1 − az) ≥ −az − ψ(a)z² for z in [0, 1]."""
-    z = symbols("z", positive=True)
-    psi = -log(1 - z) - z
-    yield identity(z**3 * Derivative(psi / z**2, z), z**2 / (1 - z) - 2 * psi, ["z < 1"])
-    yield inequality("z^2/(1 - z) >= 2*(-log(1 - z) - z)", ["0 <= z < 1"])
+    yield inequality("diff(psi(z)/z^2, z) >= 0", [_PSI, "0 < z < 1"])
+    yield inequality("log(1 - a*z) >= -a*z - psi(a)*z^2", [_PSI, "0 < a < 1", "0 <= z <= 1"])
     yield inequality("(1 - z)*exp(z) <= 1")
 
 
@@ -34,15 +32,14 @@ def bets_on_the_mean() -> Findings:
 @step("Radius from data")
 def cost_of_the_prior() -> Findings:
     """(ψ(z) − z²/2)/z³ rises, so the traces of Σ² and Σ³ bound the prior's determinant."""
-    z = symbols("z", positive=True)
-    rest = -log(1 - z) - z - z**2 / 2
-    yield identity(z**4 * Derivative(rest / z**3, z), z**3 / (1 - z) - 3 * rest, ["z < 1"])
-    yield inequality("z^3/(1 - z) >= 3*(-log(1 - z) - z - z^2/2)", ["0 <= z < 1"])
+    yield inequality("diff((psi(z) - z^2/2)/z^3, z) >= 0", [_PSI, "0 < z < 1"])
 
 
 @step("Radius from data")
 def weights() -> Findings:
-    """The weights telescope, and 1/(10 + i²) sums over all integers to π coth(π√10)/√10."""
-    k = symbols("k", positive=True)
-    yield identity(1 / (k * (k + 1)), 1 / k - 1 / (k + 1))
-    yield inequality("pi/(sqrt(10)*tanh(pi*sqrt(10))) < 0.994")
+    """Each family of weights adds up to at most 1, and the sum of Dᵢ²/i is at most 4 log n."""
+    yield inequality("sum(1/(k*(k + 1)), k, 1, inf) == 1")
+    yield inequality("sum(2/((k + 2)*(k + 3)), k, 0, inf) == 1")
+    yield inequality("sum(6/(12 + j^2)^(3/2), j, -180, 24) < 1")
+    yield inequality("1/10 + 2*sum(1/(10 + i^2), i, 1, inf) < 0.994")
+    yield inequality("sum(4/i, i, 2, n) <= 4*log(n)", ["n >= 1"], integer="n")

@@ -1,19 +1,26 @@
 """The bounds from a known law, of docs/proofs/known-law.md."""
 
-from sympy import Derivative, cosh, log, sinh, sqrt, symbols
-
-from .. import identity, inequality, step
+from .. import inequality, step
 from ..claims import Findings
 
 
 @step("Known law")
 def one_walk() -> Findings:
     """The slope of log g in z = x². For p = 1 and p = 1/3, log g is the lower limit on H."""
-    z, p = symbols("z p", positive=True)
-    g = 1 - p + p * cosh(sqrt(z))
-    yield identity(Derivative(log(g), z), p * sinh(sqrt(z)) / (2 * sqrt(z) * g), ["p <= 1"])
+    where = ["g(z) == 1 - p + p*cosh(sqrt(z))", "z > 0", "0 < p <= 1"]
+    yield inequality("diff(log(g(z)), z) == p*sinh(sqrt(z))/(2*sqrt(z)*g(z))", where)
     yield inequality("log(cosh(x)) <= x^2/2")
     yield inequality("log((2 + cosh(x))/3) <= x^2/6")
+
+
+@step("Known law")
+def cumulants() -> Findings:
+    """The cumulant functions of the normal, Laplace, gamma, Poisson and uniform laws."""
+    yield inequality("log(E[exp(t*X)]) == t^2/2", "X ~ norm(0, 1)")
+    yield inequality("log(E[exp(t*X)]) == -log(1 - t^2)", "X ~ laplace(0, 1), -1 < t < 1")
+    yield inequality("log(E[exp(t*(X - a))]) == -a*(t + log(1 - t))", "X ~ gamma(a), a > 0, t < 1")
+    yield inequality("log(E[exp(t*(X - m))]) == m*(exp(t) - 1 - t)", "X ~ poisson(m), m > 0")
+    yield inequality("E[exp(t*(X - 1/2))] == sinh(t/2)/(t/2)", "X ~ uniform(0, 1), t != 0")
 
 
 @step("Known law")
@@ -26,7 +33,8 @@ def families() -> Findings:
 
 @step("Known law")
 def other_laws() -> Findings:
-    """A chord lies below Bernstein's factor, and the uniform law is subgaussian."""
+    """ψ is a mixture, its chord is within Bernstein's factor, and a uniform law is subgaussian."""
+    yield inequality("integral((1 - s)*exp(s*u), s, 0, 1) == (exp(u) - 1 - u)/u^2", ["u != 0"])
     yield inequality("1 + u <= 1/(1 - u)", ["0 <= u < 1"])
     yield inequality("sinh(x)/x <= exp(x^2/6)", ["x > 0"])
 
@@ -34,6 +42,7 @@ def other_laws() -> Findings:
 @step("Known law")
 def gaussian_moments() -> Findings:
     """The moments of a + bZ with a² + b² = 1 meet Bernstein's condition with c = 1/2."""
-    yield inequality("a^3 + 3*a*(1 - a^2) <= 3/2", ["0 <= a <= 1"])
-    yield inequality("a^4 + 6*a^2*(1 - a^2) + 3*(1 - a^2)^2 <= 3", ["0 <= a <= 1"])
+    where = ["Z ~ norm(0, 1)", "b == sqrt(1 - a^2)", "0 <= a <= 1"]
+    yield inequality("E[(a + b*Z)^3] <= 3/2", where)
+    yield inequality("E[(a + b*Z)^4] <= 3", where)
     yield inequality("2*a + 4*(1 - a^2) <= 5", ["0 <= a <= 1"])

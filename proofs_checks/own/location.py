@@ -3,17 +3,18 @@
 from typing import Any
 
 import numpy as np
-from sympy import Derivative, exp, pi, sqrt, symbols
 
 import boundkit as bk
 import estimators
 from boundkit.theorems.location import score
 from boundkit.theorems.location.radii import LOCAL_RADIUS_1D
 
-from .. import Family, claim, constant, identity, inequality, search, step
+from .. import Family, claim, constant, inequality, search, step
 from ..claims import Findings
 from ..glp23.scores import BOTH, LINE
 from ..glp23.trials import DELTA, LOCATION, shifted_samples
+
+_W = ("W ~ norm(0, sqrt(tau))", "tau > 0")
 
 
 @claim("X1")
@@ -25,16 +26,9 @@ def likelihood_ratio() -> Findings:
 
 @step("X1")
 def point_mass() -> Findings:
-    """The two Gaussian integrals that remain after Jensen's inequality. Here τ = s².
-
-    Their integrands are exp(τ) and τ times a normal density, apart from the derivative of one. A
-    density has the integral 1, and its derivative has 0.
-    """
-    z, s = symbols("z s", real=True)
-    density, once, twice = (exp(-((z - k * s) ** 2) / 2) / sqrt(2 * pi) for k in range(3))
-    ratio = exp(s * z - s**2 / 2)
-    yield identity(ratio**2 * density, exp(s**2) * twice)
-    yield identity(s * z * ratio * density, s**2 * once - s * Derivative(once, z))
+    """The two Gaussian moments that remain after Jensen's inequality."""
+    yield inequality("E[(exp(W - tau/2) - 1)^2] == exp(tau) - 1", _W)
+    yield inequality("E[(exp(W - tau/2) - 1 - W)^2] == exp(tau) - 1 - tau", _W)
 
 
 @claim("X2")
@@ -64,8 +58,10 @@ def moments() -> Findings:
 
 @step("X3")
 def induction() -> Findings:
-    """From k − 2 to k the moments grow by k − 1, which is within Bernstein's growth from k = 4."""
-    yield inequality("k - 1 <= k*(k - 1)/3", ["k >= 4"])
+    """The bounds on even and odd moments meet Bernstein's condition, whose series is geometric."""
+    yield inequality("1/(2^j*j!) <= 3^(1 - j)/2", ["j >= 1"], integer="j")
+    yield inequality("sqrt(3)*2^j*j! <= (2*j + 1)!*3^(1/2 - j)", ["j >= 1"], integer="j")
+    yield inequality("sum(c^(k - 2)*t^k, k, 2, inf) == t^2/(1 - c*t)", "c > 0, t > 0, c*t < 1")
 
 
 @claim("X4")
@@ -78,12 +74,14 @@ def shifted_moments() -> Findings:
 
 @step("X4")
 def scale_and_exponent() -> Findings:
-    """The scale √5/3 is the least for the induction, and ρ is the least over Hölder's exponent.
-
-    In the second line, a² = log 3κ and s² = τ/2.
-    """
+    """The scale √5/3 is the least for the induction, and ρ is the least over Hölder's exponent."""
     yield constant("sqrt(2*k + 1) <= c*(k + 1)", ["k >= 2"], minimize="c", printed="sqrt(5)/3")
-    yield inequality("(p - 1)*s^2 + a^2/p >= 2*a*s - s^2", ["p >= 2"])
+    yield inequality("sqrt((2*k)!/(3*2^k*k!)) <= k!/2*(sqrt(5)/3)^(k - 2)", "k >= 2", integer="k")
+    yield inequality("E[exp(p*(W - tau/2))] == exp(p*(p - 1)*tau/2)", _W)
+    yield inequality(
+        "inf((p - 1)*tau/2 + A/p, p, 2, inf) == sqrt(2*A*tau_0) + tau/2 - tau_0",
+        ["tau_0 == min(tau, A/2)", "A > 0", "tau > 0"],
+    )
 
 
 @claim("X5")
@@ -96,6 +94,7 @@ def variance() -> Findings:
 @step("X5")
 def hypercontractivity() -> Findings:
     """The cited bound on the norm of Λ − 1 holds at p = 4. Here y = exp(τ)."""
+    yield inequality("E[(exp(W - tau/2) - 1)^4] == y^6 - 4*y^3 + 6*y - 3", [*_W, "y == exp(tau)"])
     yield inequality("y^6 - 4*y^3 + 6*y - 3 <= (y^3 - 1)^2", ["y >= 1"])
 
 
@@ -108,6 +107,7 @@ def least_information() -> Findings:
 @step("X6")
 def its_constant() -> Findings:
     """That floor gives the constant of Fact A.5."""
+    yield inequality("P[|Z| <= r/2] == erf(1/sqrt(8))", ["Z ~ norm(0, r)", "r > 0"])
     yield constant("erf(1/sqrt(8))^2 >= c", maximize="c", printed="0.1466")
 
 
@@ -127,6 +127,14 @@ def chernoff() -> Findings:
 def chord() -> Findings:
     """Over a cell of width h, the chord of ε²/2 exceeds it by at most h²/8. Here ε = a + xh."""
     yield inequality("(1 - x)*a^2/2 + x*(a + h)^2/2 - (a + x*h)^2/2 <= h^2/8", ["0 <= x <= 1"])
+
+
+@step("Chernoff radius")
+def left_out() -> Findings:
+    """The kernel's exponent becomes linear in ε, and the integrand that is left out is tiny."""
+    yield inequality("diff(diff(epsilon^2 - (x + epsilon - y)^2, epsilon), epsilon) == 0")
+    where = ["w > 22", "0 <= epsilon <= 4", "0 <= a <= 8 - epsilon"]
+    yield inequality("exp(w*a - (w - epsilon)^2/2)/sqrt(2*pi) < exp(-60)", where)
 
 
 def _located(model: bk.Law, method: str) -> dict[str, Any]:
@@ -167,3 +175,9 @@ def geometric_median() -> Findings:
     """The radius of the geometric median of means covers its simulated error."""
     runs = Family(_medians, dim=[2], mass=(1e-3, 0.3), delta=(0.02, 0.3), draws=8, steps=0)
     yield search("error <= radius", runs)
+
+
+@step("Geometric median")
+def distance() -> Findings:
+    """A bound α on each near block's pull bounds the distance D."""
+    yield inequality("D <= t/sqrt(1 - alpha^2)", "0 < t < D, sqrt(1 - t^2/D^2) <= alpha < 1")

@@ -1,8 +1,6 @@
 """The lower bounds of docs/proofs/lower-bounds.md."""
 
-from sympy import Derivative, exp, log, sqrt, symbols
-
-from .. import claim, identity, inequality, search, step
+from .. import claim, inequality, search, step
 from ..claims import Findings
 from ..glp23.vectors import SPECTRA
 
@@ -20,27 +18,24 @@ def two_points() -> Findings:
     yield inequality("p*b == (1 - p)*(b*p/(1 - p))", where)
     yield inequality("p*b^2 + (1 - p)*(b*p/(1 - p))^2 == b^2*p/(1 - p)", where)
     yield inequality("b*p/(1 - p) <= b", where)
+    yield inequality("E[|X - p|^3] <= E[(X - p)^2]", ["X ~ bernoulli(p)", "0 < p < 1"])
 
 
 @step("Lower bounds")
 def rare_jumps() -> Findings:
     """The cumulant function of a rare jump is convex in s = u²/2, with a slope of at most 1."""
-    s, p = symbols("s p", positive=True)
-    mass = 1 - p + p * exp(s)
-    yield identity(Derivative(log(mass), s), 1 - (1 - p) / mass)
-    yield identity(Derivative(log(mass), s, 2), p * (1 - p) * exp(s) / mass**2)
+    where = ["K(s) == log(1 - p + p*exp(s))", "0 < p <= 1"]
+    yield inequality("K'(s) <= 1", where)
+    yield inequality("K''(s) >= 0", where)
     yield inequality("log(cosh(u)) <= u^2/2")
-    # By the first, log cosh(u)/u² falls. By the second tanh(u)/u does, so log cosh √t is concave.
-    yield inequality("u*tanh(u) <= 2*log(cosh(u))", ["u > 0"])
-    yield inequality("2*u <= sinh(2*u)", ["u > 0"])
+    yield inequality("diff(log(cosh(u))/u^2, u) <= 0 <= diff((cosh(u) - 1)/u^2, u)", ["u > 0"])
+    yield inequality("diff(diff(log(cosh(sqrt(t))), t), t) <= 0", ["t > 0"])
 
 
 @step("Lower bounds")
 def longest_jump() -> Findings:
     """In the Bernstein form, a cell with r = cuᵢ and q = λ/(2κᵢ) allows the root of b² − rb = q."""
-    r, q = symbols("r q", positive=True)
-    b = r / 2 + sqrt(r**2 / 4 + q)
-    yield identity(b**2 - r * b, q)
+    yield inequality("b^2 - r*b == q", ["b == r/2 + sqrt(r^2/4 + q)", "r > 0", "q > 0"])
 
 
 @step("Lower bounds")

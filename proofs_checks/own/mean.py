@@ -1,10 +1,8 @@
 """The results of docs/proofs/median-of-means.md and docs/proofs/partner.md."""
 
-from sympy import Rational, symbols
-
 from boundkit.theorems.mean import two_points
 
-from .. import claim, constant, evaluation, identity, inequality, search, step
+from .. import claim, constant, evaluation, inequality, search, step
 from ..claims import Findings
 from ..dlsv23.groups import GROUPS
 from ..dlsv23.pairs import INDISTINGUISHABLE, TAME, Pair, partners
@@ -25,14 +23,22 @@ def whole_groups() -> Findings:
 @step("Whole groups")
 def one_side_of_one_group() -> Findings:
     """A group fails on one side with probability at most 1/5, since ρ lies between 2/3 and 4/3."""
-    rho = symbols("rho", positive=True)
-    passes = (1 - rho / 10) * 9 * rho / (1 + 9 * rho)
-    yield identity(passes - Rational(4, 5), (4 - 3 * rho) * (3 * rho - 2) / (10 * (1 + 9 * rho)))
+    yield inequality("(1 - tau)^m >= 1 - m*tau", ["0 <= tau < 1", "m >= 1"])
     yield inequality("(1 - rho/10)*9*rho/(1 + 9*rho) >= 4/5", ["2/3 <= rho <= 4/3"])
+    yield inequality("4/5 <= m*k/n <= 5/4", "k >= 1, n >= 4*k, |m - n/k| < 1", integer="m")
+    odd = ["0 < delta <= 0.13", "2*j - 1 < 4.5*log(1/delta) <= 2*j + 1"]
+    yield inequality("4.5*log(1/delta)/(2*j + 1) >= 5/6", odd, integer="j")
     yield inequality("2/3 <= x*y <= 4/3", ["5/6 <= x <= 1", "4/5 <= y <= 5/4"])
     yield constant(
         "4.5*log(1/delta)/11 >= 5/6", ["0 < delta <= c", "c < 1"], maximize="c", printed="0.13"
     )
+
+
+@step("Whole groups")
+def half_of_the_groups() -> Findings:
+    """Half of k groups, each failing with chance 1/5, fail with chance at most (4/5)ᵏ ≤ δ."""
+    yield inequality("E[4^B]/4^(k/2) == (4/5)^k", ["B ~ binom(k, 1/5)", "k >= 1"], integer="k")
+    yield inequality("(4/5)^k <= delta", ["0 < delta < 1", "k >= 4.5*log(1/delta)"])
 
 
 @claim("Equal groups")
@@ -51,6 +57,13 @@ def sharper_radius() -> Findings:
 def le_cam() -> Findings:
     """The best test errs at least as often as Le Cam's bound says, and at most by the affinity."""
     yield search("(1 - sqrt(1 - (1 - H2)^(2*n)))/2 <= best_test <= (1 - H2)^n/2", COINS)
+
+
+@step("Le Cam")
+def two_forms() -> Findings:
+    """A = BC²ⁿ above 4δ(1 − δ) forces an error above δ, and the bound h on 2H² is at most u."""
+    yield inequality("(1 - sqrt(1 - A))/2 > delta", "0 < delta < 1/2, 4*delta*(1 - delta) < A <= 1")
+    yield inequality("2*(1 - (4*delta)^(1/(2*n))) <= log(1/delta)/n", "0 < delta < 1/4, n >= 1")
 
 
 @claim("Second moment of q")
@@ -104,11 +117,11 @@ def elsewhere() -> Findings:
 def least_ratio() -> Findings:
     """The proof's ratio F is at least (√11 − 1)/5, at ω = 1 and along the curve. Here x = √v."""
     yield constant("(x^2 + 1)/(1 + sqrt(10)*x) >= c", ["x >= 0"], maximize="c", printed=_BEST)
-    v = "(1.6 - (1 - s^2)^2)"
-    yield inequality(
-        f"({v}*(1 + s)^2 + (1 - s^2)^2)/(1 - s^2 + (1 + s)*sqrt(10*{v})) >= {_BEST}",
-        ["0 <= s <= 1"],
-    )
+    curve = ["v == 1.6 - (1 - s^2)^2", "0 <= s <= 1"]
+    yield inequality(f"(v*(1 + s)^2 + 1.6 - v)/(1 - s^2 + (1 + s)*sqrt(10*v)) >= {_BEST}", curve)
+    yield inequality("(sqrt(t*W) + sqrt(10*t*V))^2 <= 11*t*(V + W)", "t > 0, V >= 0, W >= 0")
+    yield inequality("(1 - sqrt(1 + y))^2 <= y^2/(1 + sqrt(1 - b))^2", "0 <= b <= 1, -b <= y <= b")
+    yield inequality("(1 + 5/2*c^2)/(1 + 5*c) == c", f"c == {_BEST}")
 
 
 @step("Sharp constant")

@@ -1,10 +1,8 @@
 """The norm bounds of docs/proofs/mixing.md."""
 
-from sympy import Derivative, exp, log, symbols
-
 from boundkit.theorems.norm.glp23 import MAX_FORM
 
-from .. import claim, identity, inequality, search, step
+from .. import claim, inequality, search, step
 from ..claims import Findings
 from ..glp23.vectors import SPECTRA, STEEP
 
@@ -30,9 +28,7 @@ def sphere() -> Findings:
 @step("Subtracted mass")
 def subtracted_mass() -> Findings:
     """The stated exponent makes (N − 1)/(G − 1) equal to δ, and that is at most N/G."""
-    half, delta = symbols("x delta", positive=True)
-    G = exp(half) * (delta - (1 - delta) * (exp(-half) - 1)) / delta
-    yield identity((G - 1) * delta, exp(half) - 1)
+    yield inequality("(N*m/delta - 1)*delta == N - 1", "m == 1 - (1 - delta)/N, N >= 1, delta > 0")
     yield inequality("(N - 1)*G <= N*(G - 1)", ["1 <= N <= G"])
 
 
@@ -45,8 +41,7 @@ def rank() -> Findings:
 @step("Rank")
 def split_spectrum() -> Findings:
     """With E g = δg and the slope k, Markov's inequality gives δ at ρ² = x + T/δ."""
-    g, k, T, delta = symbols("g k T delta", positive=True)
-    yield identity((delta * g + k * T) / (g + k * T / delta), delta)
+    yield inequality("(delta*g + k*T)/(g + k*T/delta) == delta", "g > 0, k > 0, T > 0, delta > 0")
 
 
 @claim("Max form")
@@ -58,16 +53,16 @@ def max_form() -> Findings:
 @step("Sphere mixing")
 def debye_expansion() -> Findings:
     """The lower bound on ₀F₁ has the slope zG, which keeps N[zG] ≤ 1. Here z² = S² − ν²."""
-    S, nu = symbols("S nu", positive=True)
-    p, z_squared = nu**2 / S**2, S**2 - nu**2
-    bound = S - nu - nu * log((S + nu) / (2 * nu)) - log(S / nu) / 2
-    bound += (3 - 5 * p + 12 / S) / (24 * S) + (1 - 6 / nu) / (12 * nu)
-    h = (5 * p - 1) / (8 * S**3) - 1 / S**4
-    G = 1 / (S + nu) - 1 / (2 * S**2) + h
-    yield identity(Derivative(bound, S) / S, G)
-    yield identity(
-        z_squared * (Derivative(G, S) / S + G**2) + (2 * nu + 2) * G - 1,
-        (30 * p**2 - 24 * p - 14) / (8 * S**3) + (3 - 5 * p) / S**4 + z_squared * h**2,
+    where = [
+        "p(S) == nu^2/S^2, h(S) == (5*p(S) - 1)/(8*S^3) - 1/S^4, S > 0, nu > 0",
+        "G(S) == 1/(S + nu) - 1/(2*S^2) + h(S)",
+    ]
+    bound = "S - nu*log((S + nu)/(2*nu)) - log(S/nu)/2 + (3 - 5*p(S) + 12/S)/(24*S)"
+    yield inequality(f"diff({bound}, S)/S == G(S)", where)
+    yield inequality(
+        "(S^2 - nu^2)*(G'(S)/S + G(S)^2 - h(S)^2) + (2*nu + 2)*G(S) - 1"
+        " == (30*p(S)^2 - 24*p(S) - 14)/(8*S^3) + (3 - 5*p(S))/S^4",
+        where,
     )
     yield inequality(
         "(30*p^2 - 24*p - 14)*S/8 + 3 - 5*p + (1 - p)*((5*p - 1)/8 - 1/S)^2 <= 0",
@@ -75,9 +70,18 @@ def debye_expansion() -> Findings:
     )
 
 
+@step("Gaussian mixing")
+def one_direction() -> Findings:
+    """Each eigenvalue l gives one factor of N, and a shift by w gives the factor of (2)."""
+    where = ["V ~ norm(0, sqrt(s))", "s > 0"]
+    yield inequality("E[exp(l*V^2/2)] == 1/sqrt(1 - s*l)", [*where, "l >= 0", "s*l < 1"])
+    yield inequality("E[exp(u*V)] == exp(u*w - w^2/(2*s))*E[exp((u - w/s)*V)]", where)
+
+
 @step("Max form")
 def from_gaussian_mixing() -> Findings:
     """Gaussian mixing implies it, and Theorem 1.3 of GLP23. Here Tr Σ = 1 and l = log(1/δ)."""
+    yield inequality("-log(1 - t*a) <= t*a/(1 - t)", ["0 <= t < 1", "0 <= a <= 1"])
     yield inequality("1/(1 - tau/(4 + 2*tau)) <= 1 + tau*(2 + tau)/8", ["tau >= 0"])
     yield inequality("5/16 + sqrt(3)/4 < 1")
     yield inequality("2*log(1 + l/2) <= l", ["l > 0"])
@@ -87,4 +91,5 @@ def from_gaussian_mixing() -> Findings:
 @step("Bounded vectors")
 def bounded() -> Findings:
     """The quadratic bound on exp behind `Subgamma.from_bounded` is within Bernstein's factor."""
+    yield inequality("exp(a) <= 1 + a + (exp(u) - 1 - u)/u^2*a^2", ["a <= u", "u > 0"])
     yield inequality("2*(exp(u) - 1 - u)/u^2 <= 1/(1 - u/3)", ["0 < u < 3"])
