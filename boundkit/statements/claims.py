@@ -1,5 +1,6 @@
 """What `prove` takes a theorem to claim, and the comparison of its bound with another."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
@@ -57,6 +58,10 @@ class Ordering:
         for theorem in theorems:
             # Two theorems may give one letter two meanings, so then no abbreviation is kept.
             out = theorem.meanings if len(theorems) > 1 else {}
+            if doubtful := [x for x in out if re.search(rf"\b{x.name}\b", " ".join(texts))]:
+                raise InputError(
+                    f"{doubtful[0]} is an abbreviation of one theorem, so write it out"
+                )
             sides = [theorem.bound.xreplace(out) if x is theorem else x for x in sides]
             given += [conditions.swapped(each, out) for each in theorem.hypotheses]
             kept = {} if out else theorem.where

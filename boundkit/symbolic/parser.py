@@ -285,7 +285,8 @@ def parse_statement(
     """Read a claim, its conditions and the names of its integer variables.
 
     Each of `claim` and `where` is text, LaTeX between $ signs, or a SymPy relation, whose symbols
-    bring their assumptions.
+    bring their assumptions. Of conditions and integers that are `shared` with other claims, only
+    those that bear on this one are kept.
 
     >>> parse_statement("2**k ≥ k²", ["k >= 4"], ["k"])
     2^k >= k^2 for all integer k with k >= 4

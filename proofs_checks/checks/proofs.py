@@ -31,14 +31,21 @@ def budget(timeout: float | None, work: float = WORK, share: float = 1) -> dict[
 
 
 def inequality(
-    formula: Any, where: Any = (), *, integer: Iterable[str] = (), timeout: float | None = None
+    formula: Any,
+    where: Any = (),
+    *,
+    integer: Iterable[str] = (),
+    eventually: str | None = None,
+    timeout: float | None = None,
 ) -> Finding:
     """Prove or refute a formula wherever the conditions hold, as `boundkit.prove` does.
 
     >>> inequality("log(1 + x) <= x", ["x > -1"]).status
     'proved'
     """
-    return from_decision(prove(formula, where, integer=integer, **budget(timeout)))
+    return from_decision(
+        prove(formula, where, integer=integer, eventually=eventually, **budget(timeout))
+    )
 
 
 def from_decision(decision: Decision) -> Finding:

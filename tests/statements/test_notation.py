@@ -7,6 +7,7 @@ from fractions import Fraction
 import mpmath
 import numpy as np
 import pytest
+import scipy
 import sympy
 
 import boundkit as bk
@@ -199,3 +200,50 @@ def test_cases_outside_the_hypotheses_are_not_tried():
 def test_the_falsifier_guesses_nothing(theorem, cause):
     with pytest.raises(bk.InputError, match=cause):
         falsified(theorem, ["norm()"])
+
+
+def test_a_theorem_may_be_typed_in_latex():
+    typed = tail(
+        r"$2 \inf_{0 < t < 1/b} e^{n(\psi(t) - t\rho)}$",
+        where=[r"$\psi(t) = \frac{vt^2}{2(1 - bt)}$", r"$b, v > 0$", r"$n \in \mathbb{N}$"],
+    )
+    at = {"n": 50, "radius": 0.3, "b": 2, "v": 3}
+    assert typed(**at).text() == CHERNOFF(**at).text()
+    assert tail("$1/k$", assumes=r"$k \in \mathbb{N}$").unmet(k=1.5)
+
+
+@pytest.mark.parametrize(
+    ("bound", "where", "expected"),
+    [
+        ("sum(binomial(n, k), k, n*radius, n)/2^n", [], scipy.stats.binom.sf(59, 100, 0.5)),
+        ("Phi(-radius*sqrt(n))", [], scipy.stats.norm.sf(6)),
+        ("sum(radius^k/k, k, 1, inf)/n", [], -math.log(0.4) / 100),
+        ("prod(1 - radius/k, k, 1, n)", [], np.prod(1 - 0.6 / np.arange(1, 101))),
+        ("integral(exp(-n*x^2), x, radius, inf)", [], math.sqrt(math.pi) / 20 * math.erfc(6)),
+        ("P[X > n*radius]", ["X ~ binom(n, 1/2)"], scipy.stats.binom.sf(60, 100, 0.5)),
+        ("E[X^4]/radius^4", ["X ~ norm(0, 1/n)"], 3e-8 / 0.6**4),
+        ("1/inf(n*t + radius/t, t, 0, inf)", [], 1 / (2 * math.sqrt(60))),
+        ("f'(radius)/n", ["f(x) == x^3"], 0.0108),
+    ],
+)
+def test_operators_are_enclosed(bound, where, expected):
+    found = tail(bound, where=where)(n=100, radius=0.6)
+    assert found.lower <= expected * (1 + 1e-13)
+    assert expected * (1 - 1e-13) <= found.upper <= expected * (1 + 1e-7)
+
+
+def test_sympys_operators_are_enclosed_too():
+    k, n = sympy.symbols("k n", integer=True, positive=True)
+    assert float(tail(sympy.Sum(1 / k**2, (k, 1, n)))(n=2)) == 1.25
+
+
+@pytest.mark.parametrize("bound", ["sum(1/k, k, n, inf)", "integral(1/x, x, 0, n)"])
+def test_what_diverges_is_refused_by_name(bound):
+    with pytest.raises(AccuracyError, match=bound[:7].replace("(", r"\(")):
+        tail(bound)(n=1)
+
+
+def test_a_tail_of_a_named_law_is_proved_as_it_is():
+    parts = {"subject": "X", "assumes": ["X ~ expon()", "radius > 0"]}
+    assert bk.prove(tail("1/radius", **parts)).status == "proved"
+    assert bk.prove(tail("1/(3*radius)", **parts)).status == "refuted"
