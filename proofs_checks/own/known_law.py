@@ -15,12 +15,13 @@ def one_walk() -> Findings:
 
 @step("Known law")
 def cumulants() -> Findings:
-    """The cumulant functions of the normal, Laplace, gamma, Poisson and uniform laws."""
+    """The table of cumulant functions, from the normal law to the uniform, and Weibull's moments."""
     yield inequality("log(E[exp(t*X)]) == t^2/2", "X ~ norm(0, 1)")
     yield inequality("log(E[exp(t*X)]) == -log(1 - t^2)", "X ~ laplace(0, 1), -1 < t < 1")
     yield inequality("log(E[exp(t*(X - a))]) == -a*(t + log(1 - t))", "X ~ gamma(a), a > 0, t < 1")
     yield inequality("log(E[exp(t*(X - m))]) == m*(exp(t) - 1 - t)", "X ~ poisson(m), m > 0")
     yield inequality("E[exp(t*(X - 1/2))] == sinh(t/2)/(t/2)", "X ~ uniform(0, 1), t != 0")
+    yield inequality("E[X^i] == gamma(1 + i/k)", "X ~ weibull_min(k), k > 1, i >= 0")
 
 
 @step("Known law")

@@ -37,7 +37,7 @@ def one_side_of_one_group() -> Findings:
 @step("Whole groups")
 def half_of_the_groups() -> Findings:
     """Half of k groups, each failing with chance 1/5, fail with chance at most (4/5)ᵏ ≤ δ."""
-    yield inequality("E[4^B]/4^(k/2) == (4/5)^k", ["B ~ binom(k, 1/5)", "k >= 1"], integer="k")
+    yield inequality("P[B >= k/2] <= (4/5)^k", ["B ~ binom(k, 1/5)", "k >= 1"], integer="k")
     yield inequality("(4/5)^k <= delta", ["0 < delta < 1", "k >= 4.5*log(1/delta)"])
 
 
