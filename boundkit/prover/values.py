@@ -23,13 +23,13 @@ from ..checker.budget import OutOfTimeError, StuckError, budget, share
 from ..checker.goals import Span
 from ..checker.problem import Problem, pose
 from ..checker.translate import Fact
-from ..errors import AccuracyError, InputError, quoted
+from ..errors import AccuracyError, InputError, UnmetHypothesisError, quoted
 from ..numerics.balls import as_fmpq, as_fraction, ball, fraction, is_accurate, precisions
 from ..numerics.intervals import WHOLE, Interval, ends, range_sign
 from ..numerics.roots import least_passing
 from ..precision import workprec
 from ..symbolic.parser_tree import Chain, Node, Statement
-from ..value import Side
+from ..value import DEFAULT_DIGITS, Side
 from ..verdicts import Status
 from .domains import prove_fact
 from .prove import prove
@@ -64,7 +64,7 @@ def value_at(
             whole = tuple(k for k, x in exact.items() if x.denominator == 1)
             problem = pose(replace(posed, integers=whole))
         *guards, last = problem.facts
-        for bits in list(precisions(digits))[:5:2]:
+        for bits in list(precisions(max(digits, DEFAULT_DIGITS)))[:3:2]:
             with workprec(bits):
                 point = {name: ball(numbers[name]) for name in problem.names}
                 for guard in guards:
@@ -110,7 +110,9 @@ def _require(problem: Problem, guard: Fact, point: Balls) -> None:
     spans = tuple(_span(span, point[span.name]) for span in problem.spans if span.name in used)
     if not _is_proved(problem.statement, spans, guard):
         assert guard.node
-        raise AccuracyError(f"{quoted(guard.node.text(), 80)} is not shown to be defined here")
+        raise UnmetHypothesisError(
+            f"{quoted(guard.node.text(), 80)} is not shown to be defined here"
+        )
 
 
 def _is_moderate(x: arb) -> bool:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from itertools import chain
 
 from flint import arb
 
@@ -26,8 +25,11 @@ _EXPONENTS = {
 }
 
 
-def least(unknown: str, tests: Sequence[Test], digits: int, name: str, stride: int) -> Value | int:
-    """The least point that passes every test. A longer `stride` suits tests that are costly."""
+def least(unknown: str, tests: Sequence[Test], digits: int, name: str, costly: bool) -> Value | int:
+    """The least point that passes every test.
+
+    If the last test is `costly`, the scan starts from the nearest point below 1 that fails it alone.
+    """
     # A radius or a delta is sought among the floats of this many bits, by its rank among them.
     bits = max(int(3.33 * digits) + 6, _NEAREST_TO_ONE)
 
@@ -35,15 +37,21 @@ def least(unknown: str, tests: Sequence[Test], digits: int, name: str, stride: i
         exponent, mantissa = divmod(rank, 1 << bits)
         return arb(((1 << bits) + mantissa, exponent - bits))
 
+    def fails_last_alone(x: arb) -> bool:
+        return all(test(x) for test in tests[:-1]) and not tests[-1](x)
+
     with workprec(4 * digits + 2 * MAX_COUNT.bit_length()):
         if unknown == "n":
             sizes = [*(1 << k for k in range(MAX_COUNT.bit_length())), MAX_COUNT]
             if (found := _search(tests, int, iter(sizes))) is not None:
                 return found
         else:
-            ranks = (int(Fraction(e) * (1 << bits)) for e in _EXPONENTS[unknown][::-stride][::-1])
-            if (found := _search(tests, real, chain([first := next(ranks)], ranks))) is not None:
-                ends = (arb(0) if found == first else real(found - 1), real(found))
+            ranks = [int(Fraction(e) * (1 << bits)) for e in _EXPONENTS[unknown]]
+            ranks = ranks[::-4][::-1] if costly else ranks
+            below = [rank for rank in reversed(ranks) if rank < -1 << bits and costly]
+            start = next((k for k in below if fails_last_alone(real(k))), ranks[0])
+            if (found := _search(tests, real, (k for k in ranks if k >= start))) is not None:
+                ends = (arb(0) if found == ranks[0] else real(found - 1), real(found))
                 failing, passing = (Value.from_ball(x, digits=digits) for x in ends)
                 return Value(failing.lower, passing.upper, True, "upper", digits)
     span = {"n": f"n up to {MAX_COUNT:.0e}", "delta": "delta below 1"}.get(unknown, unknown)

@@ -21,8 +21,8 @@ from ..numerics.floats import Array, finite_array, nearest
 from ..numerics.inputs import decimal_text, digit_count, exact, nonnegative, probability
 from ..precision import workprec
 from ..symbolic import printing, symbols
-from ..symbolic.evaluate import evaluate, holds, with_abbreviations
-from ..symbolic.parser_tree import COMPARISONS, Statement
+from ..symbolic.evaluate import compared, evaluate, holds, with_abbreviations
+from ..symbolic.parser_tree import Statement
 from ..symbolic.systems import BALLS, FLOATS, MPMATH, Arithmetic
 from ..symbolic.typed import has_operators_in, statement_of
 from ..value import DEFAULT_DIGITS, Side, Value
@@ -31,6 +31,8 @@ from .claims import Ordering, own_claim
 from .proposition import SIDES, Proposition
 
 T = TypeVar("T")
+
+_SAFE: dict[str, tuple[Side, Side]] = {"<": ("upper", "lower"), ">": ("lower", "upper")}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -149,8 +151,7 @@ class Theorem(Proposition):
             return not self._doubtful([condition], {**numbers, unknown: x, target: goal}, digits)
 
         tests = [partial(met, condition) for condition in (*self.hypotheses, meets)]
-        stride = 16 if self._has_operators else 1
-        answer = solving.least(unknown, tests, digit_count(digits), self.name, stride)
+        answer = solving.least(unknown, tests, digit_count(digits), self.name, self._has_operators)
         return replace(answer, certified=certified) if isinstance(answer, Value) else answer
 
     def substitute(self, **values: Any) -> Theorem:
@@ -221,11 +222,12 @@ class Theorem(Proposition):
             plain = conditions.swapped(condition, self.meanings)
             if not (plain.is_Relational and has_operators_in(plain)):
                 return bool(holds(plain, numbers, BALLS))
-            side: Side = "upper" if "<" in condition.rel_op else "lower"
-            gap = symbols.hold(condition.lhs) - symbols.hold(condition.rhs)
-            with suppress(AccuracyError):
-                found = self._enclosed(gap, numbers, side, digits)
-                return bool(COMPARISONS[condition.rel_op](found, 0))
+            with suppress(UnmetHypothesisError):  # which says that a side is undefined
+                parts = zip(
+                    condition.args, _SAFE.get(condition.rel_op[0], (None, None)), strict=True
+                )
+                left, right = (self._enclosed(x, numbers, side, digits) for x, side in parts)
+                return bool(compared(left, condition.rel_op, right, BALLS))
             return False
 
         return [each for each in given if not is_met(each)]

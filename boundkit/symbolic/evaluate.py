@@ -83,6 +83,13 @@ def holds(condition: sympy.Basic, values: Values[T], arithmetic: Arithmetic[T]) 
         combine = operator.and_ if isinstance(condition, sympy.And) else operator.or_
         return reduce(combine, (holds(part, values, arithmetic) for part in condition.args))
     left, right = (_compiled(side)(values, arithmetic) for side in condition.args)
+    return compared(left, condition.rel_op, right, arithmetic)
+
+
+def compared(
+    left: Fraction | T, relation: str, right: Fraction | T, arithmetic: Arithmetic[T]
+) -> Any:
+    """Rationals are compared exactly."""
     if not (type(left) is type(right) is Fraction):
         left, right = arithmetic.inexact(left), arithmetic.inexact(right)
-    return COMPARISONS[condition.rel_op](left, right)
+    return COMPARISONS[relation](left, right)

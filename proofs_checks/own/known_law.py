@@ -15,7 +15,7 @@ def one_walk() -> Findings:
 
 @step("Known law")
 def cumulants() -> Findings:
-    """The table of cumulant functions, from the normal law to the uniform, and Weibull's moments."""
+    """The cumulant functions of the table, and the moments in Weibull's."""
     yield inequality("log(E[exp(t*X)]) == t^2/2", "X ~ norm(0, 1)")
     yield inequality("log(E[exp(t*X)]) == -log(1 - t^2)", "X ~ laplace(0, 1), -1 < t < 1")
     yield inequality("log(E[exp(t*(X - a))]) == -a*(t + log(1 - t))", "X ~ gamma(a), a > 0, t < 1")

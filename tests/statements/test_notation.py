@@ -65,7 +65,7 @@ def test_text_and_sympy_share_their_symbols():
 def test_a_formula_is_not_simplified():
     with pytest.raises(AccuracyError):
         tail("radius/radius")(radius=0)
-    with pytest.raises(AccuracyError, match="k/k"):
+    with pytest.raises(bk.UnmetHypothesisError, match="k/k"):
         tail("sum(k/k, k, 0, n)")(n=50)
 
 
@@ -114,7 +114,7 @@ def test_a_lower_bound_takes_a_supremum_at_a_point():
 
 
 def test_an_infimum_past_a_pole_is_refused():
-    with pytest.raises(AccuracyError, match=r"1 - t"):
+    with pytest.raises(bk.UnmetHypothesisError, match=r"1 - t"):
         tail("inf(exp(t^2/(1 - t) - t*radius), t, 0, inf)")(radius=1)
     with pytest.raises(AccuracyError):
         tail("inf(t, t, radius, 0)")(radius=1)
