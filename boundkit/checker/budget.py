@@ -32,7 +32,7 @@ class StuckError(Exception):
 class _Clock(threading.local):
     ticks = 0
     last_tick = deadline = backstop = math.inf
-    running = False
+    running = patient = False
     memo: dict[object, Any]  # lasts as long as the outermost budget, so work does not vary
 
 
@@ -72,3 +72,13 @@ def share(part: float, least: float = 0) -> AbstractContextManager[None]:
     """A budget with this part of what is left, plus `least` seconds and units of work."""
     seconds, ticks = clock.deadline - time.monotonic(), clock.last_tick - clock.ticks
     return budget(part * seconds + least, part * ticks / TICKS + least)
+
+
+@contextmanager
+def patiently() -> Iterator[None]:
+    """A block that wants one value, however long a sum is. The budget still holds."""
+    before, clock.patient = clock.patient, True
+    try:
+        yield
+    finally:
+        clock.patient = before

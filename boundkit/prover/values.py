@@ -18,9 +18,10 @@ from flint import arb
 
 from ..checker.algebra.operators import Operator, operators
 from ..checker.algebra.terms import Term, number
-from ..checker.analysis.enclosures import enclose, value
-from ..checker.budget import OutOfTimeError, StuckError, budget, share
+from ..checker.analysis.enclosures import ball_sign, enclose, value
+from ..checker.budget import OutOfTimeError, StuckError, budget, patiently, share
 from ..checker.goals import Span
+from ..checker.laws import MEANS
 from ..checker.problem import Problem, pose
 from ..checker.translate import Fact
 from ..errors import AccuracyError, InputError, UnmetHypothesisError, quoted
@@ -32,8 +33,9 @@ from ..symbolic.parser_tree import Chain, Node, Statement
 from ..value import DEFAULT_DIGITS, Side
 from ..verdicts import Status
 from .domains import prove_fact
+from .operators.means import closed_mean
 from .prove import prove
-from .refuting.doubles import doubles
+from .refuting.doubles import best_place, doubles
 from .tactics.order import Prover
 
 Balls = dict[str, arb]
@@ -55,6 +57,7 @@ def value_at(
     """
     [node] = statement.claim.sides
     posed = replace(statement, claim=Chain((node, Node("number", label="0")), ("==",)))
+    numbers = {k: _rational(numbers[k]) for k in statement.variables}
     exact = {k: x for k, x in numbers.items() if not isinstance(x, arb)}
     found = arb.nan()
     with suppress(OutOfTimeError, StuckError), budget(work=_WORK):
@@ -71,7 +74,8 @@ def value_at(
                     _require(problem, guard, point)
                 if (f := last.sides[0]).op == "num":
                     return as_fraction(f.value)
-                closer = _bounded(f, point, side)
+                with patiently():
+                    closer = _bounded(f, point, side)
             if is_accurate(found := closer if closer.is_finite() else found, digits):
                 break
         if not found.is_finite() and all(map(_is_moderate, point.values())):
@@ -81,10 +85,14 @@ def value_at(
     return found
 
 
+def _in_doubles(point: Balls) -> dict[str, np.float64]:
+    return {name: np.float64(float(x)) for name, x in point.items()}
+
+
 def _by_proof(statement: Statement, numbers: Mapping[str, Any], f: Term, point: Balls) -> arb:
     """A series has no ball of its own, nor has an infimum. So guess two ends, and prove them."""
     with np.errstate(all="ignore"):
-        guess = float(doubles(f, {name: np.float64(float(x)) for name, x in point.items()}))
+        guess = float(doubles(f, _in_doubles(point)))
     where = [chain.text() for chain in statement.conditions]
     for name in statement.variables:
         low, high = map(fraction, ends(x)) if isinstance(x := numbers[name], arb) else (x, x)
@@ -103,7 +111,7 @@ def _require(problem: Problem, guard: Fact, point: Balls) -> None:
     box = {name: ends(x) for name, x in point.items()} | {x.name: WHOLE for x in guard.over}
     if term.op == "converges":
         return  # the ball of an operator is finite only where it does
-    found = enclose(term, box) if guard.over else ends(_attained(term, point)[0])
+    found = _roughly(term, box) if guard.over else ends(_attained(term, point)[0])
     if range_sign(found) in guard.condition.signs:
         return
     used = term.names.union(*(condition.term.names for condition in guard.only_if))
@@ -113,6 +121,10 @@ def _require(problem: Problem, guard: Fact, point: Balls) -> None:
         raise UnmetHypothesisError(
             f"{quoted(guard.node.text(), 80)} is not shown to be defined here"
         )
+
+
+def _rational(x: Fraction | int | arb) -> Fraction | int | arb:
+    return fraction(x) if isinstance(x, arb) and x.is_exact() and _is_moderate(x) else x
 
 
 def _is_moderate(x: arb) -> bool:
@@ -135,13 +147,12 @@ def _is_proved(statement: Statement, spans: tuple[Span, ...], guard: Fact) -> bo
 
 
 def _bounded(f: Term, point: Balls, side: Side) -> arb:
-    if side and any(operator.op in _EXTREMA for operator in operators(f)):
-        attained, (low, high) = _attained(f, point)
-        safe = high if side == "upper" else low
-        both = attained.union(safe)
-        if both.is_finite() and (both.rad() <= 256 * attained.rad() or is_accurate(both, 12)):
-            return both
-    return value(f, point)
+    attained, (low, high) = _attained(f, point)
+    if not any(operator.op in _EXTREMA for operator in operators(f)):
+        return attained
+    both = attained.union(high if side == "upper" else low if side else arb.nan())
+    is_near = both.is_finite() and (both.rad() <= 256 * attained.rad() or is_accurate(both, 12))
+    return both if is_near else arb.nan()
 
 
 def _attained(f: Term, point: Balls) -> tuple[arb, Interval]:
@@ -154,11 +165,28 @@ def _attained(f: Term, point: Balls) -> tuple[arb, Interval]:
             a, b = (value(x, point) if isinstance(x, Term) else arb(x) for x in operator.ends)
             best = {operator.bound: _best_point(operator, point, a, b)}
             balls[operator], near = _attained(operator.body, point | best)
-            far = enclose(operator.body, box | {operator.bound: (ends(a)[0], ends(b)[1])})
+            far = _roughly(operator.body, box | {operator.bound: (ends(a)[0], ends(b)[1])})
             ranges[operator] = (far[0], near[1]) if sign > 0 else (near[0], far[1])
         else:
-            ranges[operator] = ends(balls.setdefault(operator, value(operator, point)))
+            ranges[operator] = ends(balls.setdefault(operator, _ball(operator, point)))
     return value(f, point, balls), enclose(f, box, ranges)
+
+
+def _ball(operator: Operator, point: Balls) -> arb:
+    if not (known := closed_mean(operator)):
+        return value(operator, point)
+    formula, needs = known
+    exists = all(ball_sign(value(each.term, point)) in each.signs for each in needs)
+    return value(formula, point) if exists else arb.nan()
+
+
+def _roughly(f: Term, box: dict[str, Interval]) -> Interval:
+    """A range of f that costs little. A mean or an extremum lies in the range of its body."""
+    inner = {
+        x: _roughly(x.body, box | {x.bound: WHOLE}) if x.op in (*MEANS, *_EXTREMA) else WHOLE
+        for x in operators(f)
+    }
+    return enclose(f, box, inner)
 
 
 def _best_point(operator: Operator, point: Balls, a: arb, b: arb) -> arb:
@@ -175,11 +203,15 @@ def _best_point(operator: Operator, point: Balls, a: arb, b: arb) -> arb:
 
     def cost(step: int) -> arb:
         at = point | {operator.bound: place(step)}
-        x = _attained(body, at)[0] if is_nested else value(body, at)
+        x = _attained(body, at)[0] if operators(body) else value(body, at)
         return ends(x * _EXTREMA[operator.op])[1] if place(step).is_finite() else WHOLE[1]
 
     body = operator.body
-    is_nested = any(inner.op in _EXTREMA for inner in operators(body))
+    if not all(x.op in _EXTREMA or closed_mean(x) for x in operators(body)):  # too slow in balls
+        with np.errstate(all="ignore"):
+            t = arb(float(best_place(operator, _in_doubles(point))[0]))
+        if a < t < b:
+            return t
     steps = sorted(p * _STEPS for p in _GRID)
     best = min((p * _STEPS for p in _GRID), key=cost)
     k = steps.index(best)

@@ -28,7 +28,7 @@ _EXPONENTS = {
 def least(unknown: str, tests: Sequence[Test], digits: int, name: str, costly: bool) -> Value | int:
     """The least point that passes every test.
 
-    If the last test is `costly`, the scan starts from the nearest point below 1 that fails it alone.
+    If the last test is `costly`, the scan starts at the first point below 1 to fail it alone.
     """
     # A radius or a delta is sought among the floats of this many bits, by its rank among them.
     bits = max(int(3.33 * digits) + 6, _NEAREST_TO_ONE)

@@ -14,7 +14,7 @@ EXAMPLES = Path(__file__).parents[2] / "docs/examples/draft"
 TRUE = '[[claim]]\nitem = "Lemma 1"\nformula = "exp(x) >= 1 + x"\n'
 FALSE = '[[claim]]\nitem = "Lemma 2"\nformula = "x^2 >= x"\nwhere = "x > 0"\n'
 HEAD = "from proofs_checks import claim, evaluation\n"
-MARKUP = r"<script>a()</script> | *b* [c](d) `e` \input{f} $g$ 100% & #h a^b ~ ε≤½ 字 http://i.j"
+MARKUP = r"<script>a()</script> | *b* [c](d) `e` \input{f} $g}$ 100% & #h a^b ~ ε≤½ 字 http://i.j"
 
 
 @pytest.fixture
@@ -239,7 +239,7 @@ def test_a_users_text_stays_text_in_latex(report, tmp_path):
     source = report("tex")
     assert source.isascii()
     assert not any(
-        active in source for active in (r"\input", "slashinput", "circumb", "$g$", "100% ", " #h")
+        active in source for active in (r"\input", "slashinput", "circumb", "$g}$", "100% ", " #h")
     )
     if not shutil.which("pdflatex"):
         pytest.skip("pdflatex is not installed")

@@ -222,6 +222,12 @@ def test_a_theorem_may_be_typed_in_latex():
         ("integral(exp(-n*x^2), x, radius, inf)", [], math.sqrt(math.pi) / 20 * math.erfc(6)),
         ("P[X > n*radius]", ["X ~ binom(n, 1/2)"], scipy.stats.binom.sf(60, 100, 0.5)),
         ("E[X^4]/radius^4", ["X ~ norm(0, 1/n)"], 3e-8 / 0.6**4),
+        (
+            "inf(E[exp(t*(X - 1 - radius))], t, 0, inf)^n",
+            ["X ~ expon()"],
+            (1.6 / math.exp(0.6)) ** 100,
+        ),
+        ("inf(integral(t*x + radius/t, x, 0, n), t, 0, inf)", [], 200 * math.sqrt(30)),
         ("1/inf(n*t + radius/t, t, 0, inf)", [], 1 / (2 * math.sqrt(60))),
         ("f'(radius)/n", ["f(x) == x^3"], 0.0108),
     ],

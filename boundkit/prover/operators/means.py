@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from itertools import product
 
 from ...checker.algebra.calculus import derivative
 from ...checker.algebra.functions import HALF, log, rebuild, replace, substitute
 from ...checker.algebra.operators import Operator, operators
-from ...checker.algebra.polynomials import cancel, expand, factor
+from ...checker.algebra.polynomials import cancel, expand, factor, is_zero
 from ...checker.algebra.terms import ONE, ZERO, Term, variable
 from ...checker.analysis.quadrature import as_exponentials
 from ...checker.budget import StuckError
-from ...checker.goals import Goal, Step
-from ...checker.laws import MEANS, entry, support, unfolded
+from ...checker.goals import POSITIVE, Condition, Goal, Step
+from ...checker.laws import MEANS, conditions, entry, support, unfolded
 from ...checker.rules.extrema import final_value
 from ...checker.rules.integrals import REPLACEABLE, primitive, replaced, tidy
 from ...checker.rules.means import Moments, combined, generating, unfolding
@@ -40,6 +41,18 @@ def _moments(mean: Operator, f: Term) -> Moments:
 
 def _mean_of(mean: Operator, f: Term) -> Term:
     return cancel(combined(mean, _moments(mean, f))[1])
+
+
+@lru_cache(maxsize=64)
+def closed_mean(mean: Operator) -> tuple[Term, list[Condition]] | None:
+    """The formula for a mean of a sum of moments, and the conditions under which it exists."""
+    with suppress(StuckError):
+        if mean.op in MEANS:
+            body, formula = combined(mean, moments := _moments(mean, mean.body))
+            rooms = [entry(mean, MEANS[mean.op].room, t=t) for _, _, t in moments]
+            if is_zero(tidy(body - mean.body)):
+                return formula, [*conditions(mean), *(Condition(x, POSITIVE) for x in rooms)]
+    return None
 
 
 def _means(goal: Goal) -> Iterator[tuple[Operator, Operator]]:
