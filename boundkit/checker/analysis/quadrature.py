@@ -136,7 +136,8 @@ def _halves(operator: Operator) -> Iterator[Term]:
 def integral_ball(operator: Operator, point: dict[str, arb]) -> arb:
     """A search tries many points, so it gets a ball only for an integral with no variables."""
     is_nested = any(u.is_operator and operator.bound in u.names for u in operator.body.nodes)
-    if not (is_nested or (clock.running and (point or ctx.prec > 8 * _MAX_BITS))):
+    is_search = clock.running and not clock.patient
+    if not (is_nested or (is_search and (point or ctx.prec > 8 * _MAX_BITS))):
         bits = min(ctx.prec // 4, _MAX_BITS)
         with suppress(StuckError), budget(), workprec(bits + 64):
             if point or (operator, bits) not in clock.memo:
