@@ -11,7 +11,7 @@ from typing import NamedTuple
 from flint import arb
 
 from ..symbolic.parser import parse_formula
-from .algebra.functions import apply, leaf
+from .algebra.functions import apply, leaf, substitute
 from .algebra.operators import OPERATORS, Operator, bind
 from .algebra.terms import Term, is_whole, variable
 from .analysis.enclosures import ENCLOSERS, ball_sign, value
@@ -159,9 +159,9 @@ def support(mean: Operator) -> list[Term | float]:
 
 def unfolded(mean: Operator, body: Term | None = None) -> Operator:
     """The integral or sum that a mean is, or that of another body."""
-    family = MEANS[mean.op]
-    weighted = entry(mean, family.density) * (body or mean.body)
-    return bind(family.op, mean.bound, weighted, *support(mean))
+    law, x = MEANS[mean.op], variable("#mean")  # a shape may have an outer bound variable
+    f = substitute(body or mean.body, {mean.bound: x})
+    return bind(law.op, x.label, entry(mean, law.density, x=x) * f, *support(mean))
 
 
 def _mean_ball(mean: Operator, point: dict[str, arb]) -> arb:

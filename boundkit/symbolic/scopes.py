@@ -72,5 +72,9 @@ def check_scopes(statement: Statement) -> None:
             for node in side.walk():
                 _check_node(node, statement, needs)
             own = {arg.label for arg in chain.sides[0].args} if chain.is_declaration else set()
+            averaged = {x for u in side.walk() if u.op in AVERAGES for x in u.names()}
+            laws = averaged & set(statement.laws)
+            for name in sorted(own & (laws | _reached(laws, needs))):
+                raise InputError(f"{name} is an argument, and belongs to a law too: rename one")
             if random := sorted(set(outside_averages(side)) & set(statement.laws) - own):
                 raise InputError(f"{random[0]} is random, so it may stand only in E[...] or P[...]")
