@@ -34,6 +34,7 @@ PARTS = {
         "numerics/intervals numerics/balls numerics/special",
         600,
     ),
+    "laws and quadrature": ("checker/laws checker/averages checker/analysis/quadrature", 450),
     "the table of functions": ("symbolic/functions", 300),
     "the parser": (
         "symbolic/parser symbolic/parser_tree checker/translate checker/problem checker/facts",

@@ -20,7 +20,7 @@ from ...checker.rules.means import Moments, combined, generating, unfolding
 from ...checker.rules.operators import rewritten, throughout
 from ..shapes import linear_in, roots
 from .antiderivatives import exponent, monomials
-from .estimates import Covering, Suggestion
+from .estimates import Covering, Suggestion, weight
 from .integrals import closed_form
 from .kinks import Survey
 
@@ -138,11 +138,12 @@ def suggestions(cover: Covering, goal: Goal, mean: Operator) -> Iterator[Suggest
     """Bounds on a mean. Some tails are simple as they are, and two laws are best compared so."""
     is_event = any(u.op == "sign" for u in mean.body.nodes)
     is_simple = mean.op in ("E[laplace]", "E[logistic]") or set(mean.ends) == {ONE}
-    if MEANS[mean.op].op == "sum" or not (len(operators(goal.f)) > 1 or (is_event and is_simple)):
-        with suppress(StuckError):
-            for side, found in (
-                _tail_bounds(Survey(cover, goal), mean) if is_event else _tangents(mean)
-            ):
+    if MEANS[mean.op].op == "integral" and (len(operators(goal.f)) > 1 or (is_event and is_simple)):
+        return
+    bounds = _tail_bounds(Survey(cover, goal), mean) if is_event else _tangents(mean)
+    with suppress(StuckError):
+        for side, found in bounds:
+            if side * (weight(goal, mean) or side) > 0:
                 yield Suggestion(combined(mean, found)[1], (side,), generating, {"moments": found})
 
 
@@ -154,7 +155,7 @@ def by_unfolding(cover: Covering, goal: Goal, patient: bool = True) -> Step | No
     for kernel, mean in _means(goal):
         waits = mean is kernel and (patient or (MEANS[mean.op].op == "sum" and cover.depth < 2))
         bounds = (rewritten(goal, mean, found.bound) for found in suggestions(cover, goal, mean))
-        if not (waits and any(map(cover.search.is_plausible, bounds))):
+        if not (waits and goal.f.names and any(map(cover.search.is_plausible, bounds))):
             return cover.by(unfolding, goal, kernel=kernel)
     return None
 
