@@ -13,7 +13,6 @@ from ...checker.analysis.rationals import magnitude, middle, rational
 from ...checker.analysis.signs import constant_sign
 from ...checker.budget import StuckError
 from ...checker.goals import Goal, Span, Step
-from ...checker.rules.calculus import monotone
 from ...checker.rules.cells import holds_on_piece, pieces
 from ..rounding import simplest
 from ..search import Search
@@ -23,7 +22,6 @@ from .germs import Germ
 
 _PIECES = 600
 _COARSE_BITS = 32
-_SLOPE_SIZE = 60
 Piece = tuple[fmpq, fmpq]
 
 
@@ -114,9 +112,7 @@ def along_line(search: Search, goal: Goal, depth: int) -> Step | None:
     low, high = germs[0].edge, germs[1].edge
     todo, points = [(low, high)], [low]
     for bits in (_COARSE_BITS, ctx.prec - _COARSE_BITS) if len(steps) == 2 else ():
-        if not _sweep(search, goal, todo, points, bits):
-            return _by_slope(search, goal, name)
-        if not todo:
+        if not _sweep(search, goal, todo, points, bits) or not todo:
             break
         search.stalled = _around(name, todo[-1])
         with suppress(StuckError):
@@ -127,15 +123,6 @@ def along_line(search: Search, goal: Goal, depth: int) -> Step | None:
         return None
     # The sweep has run the rule piece by piece.
     return search.inquiry(depth).step(pieces, goal, {"points": tuple(points)}, steps)
-
-
-def _by_slope(search: Search, goal: Goal, name: str) -> Step | None:
-    """Where summands cancel, a long range needs too many pieces. Its slope may be simpler."""
-    inward = search.trend(derivative(goal.f, name), goal.box)
-    witness = {"name": name, "divisor": ONE, "inward": inward, "strictly": False}
-    if not inward or goal.f.size > _SLOPE_SIZE:
-        return None
-    return search.by(monotone, goal, 0, **witness)
 
 
 def _around(name: str, piece: Piece) -> Span:
