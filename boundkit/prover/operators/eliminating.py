@@ -6,22 +6,22 @@ from dataclasses import replace
 from math import inf
 from typing import Any
 
-from flint import arb
+import numpy as np
 
 from ...checker.algebra import functions
 from ...checker.algebra.operators import Operator, operators
 from ...checker.algebra.terms import Term, variable
-from ...checker.analysis.enclosures import ball_sign, value
 from ...checker.budget import OutOfTimeError, StuckError, budget, tick
 from ...checker.goals import Goal, Step
 from ...checker.laws import MEANS
 from ...checker.rules.cases import possible_signs
 from ...checker.rules.domains import endpoints, integers
 from ...checker.rules.operators import bracket, rewritten, transitive
-from ...checker.rules.premises import Rule
+from ...checker.rules.premises import Rule, require
 from ...checker.rules.sums import cancelled, reciprocal, recurrences
 from ...checker.rules.ties import solved
 from ..inquiry import at_a_glance
+from ..refuting.doubles import Doubles, doubles
 from ..search import Search
 from ..shapes import linear_in, roots
 from ..tactics.ties import definition
@@ -44,7 +44,7 @@ APPROACHES: tuple[Approach, ...] = (
     sums.by_convergence,
     sums.by_logarithms,
 )
-_MAX_NESTING, _SAMPLES = 24, 12
+_MAX_NESTING, _SAMPLES = 24, 20
 
 
 def is_concerned(goal: Goal) -> bool:
@@ -60,7 +60,7 @@ class Elimination:
     def __init__(self, search: Search, depth: int, plain: Callable[[Goal], Step | None]) -> None:
         self.search, self.depth, self.plain = search, depth, plain
         self.known: dict[Goal, Step | None] = {}
-        self.values: dict[object, list[dict[Term, arb]]] = {}
+        self.values: dict[object, dict[Term, Doubles]] = {}
         self.nesting = 0
 
     def of(self, goal: Goal) -> Step | None:
@@ -79,13 +79,17 @@ class Elimination:
         return self.known[goal]
 
     def is_plausible(self, goal: Goal) -> bool:
-        """Whether no sample contradicts a goal. An operator is costly, so it gets only a few."""
+        """Whether no sample contradicts a goal. Operators are estimated, at moderate points."""
         if not operators(goal.f):
             return self.search.is_plausible(goal)
-        points = self.search.samples(box := goal.box.only(goal.names), goal.given)
-        known = self.values.setdefault((box, goal.given), [{} for _ in range(_SAMPLES)])
-        pairs = zip(points[:: 1 + len(points) // _SAMPLES], known, strict=False)
-        return not any(ball_sign(value(goal.f, *pair)) == -1 for pair in pairs)
+        box = goal.box.only(goal.names)
+        rows = [[float(p[x]) for x in box.names] for p in self.search.samples(box, goal.given)]
+        points = np.array([row for row in rows if max(map(abs, row), default=0) < 10][:_SAMPLES])
+        place = dict(zip(box.names, points.T, strict=False))
+        known = self.values.setdefault((box, goal.given), {})
+        with np.errstate(all="ignore"):
+            parts = [doubles(u * q, place, known) for u, q in goal.f.summands() if len(points)]
+            return not np.any(sum(parts) < -1e-3 * sum(map(abs, parts)) - 1e-9)
 
     def by(self, lemma: Rule, goal: Goal, /, **witness: Any) -> Step | None:
         """Apply a rule, and prove what it asks for."""
@@ -169,9 +173,8 @@ class Elimination:
 
     def _by_bound(self, goal: Goal, kernel: Operator, found: Suggestion) -> Step | None:
         """Where f is a multiple of the kernel plus other terms, only one side matters."""
-        if found.bound.names - goal.names or not self.is_plausible(
-            rewritten(goal, kernel, found.bound)
-        ):
+        require(found.bound.names <= goal.names, "the bound has the index in it")
+        if not self.is_plausible(rewritten(goal, kernel, found.bound)):
             return None
         if c := weight(goal, kernel):
             side, scaled = (1 if c > 0 else -1), goal.about(goal.f / abs(c))

@@ -3,7 +3,7 @@
 from itertools import combinations
 
 from ...checker.algebra.operators import Operator, operators
-from ...checker.algebra.polynomials import expand
+from ...checker.algebra.polynomials import cancel, expand
 from ...checker.algebra.terms import ZERO, Term, number, variable
 from ...checker.goals import Goal, Step
 from ...checker.rules.operators import linearity, over, split
@@ -44,6 +44,9 @@ def _alignment(goal: Goal, first: Operator, second: Operator) -> tuple[int, Term
 def by_merging(cover: Covering, goal: Goal) -> Step | None:
     """Of two operators in which f is linear, take those whose ranges agree best."""
     kernels = [each for each in operators(goal.f) if each.op in ("sum", "integral")]
+    for kernel in kernels:
+        if kernel not in (g := cancel(goal.f)).nodes:
+            return cover.by(linearity, goal, rest=g, parts=((ZERO, kernel),))
     pairs = [(a, b) for a, b in combinations(kernels, 2) if a.op == b.op]
     pairs.sort(
         key=lambda pair: sum(x != y for x, y in zip(pair[0].ends, pair[1].ends, strict=True))

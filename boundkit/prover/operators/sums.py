@@ -216,7 +216,7 @@ def by_convergence(cover: Covering, goal: Goal) -> Step | None:
     own = _Sum(cover, goal, test.body, ())
     t, likes = own.t, [(number(10**9), False), (number(-(10**9)), False)]
     if goal.f is test:
-        waves = [u for u in t.nodes if u.op in ("sin", "cos") or u.args[:1] == (-ONE,)]
+        waves = [u for u in t.nodes if u.op in ("sin", "cos") or (u.op == "pow" and -ONE in u.args)]
         size = replace(t, dict.fromkeys(waves, ONE))
         sizes = [size, *(replace(size, {u: v}) for u in size.nodes for v in branches(u))]
         likes = [(own.ratio(), True)]
