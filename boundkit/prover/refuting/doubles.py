@@ -36,6 +36,8 @@ def double(node: Term, args: Sequence[Doubles]) -> Doubles:
         return _estimate(node, {u.label: x for u, x in zip(node.args, args, strict=True)})
     if not node.names and not operators(node):
         return np.float64(float(value(node, {})))
+    if node.op == "psi" and node.value >= 0:  # it has no route in doubles
+        return args[0] * np.nan
     pairs = zip(args, node.weights, strict=False)
     if node.op == "add":
         return sum((x * as_double(weight) for x, weight in pairs), as_double(node.value))
