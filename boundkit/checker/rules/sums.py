@@ -56,13 +56,13 @@ def reciprocal(use: Premises, goal: Goal, kernel: Term) -> Iterator[Goal]:
 
 @rule_on_any_box
 def cancelled(use: Premises, goal: Goal) -> Iterator[Goal]:
-    """A factor u^v, gamma(u) or rgamma(u) is > 0 if u is, and can be left out.
+    """A factor u^v, gamma(u) or rgamma(u) is > 0 if u is. It can be left out, as exp(u) can.
 
     u^v >= 0 if u >= 0, and rgamma is >= 0 at each integer.
     """
     scale, parts = factor(goal.f)
-    special = [part for part, _ in parts if part.op in ("pow", "gamma", "rgamma")]
-    for part in special:
+    special = [part for part, _ in parts if part.op in ("pow", "gamma", "rgamma", "exp")]
+    for part in (part for part in special if part.op != "exp"):
         if goal.strict or part.op != "rgamma" or not is_integer(part.args[0], goal.box):
             yield goal.about(part.args[0], goal.strict or part.op != "pow")
     require(special, "there is no such factor")

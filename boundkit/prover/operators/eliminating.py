@@ -11,6 +11,7 @@ import numpy as np
 from ...checker.algebra import functions
 from ...checker.algebra.operators import Operator, operators
 from ...checker.algebra.terms import Term, variable
+from ...checker.analysis.enclosures import ball_sign, value
 from ...checker.budget import OutOfTimeError, StuckError, budget, tick
 from ...checker.goals import Goal, Step
 from ...checker.laws import MEANS
@@ -37,8 +38,9 @@ APPROACHES: tuple[Approach, ...] = (
     integrals.by_convergence,
     means.by_moments,
     means.by_unfolding,
-    integrals.by_value,
     ranges.by_emptiness,
+    sums.by_twins,
+    integrals.by_value,
     kinks.by_cutting,
     ranges.by_merging,
     sums.by_convergence,
@@ -153,7 +155,8 @@ class Elimination:
         special = [node for node in goal.f.nodes if node.op in ("pow", "gamma", "rgamma", "psi")]
         options: list[tuple[Rule, dict[str, Term]]] = [(recurrences, {}), (cancelled, {})]
         options += [(reciprocal, {"kernel": node}) for node in special if node.op == "rgamma"]
-        for lemma, witness in options if special else []:
+        is_tied = goal.given and sum(node.op == "exp" for node in goal.f.nodes) == 1
+        for lemma, witness in options if special or is_tied else []:
             with suppress(StuckError):
                 parts = list(lemma(self.search.inquiry(0), goal, **witness))
                 if goal not in parts and all(map(self.is_plausible, parts)):

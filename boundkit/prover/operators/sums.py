@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import islice, pairwise
+from itertools import islice, pairwise, permutations
 from math import inf
 
 from flint import arb, fmpq
@@ -23,6 +23,7 @@ from ...checker.rules.sums import induction, integral_bound, unimodal
 from ..shapes import kernels, linear_in, linear_roots, roots
 from .estimates import Covering, Suggestion, weight
 from .hypergeometric import flattened, kinds, moved, partial_sum, series_like, simplified
+from .ranges import by_merging
 
 _HEADS = (8, 100, 3000)  # the numbers of terms that are added up before a tail is bounded
 _FAR = number(9)
@@ -199,6 +200,19 @@ class _Sum:
                 bound = peak and integral_bound(self.kernel, side, peak, before)
                 witness = {"peak": peak, "before": before}
                 yield from [Suggestion(bound, self.sides, unimodal, witness)] if bound else []
+
+
+def by_twins(cover: Covering, goal: Goal) -> Step | None:
+    """Compare an integral with a sum or an integral of the same term, before it is evaluated."""
+    for first, second in permutations(operators(goal.f), 2):
+        if first.body is second.body and second.op == "integral" and (c := weight(goal, first)):
+            if first.op != "sum":
+                return by_merging(cover, goal)
+            side, scaled = 1 if c > 0 else -1, goal.about(goal.f / abs(c))
+            for found in _Sum(cover, goal, first, (side,)).integral():
+                if step := cover.by(unimodal, scaled, kernel=first, side=side, **found.witness):
+                    return step
+    return None
 
 
 def by_logarithms(cover: Covering, goal: Goal) -> Step | None:
