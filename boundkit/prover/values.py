@@ -67,12 +67,13 @@ def value_at(
             whole = tuple(k for k, x in exact.items() if x.denominator == 1)
             problem = pose(replace(posed, integers=whole))
         *guards, last = problem.facts
+        f = last.sides[0]
         for bits in list(precisions(max(digits, DEFAULT_DIGITS)))[:3:2]:
             with workprec(bits):
                 point = {name: ball(numbers[name]) for name in problem.names}
                 for guard in guards:
-                    _require(problem, guard, point)
-                if (f := last.sides[0]).op == "num":
+                    _require(problem, f, guard, point)
+                if f.op == "num":
                     return as_fraction(f.value)
                 with patiently():
                     closer = _bounded(f, point, side)
@@ -105,12 +106,16 @@ def _by_proof(statement: Statement, numbers: Mapping[str, Any], f: Term, point: 
     return arb.nan()
 
 
-def _require(problem: Problem, guard: Fact, point: Balls) -> None:
+def _require(problem: Problem, f: Term, guard: Fact, point: Balls) -> None:
     """Terms forget where x/x is undefined, and a search sees only some points of a range."""
     term = guard.condition.term
     box = {name: ends(x) for name, x in point.items()} | {x.name: WHOLE for x in guard.over}
-    if term.op == "converges":
-        return  # the ball of an operator is finite only where it does
+    if (
+        isinstance(term, Operator)
+        and term.op == "converges"
+        and (guard.over or term.body in f.nodes)
+    ):
+        return  # the ball of f is finite only where its operators converge
     found = _roughly(term, box) if guard.over else ends(_attained(term, point)[0])
     if range_sign(found) in guard.condition.signs:
         return

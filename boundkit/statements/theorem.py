@@ -83,7 +83,7 @@ class Theorem(Proposition):
         numbers = self._read(values)
         self._require(numbers)
         if self._has_operators:
-            return ball(self._enclosed(self.bound, numbers, SIDES[self.form], ctx.prec // 4))
+            return ball(self._enclosed(self.bound, numbers, None, ctx.prec // 4))
         return self._bound(numbers, BALLS)
 
     def mpmath(self, *, digits: int = DEFAULT_DIGITS, **values: Any) -> mpf:

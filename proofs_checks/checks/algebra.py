@@ -16,12 +16,11 @@ import sympy
 from boundkit import prove
 from boundkit.checker import EmptyDomainError
 from boundkit.errors import InputError, quoted
-from boundkit.prover import Rewriter
 from boundkit.symbolic import Statement, latex, parse_statement, read_assumptions, symbols_of, text
 from boundkit.verdicts import Status
 
 from ..finding import Finding
-from .formulas import Typed
+from .formulas import Typed, with_value
 from .instances import evaluation
 from .proofs import budget, from_decision
 
@@ -89,14 +88,13 @@ def _expression(side: Any) -> Any:
 def _by_prover(
     sides: list[Any], domain: Statement, point: Point, limits: dict[str, Any]
 ) -> Finding:
-    def decide(claim: str) -> Finding:
-        where = [chain.text() for chain in domain.conditions]
-        names = parse_statement(claim, where).variables
-        integers = [name for name in domain.integers if name in names]
-        return from_decision(prove(claim, where, integer=integers, **limits))
-
-    rewriter = Rewriter(point, lambda claim: decide(claim).status == Status.PROVED)
-    return decide(" == ".join(rewriter.read(side).text() for side in sides))
+    claim = parse_statement(sympy.Eq(*sides, evaluate=False)).claim
+    statement = replace(domain, claim=claim)
+    for name, x in point.items():
+        statement = with_value(statement, name, parse_statement(f"{x} == 0").claim.sides[0])
+    where = [chain.text() for chain in statement.conditions]
+    integers = [name for name in statement.integers if name in statement.variables]
+    return from_decision(prove(statement.claim.text(), where, integer=integers, **limits))
 
 
 def _at_points(

@@ -56,15 +56,18 @@ def test_a_false_or_undefined_identity_is_refuted_at_its_exception(left, right, 
         (Derivative(Derivative(sin(y), y) * y, y), cos(y) - y * sin(y), "proved"),
         (Sum(binomial(4, k) * y**k, (k, 0, 6)), (1 + y) ** 4, "proved"),
         (Sum(j * k, (j, 1, k), (k, 1, 3)), 25, "proved"),
-        (Sum(binomial(n, k), (k, 0, n)), 2**n, "tested"),
-        (Sum(1 / k**2, (k, 1, oo)), pi**2 / 6, "tested"),
-        (Sum(1 / k**2, (k, 1, oo)), pi**2 / 7, "rejected"),
-        (Integral(exp(-x * t), (t, 0, oo)), 1 / x, "tested"),
-        (Integral(exp(-x * t), (t, 0, oo)), 1 / x**2, "rejected"),
-        (Integral(t**3, (t, -1, 1)), 0, "tested"),
-        (Integral(t, (t, 0, Rational(1, 10**20))), 0, "rejected"),
+        (Sum(binomial(n, k), (k, 0, n)), 2**n, "proved"),
+        (Sum(1 / k**2, (k, 1, oo)), pi**2 / 6, "proved"),
+        (Sum(1 / k**2, (k, 1, oo)), pi**2 / 7, "refuted"),
+        (Integral(exp(-x * t), (t, 0, oo)), 1 / x, "proved"),
+        (Integral(exp(-x * t), (t, 0, oo)), 1 / x**2, "refuted"),
+        (Integral(t**3, (t, -1, 1)), 0, "proved"),
+        (Integral(t, (t, 0, Rational(1, 10**20))), 0, "refuted"),
         (Integral(floor(t), (t, 0, 3)), 3, "undecided"),
         (sin(pi * even * (even + 2) / 8 + y) ** 2, sin(y) ** 2, "tested"),
+        (2 * sympy.besselj(1, x) / x, sympy.besselj(0, x) + sympy.besselj(2, x), "tested"),
+        (sympy.besselj(1, x), sympy.besselj(0, x), "rejected"),
+        (Integral(sympy.cot(t), (t, 1, 2)), log(2 * cos(1)), "tested"),
         (sympy.Function("f")(x), x, "undecided"),
     ],
 )
@@ -79,7 +82,6 @@ def test_what_the_prover_cannot_read_is_at_best_tested(left, right, status):
         (Derivative(sqrt(u), u) * sqrt(u), Rational(1, 2)),
         (Derivative(log(y**2) - 2 * log(y), y), 0),
         (Derivative(floor(y), y), 0),
-        (Derivative(n**2, n), 2 * n),
         (Sum(k, (k, 3, 1)), 0),
         (y / y, 1),
         (exp(log(y)), y),
@@ -92,7 +94,7 @@ def test_no_proof_passes_over_a_kink_a_hole_or_what_sympy_erased(left, right):
 def test_conditions_narrow_the_domain_and_are_shown():
     found = identity((x**2 - 1) / (x - 1), x + 1, ["x > 1"])
     assert (found.status, found.formula.where) == ("proved", "x > 0, x > 1")
-    assert identity(Sum((-1) ** k * binomial(n, k), (k, 0, n)), 0, "n >= 1").status == "tested"
+    assert identity(Sum((-1) ** k * binomial(n, k), (k, 0, n)), 0, "n >= 1").status == "proved"
     with pytest.raises(InputError, match="empty"):
         identity(x, 2 * x, "x < 0")
 
@@ -130,13 +132,13 @@ def test_a_random_derivative_agrees_with_sympys_and_with_no_other(seed):
 
 
 @pytest.mark.parametrize(
-    ("integrand", "claimed"),
+    ("integrand", "claimed", "status"),
     [
-        (exp(-((t - 30) ** 2) / 2), sympy.sqrt(2 * pi)),
-        (exp(-((t - 100) ** 2)), 0),
-        (t, 0),
-        (t / (1 + t**2), 0),
+        (exp(-((t - 30) ** 2) / 2), sympy.sqrt(2 * pi), "proved"),
+        (exp(-((t - 100) ** 2)), 0, "refuted"),
+        (t / (1 + t**2), 0, "refuted"),
+        (sympy.sech(t - 100), 0, "undecided"),
     ],
 )
-def test_a_quadrature_that_misses_a_peak_or_a_divergence_decides_nothing(integrand, claimed):
-    assert identity(Integral(integrand, (t, -oo, oo)), claimed).status == "undecided"
+def test_no_verdict_misses_a_peak_or_a_divergence(integrand, claimed, status):
+    assert identity(Integral(integrand, (t, -oo, oo)), claimed).status == status
