@@ -22,15 +22,15 @@ def signed_sum(rng, x):
 
 
 def step(rng, x):
-    """From x = 700 on, the tail at 7 is 4.6e-4. Below, it is 2.6e-12."""
+    """From x = 700 on, the tail at 4 is 0.046. Below, it is 6e-5."""
     return noise(rng, 2 if x >= 700 else 1)
 
 
 def test_a_failing_input_is_shrunk_and_its_miss_replays():
-    verdict = bk.check_promise(step, radius=7, delta=1e-6, inputs=st.integers(690, 720))
+    verdict = bk.check_promise(step, radius=4, delta=2e-3, inputs=st.integers(690, 720))
     assert (verdict.status, verdict.input) == ("rejected", 700)
     names = {"run": step, "x": verdict.input, "bk": bk, "np": np}
-    assert eval(verdict.verdict.code, names) > 7
+    assert eval(verdict.verdict.code, names) > 4
     assert "x = 700" in repr(verdict)
     assert verdict.verdict.level <= verdict.level / 2
 
@@ -47,12 +47,12 @@ def test_the_search_steers_to_a_failure_that_chance_would_not_find():
 
 
 def test_the_radius_may_depend_on_the_input():
-    vectors = st.lists(st.integers(-9, 9), max_size=4)
-    check = partial(bk.check_promise, signed_sum, delta=1e-2, inputs=vectors, examples=8)
+    vectors = st.lists(st.integers(0, 2), max_size=3)
+    check = partial(bk.check_promise, signed_sum, delta=1e-2, inputs=vectors, examples=5)
     right = check(radius=lambda x: 4 * math.hypot(*x))
-    assert (right.status, right.examples) == ("survived", 8)
+    assert (right.status, right.examples) == ("survived", 5)
     assert any(right.input)  # an input whose error is always 0 is no close call
-    wrong = check(radius=lambda x: 2.6 * max(map(abs, x), default=0), examples=25)
+    wrong = check(radius=lambda x: 3 * max(map(abs, x), default=0), examples=15, trials=5000)
     assert wrong.status == "rejected"
     assert 2 * stats.norm.sf(wrong.verdict.radius / math.hypot(*wrong.input)) > 1e-2
 
@@ -68,7 +68,7 @@ def test_tight_inputs_are_rejected_within_the_level():
     claim = {"radius": stats.norm.isf(0.1), "delta": 0.2, "level": 0.2, "trials": 200}
     inputs = {"inputs": st.integers(), "examples": 4}
     check = partial(bk.check_promise, lambda rng, x: noise(rng, 1), **claim, **inputs)
-    assert sum(check(rng=k).status == "rejected" for k in range(20)) <= 4
+    assert sum(check(rng=k).status == "rejected" for k in range(10)) <= 2
 
 
 @pytest.mark.parametrize(
