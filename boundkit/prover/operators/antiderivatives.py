@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from ...checker.algebra.calculus import derivative
 from ...checker.algebra.functions import HALF, apply, cos, erfc, exp, log, rebuild, sin, substitute
-from ...checker.algebra.polynomials import cancel, collect, expand
+from ...checker.algebra.polynomials import cancel, collect, expand, factor, factored
 from ...checker.algebra.terms import ONE, ZERO, Term, product, total, variable
 from ...checker.budget import StuckError
 from ...checker.rules.integrals import tidy
@@ -32,8 +32,8 @@ def _moving(m: Term, x: str) -> list[Term]:
 
 def _guesses(m: Term, x: str) -> Iterator[Term]:
     """Terms whose derivative may be a constant multiple of a monomial."""
-    if (power := exponent(m, x)) is not ZERO:
-        yield m / derivative(power, x)
+    power = exponent(m, x)
+    yield from (m / derivative(u, x) for u in (power, *monomials(power, x)) if u is not ZERO)
     for u in _moving(m, x):
         if u.op in ("var", "add", "log", "sin", "cos", "erfc"):
             yield from (m * u / derivative(u, x), log(u))
@@ -50,7 +50,7 @@ def _root(f: Term, x: str) -> Iterator[Term]:
     """A square root of a term that is one monomial, with no absolute value."""
     if len(parts := monomials(f, x)) == 1:
         for key, c in parts.items():
-            yield c**HALF * product((base, q / 2) for base, q in key.factors())
+            yield cancel(c) ** HALF * product((base, q / 2) for base, q in key.factors())
 
 
 def _direct(m: Term, x: str) -> Term | None:
@@ -58,7 +58,7 @@ def _direct(m: Term, x: str) -> Term | None:
         for guess in _guesses(m, x):
             with suppress(StuckError):
                 if x not in (c := cancel(tidy(m / _powers(derivative(guess, x))))).names:
-                    return guess * c
+                    return guess * factored(*factor(c))
     return None
 
 

@@ -11,13 +11,14 @@ from ...checker.algebra.operators import Operator, operators
 from ...checker.algebra.polynomials import cancel, expand, factor, is_zero
 from ...checker.algebra.terms import ONE, ZERO, Term, variable
 from ...checker.analysis.quadrature import as_exponentials
+from ...checker.averages import indicator
 from ...checker.budget import StuckError
 from ...checker.goals import POSITIVE, Condition, Goal, Step
 from ...checker.laws import MEANS, conditions, entry, support, unfolded
 from ...checker.rules.extrema import final_value
 from ...checker.rules.integrals import REPLACEABLE, primitive, replaced, tidy
 from ...checker.rules.means import Moments, combined, generating, unfolding
-from ...checker.rules.operators import rewritten, throughout
+from ...checker.rules.operators import assuming, rewritten, throughout
 from ..shapes import linear_in, roots
 from .antiderivatives import exponent, monomials
 from .estimates import Covering, Suggestion, weight
@@ -174,6 +175,20 @@ def value_of(survey: Survey, kernel: Operator) -> Term:
     return last.f
 
 
+def _piecewise(cover: Covering, goal: Goal, kernel: Operator, cases: int = 2) -> Term:
+    """The value of an operator. If that depends on a sign, it is one of two by an indicator."""
+    survey = Survey(cover, goal)
+    try:
+        return value_of(survey, kernel)
+    except StuckError:
+        if not (cases and survey.open):
+            raise
+    switch = Condition(survey.open[-1], POSITIVE)
+    sides = (assuming(goal, switch.term * side, POSITIVE) or [goal] for side in (1, -1))
+    above, below = (_piecewise(cover, part, kernel, cases - 1) for [part] in sides)
+    return below + (above - below) * indicator(switch)
+
+
 def by_inner_value(cover: Covering, goal: Goal) -> Step | None:
     """Put its value in the place of a mean or an integral inside another operator."""
     x = variable(goal.box.fresh("x"))
@@ -184,7 +199,7 @@ def by_inner_value(cover: Covering, goal: Goal) -> Step | None:
             [inner] = operators(substitute(part, {outer.bound: x})) or [part]
             for wider in throughout(goal, outer, x.label):
                 with suppress(StuckError):
-                    found = value_of(Survey(cover, wider.about(inner)), inner)
+                    found = _piecewise(cover, wider.about(inner), inner)
                     image = substitute(found, {x.label: variable(outer.bound)})
                     return cover.by(replaced, goal, kernel=kernel, part=part, image=image)
     return None
