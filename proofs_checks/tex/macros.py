@@ -37,7 +37,7 @@ class Macro(NamedTuple):
     """`default` is that of an optional first argument. A delimiter takes a star or a size."""
 
     body: list[Token]
-    count: int = 0
+    arity: int = 0
     default: list[Token] | None = None
     is_delimiter: bool = False
 
@@ -91,7 +91,7 @@ class Expander:
             argument(stream, "[")
         if macro.default is not None:
             args.append(argument(stream, "[") if stream and stream[0] == "[" else macro.default)
-        args += [argument(stream) for _ in range(macro.count - len(args))]
+        args += [argument(stream) for _ in range(macro.arity - len(args))]
         found, body, inside = [], deque(macro.body), name.within | {name}
         while body:
             token = body.popleft()

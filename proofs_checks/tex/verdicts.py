@@ -15,7 +15,7 @@ from ..finding import Finding
 
 # Units of work for one step and for all of a paper's. Steps that lack a range get a tenth.
 STEP_WORK = 12
-PAPER_WORK = 240
+PAPER_WORK = 600
 
 _COUNTERS = tuple("dijklmnKNT")
 _REAL = "It is read as about real numbers."
@@ -93,7 +93,11 @@ def _near(statement: Statement) -> Statement:
     defining = [chain for chain in statement.conditions if defined_name(chain)]
     used = bearing_on([statement.claim], defining)
     names = {x for chain in (statement.claim, *used) for x in chain.names()}
-    kept = [c for c in statement.conditions if c in used or names.issuperset(c.names())]
+    kept = [
+        chain
+        for chain in statement.conditions
+        if chain in used or (chain not in defining and names.issuperset(chain.names()))
+    ]
     return Statement(
         statement.claim, tuple(kept), tuple(x for x in statement.integers if x in names)
     )

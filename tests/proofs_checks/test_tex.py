@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 
@@ -288,3 +289,11 @@ def test_the_command_names_lines_and_writes_every_report(paper, tmp_path):
     if shutil.which("pdflatex"):
         command = ["pdflatex", "-halt-on-error", "-draftmode", "r.tex"]
         subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+@pytest.mark.parametrize("name", ["gaussian", "bernstein"])
+def test_the_papers_of_the_tutorial_compile(name, tmp_path):
+    path = Path(__file__).parents[2] / f"docs/examples/referee/{name}.tex"
+    command = ["pdflatex", "-halt-on-error", "-draftmode", path]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)

@@ -231,7 +231,10 @@ class Expressions:
         return self._function() if token in NAMED else self.unknown()
 
     def _number(self) -> Node:
+        is_suffix = self.peek(-1).isidentifier() and self.peek(-2) not in ("^", "_", r"\frac")
         digits = self.take()
+        if is_suffix and not (digits.blank or digits.spaced or self.peek() == "^"):
+            self.fail(r"this may be a subscript or a factor; write _ or \cdot")
         while (token := self.peek()).isdigit() or token == "." or (token == "," and token.braced):
             following = "".join(self.peek(ahead) for ahead in range(4))
             if (token == "," and following != ",000") or (
@@ -308,7 +311,7 @@ class Expressions:
     def _function(self) -> Node:
         command = self.take()
         name, scripts = NAMED[command], self.scripts()
-        if scripts.get("^", [""])[0] in ("-", "("):
+        if scripts.get("^", [])[:1] in (["-"], ["("]):
             self.fail(f"this power of {command} may be an inverse or a repetition")
         if self.peek() in _BRACKETS:
             args = self.listed()

@@ -25,7 +25,7 @@ def punctuated(tokens: Sequence[Token]) -> list[Token]:
     r"""The tokens with \for before a condition in brackets, and no break that separates nothing."""
     found: list[Token] = []
     places = list(outermost(tokens))
-    for place, end in zip(places, [*places[1:], len(tokens)], strict=True):
+    for place, end in zip(places, [*places[1:], len(tokens)], strict=False):
         token, inside = tokens[place], tokens[place + 1 : end]
         before, after = "".join(found[-1:]), "".join(tokens[place + 1 : place + 2])
         if token == "(" and (token.spaced or before in BREAKS) and has_relation(inside):
@@ -55,7 +55,7 @@ def _counted(tokens: Sequence[Token]) -> list[Token]:
 def _clauses(tokens: Sequence[Token]) -> Iterator[tuple[set[str], Clause]]:
     """Each relation with the variables that are listed before it, and the breaks before those."""
     tokens = [x.but("\0") if x == "," and x.braced else x for x in _counted(tokens)]
-    parts, marks = split(punctuated(tokens), BREAKS) if tokens else ([], [])
+    parts, marks = split(punctuated(tokens), BREAKS)
     breaks, clause, last = set[str](), Clause(), Clause()
     for part, mark in zip(parts, [*marks, Token()], strict=False):
         if part:

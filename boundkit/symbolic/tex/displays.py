@@ -70,7 +70,9 @@ def _chains(tokens: Sequence[Token], *, is_one: bool) -> Iterator[list[Token]]:
     for row, has_left, is_indented in _rows(cleaned(tokens)):
         first = row[0]
         is_unfinished = bool(chain) and (is_open(chain) or chain[-1] in (*SIGNS, *_ARROWS))
-        goes_on = is_unfinished or first in (*SIGNS, *_ARROWS, r"\for") or _REASON.match(first)
+        goes_on = (
+            is_unfinished or first in (*SIGNS, *_ARROWS, r"\for") or bool(_REASON.match(first))
+        )
         is_whole = has_relation(row) and has_relation(chain) and not is_unfinished
         if first == "-" and is_whole:
             goes_on = not (has_left or is_ended) and (is_indented or is_one)

@@ -9,6 +9,8 @@ from .arithmetic import OPERATORS, Expressions, Letters, bare, number
 from .cleaning import RELATIONS
 from .tokens import Token, split
 
+Make = Callable[[Node], Node]
+
 INFINITY = Node("infinity", label="inf")
 
 _UPRIGHT = r"\mathrm{d}"
@@ -35,8 +37,8 @@ class Formulas(Expressions):
     def __init__(self, tokens: Sequence[Token], names: Letters) -> None:
         super().__init__(tokens, names)
         self.integrals = 0  # how many wait for their dx
-        # The operator whose body ends at a place, and how to make it with a longer body.
-        self.open: dict[int, tuple[Node, Node, Callable[[Node], Node]]] = {}
+        # The operators that end at a place, each with its body and how to make it with another.
+        self.open: dict[int, list[tuple[Node, Node, Make]]] = {}
 
     def sum(self) -> Node:
         terms, ends = list[Node](), []
@@ -44,13 +46,14 @@ class Formulas(Expressions):
             terms.append(Node("neg", (self.product(),)) if sign == "-" else self.product())
             ends.append(self.place)
         for at in reversed(range(len(terms) - 1)):
-            if ends[at] in self.open:
-                terms[at:] = self._reach(terms[at:], ends[at])
+            for operator in self.open.get(ends[at], ()):
+                terms[at:] = self._reach(terms[at:], ends[at], *operator)
+        if self.place in self.open and self.peek() in (r"\wedge", r"\vee"):
+            self.fail("an operator may or may not reach past this sign; add brackets")
         return terms[0] if len(terms) == 1 else Node("+", tuple(terms))
 
-    def _reach(self, terms: list[Node], end: int) -> list[Node]:
+    def _reach(self, terms: list[Node], end: int, node: Node, body: Node, make: Make) -> list[Node]:
         """Terms of which the first ends in an operator, which may take in the others."""
-        node, body, make = self.open[end]
         uses = [at for at, term in enumerate(terms) if at and node.label in term.names()]
         is_extreme = node.op in ("inf", "sup", "limit")
         if not uses and (is_extreme or has_operator(terms[1])):
@@ -85,11 +88,11 @@ class Formulas(Expressions):
         readers = {r"\sum": self._series, r"\prod": self._series, r"\int": self._integral}
         return {**readers, r"\lim": self._limit}.get(token, super().atom)()
 
-    def _body(self, make: Callable[[Node], Node]) -> Node:
+    def _body(self, make: Make) -> Node:
         body = self.product()
         node = make(body)
         if body.op != "(" or self.peek(-1) not in (")", "]", r"\}"):
-            self.open[self.place] = node, body, make
+            self.open.setdefault(self.place, []).append((node, body, make))
         return node
 
     def end(self, tokens: Sequence[Token]) -> Node:
@@ -169,7 +172,7 @@ class Formulas(Expressions):
     def _limit(self) -> Node:
         self.take()
         parts = split(self.scripts().get("_", []), [r"\to"])[0]
-        if len(parts) != 2 and parts not in ([[x]] for x in _COUNTERS):
+        if len(parts) != 2 and "".join(parts[0]) not in _COUNTERS:
             self.fail(r"a limit needs its variable and its point, as in x \to 0")
         x, target = self.over(parts[0]).name(), parts[1] if parts[1:] else [Token(r"\infty")]
         side = target[-1] if target[-2:] in (["^", "+"], ["^", "-"]) else ""
@@ -213,7 +216,7 @@ class Formulas(Expressions):
         rest = self.over(self.tokens[self.place + 1 :])
         top, bottom = rest.argument(), rest.argument()
         if top[-2:-1] in (["d"], [_UPRIGHT]) and top[-1].isidentifier() and not rest.at_factor():
-            parts = ["{", *(top[:-2] or ["1"]), "}", "{", *bottom, "}", *top[-2:]]
+            parts = ("{", *(top[:-2] or "1"), "}", "{", *bottom, "}", *top[-2:])
             moved = [x if isinstance(x, Token) else Token(x) for x in parts]
             self.tokens[self.place + 1 : self.place + 1 + rest.place] = moved
 
@@ -260,4 +263,5 @@ class Formulas(Expressions):
         body = self.factor()
         while self.at_factor() and self.peek() not in OPERATORS:
             body = Node("*", (body, self.factor()))
+        self.open.setdefault(self.place, [])
         return Node("E", (body,))

@@ -107,6 +107,10 @@ def check_letters(chains: Sequence[Chain], ranged: set[str], random: Iterable[st
     for chain in chains[1:]:
         if not chain.names() and Node("name", label="e") in chain.sides:
             raise InputError("e is the constant 2.718..., so give the variable another letter")
+        head, formula = chain.sides[0], chain.sides[-1]
+        is_built_in = head.op in ("gamma", "Phi") and chain.relations == ("==",)
+        if is_built_in and head.args[0].label in formula.names():
+            raise InputError(f"{head.op.title()} is built in, so give yours another letter")
     binders = [node for node in nodes if node.op in (*BINDERS, "diff")]
     for chain in chains[1:]:
         if (head := chain.sides[0]).op == "call":
@@ -173,7 +177,9 @@ def read_step(
     first, *rest = step.chains if claim else [Chain((number("0"),), ()), *step.chains]
     with shallow():
         first = written_out(first, rest)
-        kept = bearing_on([first], rest, step.integers) if claim else rest
+        kept: Sequence[Chain] = rest
+        for _ in range(2 * bool(claim)):  # An idle definition may have been the only tie to a name.
+            kept = bearing_on([first], kept, step.integers)
         chains = [first, *kept, *(chain for chain in rest if not chain.names())]
         ranged = {*step.integers, *step.reals, *(x for chain in kept for x in chain.names())}
         check_letters(chains, ranged, [c.sides[0].label for c in kept if c.is_declaration])

@@ -66,7 +66,7 @@ def argument(stream: deque[Token], opener: str = "{") -> list[Token]:
     """Take a command's argument: a group or one token, or with "[" an optional one."""
     if not stream or stream[0] != opener:
         return [stream.popleft()] if stream and opener == "{" else []
-    first, found, depth = stream.popleft(), [], 0
+    first, found, depth = stream.popleft(), list[Token](), 0
     while stream:
         token = stream.popleft()
         if not depth and token == CLOSERS[opener]:

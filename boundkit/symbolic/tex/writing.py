@@ -54,8 +54,8 @@ def formula(node: Any, level: int = _SUM, *, last: bool = True) -> str:
     if op == "*":
         left, right = formula(args[0], _PRODUCT, last=False), formula(args[1], _PRODUCT, last=last)
         # Without a dot, these would look like one number, a call of a function or a differential.
-        dot = re.match(r"\{*[\d.]|\\frac", right) or re.search(r"\bd$", left)
-        dot = dot or (re.match(r"\{*\\left\(", right) and not re.search(r"(\d|\))$", left))
+        is_call = re.match(r"\{*\\left\(", right) and not re.search(r"(\d|\))$", left)
+        dot = is_call or re.match(r"\{*[\d.]|\\frac", right) or re.search(r"\bd$", left)
         return left + (r" \cdot " if dot else r" \, ") + right
     if op == "^":
         return f"{{{formula(args[0], _ATOM)}}}^{{{formula(args[1])}}}"
@@ -79,7 +79,7 @@ def _operator(node: Any) -> str:
 
 def _closed(node: Any) -> str:
     """A node whose LaTeX shows where it ends."""
-    op, label, parts = node.op, node.label, [formula(arg) for arg in node.args]
+    op, label, parts = node.op, str(node.label), [formula(arg) for arg in node.args]
     if op == "number":
         digits, _, exponent = label.lower().partition("e")
         return rf"{digits} \cdot 10^{{{int(exponent)}}}" if exponent else digits

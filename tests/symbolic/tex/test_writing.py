@@ -1,5 +1,6 @@
 """The LaTeX that boundkit prints compiles, and reads back as the same statement."""
 
+import re
 import shutil
 import subprocess
 
@@ -52,7 +53,8 @@ def calls():
         yield f"2*{name}({operands})^2*y"
 
 
-@pytest.mark.parametrize("call", [call for call in calls() if "loggamma" not in call])
+# log Γ reads back as two functions, and W(x) may be anyone's.
+@pytest.mark.parametrize("call", [x for x in calls() if not re.search("loggamma|lambertw", x)])
 def test_each_function_reads_back(call):
     assert_reads_back(parse_statement(f"{call} != n", ["0 < x < 1", "n >= 1"], "n"))
 
