@@ -4,6 +4,7 @@ import os
 import re
 from collections import ChainMap, deque
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,6 +28,7 @@ _COMMAND = re.compile(r"\\((re)?new|provide|DeclareRobust)([cC]ommand|environmen
 _OTHER = re.compile(
     r"\\((New|Renew|Provide|Declare)DocumentCommand|(re)?newcommandx|DeclarePairedDelimiterX(PP)?)"
 )
+_INTERNAL = re.compile(r"ª|\\(expandafter|csname|relax|[egx]?def|let|unskip)$")
 _TESTS = "if ifx ifnum ifdim ifodd ifcase ifcat ifdefined ifcsname ifmmode ifvmode ifhmode ifpdf"
 _FILES = {r"\input": ".tex", r"\include": ".tex", r"\subfile": ".tex", r"\import": ".tex"}
 _FILES |= {r"\usepackage": ".sty", r"\RequirePackage": ".sty", r"\documentclass": ".cls"}
@@ -115,9 +117,8 @@ class Expander:
     def _obey(self, token: Token, stream: deque[Token]) -> bool:
         """Carry out a command that defines, chooses or reads in. Say whether it was one."""
         if token in _ARGUMENTS:  # These take a macro whole, before it is expanded.
-            start = (
-                [token.but("["), *order, token.but("]")] if (order := argument(stream, "[")) else []
-            )
+            order = argument(stream, "[")
+            start = [token.but("["), *order, token.but("]")] if order else []
             for _ in range(_ARGUMENTS[token]):
                 is_one = bool(stream) and stream[0] != "{" and stream[0] not in self.macros
                 arg = argument(stream)
@@ -129,10 +130,8 @@ class Expander:
             return token != r"\documentclass"
         if token in self.flags or token in (r"\else", r"\fi"):
             self._branch(token, stream)
-        elif (
-            flag := re.fullmatch(r"\\(\w+)(true|false)", token)
-        ) and rf"\if{flag[1]}" in self.flags:
-            self.flags[rf"\if{flag[1]}"] = None if None in self.branches else flag[2] == "true"
+        elif (flag := re.sub(r"\\(\w+)(true|false)$", r"\\if\1", token)) in self.flags:
+            self.flags[flag] = None if None in self.branches else token.endswith("true")
         elif token == r"\ªifstar":
             starred, plain = argument(stream), argument(stream)
             self._push(starred if _take(stream, "*") else plain, stream)
@@ -167,7 +166,9 @@ class Expander:
         while is_bare and stream and not stream[0].blank and stream[0][0] != "\\":
             name.append(stream.popleft())
         name += [token.but("/"), *argument(stream)] if token == r"\import" else []
-        text = "".join(" " * x.blank + x for x in self.expand(name)).replace('"', "")
+        text = (
+            "".join(" " * x.blank + x for x in self.expand(name)).replace('"', "").replace("\0", "")
+        )
         for each in map(str.strip, reversed(text.split(",")) if suffix == ".sty" else [text]):
             paths = [Path(os.path.realpath(self.folder / (each + end))) for end in (suffix, "")]
             inside = [path for path in paths if path.is_relative_to(self.folder)]
@@ -177,9 +178,27 @@ class Expander:
                 stream.appendleft(token.but(f"{UNREAD}{each} {why}, so it was not read."))
             elif path and (key := path.relative_to(self.folder).as_posix()) not in token.within:
                 within = token.within | {key}
-                self._push([x.but(within=within) for x in self.tokens(path, key)], stream)
+                tokens = [x.but(within=within) for x in self.tokens(path, key)]
+                target = stream if suffix == ".tex" else deque[Token]()
+                self._push(tokens, target)
+                if target is not stream:
+                    self._skim(target)
             elif path and suffix == ".tex":
                 raise InputError(f"{each} includes itself")
+
+    def _skim(self, stream: deque[Token]) -> None:
+        """Take a package's definitions. The rest of it is a program that only TeX can follow."""
+        groups, branches = len(self.groups), [*self.branches]
+        with suppress(InputError):
+            while stream:
+                token = stream.popleft()
+                if token in ("{", "}") and (token == "{" or len(self.groups) > groups):
+                    self._group(token)
+                elif token[0] == "\\":
+                    self._obey(token, stream)
+        self.branches = branches
+        while len(self.groups) > groups:
+            self._group(Token("}"))
 
     def _definition(self, token: Token, stream: deque[Token]) -> bool:
         is_def = token in (r"\def", r"\gdef", r"\edef", r"\xdef")
@@ -209,14 +228,20 @@ class Expander:
         elif _COMMAND.fullmatch(token):
             count = "".join(argument(stream, "["))
             default = argument(stream, "[") if stream and stream[0] == "[" else None
-            macro = Macro(
-                argument(stream), int(count) if count in list("123456789") else 0, default
-            )
+            arity = int(count) if re.fullmatch("[1-9]", count) else 0
+            macro = Macro(argument(stream), arity, default)
             if token.endswith("environment"):
                 name, end = rf"\begin{{{name}}}", rf"\end{{{name}}}"
                 macro.body.insert(0, token.but(name))
-                self.macros[end] = Macro([*argument(stream), token.but(end)])
-        if name in self.macros and token == r"\providecommand":
+                closing = argument(stream)
+                if any(map(_INTERNAL.search, macro.body + closing)):
+                    return True
+                self.macros[end] = Macro([*closing, token.but(end)])
+        # A package that sets a command by TeX's internals changes its looks, not its meaning.
+        is_internal = any(map(_INTERNAL.search, macro.body)) and r"\ªifstar" not in macro.body
+        is_internal |= (macro is unknown and is_def) or not name[1:2].isalpha()
+        is_kept = name in self.macros and token == r"\providecommand"
+        if name[:1] != "\\" or is_kept or (is_internal and token.file.endswith((".sty", ".cls"))):
             return True
         is_unsure = None in self.branches and self.macros.get(name, macro) != macro
         for scope in self.macros.maps if token in (r"\gdef", r"\xdef") else self.macros.maps[:1]:

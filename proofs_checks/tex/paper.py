@@ -40,7 +40,8 @@ def read_paper(file: Path) -> list[Check]:
     expander = Expander(file)
     tokens = expander.tokens(file, file.name)
     try:
-        displays = _displays(expander, tokens, file.name)
+        with tex.shallow():
+            displays = _displays(expander, tokens, file.name)
     except InputError as error:
         raise InputError(f"{expander.at.file}, line {expander.at.line}: {error}") from None
     found = [each for display in displays for each in _steps(display)]
@@ -109,9 +110,8 @@ def _obey(comment: Token, assumed: list[Clause], expander: Expander) -> bool:
             f"expected '% boundkit: assume $...$' or '% boundkit: skip', not {quoted(comment)}"
         )
     if found[2]:
-        with tex.shallow():
-            tokens = expander.expand(x for x in tex.tokenize(found[2]) if x[0] != "%")
-            assumed += tex.conditions(list(tex.prose(tokens)))
+        tokens = expander.expand(x for x in tex.tokenize(found[2]) if x[0] != "%")
+        assumed += tex.conditions(list(tex.prose(tokens)))
         tex.read_step([], [], assumed)
     return not found[2]
 

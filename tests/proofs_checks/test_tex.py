@@ -171,6 +171,13 @@ def test_files_are_followed_within_the_folder_only(paper, tmp_path):
         proofs_checks.load(paper(r"\input{loop}", "loop.tex"))
 
 
+def test_a_package_gives_its_macros_and_cannot_derail_the_paper(paper):
+    paper(r"\newcommand\three{3}", "defs.tex")
+    program = r"\input{defs} \def\[{\@open} \def\\{\@cr} \renewcommand\log{\@op{log}} \input{a.clo}"
+    paper(program + r"\newcommand\two{2} $$ \begin{x} { \iffalse", "venue.sty")
+    assert readings(paper(r"\usepackage{venue} \[\log\two < \three\]")) == ["log(2) < 3"]
+
+
 def test_an_assumption_lasts_until_its_environment_ends_and_goes_only_where_it_bears(paper):
     text = r"""\newcommand\eps{\epsilon}
     % boundkit: assume $x > 0$
