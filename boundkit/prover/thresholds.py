@@ -32,7 +32,7 @@ _FAR = 10**6  # a claim that fails this late may fail for ever
 
 
 def _from(statement: Statement, name: str, start: str) -> Statement:
-    [bound] = parse_statement(f"{name} >= {start}", [f"{name} >= {start}"]).conditions
+    bound = parse_statement(f"{name} >= {start}").claim
     return replace(statement, conditions=(*statement.conditions, bound))
 
 

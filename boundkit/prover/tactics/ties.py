@@ -142,9 +142,12 @@ def by_narrowing(search: Search, goal: Goal, depth: int) -> Attempts:
             end = number(rational(box.enclose(r)[side < 0]))
             if span.integer:  # cut halfway between two integers
                 is_met = 0 in c.signs and not search.prove(Goal((r - end) * side, box, True), 0)
-                end = (ONE / 2 + (end.value * side).floor() - (is_met and end.value.q == 1)) * side
-            elif r.label or not r.names:
-                end = box[r.label].end(side) or end if r.label else r
+                least = end.value * side
+                end = number((HALF + (least.ceil() - 1 if is_met else least.floor())) * side)
+            elif not r.names:
+                end = r
+            elif r.label:  # its own end is exact, as pi is
+                end = box[r.label].end(side) or end
             if all(box.sign(gap) == 1 for gap in span.gaps(end)):
                 if span.integer:
                     yield search.by(integers, goal, depth, name=span.name, last=end.value - HALF)
