@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from itertools import product
+from itertools import islice, product
 
 from flint import ctx
 
 from ...checker.algebra.functions import substitute
 from ...checker.algebra.operators import operators
+from ...checker.algebra.terms import Term
+from ...checker.analysis.enclosures import ball_sign, value
 from ...checker.budget import OutOfTimeError, StuckError, share, tick
 from ...checker.facts import Fact
 from ...checker.goals import Condition, Goal, Step
@@ -17,7 +19,7 @@ from ...checker.problem import Problem
 from ..shapes import roots
 from .points import Examiner
 
-_TOLERANCE = 1e-5
+_TOLERANCE, _MAX_VARIANTS = 1e-5, 30
 _TRIES = {"inside": 6, "false": 6, "doubtful": 4}  # how often each kind may fail in a round
 Steps = tuple[Step, ...]
 
@@ -29,7 +31,7 @@ def has_operators(*facts: Fact) -> bool:
 
 
 def _looks_true(c: Condition, point: Point) -> bool | None:
-    """What doubles say of a condition, if they are clear."""
+    """What doubles say of a condition if they are clear, or else balls if they are cheap."""
     import numpy as np
 
     from .doubles import doubles
@@ -39,7 +41,18 @@ def _looks_true(c: Condition, point: Point) -> bool | None:
         parts = [doubles(term * q, at) for term, q in c.term.summands()]
         margin, size = sum(parts), sum(map(abs, parts))
     noise = _TOLERANCE * (size + 0.1) if operators(c.term) else 1e-13 * size
-    return int(np.sign(margin)) in c.signs if abs(margin) > noise else None
+    sign = int(np.sign(margin)) if abs(margin) > noise else None
+    if sign is None and all(u.op in ("sum", "prod") for u in operators(c.term)):
+        sign = ball_sign(value(c.term, {name: value(point[name], {}) for name in at}))
+    return None if sign is None else sign in c.signs
+
+
+def _moved(points: list[Point], name: str, places: list[Term]) -> list[Point]:
+    found = []
+    for point, r in islice(product(points, places), _MAX_VARIANTS):
+        with suppress(StuckError):
+            found += [{**point, name: substitute(r, point)}] * (r.names <= point.keys())
+    return found
 
 
 class CitingExaminer(Examiner):
@@ -64,23 +77,13 @@ class CitingExaminer(Examiner):
         yield point
         for fact in self.problem.facts:
             if fact.over and not fact.suffices and fact not in self.proofs:
-                points = [point]
+                points, terms = [point], [c.term for c in (fact.condition, *fact.only_if)]
                 for span in fact.over:
-                    terms = [c.term for c in (fact.condition, *fact.only_if)]
                     places = [r for g in terms for r in roots(g, span.name)] + [span.centre()]
-                    places += [r + step for r in places for step in (1, -1)]
-                    pairs = ((p, r) for p in points for r in places if r.names <= p.keys())
-                    with suppress(StuckError):
-                        points = [{**p, span.name: substitute(r, p)} for p, r in pairs][:30]
-                for p, c in product(points, fact.only_if):  # the range may have to grow
-                    name = min(c.term.names & point.keys(), default="")
-                    with suppress(StuckError):
-                        points += [
-                            {**p, name: substitute(r, p)}
-                            for r in roots(c.term, name)
-                            if r.names <= p.keys()
-                        ]
+                    points = _moved(points, span.name, [r + j for j in (0, 1, -1) for r in places])
                 yield from points
+                for g, name in product(terms[1:], point):  # the range may have to grow
+                    yield from _moved(points, name, roots(g, name))
 
     def violated(self, point: Point, *, exact: bool = True) -> Fact | None:
         key = tuple(point.items())
@@ -108,7 +111,8 @@ class CitingExaminer(Examiner):
         with suppress(OutOfTimeError, StuckError), share(0.1):
             found = examine(problem, point, holds=holds)
         tick()
-        self.tries[kind] -= bool(self.tries[kind] and not found.fact and (steps or problem.facts))
+        if self.tries[kind] and not found.fact and (steps or problem.facts):
+            self.tries[kind] -= 1
         return found, tuple(dict.fromkeys(filter(None, steps)))
 
     def _looks_inside(self, point: Point) -> bool:
@@ -118,15 +122,12 @@ class CitingExaminer(Examiner):
 
     def _suspicion(self, point: Point) -> str | None:
         """Whether the claim looks false, or only doubtful."""
-        found = None
+        found, first = None, next((f for f in self.problem.facts if f not in self.proofs), None)
         for fact in self.problem.facts if self._looks_inside(point) else ():
             is_open = fact not in self.proofs and all(span.name in point for span in fact.over)
             if is_open and all(_looks_true(c, point) is not False for c in fact.only_if):
                 if (truth := _looks_true(fact.condition, point)) is False:
                     return None if fact.suffices else "false"
-                if truth is None and (fact.sides or fact is self._first_open()):
+                if truth is None and (fact.sides or fact is first):
                     found = "doubtful"
         return found
-
-    def _first_open(self) -> Fact | None:
-        return next((fact for fact in self.problem.facts if fact not in self.proofs), None)
