@@ -87,12 +87,12 @@ def _kinks(f: Term, where: Fact, name: str) -> Iterator[Fact]:
             yield replace(where, condition=Condition(sides[0] - sides[1], NONZERO))
         elif node.op in _STEPS:
             yield replace(where, condition=Condition(u - floor(u) * (node.op == "floor"), NONZERO))
-        elif node.op == "pow" and name in v.names:
+        elif node.op in ("pow", "gamma") and name in v.names:
             yield replace(where, condition=Condition(u, POSITIVE))
         elif node.op == "pow":
             only_if = (*where.only_if, Condition(1 - v, POSITIVE))
             yield replace(where, condition=Condition(u, NONZERO), only_if=only_if)
-        elif node.function and not node.function.derivative and node.op != "gamma":
+        elif node.function and not node.function.derivative:
             raise StuckError
 
 

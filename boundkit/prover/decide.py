@@ -35,7 +35,7 @@ from .tactics.order import Prover
 
 # (depth of the search, effort), in turn. The shallow rounds of high effort are for bisection.
 _ROUNDS = ((0, 0), (1, 0), (2, 0), (1, 1), (3, 0), (1, 2), (4, 0), (5, 0), (5, 1), (6, 2), (8, 3))
-_EARLY = {0: 0.05, 1: 0.1, 2: 0.3}  # the share of a proof with operators, before points are tried
+_EARLY = {0: 0.05, 1: 0.1, 2: 0.3, 3: 0.3, 4: 0.5}  # the share of a proof with operators, by round
 _MAX_BITS = 2048
 _SEARCH = 0.9  # the share of the budget that is not kept back for the checker
 REJECTED = "The checker rejected what the search found"
@@ -113,10 +113,8 @@ class Attempt:
             self.search.effort, self.search.suspects = effort, []
             with workprec(min(self.bits << effort, self.most_bits)), suppress(RecursionError):
                 part = 0.25 if effort and depth == 1 and len(self.problem.names) > 1 else 1
-                with (
-                    suppress(OutOfTimeError),
-                    share(_EARLY.get(turn, part) if self.is_costly else part),
-                ):
+                part = _EARLY.get(turn, part) if self.is_costly else part
+                with suppress(OutOfTimeError), share(part):
                     self._prove(depth)
                 tick()
                 points = self._later(turn, hints) if self.is_costly else self._candidates(turn)
@@ -125,8 +123,10 @@ class Attempt:
                 if turn == 2 and self._is_at_kink():
                     self._begin(pose(self.problem.statement, self.problem.values, by_limits=True))
                     return self._work(hints, rounds)
-                if not self._has_point() and is_empty(self.search, self.problem, depth):
-                    raise EmptyDomainError(self.problem.statement)
+                with suppress(OutOfTimeError), share(part if self.is_costly else 1):
+                    if not self._has_point() and is_empty(self.search, self.problem, depth):
+                        raise EmptyDomainError(self.problem.statement)
+                tick()
 
     def _prove(self, depth: int) -> None:
         for fact in self.problem.facts:
@@ -154,7 +154,7 @@ class Attempt:
             self.examiner.renew()
             for point in chain(hints, self.landmarks.grid(30)):
                 yield from self.examiner.variants(point)
-        yield from self._candidates(turn - 2) if turn > 1 else ()
+        yield from self._candidates(turn - 1) if turn else ()
 
     def _candidates(self, turn: int) -> Iterator[Point]:
         from .refuting.descent import candidates

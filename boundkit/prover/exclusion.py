@@ -4,14 +4,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from ..checker.algebra.functions import substitute
 from ..checker.algebra.terms import Term, variable
 from ..checker.budget import StuckError
 from ..checker.goals import Goal, Span, Step
-from ..checker.points import Point, fails_throughout
+from ..checker.points import Point, examine, fails_throughout
 from ..checker.problem import Problem
 from ..errors import InputError
 from ..verdicts import Status
 from .certifying import certify
+from .domains import Cover
 from .search import Search
 
 _DEPTH = 2
@@ -45,12 +47,14 @@ def fails_for_each(
     steps: list[Step] = []
 
     def holds(goal: Goal) -> bool:
-        step = search.prove(goal, _DEPTH)
+        step = Cover(search, goal, _DEPTH).of(goal)
         steps.extend([step] if step else [])
         return step is not None
 
     with suppress(StuckError, InputError):
         if fails_throughout(problem, point, values, holds):
+            at = {name: substitute(x, {values.name: failing}) for name, x in point.items()}
+            examine(problem, {**at, values.name: failing}, holds=holds)  # it may need premises
             premises, whole = tuple(dict.fromkeys(steps)), {**point, values.name: failing}
             return certify(
                 problem, Status.REFUTED, throughout=values, point=whole, premises=premises

@@ -191,7 +191,7 @@ class Asymptotics:
         if f not in self.leads:
             if self.nesting > _MAX_NESTING:
                 raise StuckError("the expansions are nested too deeply")
-            self.nesting += 1  # a failure ends the whole limit, so nothing need undo this
+            self.nesting += 1  # if a failure leaves it raised, later expansions only stop sooner
             self.leads[f] = self.planned(f)
             self.nesting -= 1
         return self.leads[f]

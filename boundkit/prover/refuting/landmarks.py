@@ -92,7 +92,8 @@ class Landmarks:
         with suppress(StuckError):
             g = substitute(g, known)
             ways = [(name, r) for name, r, _ in linear_roots(g, Box(self.problem.spans))[:1]]
-            if ways := ways or [(name, r) for name in sorted(g.names) for r in roots(g, name)]:
+            names = [] if operators(g) else sorted(g.names)  # two limits may be equal everywhere
+            if ways := ways or [(name, r) for name in names for r in roots(g, name)]:
                 return [
                     {**{n: substitute(x, {name: r}) for n, x in known.items()}, name: r}
                     for name, r in ways
