@@ -8,6 +8,8 @@ import pytest
 
 from boundkit.checker.algebra.functions import substitute
 from boundkit.checker.algebra.operators import bind, converges, near
+from boundkit.checker.algebra.terms import normalised
+from boundkit.checker.analysis.limits import Expansion
 from boundkit.checker.budget import StuckError
 from boundkit.checker.goals import Step
 from boundkit.checker.points import examine, fails_throughout
@@ -15,11 +17,12 @@ from boundkit.checker.problem import pose
 from boundkit.checker.replay import Cited, check_step
 from boundkit.checker.rules.premises import RULES
 from boundkit.symbolic.parser import parse_statement
-from tests.checker.notation import B, G, T, granted
+from tests.checker.notation import B, C, G, T, granted
 
 pytestmark = pytest.mark.usefixtures("clock")
 A = "a(-inf,inf)"
 LEAST, MOST = T("inf(a*x, x, 0, a)"), T("sup(a*x, x, 0, inf)")
+PLAN = (Expansion(T("X"), 2), Expansion(T("-X"), 2))
 POWER = T("inf(x^x, x, a, inf)")
 
 
@@ -77,7 +80,7 @@ GUARDS = [
     ("x^n", ["x != 0"]),
     ("(x - 1)^floor(x)", ["x - 1 > 0", "x - floor(x) != 0"]),
     ("0*a^x", ["a > 0"]),
-    ("sum(abs(x - k), k, 1, n)", ["x - k__ != 0"]),
+    ("sum(abs(x - k), k, 1, n)", ["x - x__ != 0"]),
     ("integral(sign(t), t, 0, floor(x))", ["x - floor(x) != 0", "floor(x) != 0"]),
     ("0*integral(1/sqrt(t), t, 0, x)", ["x != 0"]),
 ]
@@ -93,7 +96,7 @@ def test_a_rule_needs_each_of_its_premises_in_full(row):
     rule, kernel, text, witness, *needed = row
     found = [goal(each) if isinstance(each, str) else goal(*each) for each in needed]
     premises = granted(each.on(each.box.only(each.names)) for each in found)
-    step = Step(goal(text, kernel), rule, {"kernel": kernel, **witness}, premises)
+    step = Step(goal(text, kernel), rule, {"kernel": kernel, **witness}, premises, PLAN)
     check_step(step)
     for premise in step.premises:
         others = tuple(each for each in step.premises if each is not premise)
@@ -107,7 +110,7 @@ def test_a_rule_needs_each_of_its_premises_in_full(row):
 def test_a_rule_refuses_when_a_side_condition_fails(row):
     rule, kernel, text, witness, failure = row
     with pytest.raises(StuckError, match=failure):
-        list(RULES[rule](Cited(()), goal(text, kernel), kernel=kernel, **witness))
+        list(RULES[rule](Cited((), PLAN), goal(text, kernel), kernel=kernel, **witness))
 
 
 def problem(claim, *where):
@@ -117,10 +120,9 @@ def problem(claim, *where):
 @pytest.mark.parametrize(("formula", "expected"), GUARDS)
 def test_a_derivative_is_guarded_at_each_kink(formula, expected):
     facts = problem(f"diff({formula}, x) > 0").facts
-    found = {f.condition for f in facts if f.suffices and f.node.op == "diff"}
-    for text in expected:
-        wanted = G(text.replace("k__", "x__").replace("!=", ">"))
-        assert any(c.term in (wanted.f, -wanted.f) and len(c.signs) == 1 + ("!=" in text) for c in found)
+    guards = [f.condition for f in facts if f.suffices and f.node.op == "diff"]
+    found = {(normalised(c.term * side), c.signs) for c in guards for side in c.signs}
+    assert {(normalised(c.term), c.signs) for c in map(C, expected)} <= found
     assert bool(found) == bool(expected)
 
 

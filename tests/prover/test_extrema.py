@@ -97,7 +97,11 @@ def test_random_derivatives_and_limits_agree_with_mpmath(operator, oracle):
         with mp.workdps(200):
             steps = [mp.mpf(h) for h in ("1e-40", "-1e-40", "3e-50", "-3e-50")]
             start, *ys = (oracle.value(parse_formula(f), {"x": a + h}) for h in (mp.zero, *steps))
-            ys = [(y - start) / h for y, h in zip(ys, steps, strict=True)] if operator == "diff" else ys
+            ys = (
+                [(y - start) / h for y, h in zip(ys, steps, strict=True)]
+                if operator == "diff"
+                else ys
+            )
             exists = all(mp.isfinite(y) and abs(y - ys[0]) < 1e-6 for y in ys)
         formula = f"diff({f}, x)" if operator == "diff" else f"limit({f}, x, {a})"
         claim = f"abs({formula} - ({float(ys[0]):.5f})) < 0.001" if exists else f"0*{formula} == 0"

@@ -84,6 +84,8 @@ class Elimination:
         """Whether no sample contradicts a goal. Operators are estimated, at moderate points."""
         if not operators(goal.f):
             return self.search.is_plausible(goal)
+        if any(u.op in ("limit", "near", "inf", "sup") for u in goal.f.nodes):
+            return True  # their estimates are too rough to rule a goal out
         box = goal.box.only(goal.names)
         rows = [[float(p[x]) for x in box.names] for p in self.search.samples(box, goal.given)]
         points = np.array([row for row in rows if max(map(abs, row), default=0) < 10][:_SAMPLES])
