@@ -1,5 +1,5 @@
 """Derivatives, limits, infima and suprema, and counterexamples to claims with operators."""
-# ruff: noqa: E501  (one case to a line)
+
 
 import json
 import random

@@ -76,7 +76,8 @@ def _agreed(rough: Array, fine: Array, size: Array) -> Array:
 def _area(values: Array, slope: Array) -> Array:
     """The trapezoid rule. Far out, a product such as inf·0 is taken for 0."""
     parts = np.where(np.isfinite(values) | (np.abs(_NODES) < 1), values, 0) * slope * _STEP
-    return _agreed(2 * parts[..., ::2].sum(-1), parts.sum(-1), np.abs(parts).sum(-1))
+    beyond = 300 * (np.abs(parts[..., 0]) + np.abs(parts[..., -1]))  # a slow end is cut off
+    return _agreed(2 * parts[..., ::2].sum(-1) + beyond, parts.sum(-1), np.abs(parts).sum(-1))
 
 
 def _ends(node: Operator, at: Place) -> list[Doubles]:
