@@ -86,6 +86,8 @@ class Elimination:
             return self.search.is_plausible(goal)
         if any(u.op in ("limit", "near", "inf", "sup") for u in goal.f.nodes):
             return True  # their estimates are too rough to rule a goal out
+        if any(u.op in (*MEANS, "integral") for k in operators(goal.f) for u in operators(k.body)):
+            return True  # an estimate would cost more than a proof
         box = goal.box.only(goal.names)
         rows = [[float(p[x]) for x in box.names] for p in self.search.samples(box, goal.given)]
         points = np.array([row for row in rows if max(map(abs, row), default=0) < 10][:_SAMPLES])

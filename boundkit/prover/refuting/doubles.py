@@ -76,7 +76,9 @@ def _agreed(rough: Array, fine: Array, size: Array) -> Array:
 def _area(values: Array, slope: Array) -> Array:
     """The trapezoid rule. Far out, a product such as inf·0 is taken for 0."""
     parts = np.where(np.isfinite(values) | (np.abs(_NODES) < 1), values, 0) * slope * _STEP
-    beyond = 300 * (np.abs(parts[..., 0]) + np.abs(parts[..., -1]))  # a slow end is cut off
+    is_lost = ~np.isfinite(values) | (np.abs(_NODES) == _NODES[-1])
+    is_last = np.roll(is_lost, 1, -1) | np.roll(is_lost, -1, -1)
+    beyond = 300 * np.abs(parts * is_last).sum(-1)  # a slow end is cut off
     return _agreed(2 * parts[..., ::2].sum(-1) + beyond, parts.sum(-1), np.abs(parts).sum(-1))
 
 
