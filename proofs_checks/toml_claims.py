@@ -97,7 +97,7 @@ def _claim(table: Mapping[str, Any], number: int, shared: Shared) -> Check:
     table = _with_known_keys(table, (*_PROSE, *_CHECK, "argued"))
     prose = {key: _text(table, key) for key in _PROSE if key in table}
     prose |= {key: prose[key].lower() for key in ("part", "expect") if key in prose}
-    defaults = {"item": f"Claim {number}", "part": "statement", "says": ""}
+    defaults: dict[str, Any] = {"item": f"Claim {number}", "part": "statement", "says": ""}
     return Check(Heading(paper="", **defaults | prose), _check(table, shared))
 
 

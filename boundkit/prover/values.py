@@ -20,10 +20,10 @@ from ..checker.algebra.operators import Operator, operators
 from ..checker.algebra.terms import Term, number
 from ..checker.analysis.enclosures import ball_sign, enclose, value
 from ..checker.budget import OutOfTimeError, StuckError, budget, patiently, share
+from ..checker.facts import Fact
 from ..checker.goals import Span
 from ..checker.laws import MEANS
 from ..checker.problem import Problem, pose
-from ..checker.translate import Fact
 from ..errors import AccuracyError, InputError, UnmetHypothesisError, quoted
 from ..numerics.balls import as_fmpq, as_fraction, ball, fraction, is_accurate, precisions
 from ..numerics.intervals import WHOLE, Interval, ends, range_sign
@@ -45,6 +45,7 @@ _EXTREMA = {"inf": 1, "sup": -1}
 _STEPS = 2**30  # in one unit of the scale on which a point is sought
 _GRID = [0, *(sign * 2**k for k in range(10) for sign in (1, -1))]
 _DOUBTS = (1e-13, 1e-8, 1e-4)
+_TINY = arb((1, -(2**50)))  # ranges do not follow exp far below this
 _MAX_BITS = 3000
 
 
@@ -153,10 +154,10 @@ def _is_proved(statement: Statement, spans: tuple[Span, ...], guard: Fact) -> bo
 
 def _bounded(f: Term, point: Balls, side: Side) -> arb:
     attained, (low, high) = _attained(f, point)
-    if not any(operator.op in _EXTREMA for operator in operators(f)):
+    if not _has_extrema(f):
         return attained
     both = attained.union(high if side == "upper" else low if side else arb.nan())
-    is_near = both.is_finite() and (both.rad() <= 256 * attained.rad() or is_accurate(both, 12))
+    is_near = both.rad() <= 256 * attained.rad() + _TINY or is_accurate(both, 12)
     return both if is_near else arb.nan()
 
 
@@ -174,7 +175,12 @@ def _attained(f: Term, point: Balls) -> tuple[arb, Interval]:
             ranges[operator] = (far[0], near[1]) if sign > 0 else (near[0], far[1])
         else:
             ranges[operator] = ends(balls.setdefault(operator, _ball(operator, point)))
-    return value(f, point, balls), enclose(f, box, ranges)
+    found = value(f, point, balls)
+    return found, enclose(f, box, ranges) if _has_extrema(f) else ends(found)
+
+
+def _has_extrema(f: Term) -> bool:
+    return any(operator.op in _EXTREMA for operator in operators(f))
 
 
 def _ball(operator: Operator, point: Balls) -> arb:
@@ -187,7 +193,7 @@ def _ball(operator: Operator, point: Balls) -> arb:
 
 def _roughly(f: Term, box: dict[str, Interval]) -> Interval:
     """A range of f that costs little. A mean or an extremum lies in the range of its body."""
-    inner = {
+    inner: dict[Term, Interval] = {
         x: _roughly(x.body, box | {x.bound: WHOLE}) if x.op in (*MEANS, *_EXTREMA) else WHOLE
         for x in operators(f)
     }
@@ -208,8 +214,8 @@ def _best_point(operator: Operator, point: Balls, a: arb, b: arb) -> arb:
 
     def cost(step: int) -> arb:
         at = point | {operator.bound: place(step)}
-        x = _attained(body, at)[0] if operators(body) else value(body, at)
-        return ends(x * _EXTREMA[operator.op])[1] if place(step).is_finite() else WHOLE[1]
+        x = _attained(body, at)[0] * _EXTREMA[operator.op]
+        return ends(x)[1] if place(step).is_finite() else WHOLE[1]
 
     body = operator.body
     if not all(x.op in _EXTREMA or closed_mean(x) for x in operators(body)):  # too slow in balls

@@ -72,8 +72,6 @@ class Proposition:
         if not all(map(conditions.is_condition, self.assumes)):
             raise InputError(f"{self.name}: assumes must be a list of inequalities")
         for part in self._parts:
-            if not isinstance(part, sympy.Basic):
-                raise InputError(f"{self.name}: {part!r} is not a SymPy expression or inequality")
             if floats := part.atoms(sympy.Float):
                 raise InputError(
                     f"{self.name}: write the constant {float(floats.pop())} exactly, as in "

@@ -25,7 +25,7 @@ class Names(dict[str, sympy.Symbol]):
 
     def __missing__(self, name: str) -> sympy.Symbol:
         whole = {"integer": True} if name in self.integers else {}
-        return symbols.Quantity(name, Node("name", label=name).latex(), **whole)
+        return symbols.Quantity(name, Node("name", label=name).latex(), "", **whole)
 
     def formula(self, part: Any, texts: Sequence[str]) -> Any:
         """Text as an expression, under these conditions. Anything else is left as it is."""
@@ -42,13 +42,18 @@ def read(theorem: Any, integer: Sequence[str]) -> dict[str, Any]:
     given = [*_listed(theorem.assumes), *([] if isinstance(where, Mapping) else _listed(where))]
     texts = [x for x in given if isinstance(x, str)]
     assumes = [x for x in given if not isinstance(x, str)]
-    if not any(isinstance(x, str) for x in (bound, subject, *texts, *shorts, *shorts.values())):
+    parts = [bound, subject, *texts, *shorts, *shorts.values()]
+    if others := [x for x in parts if not isinstance(x, str | sympy.Basic)]:
+        raise InputError(f"{theorem.name}: {others[0]!r} is not text or a SymPy expression")
+    if not any(isinstance(x, str) for x in parts):
         return {"assumes": assumes, "where": shorts}
     domain = parse_statement("0 == 0", texts)
     names = Names([bound, *assumes, *shorts, *shorts.values()], [*integer, *domain.integers])
     if theorem.form == "tail" and "radius" not in str([bound, given, shorts]):
         names["rho"] = symbols.radius  # as LaTeX prints it
     where = {names.formula(k, ()): names.formula(x, texts) for k, x in shorts.items()}
+    if not all(short.is_Symbol for short in where):
+        raise InputError(f"{theorem.name}: each key of where must be a name")
     conditions = domain.conditions
     for chain in (each for each in conditions if not each.is_declaration):
         sides = [typed.of(side, conditions, names) for side in chain.sides]
@@ -58,9 +63,11 @@ def read(theorem: Any, integer: Sequence[str]) -> dict[str, Any]:
             links = zip(sides, sides[1:], chain.relations, strict=False)
             assumes += [sympy.Rel(*link, evaluate=False) for link in links]
     if isinstance(subject, str):
-        # A random subject stands outside E and P, so it is read without the laws.
-        plain = [c.text() for c in conditions if c.is_declaration and "~" not in c.relations]
-        subject = typed.of(_lone(subject, plain).claim.sides[0], conditions, names)
+        try:
+            subject = names.formula(subject, texts)
+        except InputError:  # A random subject stands outside E and P, so read it without the laws.
+            plain = [c.text() for c in conditions if c.is_declaration and "~" not in c.relations]
+            subject = typed.of(_lone(subject, plain).claim.sides[0], conditions, names)
     try:
         order = TopologicalSorter({k: x.free_symbols for k, x in where.items()}).static_order()
         where = {short: where[short] for short in order if short in where}

@@ -109,7 +109,7 @@ class Theorem(Proposition):
         except ValueError:
             raise InputError(f"{self.name}: the arrays' shapes do not broadcast") from None
         if self._has_operators:
-            return np.vectorize(self.value, otypes=[float])(**arrays)
+            return np.asarray(np.vectorize(self.value, otypes=[float])(**arrays))
         with np.errstate(all="ignore"):
             scope = self._scope(arrays, FLOATS)
             for condition in self.hypotheses:

@@ -86,9 +86,7 @@ def holds(condition: sympy.Basic, values: Values[T], arithmetic: Arithmetic[T]) 
     return compared(left, condition.rel_op, right, arithmetic)
 
 
-def compared(
-    left: Fraction | T, relation: str, right: Fraction | T, arithmetic: Arithmetic[T]
-) -> Any:
+def compared(left: Any, relation: str, right: Any, arithmetic: Arithmetic[Any]) -> Any:
     """Rationals are compared exactly."""
     if not (type(left) is type(right) is Fraction):
         left, right = arithmetic.inexact(left), arithmetic.inexact(right)

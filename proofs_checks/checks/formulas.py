@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, TypeAlias
 
 from flint import arb
 
-from boundkit.errors import InputError, UnmetHypothesisError
+from boundkit.errors import AccuracyError, InputError, UnmetHypothesisError
 from boundkit.numerics import ball
 from boundkit.prover import value_at
 from boundkit.symbolic import (
@@ -71,7 +72,10 @@ class Typed:
             return BALLS.evaluate(node, value)
         declared = tuple(chain for chain in self.statement.conditions if chain.is_declaration)
         formula = Statement(Chain((node,), ()), declared)
-        return value_at(formula, {name: value(name) for name in formula.variables}, None, _DIGITS)
+        numbers = {name: value(name) for name in formula.variables}
+        with suppress(AccuracyError, UnmetHypothesisError):
+            return value_at(formula, numbers, None, _DIGITS)
+        return arb.nan()
 
 
 @dataclass(frozen=True)

@@ -122,6 +122,7 @@ def test_instances_may_meet_sums_and_definitions():
     found = evaluation("sum(f(k), k, 1, n) == s", {"n": 3, "s": 14}, "f(x) == x^2")
     assert (found.status, found.checked) == ("proved", True)
     assert counterexample("sum(1/k, k, 1, n) <= 4", {"n": 31}).status == "refuted"
+    assert evaluation("sum(1/k, k, 0, n) >= 0", {"n": 50}).status == "undecided"
     harmonic = Family(lambda n: {"n": n, "k": Fraction(1, 2)}, n=(1, 50), draws=9, steps=0)
     assert search("sum(1/k, k, 1, n) >= log(n) + k", harmonic).status == "tested"
     assert search("sum(1/k, k, 1, n) <= log(n) + k", harmonic).status == "refuted"

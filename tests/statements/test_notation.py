@@ -74,6 +74,8 @@ def test_a_formula_is_not_simplified():
     ("parts", "cause"),
     [
         ({"bound": "x <= 1"}, "no comparison"),
+        ({"bound": "L", "where": {"L": 2}}, "not text or a SymPy"),
+        ({"bound": "L", "where": {"2*L": "n"}}, "must be a name"),
         ({"bound": "2x"}, "write a product"),
         ({"bound": "a", "where": ["a == 2*b", "b == a + 1"]}, "defined by itself"),
         ({"bound": "x", "integer": "k"}, "integer k"),
@@ -112,6 +114,15 @@ def test_a_lower_bound_takes_a_supremum_at_a_point():
     floor = bk.Theorem("f", source="", form="lower", bound="sup(x*t - exp(t), t, -inf, inf)")
     with mpmath.workdps(40):
         assert 0 <= 3 * mpmath.log(3) - 3 - floor(x=3).lower < 1e-14
+
+
+@pytest.mark.parametrize(
+    "bound",
+    ["inf(exp(-t*radius)*cosh(t), t, 0, inf)^n", "exp(-n*sup(t*radius - log(cosh(t)), t, 0, inf))"],
+)
+def test_a_tail_beyond_the_support_is_all_but_zero(bound):
+    assert 0 < tail(bound)(n=10, radius=2).upper < 1e-300
+    assert 0 <= float(tail(bound).solve("radius", n=10, delta="1e-9", digits=6)) - 1 < 1e-5
 
 
 def test_an_infimum_past_a_pole_is_refused():
@@ -263,6 +274,8 @@ def test_a_ball_holds_the_infimum_itself():
 
 
 def test_a_tail_of_a_named_law_is_proved_as_it_is():
+    mgf = {"subject": r"$\mathbb{E}[e^{tX}]$", "bound": "$e^{t^2/2}$", "where": r"$X \sim N(0, 1)$"}
+    assert bk.prove(bk.Theorem("mgf", source="", form="equal", **mgf)).checked
     parts = {"subject": "X", "assumes": ["X ~ expon()", "radius > 0"]}
     assert bk.prove(tail("1/radius", **parts)).status == "proved"
     assert bk.prove(tail("1/(3*radius)", **parts)).status == "refuted"
