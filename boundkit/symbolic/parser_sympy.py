@@ -91,7 +91,7 @@ class SympyReader:
         if expr.is_Mul:
             return self.product(expr, depth + len(expr.args))
         if isinstance(expr, (*_RANGED, sympy.Derivative, sympy.Limit)):
-            return self.operator(expr, depth + len(expr.args))
+            return self.operator(expr, depth + 1)
         args = tuple(self.read(arg, depth + 1) for arg in expr.args)
         if isinstance(expr, hold | sympy.UnevaluatedExpr):
             return args[0]
@@ -106,7 +106,7 @@ class SympyReader:
 
     def operator(self, expr: Any, depth: int) -> Node:
         """Ranges and variables are listed from the inside out."""
-        node = self.read(expr.args[0], depth)
+        node = self.read(expr.args[0], depth := depth + len(expr.args))
         if isinstance(expr, sympy.Limit):
             _, x, a, direction = expr.args
             name, end = self._bound(expr, x), self._end(a, depth)

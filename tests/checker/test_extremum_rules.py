@@ -11,6 +11,7 @@ from boundkit.checker.algebra.operators import bind, converges, near
 from boundkit.checker.algebra.terms import normalised
 from boundkit.checker.analysis.limits import Expansion
 from boundkit.checker.budget import StuckError
+from boundkit.checker.facts import differentiated
 from boundkit.checker.goals import Step
 from boundkit.checker.points import examine, fails_throughout
 from boundkit.checker.problem import pose
@@ -48,7 +49,7 @@ LEMMAS = [
     ("asymptotic", converges(limit("1/x")), "K - a > 0", {}, "1 - a > 0"),
     ("asymptotic", near(T("-x"), "x"), "K - a > 0", {}, "-1 - a > 0"),
     ("everywhere", LEAST, "K - 1 > 0", {"bound": T("log(a)")}, "a > 0", f"a*x_ - log(a) >= 0 | {A} x_(0,inf) | x_ > 0 | a - x_ > 0", "log(a) - 1 > 0"),
-    ("everywhere", converges(LEAST), "K - a^2 > 0", {"bound": T("0")}, f"a*x_ >= 0 | {A} x_(0,inf) | x_ > 0 | a - x_ > 0", "a > 0", "1 - a^2 > 0"),
+    ("everywhere", converges(LEAST), "K - a^2 > 0", {"bound": T("log(a - 1)")}, "a - 1 > 0", f"a*x_ - log(a - 1) >= 0 | {A} x_(0,inf) | x_ > 0 | a - x_ > 0", "a > 0", "1 - a^2 > 0"),
     ("attained", LEAST, "1 - K > 0", at("sqrt(a + 1)"), "a + 1 >= 0", "sqrt(a + 1) > 0", "a - sqrt(a + 1) > 0", "1 - a*sqrt(a + 1) > 0"),
     ("attained", MOST, "K - 1 > 0", at("x"), ("K > 0", near(T("x"), "x")), "1 > 0", ("K > 0", converges(limit("a*x"))), ("K - 1 > 0", limit("a*x"))),
     ("attained", converges(MOST), "a - K > 0", at("x"), ("K > 0", near(T("x"), "x")), "1 > 0", ("K > 0", converges(limit("exp(-a*x)"))), ("-K >= 0", limit("exp(-a*x)")), "a + 1 > 0"),
@@ -132,6 +133,12 @@ def test_a_derivative_is_guarded_at_each_kink(formula, expected):
 )  # fmt: skip
 def test_a_derivative_that_has_no_rule_is_a_limit(formula):
     assert T(f"diff({formula}, x)").op == "limit"
+
+
+@pytest.mark.parametrize("formula", ["gamma(x)", "x^x"])
+def test_a_term_is_guarded_even_if_nobody_typed_it(formula):
+    _, [guard] = differentiated(T(formula), [], "x", None)
+    assert guard.condition == C("x > 0")
 
 
 def finding(claim, *where, **point):

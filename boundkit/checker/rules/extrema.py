@@ -78,11 +78,12 @@ def attained(use: Premises, goal: Goal, kernel: Term, name: str, r: Term) -> Ite
     (low, high), side = operator.ends, 1 if operator.op == "inf" else -1
     require(name not in goal.box.names, "the new variable is in use")
     y = operator.at(r) if kernel is operator else exp(operator.at(r) * side)
-    limit = bind("limit", name, y, inf) if name in y.names else y
+    end = bind("limit", name, y, inf)
+    limit = end if name in y.names else y
     for part in [goal] if kernel is operator else assuming(goal, gap(low, high), POSITIVE):
         yield from defined(r, part.on(Box((*goal.box.ranges, Span(name, ZERO, None)))))
         yield from (part.about(near(g, name), True) for g in (gap(low, r), gap(r, high)))
-        yield from [part.about(converges(limit), True)] if limit is not y else []
+        yield from [part.about(converges(end), True)] if limit is end else []
         yield from [part.about(-limit, False)] * (kernel is not operator)
     yield goal.about(goal.f + ((kernel - limit) * side if kernel is operator else kernel + 1))
 

@@ -77,7 +77,7 @@ class _Extremum:
     def __init__(self, cover: Covering, goal: Goal, kernel: Operator, operator: Operator) -> None:
         self.cover, self.kernel, self.operator = cover, kernel, operator
         self.weight, self.side = weight(goal, kernel), 1 if operator.op == "inf" else -1
-        self.goal = goal.about(goal.f / abs(self.weight or 1))
+        self.goal = goal.about(goal.f / abs(self.weight)) if self.weight else goal
         self.x, self.survey = variable(goal.box.fresh("x")), Survey(cover, goal)
         self.body = operator.at(self.x).fold(self._closed)
         self.turns = [r for r in _turning_points(self.body, self.x.label) if self._may_be_inside(r)]

@@ -38,8 +38,8 @@ def _looks_true(c: Condition, point: Point) -> bool | None:
 
     with np.errstate(all="ignore"):
         at = {name: doubles(point[name], {}) for name in c.term.names}
-        parts = [doubles(term * q, at) for term, q in c.term.summands()]
-        margin, size = sum(parts), sum(map(abs, parts))
+        parts = [float(doubles(term * q, at)) for term, q in c.term.summands()]
+    margin, size = sum(parts), sum(map(abs, parts))
     noise = _TOLERANCE * (size + 0.1) if operators(c.term) else 1e-13 * size
     sign = int(np.sign(margin)) if abs(margin) > noise else None
     if sign is None and all(u.op in ("sum", "prod") for u in operators(c.term)):

@@ -21,7 +21,7 @@ from ..operators.kinks import kink_places
 Doubles = Array | np.float64
 Place = Mapping[str, Doubles]
 _STEP, _HEAD, _ZOOMS, _MAX_CELLS = 0.05, 128, 5, 3_000_000
-_NODES = np.arange(-64, 65) * _STEP
+_NODES: Array = np.arange(-64.0, 65.0) * _STEP
 _FAR = np.array([1e5, 1e7])
 
 
