@@ -29,7 +29,9 @@ from ..numerics.balls import as_fmpq, as_fraction, ball, fraction, is_accurate, 
 from ..numerics.intervals import WHOLE, Interval, ends, range_sign
 from ..numerics.roots import least_passing
 from ..precision import workprec
+from ..symbolic.parser import parse_formula
 from ..symbolic.parser_tree import Chain, Node, Statement
+from ..symbolic.swapping import swapped
 from ..value import DEFAULT_DIGITS, Side
 from ..verdicts import Status
 from .domains import prove_fact
@@ -95,14 +97,14 @@ def _by_proof(statement: Statement, numbers: Mapping[str, Any], f: Term, point: 
     """A series has no ball of its own, nor has an infimum. So guess two ends, and prove them."""
     with np.errstate(all="ignore"):
         guess = float(doubles(f, _in_doubles(point)))
-    where = [chain.text() for chain in statement.conditions]
-    for name in statement.variables:
-        low, high = map(fraction, ends(x)) if isinstance(x := numbers[name], arb) else (x, x)
-        where.append(f"{name} == {low}" if low == high else f"{low} <= {name} <= {high}")
+    exact = {k: parse_formula(str(x)) for k, x in numbers.items() if not isinstance(x, arb)}
+    formula, *where = (swapped(c, exact).text() for c in (statement.claim, *statement.conditions))
+    for name in sorted(numbers.keys() - exact.keys()):
+        where.append("{} <= {name} <= {}".format(*map(fraction, ends(numbers[name])), name=name))
     for doubt in _DOUBTS if 0 < abs(guess) < inf else ():
         low, high = (repr(guess + sign * doubt * abs(guess)) for sign in (-1, 1))
-        claim = f"{low} <= {statement.claim.text()} <= {high}"
-        if prove(claim, where, work=1).status == Status.PROVED:
+        claim = f"{low} <= {formula} <= {high}"
+        if prove(claim, where, work=2).status == Status.PROVED:
             return arb(low).union(arb(high))
     return arb.nan()
 

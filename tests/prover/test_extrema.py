@@ -1,6 +1,5 @@
 """Derivatives, limits, infima and suprema, and counterexamples to claims with operators."""
 
-
 import json
 import random
 import re
