@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from math import inf
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 
 from ...checker.algebra import functions
 from ...checker.algebra.operators import Operator, operators
-from ...checker.algebra.terms import Term, variable
+from ...checker.algebra.terms import ZERO, Term, variable
 from ...checker.analysis.enclosures import ball_sign, value
 from ...checker.budget import OutOfTimeError, StuckError, budget, tick
 from ...checker.goals import Goal, Step
@@ -136,6 +137,11 @@ class Elimination:
         if not kernels:
             yield from self._rewritings(goal)
             return
+        for kernel in (each for each in kernels if each.op == "integral" and each.names):
+            with suppress(StuckError):  # its sign is cheaper than its value, and may be enough
+                if weight(goal, kernel) and self.is_plausible(rewritten(goal, kernel, ZERO)):
+                    first = islice(integrals.suggestions(self, goal, kernel), 2)
+                    yield from (self._by_bound(goal, kernel, x) for x in first if x.bound is ZERO)
         for approach in APPROACHES:
             with suppress(StuckError):
                 yield approach(self, goal)

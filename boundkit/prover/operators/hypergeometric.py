@@ -85,7 +85,10 @@ def kinds(t: Term, k: Term, box: Box) -> dict[Term, Term]:
 
 def _indefinite(t: Term, k: Term, box: Box, first: Term) -> Term:
     """A G with G(k) - G(k - 1) = t(k) from the `first` index on. It is stuck if it finds none."""
-    found = []
+    found, parts = [], expand(t).summands()
+    for g in (total(pair for pair in parts if pair[1] * side > 0) for side in (1, -1)):
+        if is_zero(g - moved(g, k, -1) - t):  # it telescopes as it stands
+            return g
     for key, c in kinds(t, k, box).items():
         if key.op == "log" and k.label not in c.names:
             scale, parts = factor(key.args[0])
