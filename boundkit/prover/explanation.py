@@ -57,6 +57,7 @@ _WORDS = {
     "transitive": "use {kernel} {relation} {bound}",
     "cases": "take apart the cases in which {term} is >= 0 and < 0",
     "linearity": "join the terms that run over one range",
+    "termwise": "{kernel} {relation} 0, term by term",
     "split": "split the range of {kernel} at {at}",
     "reindexed": "shift the index of {kernel}",
     "empty": "set apart the case in which {kernel} is empty",

@@ -63,11 +63,10 @@ def peak(kernel, r, before=0, side=-1):
     return W(kernel=kernel, side=side, peak=r, before=before)
 
 
-def test_of(like, start="2", by_ratio=False):
-    return W(like=like, start=start, by_ratio=by_ratio)
+def like(u, start="2", by_ratio=False):
+    return W(like=u, start=start, by_ratio=by_ratio)
 
 
-test_of.__test__ = False
 S, S0, SI = "sum(k^2, k, 1, n)", "sum(k, k, 1, n)", "sum(x^k, k, 1, inf)"
 P, PI = "prod(k - x, k, 1, n)", "prod(1 + x/k, k, 1, inf)"
 REAL = "sum(k, k, 1, n)"  # with n in a range of reals
@@ -85,6 +84,8 @@ LEMMAS = [
     ("cases", f"x + 2 > 0 | {X}", W(term="log(x)"), "x > 0", f"x + 2 > 0 | {X} | log(x) >= 0", f"x + 2 > 0 | {X} | -log(x) > 0"),
     ("linearity", f"x*{S} - {S0} > 0 | {N} {X}", W(rest="0", parts=(("x", S), ("-1", S0))), "sum(x*k^2 - k, k, 1, n) > 0"),
     ("linearity", f"{S} > 0 | {N} {X}", W(rest=f"(1 - log(x))*{S}", parts=(("log(x)", S),)), "x > 0", f"(1 - log(x))*{S} + sum(log(x)*k^2, k, 1, n) > 0"),
+    ("termwise", f"1 - {S} > 0 | {N}", W(kernel=S, side=-1), f"-k_^2 >= 0 | {N} {K1}", "1 > 0"),
+    ("termwise", f"integral(t, t, 1, x) >= 0 | {X}", W(kernel="integral(t, t, 1, x)", side=1), "x - 1 >= 0", "k_ >= 0 | k_(1,inf)", "0 >= 0"),
     ("split", f"{S} > 0 | {N} m{{-inf,inf}}", W(kernel=S, at="m"), "m - 1 >= 0", "n - m + 1 >= 0", "sum(k^2, k, 1, m - 1) + sum(k^2, k, m, n) > 0"),
     ("split", f"{P} > 0 | {N} {X}", W(kernel=P, at="2"), "1 >= 0", "n - 1 >= 0", "(1 - x)*prod(k - x, k, 2, n) > 0"),
     ("split", f"integral(t, t, 0, 1) > 0 | {X}", W(kernel="integral(t, t, 0, 1)", at="log(x)"), "x > 0", "log(x) >= 0", "1 - log(x) >= 0", "integral(t, t, 0, log(x)) + integral(t, t, log(x), 1) > 0"),
@@ -106,9 +107,9 @@ LEMMAS = [
     ("unimodal", f"sum(1/(k + 1), k, 1, n) > 0 | {N}", peak("sum(1/(k + 1), k, 1, n)", "0", 1, 1), "n >= 0", "abs(x_ + 1) > 0 | x_[0,inf)", "1/(x_ + 1)^2 >= 0 | x_(0,inf)", "integral(1/(k + 1), k, 0, n) + 1/(n + 1) - 1 > 0"),
     ("exponential", f"{P} - 1 > 0 | {N} {X}", W(kernel=P), f"k_ - x > 0 | {N} {X} {K1}", "exp(sum(log(k - x), k, 1, n)) - 1 > 0"),
     ("exponential", "C*prod(k^2, k, -3, inf) > 0", W(kernel="0"), "k_^2 > 0 | k_{-3,inf}", "C*sum(log(k^2), k, -3, inf) > 0"),
-    ("summable", f"C*{SI} > 0 | {X}", test_of("x", "log(x)", True), "x > 0", f"x^(k_ + 1) - x*x^k_ >= 0 | {X} k_{{-inf,inf}}", f"x*x^k_ - x^(k_ + 1) >= 0 | {X} k_{{-inf,inf}}", "1 - x > 0", "1 + x > 0"),
-    ("summable", f"C*{SI} > 0 | {X}", test_of("1/k_/log(k_)^2"), "abs(k_) > 0 | k_{2,inf}", "k_ > 0 | k_{2,inf}", "abs(log(k_)) > 0 | k_{2,inf}", f"1/k_/log(k_)^2 - x^k_ >= 0 | {X} k_{{2,inf}}", f"1/k_/log(k_)^2 + x^k_ >= 0 | {X} k_{{2,inf}}"),
-    ("summable", f"-C*{SI} > 0 | {X}", test_of("3"), f"3*x^k_*k_*log(k_) - 1 >= 0 | {X} k_{{2,inf}}"),
+    ("summable", f"C*{SI} > 0 | {X}", like("x", "log(x)", True), "x > 0", f"x^(k_ + 1) - x*x^k_ >= 0 | {X} k_{{-inf,inf}}", f"x*x^k_ - x^(k_ + 1) >= 0 | {X} k_{{-inf,inf}}", "1 - x > 0", "1 + x > 0"),
+    ("summable", f"C*{SI} > 0 | {X}", like("1/k_/log(k_)^2"), "abs(k_) > 0 | k_{2,inf}", "k_ > 0 | k_{2,inf}", "abs(log(k_)) > 0 | k_{2,inf}", f"1/k_/log(k_)^2 - x^k_ >= 0 | {X} k_{{2,inf}}", f"1/k_/log(k_)^2 + x^k_ >= 0 | {X} k_{{2,inf}}"),
+    ("summable", f"-C*{SI} > 0 | {X}", like("3"), f"3*x^k_*k_*log(k_) - 1 >= 0 | {X} k_{{2,inf}}"),
 ]
 
 # (rule, goal, witness, the failure). Every goal that the rule yields is taken as proved.
@@ -120,6 +121,8 @@ FAILURES = [
     ("linearity", f"{S} - sum(k, k, 2, n) > 0 | {N}", W(rest="0", parts=(("1", S), ("-1", "sum(k, k, 2, n)"))), "ranges differ"),
     ("linearity", f"-{S} > 0 | {N}", W(rest="0", parts=(("1", S),)), "do not make up"),
     ("linearity", f"{P} > 0 | {N} {X}", W(rest="0", parts=(("1", P),)), "no such operator"),
+    ("termwise", "integral(exp(-t), t, inf, 0) >= 0", W(kernel="integral(exp(-t), t, inf, 0)", side=1), "reversed"),
+    ("termwise", "integral(exp(t), t, 0, -inf) >= 0", W(kernel="integral(exp(t), t, 0, -inf)", side=1), "reversed"),
     ("split", f"{S} > 0 | {N}", W(kernel=S, at="3/2"), "place may not be an integer"),
     ("split", f"{REAL} > 0 | n(1,9)", W(kernel=REAL, at="2"), "end may not be an integer"),
     ("split", "integral(exp(-t), t, inf, 0) > 0", W(kernel="integral(exp(-t), t, inf, 0)", at="-1"), "reversed"),
@@ -143,11 +146,11 @@ FAILURES = [
     ("exponential", f"{S} > 0 | {N}", W(kernel=S), "no such operator"),
     ("exponential", f"C*{SI} > 0 | {X}", W(kernel=SI), "another kind"),
     ("exponential", f"-C*{PI} > 0 | {X}", W(kernel=PI), "no such operator"),
-    ("summable", f"{SI} > 0 | {X}", test_of("0"), "not about convergence"),
-    ("summable", f"-C*{S} > 0 | {N}", test_of("1"), "no series"),
-    ("summable", "C*sum(k, k, inf, inf) > 0", test_of("1"), "no series"),
-    ("summable", f"-C*{SI} > 0 | {X}", test_of("2^k_"), "not constant"),
-    ("summable", f"C*{SI} > 0 | {X}", test_of("1"), "limit is infinite"),
+    ("summable", f"{SI} > 0 | {X}", like("0"), "not about convergence"),
+    ("summable", f"-C*{S} > 0 | {N}", like("1"), "no series"),
+    ("summable", "C*sum(k, k, inf, inf) > 0", like("1"), "no series"),
+    ("summable", f"-C*{SI} > 0 | {X}", like("2^k_"), "not constant"),
+    ("summable", f"C*{SI} > 0 | {X}", like("1"), "limit is infinite"),
 ]
 # fmt: on
 

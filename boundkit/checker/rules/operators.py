@@ -150,6 +150,19 @@ def linearity(
 
 
 @rule_on_any_box
+def termwise(use: Premises, goal: Goal, kernel: Term, side: Sign) -> Iterator[Goal]:
+    """A sum is >= 0 if each term is. So is an integral, if its ends are in order."""
+    operator, k = operator_of(goal, kernel, "sum", "integral"), variable(goal.box.fresh("k"))
+    low, high = operator.ends
+    require(low != inf and high != -inf, "the range is reversed")
+    if kernel.op == "integral" and isinstance(low, Term) and isinstance(high, Term):
+        yield goal.about(high - low, False)
+    forwards = operator if kernel.op == "sum" else bind("sup", "", ZERO, low, high)
+    yield from (x.about(operator.at(k) * side, False) for x in throughout(goal, forwards, k.label))
+    yield goal.about(goal.f - kernel * side)
+
+
+@rule_on_any_box
 def split(use: Premises, goal: Goal, kernel: Term, at: Term) -> Iterator[Goal]:
     """A sum, product or integral is made of the part before a place in its range, and the rest."""
     operator = operator_of(goal, kernel, "sum", "prod", "integral")

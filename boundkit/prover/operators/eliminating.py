@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
 from math import inf
 from typing import Any
 
@@ -11,7 +10,7 @@ import numpy as np
 
 from ...checker.algebra import functions
 from ...checker.algebra.operators import Operator, operators
-from ...checker.algebra.terms import ZERO, Term, variable
+from ...checker.algebra.terms import Term, variable
 from ...checker.analysis.enclosures import ball_sign, value
 from ...checker.budget import OutOfTimeError, StuckError, budget, tick
 from ...checker.goals import Goal, Step
@@ -40,6 +39,7 @@ APPROACHES: tuple[Approach, ...] = (
     means.by_moments,
     means.by_unfolding,
     ranges.by_emptiness,
+    ranges.by_sign,
     sums.by_twins,
     integrals.by_value,
     kinks.by_cutting,
@@ -94,9 +94,10 @@ class Elimination:
         points = np.array([row for row in rows if max(map(abs, row), default=0) < 10][:_SAMPLES])
         place = dict(zip(box.names, points.T, strict=False))
         known = self.values.setdefault((box, goal.given), {})
+        slack = 1e-5 if all(each.op == "sum" for each in operators(goal.f)) else 1e-3
         with np.errstate(all="ignore"):
             parts = [doubles(u * q, place, known) for u, q in goal.f.summands() if len(points)]
-            return not np.any(sum(parts) < -1e-3 * sum(map(abs, parts)) - 1e-9)
+            return not np.any(sum(parts) < -slack * sum(map(abs, parts)) - 1e-9)
 
     def by(self, lemma: Rule, goal: Goal, /, **witness: Any) -> Step | None:
         """Apply a rule, and prove what it asks for."""
@@ -137,11 +138,6 @@ class Elimination:
         if not kernels:
             yield from self._rewritings(goal)
             return
-        for kernel in (each for each in kernels if each.op == "integral" and each.names):
-            with suppress(StuckError):  # its sign is cheaper than its value, and may be enough
-                if weight(goal, kernel) and self.is_plausible(rewritten(goal, kernel, ZERO)):
-                    first = islice(integrals.suggestions(self, goal, kernel), 2)
-                    yield from (self._by_bound(goal, kernel, x) for x in first if x.bound is ZERO)
         for approach in APPROACHES:
             with suppress(StuckError):
                 yield approach(self, goal)

@@ -6,10 +6,10 @@ from ...checker.algebra.operators import Operator, operators
 from ...checker.algebra.polynomials import cancel, expand
 from ...checker.algebra.terms import ZERO, Term, number, variable
 from ...checker.goals import Goal, Step
-from ...checker.rules.operators import linearity, over, split
+from ...checker.rules.operators import linearity, over, split, termwise
 from ...checker.rules.sums import empty, reindexed
 from ..shapes import linear_in
-from .estimates import Covering
+from .estimates import Covering, weight
 from .hypergeometric import simplified
 
 
@@ -22,6 +22,16 @@ def by_emptiness(cover: Covering, goal: Goal) -> Step | None:
                 return cover.by(reindexed, goal, kernel=kernel, side=1, shift=ZERO)
             if not cover.search.is_plausible(goal.about(high - low + 1, False)):
                 return cover.by(empty, goal, kernel=kernel)
+    return None
+
+
+def by_sign(cover: Covering, goal: Goal) -> Step | None:
+    """The sign of a sum or an integral is cheaper than its value, and may be enough."""
+    for kernel in operators(goal.f):
+        if kernel.op in ("sum", "integral") and (c := weight(goal, kernel)):
+            scaled, side = goal.about(goal.f / abs(c)), 1 if c > 0 else -1
+            if step := cover.by(termwise, scaled, kernel=kernel, side=side):
+                return step
     return None
 
 
@@ -54,6 +64,8 @@ def by_merging(cover: Covering, goal: Goal) -> Step | None:
     for first, second in pairs[:1]:
         one = linear_in(expand(goal.f), first)
         if not one or not (two := linear_in(one[0], second)) or second in one[1].nodes:
+            return None
+        if first.body is second.body and one[1] is two[1]:  # nothing would cancel
             return None
         side, shift = _alignment(goal, first, second) if first.op == "sum" else (1, ZERO)
         if (side, shift) != (1, ZERO):

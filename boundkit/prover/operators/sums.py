@@ -17,7 +17,7 @@ from ...checker.analysis.enclosures import value
 from ...checker.analysis.rationals import rational
 from ...checker.budget import StuckError
 from ...checker.goals import Box, Goal, Span, Step
-from ...checker.rules.operators import over
+from ...checker.rules.operators import over, termwise
 from ...checker.rules.series import exponential, finite_limit, known_series, series, summable
 from ...checker.rules.sums import induction, integral_bound, unimodal
 from ..shapes import kernels, linear_in, linear_roots, roots
@@ -90,8 +90,10 @@ class _Sum:
         if not self.kernel.names and (ball := value(self.kernel, {})).is_finite():
             end = (ball - 2 * ball.rad() * self.sides[0]).mid()
             yield Suggestion(number(rational(end)), self.sides)
-        for c in (ZERO, self.head(self.low))[: 1 + (self.goal.strict or not self.target)]:
-            yield self.inductive(c, c)
+        if self.goal.strict or not self.target:
+            yield self.inductive(first := self.head(self.low), first)
+        if not self.target:
+            yield Suggestion(ZERO, self.sides, termwise)
 
     def closed(self, by_gamma: bool = False) -> Suggestions:
         """A closed form. One that needs digamma or the like leaves a harder goal, so it waits."""
