@@ -15,6 +15,7 @@ from boundkit.checker.replay import Cited, check_step
 from boundkit.checker.rules.premises import RULES
 from tests.checker import test_extremum_rules as extrema
 from tests.checker import test_integral_rules as integrals
+from tests.checker import test_sum_rules as sums
 from tests.checker.notation import B, C, G, T, granted
 
 pytestmark = pytest.mark.usefixtures("clock")
@@ -291,6 +292,7 @@ def instance(row):
 def test_every_rule_has_an_instance_and_a_failure():
     lemmas, failures = LEMMAS + integrals.LEMMAS, FAILURES + integrals.FAILURES
     lemmas, failures = lemmas + extrema.LEMMAS, failures + extrema.FAILURES
+    lemmas, failures = lemmas + sums.LEMMAS, failures + sums.FAILURES
     assert {row[0] for row in lemmas} == {row[0] for row in failures} == set(RULES)
     assert all(rule.__doc__ for rule in RULES.values())
 

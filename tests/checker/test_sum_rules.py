@@ -208,7 +208,8 @@ def test_the_recurrences_keep_every_value_also_at_zero_and_at_poles(text):
         if (expected := value(f, point)).is_finite():
             assert float(value(g, point)) == pytest.approx(float(expected))
             compared += 1
-    assert g is not f and compared > 40
+    assert g is not f
+    assert compared > 40
 
 
 @pytest.mark.parametrize(("m", "k"), [(5, 2), (5, 7), (5, -1), (0, 0), (0.5, 3), (-0.5, 2)])

@@ -21,6 +21,11 @@ class Oracle:
             return MPMATH.number(Fraction(node.label))
         if node.op == "name":
             return {"e": +mp.e, "pi": +mp.pi, **point}[node.label]
+        if node.op in ("sum", "prod"):  # of finitely many terms
+            low, high = (self.value(end, point) for end in node.args[1:])
+            indices = range(int(mp.ceil(low)), int(mp.floor(high)) + 1)
+            terms = (self.value(node.args[0], {**point, node.label: mp.mpf(k)}) for k in indices)
+            return mp.fsum(terms) if node.op == "sum" else mp.fprod(terms)
         args = [self.value(arg, point) for arg in node.args]
         if not all(map(mp.isfinite, args)):
             return mp.nan
