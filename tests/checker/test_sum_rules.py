@@ -18,6 +18,7 @@ from boundkit.checker.analysis.enclosures import value
 from boundkit.checker.budget import StuckError
 from boundkit.checker.goals import Condition, Goal, Step
 from boundkit.checker.replay import Cited, check_step
+from boundkit.checker.rules.operators import throughout
 from boundkit.checker.rules.premises import RULES
 from boundkit.checker.rules.series import SERIES, known_series
 from boundkit.checker.translate import Translator
@@ -106,7 +107,7 @@ LEMMAS = [
     ("unimodal", f"9 - {S} > 0 | {N} {X}", peak(S, "log(x)"), "x > 0", "n - 1 >= 0", f"x_ >= 0 | {X} x_(1,inf) | log(x) - x_ > 0", f"-x_ >= 0 | {N} {X} x_(-inf,inf) | x_ - log(x) > 0 | n - x_ > 0", "9 - log(x)^2 - integral(k^2, k, 1, n) > 0"),
     ("unimodal", f"sum(1/(k + 1), k, 1, n) > 0 | {N}", peak("sum(1/(k + 1), k, 1, n)", "0", 1, 1), "n >= 0", "abs(x_ + 1) > 0 | x_[0,inf)", "1/(x_ + 1)^2 >= 0 | x_(0,inf)", "integral(1/(k + 1), k, 0, n) + 1/(n + 1) - 1 > 0"),
     ("exponential", f"{P} - 1 > 0 | {N} {X}", W(kernel=P), f"k_ - x > 0 | {N} {X} {K1}", "exp(sum(log(k - x), k, 1, n)) - 1 > 0"),
-    ("exponential", "C*prod(k^2, k, -3, inf) > 0", W(kernel="0"), "k_^2 > 0 | k_{-3,inf}", "C*sum(log(k^2), k, -3, inf) > 0"),
+    ("exponential", "C*prod(k^3, k, -3, inf) > 0", W(kernel="0"), "k_^3 > 0 | k_{-3,inf}", "k_ > 0 | k_{-3,inf}", "C*sum(log(k^3), k, -3, inf) > 0"),
     ("summable", f"C*{SI} > 0 | {X}", like("x", "log(x)", True), "x > 0", f"x^(k_ + 1) - x*x^k_ >= 0 | {X} k_{{-inf,inf}}", f"x*x^k_ - x^(k_ + 1) >= 0 | {X} k_{{-inf,inf}}", "1 - x > 0", "1 + x > 0"),
     ("summable", f"C*{SI} > 0 | {X}", like("1/k_/log(k_)^2"), "abs(k_) > 0 | k_{2,inf}", "k_ > 0 | k_{2,inf}", "abs(log(k_)) > 0 | k_{2,inf}", f"1/k_/log(k_)^2 - x^k_ >= 0 | {X} k_{{2,inf}}", f"1/k_/log(k_)^2 + x^k_ >= 0 | {X} k_{{2,inf}}"),
     ("summable", f"-C*{SI} > 0 | {X}", like("3"), f"3*x^k_*k_*log(k_) - 1 >= 0 | {X} k_{{2,inf}}"),
@@ -179,6 +180,11 @@ def test_a_rule_refuses_when_a_side_condition_fails(row):
     rule, goal, witness, failure = row
     with pytest.raises(StuckError, match=failure or None):
         list(RULES[rule](Cited(()), G(goal), **witness))
+
+
+def test_a_rule_gives_an_index_no_name_that_is_in_use():
+    with pytest.raises(StuckError, match="in use"):
+        list(throughout(G(f"{S} > 0 | {N}"), T(S), "n"))
 
 
 @pytest.mark.parametrize("name", SERIES)

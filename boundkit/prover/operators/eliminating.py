@@ -39,8 +39,8 @@ APPROACHES: tuple[Approach, ...] = (
     means.by_moments,
     means.by_unfolding,
     ranges.by_emptiness,
-    ranges.by_sign,
     sums.by_twins,
+    ranges.by_sign,
     integrals.by_value,
     kinks.by_cutting,
     ranges.by_merging,
@@ -122,7 +122,10 @@ class Elimination:
     def _attempts(self, goal: Goal) -> Iterator[Step | None]:
         kernels = operators(goal.f, *(c.term for c in goal.given))
         # An equation would have its integrals evaluated at every precision.
-        is_close = kernels and not goal.f.names and ball_sign(value(goal.f, {})) is None
+        sign = ball_sign(value(goal.f, {})) if kernels and not goal.f.names else 1
+        if sign == -1 and not goal.given:
+            return
+        is_close = sign is None
         yield None if is_close else at_a_glance(goal)
         names = goal.names if kernels else goal.f.names
         own = tuple(c for c in goal.given if c.term.names <= names and not operators(c.term))
