@@ -88,7 +88,7 @@ def averaged(f: Term, laws: Laws, node: Node) -> tuple[Term, list[Fact]]:
     """The mean of f. By independence, that of a product of functions of one variable factors."""
     if len(laws) < 2:
         return iterated(f, laws, node)
-    found, facts = ZERO, []
+    found, facts = ZERO, list[Fact]()
     for monomial, c in collect(expand(f), lambda base, q: bool(base.names & set(laws))).items():
         groups: dict[tuple[str, ...], list[Term]] = {}
         for u in _factors(monomial):

@@ -201,6 +201,10 @@ class _Parser:
             is_keyword = node.op == "name" and self.take("==")
             return Node("keyword", (self.sum(),), node.label) if is_keyword else node
 
+        while self.take("scipy", "stats"):
+            self.close(".")
+        if self.next == "mix":
+            self.fail("write a mean under a mixture as the weighted sum of its parts' means")
         if self.kind != "name":
             self.fail("expected a law, such as norm(0, 1)")
         name = self.take(self.next)

@@ -123,6 +123,7 @@ def test_a_shape_is_not_taken_for_the_variable_of_the_mean():
     ("law", "cause"),
     [
         ("normal(0, 1)", "no law 'normal'"),
+        ("mix(0.5*norm(), 0.5*atom(1))", "weighted sum"),
         ("gamma()", "gamma takes a, loc, scale"),
         ("norm(0, 1, 2)", "too many"),
         ("poisson(1, scale=2)", "poisson takes mu, loc"),
@@ -134,6 +135,11 @@ def test_a_shape_is_not_taken_for_the_variable_of_the_mean():
 def test_a_law_that_cannot_be_read_is_refused(law, cause):
     with pytest.raises(InputError, match=cause):
         prove("E[X] >= 0", [f"X ~ {law}"])
+
+
+@pytest.mark.parametrize("law", ["norm", "stats.norm()", "scipy.stats.norm(scale=1, loc=0)"])
+def test_a_law_has_the_spellings_of_the_notation_of_laws(law):
+    assert prove("E[X^2] == 1", [f"X ~ {law}"]).status == "proved"
 
 
 @pytest.mark.parametrize("definition", ["f(s) == E[X]", "f(X) == E[X]"])

@@ -1,10 +1,10 @@
 """The ball of an integral at a point: Taylor forms on pieces, and a power of y above each tail."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from math import inf
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from flint import arb, ctx
 
@@ -47,6 +47,7 @@ def _order(log_y: arb, node: Term, args: list[Order]) -> Order:
     if not all(u.size.is_finite() for u in args):
         return Order(_NAN)
     if node.op in ("mul", "abs", "sign") or (node.op == "pow" and _Y not in node.args[1].names):
+        by: Sequence[Any]
         by = [args[1].size, 0] if node.op == "pow" else node.weights or [int(node.op == "abs")]
         p, q = (sum((u[k] * w for u, w in zip(args, by, strict=True)), _NIL) for k in (1, 2))
         return Order(ball_of(node, [u.size for u in args]), p, q)
@@ -142,7 +143,7 @@ def integral_ball(operator: Operator, point: dict[str, arb]) -> arb:
         with suppress(StuckError), budget(), workprec(bits + 64):
             if point or (operator, bits) not in clock.memo:
                 clock.memo[operator, bits] = _adaptive(operator, point, bits)
-            return clock.memo[operator, bits]
+            return arb(clock.memo[operator, bits])
     return _NAN
 
 

@@ -36,12 +36,11 @@ class Stretch:
         self.use, self.goal, self.x = use.under(goal.given), goal, x
         (p, q), u = ends, variable(goal.box.fresh("x"))
         self.needs: list[Goal] = []
+        way: int | None = 0 if p == q else 1 if p == -inf or q == inf else -1
         if isinstance(p, Term) and isinstance(q, Term):
-            self.way = self.use.sign(q - p, goal.box)
-        else:
-            self.way = 0 if p == q else 1 if p == -inf or q == inf else -1
-        require(self.way is not None, "the order of two ends is not known")
-        self.ends = ends[:: self.way or 1]
+            way = self.use.sign(q - p, goal.box)
+        require(way is not None, "the order of two ends is not known")
+        self.way, self.ends = way or 0, ends[:: way or 1]
         low, high = (end if isinstance(end, Term) else None for end in self.ends)
         if not any(end and end.names for end in (low, high)):
             self.image, self.span = u, Span(u.label, low, high)
@@ -126,7 +125,8 @@ class Primitive:
             ways = [way for way in (1, -1) if all(map(_is_same, reached, whole.ends[::way]))]
             require(ways, "a new variable may not run over the range")
             slope += c * whole.at(u) * at.slope(u) * ways[0]
-            gain += c * (ONE if other.op in MEANS and other.body is ONE else other)
+            is_one = other.op in MEANS and isinstance(other, Operator) and other.body is ONE
+            gain += c * (ONE if is_one else other)
         return slope, gain
 
 

@@ -125,7 +125,8 @@ def by_value(survey: Survey) -> Step | None:
 def _gauges(at: Stretch, f: Term, inward: int, converges: bool) -> Iterator[Term]:
     """Powers of the distance y from an end, or of its reciprocal, and then the antiderivative."""
     x, (end, other) = variable(at.x), at.ends[::inward]
-    y = (x - end) * inward if isinstance(end, Term) else ((other - x) * inward + 1) ** -1
+    start = other if isinstance(other, Term) else ZERO
+    y = (x - end) * inward if isinstance(end, Term) else ((start - x) * inward + 1) ** -1
     yield from (y, y**HALF) if converges else [log(y)]
     with suppress(StuckError):
         [rate] = at.limits(cancel(derivative(f / derivative(y, at.x), at.x) * y / f), (inward,))
@@ -173,9 +174,9 @@ def _estimates(at: Stretch, kernel: Operator) -> Iterator[Primitive]:
         if other.op == "integral" and (both := linear_in(expand(target), other)):
             yield Primitive(ZERO, ((both[1], _affine(at, other.ends), other),))
     for end, side in ((low, -1), (high, 1)):
-        for name in sorted(end.names & target.names) if isinstance(end, Term) else ():
-            for r in roots(end - x, name):
-                yield Primitive(substitute(target, {name: r}) * side)
+        if isinstance(end, Term):
+            inverses = ({v: r} for v in sorted(end.names & target.names) for r in roots(end - x, v))
+            yield from (Primitive(substitute(target, each) * side) for each in inverses)
     if isinstance(low, Term) and isinstance(high, Term):
         yield Primitive(x * target / (high - low))
         middle = (low + high) / 2

@@ -48,14 +48,16 @@ class Survey:
             return self.sign(b - a, False) >= 0
         return a == -inf or b == inf
 
+    def _order(self, a: Term, b: Term) -> int:
+        return -1 if self.is_below(a, b) else 1
+
     def _is_real(self, r: Term) -> bool:
         needs = (g for g in defined(r, self.goal) if g.f.op != "abs")
         return all(self.sign(g.f, g.strict) > 0 for g in needs)
 
     def kinks(self, f: Term, x: str) -> list[Term]:
         """The real ones of `kink_places`, in order."""
-        order = cmp_to_key(lambda a, b: -1 if self.is_below(a, b) else 1)
-        return sorted(filter(self._is_real, kink_places(f, x)), key=order)
+        return sorted(filter(self._is_real, kink_places(f, x)), key=cmp_to_key(self._order))
 
     def cuts(self, kernel: Operator) -> tuple[Term, ...]:
         """The kinks inside the range of an integral, from its first end to its second."""
