@@ -97,7 +97,7 @@ def written_out(operator: Operator, integers: tuple[str, ...] = ()) -> Term:
         return operator
     with suppress(StuckError):  # a term may be undefined
         if (gap := high - low).op == "num" and gap.value < _FEW:
-            terms = [(operator.at(low + i), 1) for i in range(max(gap.value.floor() + 1, 0))]
+            terms = [(operator.at(low + i), 1) for i in range(int(gap.value.floor()) + 1)]
             return total(terms) if operator.op == "sum" else product(terms)
     return operator
 

@@ -49,7 +49,8 @@ def _families(f: Term, kind: Callable[[Term], object]) -> list[list[tuple[int, T
 
 def reduced(f: Term, integers: tuple[str, ...]) -> Term:
     """f, with each family written through one of its own members, which is therefore defined."""
-    f, changes = f.fold(lambda node, args: _distributed(node, args, integers)), {}
+    changes: dict[Term, Term] = {}
+    f = f.fold(lambda node, args: _distributed(node, args, integers))
     f = f.fold(lambda node, args: exp(expand(args[0])) if node.op == "exp" else rebuild(node, args))
     for (least, first), *others in _families(f, lambda x: x.op == "pow" and x.args[0]):
         changes |= {node: first * first.args[0] ** (m - least) for m, node in others}

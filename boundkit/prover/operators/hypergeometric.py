@@ -85,14 +85,15 @@ def kinds(t: Term, k: Term, box: Box) -> dict[Term, Term]:
 
 def _indefinite(t: Term, k: Term, box: Box, first: Term) -> Term:
     """A G with G(k) - G(k - 1) = t(k) from the `first` index on. It is stuck if it finds none."""
-    found, parts = [], expand(t).summands()
-    for g in (total(pair for pair in parts if pair[1] * side > 0) for side in (1, -1)):
+    found, pairs = [], expand(t).summands()
+    for g in (total(pair for pair in pairs if pair[1] * side > 0) for side in (1, -1)):
         if is_zero(g - moved(g, k, -1) - t):  # it telescopes as it stands
             return g
     for key, c in kinds(t, k, box).items():
         if key.op == "log" and k.label not in c.names:
             scale, parts = factor(key.args[0])
-            for part, n in [(ONE * scale, 1), *parts]:
+            parts = [(ONE * scale, 1), *parts]
+            for part, n in parts:
                 line = _polynomial(part * (box.sign(substitute(part, {k.label: first})) or 1), k)
                 if max(line) > 1 or not (side := box.sign(line[max(line)])):
                     raise StuckError

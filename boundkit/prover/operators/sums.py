@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import islice, pairwise, permutations
 from math import inf
+from typing import Any
 
 from flint import arb, fmpq
 
@@ -104,7 +105,9 @@ class _Sum:
 
     def like_exp(self) -> Suggestions:
         """Compare term by term with the series of an exponential on the other side."""
-        for u in kernels(self.target) if self.target and not self.high else ():
+        if self.high or not self.target:
+            return
+        for u in kernels(self.target):
             if u.op == "exp" and (pair := linear_in(self.target, u)):
                 for shift in dict.fromkeys([self.low, ZERO]):
                     own = {"name": "exp", "xyn": (u.args[0], ONE, ONE), "weights": pair[1:]}
@@ -132,14 +135,14 @@ class _Sum:
                 }
                 for z in map(cancel, [x, *tilts.get(name, [])]):
                     weights = tuple(w * power(cancel(x / z), d) for w in own["weights"])
-                    tilted = own | {"xyn": (z, y, n), "weights": weights}
+                    tilted: dict[str, Any] = own | {"xyn": (z, y, n), "weights": weights}
                     yield Suggestion(known_series(self.k, **tilted)[1], (-1,), series, tilted)
 
     def from_claim(self) -> Suggestions:
         """Induction, with the other side of the claim as a function of the end that moves."""
         k, low, high, target = self.k, self.low, self.high, self.target
-        for name, r, _ in linear_roots((high or low - 1) - k, self.box) if target else []:
-            if name == k.label:
+        for name, r, _ in linear_roots((high or low - 1) - k, self.box):
+            if name == k.label or not target:
                 continue
             g = substitute(target, {name: r})
             if not high:
@@ -184,7 +187,7 @@ class _Sum:
         with suppress(StuckError):
             r = self.at(self.ratio(), self.low)
             yield self.inductive((first - r * self.t) / (1 - r), first / (1 - r))
-        r = finite_limit(use, self.smoothed(self.ratio()), self.box, self.k)
+        r = finite_limit(use, use.smoothed(self.ratio(), self.box), self.box, self.k)
         yield self.inductive((first - r * self.t) / (1 - r), first / (1 - r))
 
     def integral(self) -> Suggestions:
@@ -196,12 +199,12 @@ class _Sum:
         with suppress(StuckError):
             turns = turns or [derivative(self.smoothed(self.t), name)]
         peaks = [(r, 0) for g in turns for r in roots(g, name)]
-        peaks = [(self.low - 1, 1), *peaks, (self.low, 0), (self.high, 0)]
+        peaks = [(self.low - 1, 1), *peaks, *((end, 0) for end in (self.low, self.high) if end)]
         for peak, before in peaks:
             with suppress(StuckError):
-                bound = peak and integral_bound(self.kernel, side, peak, before)
+                bound = integral_bound(self.kernel, side, peak, before)
                 witness = {"peak": peak, "before": before}
-                yield from [Suggestion(bound, self.sides, unimodal, witness)] if bound else []
+                yield Suggestion(bound, self.sides, unimodal, witness)
 
 
 def by_twins(cover: Covering, goal: Goal) -> Step | None:
@@ -221,7 +224,7 @@ def by_logarithms(cover: Covering, goal: Goal) -> Step | None:
     """A product is the exponential of a sum."""
     found = [each.body if each.op == "converges" else each for each in operators(goal.f)]
     kernel = next((each for each in found if each.op == "prod"), None)
-    return kernel and cover.by(exponential, goal, kernel=kernel)
+    return cover.by(exponential, goal, kernel=kernel) if kernel else None
 
 
 def by_convergence(cover: Covering, goal: Goal) -> Step | None:
