@@ -164,8 +164,11 @@ def termwise(use: Premises, goal: Goal, kernel: Term, side: Sign) -> Iterator[Go
 
 @rule_on_any_box
 def split(use: Premises, goal: Goal, kernel: Term, at: Term) -> Iterator[Goal]:
-    """A sum, product or integral is made of the part before a place in its range, and the rest."""
-    operator = operator_of(goal, kernel, "sum", "prod", "integral")
+    """A sum or an integral is the part before a place in its range, plus the rest.
+
+    A product is not split: after a factor 0, its tail need not converge.
+    """
+    operator = operator_of(goal, kernel, "sum", "integral")
     low, high = whole_ends(goal, operator)
     before = at if kernel.op == "integral" else at - 1
     require(kernel.op == "integral" or is_integer(at, goal.box), "the place may not be an integer")
@@ -174,4 +177,4 @@ def split(use: Premises, goal: Goal, kernel: Term, at: Term) -> Iterator[Goal]:
     yield from [goal.about(at - low, False)] if isinstance(low, Term) else []
     yield from [goal.about(high - before, False)] if isinstance(high, Term) else []
     head, tail = over(goal, operator, low, before), over(goal, operator, at, high)
-    yield rewritten(goal, kernel, head * tail if kernel.op == "prod" else head + tail)
+    yield rewritten(goal, kernel, head + tail)
