@@ -20,7 +20,7 @@ from ..shapes import roots
 from .points import Examiner
 
 _TOLERANCE, _MAX_VARIANTS = 1e-5, 30
-_TRIES = {"inside": 6, "false": 6, "doubtful": 4}  # how often each kind may fail in a round
+_TRIES = {"inside": 6, "false": 4, "doubtful": 3}  # how often each kind may fail in a round
 Steps = tuple[Step, ...]
 
 
@@ -121,13 +121,14 @@ class CitingExaminer(Examiner):
         return is_cheap or all(_looks_true(fact.condition, point) is not False for fact in plain)
 
     def _suspicion(self, point: Point) -> str | None:
-        """Whether the claim looks false, or only doubtful."""
+        """Whether the claim looks false, or only doubtful at a point that is short to write."""
         found, first = None, next((f for f in self.problem.facts if f not in self.proofs), None)
+        is_simple = all(x.value.height_bits() < 24 for x in point.values())
         for fact in self.problem.facts if self._looks_inside(point) else ():
             is_open = fact not in self.proofs and all(span.name in point for span in fact.over)
             if is_open and all(_looks_true(c, point) is not False for c in fact.only_if):
                 if (truth := _looks_true(fact.condition, point)) is False:
                     return None if fact.suffices else "false"
-                if truth is None and (fact.sides or fact is first):
+                if truth is None and is_simple and (fact.sides or fact is first):
                     found = "doubtful"
         return found
