@@ -28,6 +28,9 @@ def final_value(use: Premises, goal: Goal, operator: Operator) -> Limit:
     plain = tuple(c for c in goal.given if not operators(c.term))
     limits = use.under(plain).asymptotics(goal.box)
     f = limits.smoothed(operator.at(variable(X)), goal.box.centre())
+    if operator.op == "limit" and f.op == "exp":  # its operand is far cheaper to expand
+        u = limits.at_end(f.args[0], X, None, -1)
+        return exp(u) if isinstance(u, Term) else inf if u > 0 else ZERO
     if operator.op == "limit":
         return limits.at_end(f, X, None, -1)
     if (sign := limits.final_sign(f)) is None:
