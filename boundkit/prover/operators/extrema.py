@@ -9,10 +9,11 @@ from math import inf
 from ...checker.algebra.functions import Limit, branches, exp, log, rebuild, replace
 from ...checker.algebra.operators import Operator, bind, operators
 from ...checker.algebra.polynomials import cancel
-from ...checker.algebra.terms import ONE, ZERO, Term, is_positive, number, variable
+from ...checker.algebra.terms import ONE, ZERO, Term, number, variable
+from ...checker.analysis.rationals import rational
 from ...checker.budget import StuckError
 from ...checker.facts import slope
-from ...checker.goals import Goal, Step
+from ...checker.goals import Box, Goal, Span, Step
 from ...checker.rules.extrema import (
     asymptotic,
     attained,
@@ -172,8 +173,11 @@ class _Extremum:
                 low, high = (y - (1 + y**2) * _SLACK * self.side, y)[:: self.side]
                 yield cover.by(bracket, goal, kernel=kernel, low=low, high=high, strict=False)
         elif self.weight * (self.side if kernel is self.operator else 1) > 0:
-            if not is_positive(self.body * self.side):
-                yield cover.by(bounded, goal, kernel=kernel)
+            wide = Box((*goal.box.ranges, Span(self.x.label, None, None)))
+            edge = wide.enclose(self.body)[self.side < 0]
+            if kernel is not self.operator and edge.is_finite():
+                yield cover.by(everywhere, goal, kernel=kernel, bound=number(rational(edge)))
+            yield cover.by(bounded, goal, kernel=kernel)
             yield from (cover.by(everywhere, goal, kernel=kernel, bound=y) for y in self._bounds())
         else:
             for r in self._places():
