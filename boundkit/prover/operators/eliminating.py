@@ -97,7 +97,7 @@ class Elimination:
         slack = 1e-5 if all(each.op == "sum" for each in operators(goal.f)) else 1e-3
         with np.errstate(all="ignore"):
             parts = [doubles(u * q, place, known) for u, q in goal.f.summands() if len(points)]
-            return not np.any(sum(parts) < -slack * sum(abs(x) for x in parts) - 1e-9)
+            return not np.any(sum(parts) < -slack * sum(map(np.abs, parts)) - 1e-9)
 
     def by(self, lemma: Rule, goal: Goal, /, **witness: Any) -> Step | None:
         """Apply a rule, and prove what it asks for."""
