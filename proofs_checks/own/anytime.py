@@ -32,7 +32,7 @@ def bounded_vectors() -> Findings:
 
 @step("Any time")
 def weights() -> Findings:
-    """The weights of the priors are the steps of a function that falls from 1 to 0."""
+    """The weights of the priors are the steps of a falling function, and add up to 1."""
     G = "G(x) == 2/(2 + x + 2*x^2)"
     yield inequality("G'(x) <= 0", [G, "x >= 0"])
-    yield inequality("G(0) - limit(G(x), x, inf) == 1", [G])
+    yield inequality("sum(G(i/l) - G((i + 1)/l), i, 0, inf) == 1", [G, "l > 0"])

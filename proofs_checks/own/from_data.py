@@ -41,5 +41,5 @@ def weights() -> Findings:
     yield inequality("sum(1/(k*(k + 1)), k, 1, inf) == 1")
     yield inequality("sum(2/((k + 2)*(k + 3)), k, 0, inf) == 1")
     yield inequality("sum(6/(12 + j^2)^(3/2), j, -180, 24) < 1")
-    yield inequality("1/10 + 2*sum(1/(10 + i^2), i, 1, inf) < 0.994")
+    yield inequality("sum(1/(10 + i^2), i, -inf, inf) < 0.994")
     yield inequality("sum(4/i, i, 2, n) <= 4*log(n)", ["n >= 1"], integer="n")

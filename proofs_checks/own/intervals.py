@@ -19,11 +19,16 @@ def credit_for_cells() -> Findings:
     yield inequality("E[exp(-u*X)] == 1/(1 + u)", ["X ~ expon()", "u >= 0"])
     yield inequality("log(1 + f*u) >= f*log(1 + u)", ["0 <= f <= 1", "u >= 0"])
     yield inequality("log(1 + u) >= u - u^2/2", ["u >= 0"])
+    yield inequality("inf(t^2*v/2 - t*sqrt(2*L*v), t, 0, inf) <= -L", ["L > 0", "v > 0"])
 
 
 @step("Interval from data")
 def worst_case_of_gaffke() -> Findings:
-    """0 lies √3 standard deviations above the mean of S, and Pinsker's inequality holds."""
+    """0 lies √3 standard deviations above the mean of S, and Pinsker's inequality holds.
+
+    The first line is the race of two exponential terms, from which the recurrence for K follows.
+    """
+    yield inequality("P[u*X > v*Y] == u/(u + v)", "X ~ expon(), Y ~ expon(), u > 0, v > 0")
     yield inequality(
         "D^2 >= 3*((n + 3)/4 + D^2/(n + 3))", ["n >= 1", "D >= 0", "4*n*D^2 >= 3*(n + 3)^2"]
     )

@@ -15,13 +15,14 @@ def one_walk() -> Findings:
 
 @step("Known law")
 def cumulants() -> Findings:
-    """The cumulant functions of the table, and the moments in Weibull's."""
+    """The cumulant functions of the table, and the terms of Weibull's, whose ratio falls."""
     yield inequality("log(E[exp(t*X)]) == t^2/2", "X ~ norm(0, 1)")
     yield inequality("log(E[exp(t*X)]) == -log(1 - t^2)", "X ~ laplace(0, 1), -1 < t < 1")
     yield inequality("log(E[exp(t*(X - a))]) == -a*(t + log(1 - t))", "X ~ gamma(a), a > 0, t < 1")
     yield inequality("log(E[exp(t*(X - m))]) == m*(exp(t) - 1 - t)", "X ~ poisson(m), m > 0")
     yield inequality("E[exp(t*(X - 1/2))] == sinh(t/2)/(t/2)", "X ~ uniform(0, 1), t != 0")
     yield inequality("E[X^i] == gamma(1 + i/k)", "X ~ weibull_min(k), k > 1, i >= 0")
+    yield inequality("diff((1 + i/k)^(1/k)/(i + 1), i) <= 0", "k > 1, i >= 0")
 
 
 @step("Known law")

@@ -158,6 +158,13 @@ def tuned_radius() -> Findings:
         yield search("missed <= delta + 4*sqrt(delta*(1 - delta)/runs)", models)
 
 
+@step("Tuned radius")
+def binomial_terms() -> Findings:
+    """The ratio of successive terms in an order statistic's binomial tail, which falls with k."""
+    terms = ["f(k) == binomial(m, k)*a^k*(1 - a)^(m - k)", "0 < a < 1", "0 <= k < m"]
+    yield inequality("f(k + 1) == (m - k)*a/((k + 1)*(1 - a))*f(k)", terms, integer="k, m")
+
+
 def _medians(dim: int, mass: float, delta: float) -> dict[str, Any]:
     """Rare far points, all on one side, with a trace of 1."""
     n, runs = 600, 100

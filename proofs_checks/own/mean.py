@@ -53,6 +53,13 @@ def sharper_radius() -> Findings:
     yield search("sharper_fails <= delta", GROUPS)
 
 
+@step("Sharper radius")
+def its_formula() -> Findings:
+    """The radius x makes Cantelli's bound equal to 1 − s. Here a = (1 − τ)ᵐ."""
+    where = "x == sigma*sqrt((1 - s)/(m*(a - (1 - s)))), 0 < 1 - s < a, m >= 1, sigma > 0"
+    yield inequality("a*m*x^2/(sigma^2 + m*x^2) == 1 - s", where)
+
+
 @claim("Le Cam")
 def le_cam() -> Findings:
     """The best test errs at least as often as Le Cam's bound says, and at most by the affinity."""
@@ -93,9 +100,13 @@ def optimal_partner() -> Findings:
 
 @step("Optimal partner")
 def dual_function() -> Findings:
-    """The pointwise bound ψ(v) on the Lagrangian, on each side of v = 1/√2. Here s = √f."""
+    """The bound ψ(v) on the Lagrangian, with s = √f, and the affinity beside a strong pole."""
     yield inequality("2*s - v*s^2 <= 1/v", ["s >= 0", "v > 0"])
     yield inequality("2*s - v*s^2 <= 2*sqrt(2) - 2*v", ["0 <= s <= sqrt(2)", "v <= 1/sqrt(2)"])
+    yield inequality(
+        "(1 - 2*m)*(1 - m) == (beta - sqrt(2)*m)^2",
+        ["m == (1 - beta^2)/(3 - 2*sqrt(2)*beta)", "0 < beta < 1"],
+    )
 
 
 @claim("Sharp constant")

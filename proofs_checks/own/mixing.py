@@ -70,6 +70,12 @@ def debye_expansion() -> Findings:
     )
 
 
+@step("Sphere mixing")
+def isotropic() -> Findings:
+    """For a multiple of the identity, y = 1 + a makes log N equal to da/2, with a = ‖Σ‖R²/d."""
+    yield inequality("y - 1 - log(y) - log(1 - a/y) == a", ["y == 1 + a", "a > 0"])
+
+
 @step("Gaussian mixing")
 def one_direction() -> Findings:
     """Each eigenvalue l gives one factor of N, and a shift by w gives the factor of (2)."""
