@@ -11,7 +11,7 @@ def contour() -> Findings:
     yield inequality("1 + beta*(r^2 - 1) >= r^(2*beta)", ["0 <= beta <= 1", "r >= 1"])
     yield inequality("integral(r^(-B - 1), r, 1, inf) == 1/B", ["B > 0"])
     yield inequality("sum((3*q)^k/k, k, 2, inf) <= 18*q^2", ["0 <= q <= 1/4"])
-    yield inequality("sum(4/3^k, k, 48, inf) == 6/3^48")
+    yield inequality("sum(4/3^k, k, m, inf) == 6/3^m", ["m >= 0"], integer="m")
     yield inequality("sum((4*k + 2)/(2^k*k!), k, 0, inf) < 7")
 
 
