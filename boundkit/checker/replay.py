@@ -91,9 +91,9 @@ def _problem(statement: Statement, fixed: bool, by_limits: bool) -> Problem:
     if not fixed:
         return pose(statement, None, by_limits)
     last = statement.conditions[-1] if statement.conditions else None
-    if last is None or last.relations != ("==",) or last.names() != [last.sides[0].label]:
+    if last is None or last.relations != ("==",) or last.names() != [last.sides[0].text()]:
         raise StuckError("the last condition fixes no variable")
-    name, constant = last.sides[0].label, Translator((), {}).term(last.sides[1])
+    name, constant = last.sides[0].label, Translator((), {}, statement).term(last.sides[1])
     require_constant(constant)
     require(name not in statement.integers or is_whole(constant, ()), "the value is no integer")
     return pose(statement, {name: constant}, by_limits)

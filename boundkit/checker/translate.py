@@ -26,7 +26,7 @@ from .algebra.terms import (
 from .analysis.enclosures import value
 from .analysis.signs import constant_sign
 from .averages import averaged, indicator, read_law, throughout
-from .budget import StuckError
+from .budget import StuckError, tick
 from .facts import Fact, differentiated, in_the_end
 from .goals import NONNEGATIVE, NONZERO, POSITIVE, VANISHING, Condition
 from .ranges import may_diverge, ranges
@@ -148,6 +148,7 @@ def _over_range(outer: Translator, node: Node) -> Term:
 def _call(outer: Translator, node: Node) -> Term:
     """A function that the user has defined."""
     assert outer.statement
+    tick(10 + len(outer.statement.conditions))  # calls can nest for ever and make no new term
     head, body = outer.statement.functions[node.label.rstrip("'")].sides
     for _ in range(node.label.count("'")):
         body = Node("diff", (body,), head.args[0].label)

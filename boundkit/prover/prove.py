@@ -37,6 +37,8 @@ def working(timeout: Number | None, work: Number | None) -> Iterator[None]:
             yield
     except StuckError:
         raise InputError("an exact number has more than the limit of 80,000 digits") from None
+    except RecursionError:
+        raise InputError("with its functions written out, a formula is nested too deeply") from None
 
 
 def prove(

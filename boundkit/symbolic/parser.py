@@ -220,7 +220,8 @@ class _Parser:
 def _end(node: Node) -> Node:
     """An end of a range, which may be infinite."""
     if node.op == "neg":
-        return Node("neg", (_end(node.args[0]),))
+        inner = _end(node.args[0])
+        return inner.args[0] if inner.text() == "-inf" else Node("neg", (inner,))
     return Node("infinity", label="inf") if node.text() in _INFINITIES else node
 
 
@@ -228,12 +229,19 @@ def _declaring(chains: list[Chain]) -> list[Chain]:
     """Mark the first condition f(x, y) == formula on each function as its definition."""
     found, seen = [], set()
     for chain in chains:
-        head = chain.sides[0]
+        head, body = chain.sides[0], chain.sides[-1]
         own = {arg.label for arg in head.args if arg.op == "name"} - set(CONSTANTS)
         is_head = head.op == "call" and len(own) == len(head.args) and "'" not in head.label
-        if is_head and chain.relations == ("==",) and head.label not in seen:
-            seen.add(head.label)
-            chain = replace(chain, is_declaration=True)
+        if is_head and chain.relations == ("==",) and head != body:
+            calls = {node.label.rstrip("'") for node in body.walk() if node.op == "call"}
+            if head.label not in seen:
+                seen.add(head.label)
+                chain = replace(chain, is_declaration=True)
+            elif own & set(body.names()) and head.label not in calls:
+                raise InputError(
+                    f"{head.label} is defined twice. If one of the two is an equation, "
+                    f"put {head.label}(...) on its right side"
+                )
         found.append(chain)
     return found
 
@@ -321,7 +329,7 @@ def parse_statement(
         assumed, whole = read_assumptions(symbolic)
         chains += [chain for chain in assumed if chain not in chains[1:]]
         integers += whole
-    conditions = tuple(finite for chain in _declaring(chains[1:]) for finite in _finite(chain))
+    conditions = tuple(_declaring([finite for chain in chains[1:] for finite in _finite(chain)]))
     if shared:
         conditions = bearing_on(chains[:1], conditions, integers)
         integers = [x for x in integers if x in Statement(chains[0], conditions).variables]

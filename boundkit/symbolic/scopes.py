@@ -11,7 +11,7 @@ def _definitions(statement: Statement) -> dict[str, set[str]]:
     needs: dict[str, set[str]] = {}
     for chain in statement.conditions:
         head, body = chain.sides[0], chain.sides[-1]
-        if chain.relations in (("==",), ("~",)) and head.op in ("name", "call"):
+        if chain.is_declaration or (chain.relations == ("==",) and head.op == "name"):
             own = {arg.label for arg in head.args}
             needs.setdefault(head.label, set()).update(set(_used(body)) - own)
     return needs
@@ -29,17 +29,22 @@ def _reached(names: set[str], needs: dict[str, set[str]]) -> set[str]:
     return found
 
 
+def _check_bound(bound: set[str], body: Node, role: str, needs: dict[str, set[str]]) -> None:
+    """A name that is defined by a bound one could move with it, or stay fixed."""
+    for other in sorted(set(_used(body)) - bound):
+        for name in sorted(bound & _reached({other}, needs)):
+            raise InputError(
+                f"{other} depends on {name}, {role}. Write its formula in its place, "
+                f"make {name} an argument of a function, or rename one {name}"
+            )
+
+
 def _check_node(node: Node, statement: Statement, needs: dict[str, set[str]]) -> None:
     if node.op in BINDERS or node.op == "diff":
         name = node.label
         if name in CONSTANTS or name in statement.laws:
             raise InputError(f"{node.op} cannot run over {name}, which has a meaning already")
-        for other in sorted(set(_used(node.args[0])) - {name}):
-            if name in _reached({other}, needs):
-                raise InputError(
-                    f"{other} depends on {name}, over which {node.op} runs. Write its formula in "
-                    f"its place, make {name} an argument of a function, or rename one {name}"
-                )
+        _check_bound({name}, node.args[0], f"over which {node.op} runs", needs)
     elif node.op == "call":
         head, _ = statement.functions[node.label.rstrip("'")].sides
         if len(node.args) != len(head.args):
@@ -76,5 +81,8 @@ def check_scopes(statement: Statement) -> None:
             laws = averaged & set(statement.laws)
             for name in sorted(own & (laws | _reached(laws, needs))):
                 raise InputError(f"{name} is an argument, and belongs to a law too: rename one")
+            if own & set(statement.laws) and chain.sides[0].label == "E":
+                raise InputError(f"{quoted(chain.text())} would define E: write a mean as E[...]")
+            _check_bound(own, side, f"an argument of {chain.sides[0].label}", needs)
             if random := sorted(set(outside_averages(side)) & set(statement.laws) - own):
                 raise InputError(f"{random[0]} is random, so it may stand only in E[...] or P[...]")

@@ -170,6 +170,7 @@ UNSOUND = [
     (certificate("proved", "c > 0", fixed=True), "fixes no variable"),
     (certificate("proved", "c >= 1", "c <= 2", fixed=True, shown=["1 > 0"]), "fixes no variable"),
     (certificate("proved", "c >= 1", "c/4 == 2", fixed=True, shown=["1 > 0"]), "fixes no variable"),
+    (certificate("proved", "c >= 1", "diff(c, c) == 1", fixed=True, shown=["0 >= 0"]), "fixes no variable"),
     (certificate("proved", "1 > 0", "c == log(3 - pi)", fixed=True, shown=["1 > 0"]), "no certain value"),
     (certificate("refuted", "c^2 >= c", "c == 1/2", fixed=True, integer=("c",)), "no integer"),
     (certificate("refuted", "x > 0", point={"x": "1"}), "may hold"),

@@ -16,6 +16,17 @@ def test_definitions_may_come_in_any_order():
         assert prove("c > a", order).status == "proved"
 
 
+def test_functions_that_nest_without_end_keep_to_the_budget():
+    where = ["f0(x) == x", *(f"f{i + 1}(x) == f{i}(f{i}(x))" for i in range(40))]
+    assert prove("f40(x) >= x", where, work=0.1).status == "undecided"
+
+
+def test_functions_that_nest_too_deeply_are_refused():
+    where = ["f0(x) == x", *(f"f{i + 1}(x) == {'abs(' * 40}f{i}(x){')' * 40}" for i in range(40))]
+    with pytest.raises(InputError, match="nested too deeply"):
+        prove("f40(x) >= x", where)
+
+
 def test_a_witness_shows_the_defined_variables():
     witness = prove("u <= 2*x", ["x > 0", "u == ceil(y)", "y == x"], integer="u").witness
     assert witness["u"] == 1

@@ -31,6 +31,25 @@ def test_only_the_first_equation_on_a_function_defines_it():
     assert [chain.is_declaration for chain in statement.conditions] == [True, False]
 
 
+@pytest.mark.parametrize(
+    "where",
+    [
+        ["f(x) == x^2", "f(a) == f(-a)"],
+        ["f(x) == x^2", "f(2) == a*f(1)"],
+        ["f(a) < inf", "f(x) == 1/x"],
+        ["f(x) == x^2 < inf", "f(a) == 1"],
+    ],
+)
+def test_a_statement_with_conditions_on_a_function_reads_back_as_itself(where):
+    statement = parse_statement("f(a) > 0", where)
+    assert statement.variables == ("a",)
+    assert parse_statement("f(a) > 0", [c.text() for c in statement.conditions]) == statement
+
+
+def test_two_signs_before_an_infinite_end_cancel():
+    assert parse_statement("sum(x, k, 1, -(-inf)) > 0") == parse_statement("sum(x, k, 1, inf) > 0")
+
+
 def test_an_index_may_be_named_as_an_integer():
     assert parse_statement("sum(k, k, 1, n) > 0", integer="k, n").integers == ("n",)
 
@@ -56,6 +75,9 @@ def test_an_index_may_be_named_as_an_integer():
         ("f'(1, 2) > 0", ["f(x, y) == x"], "ambiguous"),
         ("f(1) > f", ["f(x) == x"], "needs its arguments"),
         ("f(1) > 0", ["f(x) == x == 1"], "has no definition"),
+        ("f(2) == 0", ["f(a) == 0", "f(x) == x^2 - 1"], "f is defined twice"),
+        ("f'(p) == q", ["f(p) == p*q", "q == 1 - p"], "q depends on p, an argument of f"),
+        ("m == 0", ["X ~ norm(m, 1)", "E(X) == 0"], "write a mean as E[...]"),
     ],
 )
 def test_errors_name_their_cause(claim, where, cause):
