@@ -95,10 +95,10 @@ def _claim(table: Mapping[str, Any], number: int, shared: Shared) -> Check:
     if "paper" in table:
         raise InputError("paper goes at the top of the file, above the first [[claim]]")
     table = _with_known_keys(table, (*_PROSE, *_CHECK, "argued"))
-    prose = {key: _text(table, key) for key in _PROSE if key in table}
+    prose: dict[str, Any] = {key: _text(table, key) for key in _PROSE if key in table}
     prose |= {key: prose[key].lower() for key in ("part", "expect") if key in prose}
-    defaults: dict[str, Any] = {"item": f"Claim {number}", "part": "statement", "says": ""}
-    return Check(Heading(paper="", **defaults | prose), _check(table, shared))
+    prose = {"item": f"Claim {number}", "part": "statement", "says": "", **prose}
+    return Check(Heading(paper="", **prose), _check(table, shared))
 
 
 def _check(table: Mapping[str, Any], shared: Shared) -> Callable[[], Any]:
