@@ -25,7 +25,7 @@ Holds = Callable[[Goal], bool]  # whether a goal has been proved
 _MAX_BITS = 2048
 
 
-class Finding(NamedTuple):
+class Examination(NamedTuple):
     """Whether a point is certainly in the domain, and then the first fact that certainly fails."""
 
     inside: bool
@@ -35,28 +35,28 @@ class Finding(NamedTuple):
 
 def examine(
     problem: Problem, point: Point, *, exact: bool = True, holds: Holds = lambda goal: False
-) -> Finding:
+) -> Examination:
     """What balls, exact algebra and premises show. A point may give bound variables values too.
 
     Unless `exact`, a comparison that allows equality is passed over when its ball contains 0.
     """
     if not _is_whole(problem.spans, point):
-        return Finding(False)
+        return Examination(False)
     height = max((x.value.height_bits() for x in point.values()), default=0)
     with workprec(max(ctx.prec, min(ctx.prec + 6 * height, _MAX_BITS))):
-        at, is_defined = _Place(point, holds), True
+        at, is_defined = _AtPoint(point, holds), True
         if not all(map(at.is_real, point)):
-            return Finding(False)
+            return Examination(False)
         if not all(at.truth(fact, True) for fact in problem.conditions):
-            return Finding(False)
+            return Examination(False)
         for fact in problem.facts:
             truth = at.truth(fact, exact or fact.node is not None)
             if fact.suffices and not truth:  # the terms after it may not be what was typed
                 break
             if truth is False:
-                return Finding(True, fact, is_defined)
+                return Examination(True, fact, is_defined)
             is_defined &= bool(truth or not fact.node)
-    return Finding(True)
+    return Examination(True)
 
 
 def _is_whole(spans: Iterable[Span], point: Point) -> bool:
@@ -68,7 +68,7 @@ def _follows(c: Condition, box: Box, given: tuple[Condition, ...], holds: Holds)
     return any(all(map(holds, way)) for way in c.goals(box, given))
 
 
-class _Place:
+class _AtPoint:
     """A truth is None if it is not known. Each counts only where its term is defined."""
 
     def __init__(self, point: Point, holds: Holds) -> None:

@@ -17,7 +17,7 @@ from .budget import BASE_BITS, OutOfTimeError, StuckError, budget, tick
 from .certificate import Certificate, TooLargeError, read
 from .facts import Fact
 from .goals import Box, Goal, Span, Step
-from .points import Finding, Point, examine, fails_throughout
+from .points import Examination, Point, examine, fails_throughout
 from .problem import Problem, pose
 from .rules.premises import ON_ANY_BOX, RULES, Premises, require, require_constant
 from .translate import Translator
@@ -106,7 +106,7 @@ def _point(certificate: Certificate, names: Iterable[str]) -> Point:
     return point
 
 
-def _examined(certificate: Certificate, problem: Problem) -> Finding:
+def _examined(certificate: Certificate, problem: Problem) -> Examination:
     point = _point(certificate, problem.names)
     for x in point.values():
         require(not x.names, "a value of the point is not a constant")

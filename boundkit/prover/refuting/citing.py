@@ -14,7 +14,7 @@ from ...checker.analysis.enclosures import ball_sign, value
 from ...checker.budget import OutOfTimeError, StuckError, share, tick
 from ...checker.facts import Fact
 from ...checker.goals import Condition, Goal, Step
-from ...checker.points import Finding, Point, examine
+from ...checker.points import Examination, Point, examine
 from ...checker.problem import Problem
 from ..shapes import roots
 from .points import Examiner
@@ -66,7 +66,7 @@ class CitingExaminer(Examiner):
     ) -> None:
         super().__init__(problem)
         self.prove, self.proofs, self.tries = prove, proofs, _TRIES | {"false": 0}
-        self.found: dict[object, tuple[Finding, Steps]] = {}
+        self.found: dict[object, tuple[Examination, Steps]] = {}
         self.steps: Steps = ()  # for the point of the domain
 
     def renew(self) -> None:
@@ -101,8 +101,8 @@ class CitingExaminer(Examiner):
         found, steps = self.found[tuple(point.items())]
         return found.is_defined, steps
 
-    def _examine(self, problem: Problem, point: Point, kind: str) -> tuple[Finding, Steps]:
-        found, steps = Finding(False), list[Step | None]()
+    def _examine(self, problem: Problem, point: Point, kind: str) -> tuple[Examination, Steps]:
+        found, steps = Examination(False), list[Step | None]()
 
         def holds(goal: Goal) -> bool:
             steps.append(self.prove(goal) if self.tries[kind] else None)
