@@ -57,7 +57,7 @@ def throughout(facts: Iterable[Fact], laws: Laws) -> list[Fact]:
     """Guards for each value of the variables. One that fails with no mass shows nothing."""
     for name, law in laws.items():
         facts = [
-            replace(fact, only_if=given + fact.only_if, over=(span, *fact.over), suffices=True)
+            replace(fact.throughout(unfolded(law), span, given), suffices=True)
             for fact in facts
             for span, given in ranges(law, name)
         ]

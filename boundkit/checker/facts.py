@@ -22,8 +22,8 @@ class Fact:
     """A condition that must hold, except where one of `only_if` fails.
 
     A guard has the `node` that it keeps defined. A comparison has its two `sides`. A guard
-    inside an operator must hold for each value of the bound variables, which it is `over`.
-    A guard that only `suffices` shows nothing by failing.
+    inside an operator must hold for each value of the bound variables, which it is `over`,
+    and these may be `endless` in number. A guard that only `suffices` shows nothing by failing.
     """
 
     condition: Condition
@@ -32,11 +32,17 @@ class Fact:
     sides: tuple[Term, ...] = ()
     over: tuple[Span, ...] = ()
     suffices: bool = False
+    endless: bool = False
 
     def at(self, values: Mapping[str, Term]) -> Self:
         """The guard after a change of variables."""
         only_if = tuple(c.at(values) for c in self.only_if)
         return replace(self, condition=self.condition.at(values), only_if=only_if)
+
+    def throughout(self, operator: Operator, span: Span, given: tuple[Condition, ...]) -> Self:
+        """The guard on one of the `ranges` of an operator."""
+        endless = self.endless or may_diverge(operator)
+        return replace(self, only_if=given + self.only_if, over=(span, *self.over), endless=endless)
 
     def free_of(self, name: str) -> tuple[Condition, ...]:
         """Those of `only_if` that a variable has no part in."""
@@ -51,9 +57,8 @@ def in_the_end(fact: Fact, name: str) -> Fact:
         return Condition(near(g, name), NONNEGATIVE if 0 in c.signs else POSITIVE)
 
     if fact.over or any(name in u.names for u in operators(fact.condition.term)):
-        return replace(
-            fact, over=(far(name), *fact.over), suffices=True
-        )  # that is more than needed
+        # That is more than needed.
+        return replace(fact, over=(far(name), *fact.over), suffices=True, endless=True)
     fixed = fact.free_of(name)
     recurring = tuple(eventually(c.negated()).negated() for c in fact.only_if if c not in fixed)
     suffices = fact.suffices or bool(recurring)
@@ -65,10 +70,9 @@ def differentiated(f: Term, guards: list[Fact], name: str, node: Node) -> tuple[
     is defined and smooth all around. For that, each guard that moves must hold with room to spare.
     """
     found = list(_kinks(f, Fact(Condition(ONE, POSITIVE), (), node, suffices=True), name))
-    is_finite = all(guard.condition.term.op != "converges" for guard in guards)
     for guard in guards:
         c, fixed = guard.condition, guard.free_of(name)
-        if guard.over and name in c.term.names and not is_finite:
+        if guard.endless and name in c.term.names:
             raise StuckError  # infinitely many guards may leave no room
         where = replace(guard, only_if=fixed, node=node, suffices=True)
         if fixed != guard.only_if or (name in c.term.names and 0 in c.signs):
@@ -77,12 +81,17 @@ def differentiated(f: Term, guards: list[Fact], name: str, node: Node) -> tuple[
     return slope(f, name), found
 
 
-def _kinks(f: Term, where: Fact, name: str) -> Iterator[Fact]:
-    """Guards under which each node is smooth, if it is defined all around."""
+def _kinks(f: Term, where: Fact, name: str, punctured: bool = False) -> Iterator[Fact]:
+    """Guards under which each node is smooth, if it is defined all around.
+
+    An integrand need not be defined at an end itself, so there that neighbourhood is `punctured`.
+    """
     for node in (node for node in f.nodes if name in node.names and node.args):
         u, v = node.args[0], node.args[-1]
+        edges = [c.term for c in restrictions(node) if punctured and name in c.term.names]
+        yield from (replace(where, condition=Condition(g, NONZERO)) for g in edges)
         if isinstance(node, Operator):
-            yield from _inner_kinks(node, where, name)
+            yield from _inner_kinks(node, where, name, punctured)
         elif sides := branches(node):
             yield replace(where, condition=Condition(sides[0] - sides[1], NONZERO))
         elif node.op in _STEPS:
@@ -96,7 +105,7 @@ def _kinks(f: Term, where: Fact, name: str) -> Iterator[Fact]:
             raise StuckError
 
 
-def _inner_kinks(node: Operator, where: Fact, name: str) -> Iterator[Fact]:
+def _inner_kinks(node: Operator, where: Fact, name: str, punctured: bool) -> Iterator[Fact]:
     """Of a finite sum only the terms may move, and of an integral only the ends."""
     moving = [end for end in node.ends if isinstance(end, Term) and name in end.names]
     if node.op == "converges":
@@ -104,14 +113,12 @@ def _inner_kinks(node: Operator, where: Fact, name: str) -> Iterator[Fact]:
     elif node.op == "sum" and not (moving or may_diverge(node)):
         for span, given in ranges(node, k := Box(where.over).fresh(name)):
             wider = replace(where, only_if=where.only_if + given, over=(*where.over, span))
-            yield from _kinks(node.at(variable(k)), wider, name)
+            yield from _kinks(node.at(variable(k)), wider, name, punctured)
     elif node.op == "integral" and name not in node.body.names:
-        body = node.at(variable(name))
-        edges = [c.term for part in body.nodes for c in restrictions(part) if name in c.term.names]
-        smooth = [replace(where, condition=Condition(g, NONZERO)) for g in edges]
         for end in moving:
-            yield from _kinks(end, where, name)
-            yield from (fact.at({name: end}) for fact in (*smooth, *_kinks(body, where, name)))
+            yield from _kinks(end, where, name, punctured)
+            inner = _kinks(node.at(variable(name)), where, name, punctured=True)
+            yield from (fact.at({name: end}) for fact in inner)
     else:
         raise StuckError
 

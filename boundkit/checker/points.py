@@ -76,9 +76,9 @@ class _AtPoint:
         self.balls = {name: value(x, {}) for name, x in point.items()}
 
     def is_real(self, name: str) -> bool:
-        """A guessed root may not be, and an operator may have no ball."""
-        x = self.point[name]
-        return self.balls[name].is_finite() or all(map(self.holds, defined(x, Goal(ZERO))))
+        """A guessed root may not be, and the ball of an operator does not say."""
+        is_plain = not operators(x := self.point[name]) and self.balls[name].is_finite()
+        return is_plain or all(map(self.holds, defined(x, Goal(ZERO))))
 
     def truth(self, fact: Fact, exact: bool) -> bool | None:
         if not fact.over:

@@ -52,6 +52,18 @@ class Problem:
         """The term of each condition and fact."""
         return [fact.condition.term for fact in (*self.conditions, *self.facts)]
 
+    def ties_for(self, fact: Fact) -> tuple[Condition, ...]:
+        """What a proof of a fact may assume."""
+        is_owed = _is_owed(fact) and fact in self.conditions
+        return tuple(c for c in self.ties if not (is_owed and operators(c.term)))
+
+
+def _is_owed(guard: Fact) -> bool:
+    """E[a*X*Y] is read as a·E[X]·E[Y], which is defined less often. So as not to lose points of
+    the domain, such a guard of a condition must be proved, and without the ties that rest on it.
+    """
+    return guard.suffices and guard.condition.term.op == "converges"
+
 
 def pose(
     statement: Statement, values: Mapping[str, Term] | None = None, by_limits: bool = False
@@ -84,7 +96,7 @@ def pose(
                 spans[narrowed.name] = narrowed
             else:
                 ties.append(condition)
-    facts = tuple(dict.fromkeys(claim.facts))
+    facts = tuple(dict.fromkeys([*filter(_is_owed, domain.facts), *claim.facts]))
     unique = tuple(dict.fromkeys(ties))
     box = tuple(spans.values())
     return Problem(statement, facts, tuple(domain.facts), box, unique, values, by_limits)

@@ -73,7 +73,7 @@ def check_step(step: Step) -> None:
     tick(10 + goal.f.size // 10)
     require(len(set(names)) == len(names), "a variable has two ranges")
     require(goal.names <= set(names), "a variable has no range")
-    require(not any("#" in name for name in names), "a name is kept for limits")
+    require(not {"#", "@"} & set("".join(names)), "a name is kept for limits and operators")
     require(goal.box.is_open or step.rule in ON_ANY_BOX, "the rule needs an open box")
     use = Cited(step.premises, step.expansions)
     for needed in RULES[step.rule](use, goal, **step.witness):
@@ -83,7 +83,8 @@ def check_step(step: Step) -> None:
 
 def options(problem: Problem, fact: Fact) -> list[list[Goal]]:
     """Lists of goals. Each list gives a fact on the whole domain, after the facts before it."""
-    return fact.condition.goals(Box(problem.spans + fact.over), problem.ties + fact.only_if)
+    given = problem.ties_for(fact) + fact.only_if
+    return fact.condition.goals(Box(problem.spans + fact.over), given)
 
 
 def _problem(statement: Statement, fixed: bool, by_limits: bool) -> Problem:

@@ -134,7 +134,7 @@ def _over_range(outer: Translator, node: Node) -> Term:
     for span, given in ranges(operator, name):
         for fact in inner.facts:
             fact = replace(fact, suffices=fact.suffices or node.op == "integral")
-            outer.facts.append(replace(fact, only_if=given + fact.only_if, over=(span, *fact.over)))
+            outer.facts.append(fact.throughout(operator, span, given))
     parts = [operator]
     if whole and low == -inf and high != -inf:  # one part runs down from the end, or from 0
         top = high if isinstance(high, Term) else ZERO

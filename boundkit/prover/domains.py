@@ -30,7 +30,8 @@ _SPLITS = 400
 
 def prove_fact(search: Search, problem: Problem, fact: Fact, depth: int) -> list[Step] | None:
     """Prove a fact on the whole domain. The facts before it must have been proved."""
-    for given in dict.fromkeys([problem.ties, problem.ties + fact.only_if]):
+    ties = problem.ties_for(fact)
+    for given in dict.fromkeys([ties, ties + fact.only_if]):
         for goals in options(problem, fact):
             with suppress(StuckError):
                 steps = [Cover(search, g, depth).of(replace(g, given=given)) for g in goals]

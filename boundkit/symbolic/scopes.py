@@ -45,6 +45,13 @@ def _check_node(node: Node, statement: Statement, needs: dict[str, set[str]]) ->
         if name in CONSTANTS or name in statement.laws:
             raise InputError(f"{node.op} cannot run over {name}, which has a meaning already")
         _check_bound({name}, node.args[0], f"over which {node.op} runs", needs)
+    elif node.op in AVERAGES:
+        used = set(_used(node)) - set(CONSTANTS)
+        if used and not (used | _reached(used, needs)) & set(statement.laws):
+            raise InputError(
+                f"nothing in {quoted(node.text())} is random: "
+                "give a variable its law in a condition, such as X ~ norm(0, 1)"
+            )
     elif node.op == "call":
         head, _ = statement.functions[node.label.rstrip("'")].sides
         if len(node.args) != len(head.args):

@@ -17,8 +17,8 @@ from ..budget import StuckError, clock, tick
 
 T = TypeVar("T")
 _NAN, _ONE = arb.nan(), arb(1)
-# How to enclose each kind of operator, from the balls of its free variables. A finite ball says
-# that the operator is defined at every point of them.
+# How to enclose each kind of operator, from the balls of its free variables. A finite ball holds
+# its values there, and says that it converges. Its ends or its body may still be undefined.
 ENCLOSERS: dict[str, Callable[[Any, dict[str, arb]], arb]] = {}
 
 

@@ -16,7 +16,7 @@ from ..algebra.operators import Operator
 from ..algebra.polynomials import expand
 from ..algebra.terms import Term, total, variable
 from ..budget import StuckError, budget, clock
-from .enclosures import ball_of, enclose, evaluate, taylor, value
+from .enclosures import ball_of, ball_sign, enclose, evaluate, taylor, value
 
 _Y = "#y"
 _MAX_BITS = 100
@@ -149,6 +149,9 @@ def integral_ball(operator: Operator, point: dict[str, arb]) -> arb:
 
 def _adaptive(operator: Operator, point: dict[str, arb], bits: int) -> arb:
     """Halve the range of log y that has the widest ball, until so many bits are right."""
+    a, b = operator.ends
+    if isinstance(a, Term) and isinstance(b, Term) and not ball_sign(width := value(b - a, point)):
+        return width if width.is_zero() else _NAN  # the width may cancel against the integrand
     pieces: list[tuple[arb, Callable[[arb, arb], arb], arb, arb]] = []
     for g in _halves(operator):
         h = substitute(g * variable(_Y), {_Y: exp(variable(_Y))})

@@ -11,7 +11,7 @@ from math import inf
 from ..algebra import functions
 from ..algebra.calculus import derivative
 from ..algebra.functions import Limit, absolute, exp, power, rebuild, sign, substitute
-from ..algebra.operators import Operator, bind, converges
+from ..algebra.operators import Operator, bind, converges, operators
 from ..algebra.polynomials import cancel, is_zero
 from ..algebra.terms import ONE, ZERO, Term, variable
 from ..analysis.smoothing import smooth
@@ -42,7 +42,7 @@ class Stretch:
         require(way is not None, "the order of two ends is not known")
         self.way, self.ends = way or 0, ends[:: way or 1]
         low, high = (end if isinstance(end, Term) else None for end in self.ends)
-        if not any(end and end.names for end in (low, high)):
+        if not any(end and (end.names or operators(end)) for end in (low, high)):
             self.image, self.span = u, Span(u.label, low, high)
         else:
             self.image = low + (high - low) * u if low and high else u + (low or high or ZERO)

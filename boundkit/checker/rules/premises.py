@@ -7,6 +7,7 @@ from typing import Literal, Self, TypeVar
 
 from ...precision import workprec
 from ..algebra.functions import Limit, gaps
+from ..algebra.operators import operators
 from ..algebra.polynomials import expand, is_zero
 from ..algebra.terms import ZERO, Term
 from ..analysis.enclosures import value
@@ -45,6 +46,7 @@ def require(holds: object, failure: str) -> None:
 
 def require_constant(term: Term) -> None:
     """The term is a real number."""
+    require(not operators(term), "an operator may be undefined, although it has a ball")
     with workprec(_CONSTANT_BITS if term.args else BASE_BITS):
         require(not term.names and value(term, {}).is_finite(), "a constant has no certain value")
 
