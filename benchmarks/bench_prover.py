@@ -110,11 +110,15 @@ def findings():
         ("required", "the claims that it must decide", 10, 1),
         ("tuned", "other claims that it was tuned on", 3, 0.85),
         ("held out", "claims that it was not tuned on", 3, 0.85),
+        ("six proofs", "the steps of six proofs that it was tuned on", 12, 0.92),
+        ("held out steps", "the steps of eleven proofs that it was not tuned on", 12, 0.8),
+        ("held out twins", "a false twin of each true one of those", 12, 0),
     ):
         times, right, wrong = [], 0, 0
         for entry in (entry for entry in map(json.loads, lines) if entry["group"] == group):
             start = time.perf_counter()
-            decision = bk.prove(entry["claim"], entry["where"], integer=entry["integer"], work=work)
+            options = {key: entry.get(key) for key in ("where", "integer", "eventually")}
+            decision = bk.prove(entry["claim"], **options, work=work)
             times.append(time.perf_counter() - start)
             verdicts += [decision] * (decision.status != "undecided")
             right += decision.status == ("proved" if entry["true"] else "refuted")
