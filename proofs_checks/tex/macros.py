@@ -30,7 +30,8 @@ _OTHER = re.compile(
 )
 _INTERNAL = re.compile(r"ª|\\(expandafter|csname|relax|[egx]?def|let|unskip)$")
 _TESTS = "if ifx ifnum ifdim ifodd ifcase ifcat ifdefined ifcsname ifmmode ifvmode ifhmode ifpdf"
-_FILES = {r"\input": ".tex", r"\include": ".tex", r"\subfile": ".tex", r"\import": ".tex"}
+_IMPORTS = (r"\import", r"\subimport", r"\inputfrom", r"\includefrom")
+_FILES = dict.fromkeys((r"\input", r"\include", r"\subfile", *_IMPORTS), ".tex")
 _FILES |= {r"\usepackage": ".sty", r"\RequirePackage": ".sty", r"\documentclass": ".cls"}
 _ARGUMENTS = {r"\sqrt": 1} | dict.fromkeys((r"\frac", r"\tfrac", r"\dfrac", r"\binom"), 2)
 
@@ -161,11 +162,12 @@ class Expander:
             raise InputError(f"this {token} has no \\fi")
 
     def _include(self, token: Token, stream: deque[Token]) -> None:
+        _take(stream, "*")
         argument(stream, "[")
         is_bare, name, suffix = stream and stream[0] != "{", argument(stream), _FILES[token]
         while is_bare and stream and not stream[0].blank and stream[0][0] != "\\":
             name.append(stream.popleft())
-        name += [token.but("/"), *argument(stream)] if token == r"\import" else []
+        name += [Token("/"), *argument(stream)] if token in _IMPORTS else []
         text = (
             "".join(" " * x.blank + x for x in self.expand(name)).replace('"', "").replace("\0", "")
         )

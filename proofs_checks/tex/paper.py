@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 
 from boundkit.errors import InputError, quoted
@@ -18,10 +19,11 @@ from .macros import DIRECTIVE, UNREAD, Expander
 from .verdicts import Posed, pose
 
 _DISPLAY = re.compile(
-    r"\\begin\{(equation|displaymath|(fl)?align(at)?|gather|multline|(IEEE)?eqnarray|dmath)\*?\}"
+    r"\\begin\{(equation|displaymath|(fl|x+)?align(at)?|gather|multline|(IEEE)?eqnarray|dmath"
+    r"|empheq|(sub)?numcases)\*?\}"
 )
 _ROWS = re.compile(r"\\(begin|end)\{(split|aligned(at)?|gathered|multlined|subequations)\}")
-_WITH_COLUMNS = re.compile(r"\\begin\{(align(ed)?at|IEEEeqnarray|array)\*?\}")
+_WITH_COLUMNS = re.compile(r"\\begin\{(x*align(ed)?at|IEEEeqnarray|array|empheq)\*?\}")
 _ENDS = {r"\[": r"\]", "$$": "$$"}
 
 
@@ -44,7 +46,10 @@ def read_paper(file: Path) -> list[Check]:
             displays = _displays(expander, tokens, file.name)
     except InputError as error:
         raise InputError(f"{expander.at.file}, line {expander.at.line}: {error}") from None
-    found = [each for display in displays for each in _steps(display)]
+    found = list[tuple[Token, Finding | Posed]]()
+    for _, passage in groupby(displays, lambda display: display.assumed):
+        shown = set[str]()
+        found += [each for display in passage for each in _steps(display, shown)]
     questions = [what for _, what in found if isinstance(what, Posed)]
     checks = []
     for at, what in found:
@@ -120,6 +125,7 @@ def _flattened(display: Display) -> Iterator[Token]:
     """A display's rows. Any other environment becomes a bracket that the reader refuses."""
     stream, is_table = deque(display.tokens), display.tokens[:1] == [r"\begin{array}"]
     if _WITH_COLUMNS.fullmatch(display.start):
+        tex.argument(stream, "[")
         tex.argument(stream)
     while stream:
         token = stream.popleft()
@@ -139,7 +145,7 @@ def _flattened(display: Display) -> Iterator[Token]:
                 _ = stream.popleft() if stream[0] == "*" else tex.argument(stream, "[")
 
 
-def _steps(display: Display) -> Iterator[tuple[Token, Finding | Posed]]:
+def _steps(display: Display, shown: set[str]) -> Iterator[tuple[Token, Finding | Posed]]:
     first = display.tokens[0] if display.tokens else display.start
     if display.verdict is not None:
         yield first, display.verdict
@@ -150,8 +156,13 @@ def _steps(display: Display) -> Iterator[tuple[Token, Finding | Posed]]:
             steps = list(tex.relations(list(_flattened(display)), is_one=is_one))
     except InputError as error:
         steps = [tex.Relation(first, [], error=error)]
+
+    def remarks(step: tex.Relation) -> list[Clause]:
+        # A condition at the end of a display may be meant for all its rows.
+        return [*tex.remarks(display.tokens), *(step.beside or steps[-1].beside)]
+
     for step in steps:
         try:
-            yield step.sign, pose(step, display.assumed)
+            yield step.sign, pose(step, display.assumed, shown, partial(remarks, step))
         except InputError as error:
             yield step.sign, Finding(Status.SKIPPED, evidence=f"It is not read: {error}.")

@@ -1,6 +1,7 @@
 """What may be said of one step, given that the text around it is not read."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -27,7 +28,9 @@ class Posed:
 
     statement: Statement
     unranged: tuple[str, ...]
-    reals: tuple[str, ...]  # the variables that were said to be real
+    fixed: tuple[str, ...]  # those that are defined, or said to be integers or real
+    shown: tuple[str, ...]  # those that only a display defines, if anything does
+    with_remarks: Callable[[], "Posed"]
 
     def decide(self, paper: Sequence["Posed"]) -> Finding:
         """Prove the step, refute it within its stated ranges, or say why it is skipped."""
@@ -44,25 +47,28 @@ class Posed:
             )
         if found.status == Status.ERROR:
             return found
-        if (name := defined_name(statement.claim)) not in ("", *self._defined):
-            return _skipped(found, f"It may define {name}, which no assumption does.")
+        if names := ", ".join(self.shown):
+            why = f"It or a display above may define {names}, which no assumption does."
+            return _skipped(found, why)
         if names := ", ".join(self.unranged):
             why = f"It is not proved for all real values, and no range is stated for {names}."
             return _skipped(found, why)
         if found.status != Status.REFUTED or not found.checked:
             return _skipped(found, f"It is neither proved nor refuted. {found.evidence}")
-        return self._at_integers(found, work)
-
-    @property
-    def _defined(self) -> list[str]:
-        return [*map(defined_name, self.statement.conditions)]
+        if any(node.op == "Phi" for side in statement.claim.sides for node in side.walk()):
+            return _skipped(found, "It fails if Phi is the normal distribution function.")
+        with suppress(InputError):
+            heeded = self.with_remarks().statement
+            if heeded == statement or _tried(heeded, work).status == Status.REFUTED:
+                return self._at_integers(found, work)
+        why = "It fails, but a remark in its display may rule that out; assume what is meant."
+        return _skipped(found, f"{why} {found.evidence}")
 
     def _at_integers(self, found: Finding, work: float) -> Finding:
         """A step that fails at n = 3/2 may be meant for integers."""
         statement = self.statement
-        fixed = {*statement.integers, *self.reals, *self._defined}
         letters = [x for x in statement.variables if x[0] in _COUNTERS and x[1:2] in ("", "_")]
-        letters = [x for x in letters if x not in fixed]
+        letters = [x for x in letters if x not in self.fixed]
         if all(found.witness[x].lstrip("-").isdigit() for x in letters):
             return found
         whole = _tried(replace(statement, integers=(*statement.integers, *letters)), work)
@@ -116,15 +122,33 @@ def _ranged(conditions: Sequence[Chain], known: Collection[str]) -> set[str]:
     return found
 
 
-def pose(relation: tex.Relation, assumed: list[tex.Clause]) -> Posed:
-    """Read a step. What is said to imply it counts as a condition, but not as a stated range."""
-    if relation.error or ":=" in relation.claim:
-        raise relation.error or InputError("it is a definition")
+def pose(
+    relation: tex.Relation,
+    assumed: list[tex.Clause],
+    shown: set[str],
+    remarks: Callable[[], list[tex.Clause]],
+) -> Posed:
+    """Read a step. What is said to imply it counts as a condition, but not as a stated range.
+
+    `shown` collects the names that displays may define.
+    """
+    if relation.error:
+        raise relation.error
     step, ranges = tex.read_step(relation.claim, relation.premises, [*relation.beside, *assumed])
+    shown.add(defined_name(step.chains[0]))
+    if ":=" in relation.claim:
+        raise InputError("it is a definition")
     first, *conditions = (chain.text() for chain in step.chains)
     statement = parse_statement(first, conditions, step.integers)
     ranged = _ranged(ranges.chains, {*ranges.integers, *ranges.reals})
     unranged = tuple(x for x in statement.variables if x not in ranged)
     if len(capitals := [x for x in unranged if x[0].isupper()]) > 1:
         raise InputError(f"{', '.join(capitals)} have no range, and may be no real numbers")
-    return Posed(statement, unranged, tuple(ranges.reals))
+    defined = {*map(defined_name, statement.conditions)}
+    only_shown = tuple(x for x in statement.variables if x in shown and x not in defined)
+
+    def with_remarks() -> Posed:
+        return pose(relation._replace(beside=remarks()), assumed, set(), list)
+
+    fixed = (*statement.integers, *ranges.reals, *defined)
+    return Posed(statement, unranged, fixed, only_shown, with_remarks)

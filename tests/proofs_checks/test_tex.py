@@ -89,6 +89,13 @@ TWO = ["a <= b", "b < c"]
         (align(r"a \le{}& b < \\ &< c"), TWO),
         (r"\[a \le b \quad \text{w.h.p.}\] \[\exists a : a \le b\]", ["skipped", "skipped"]),
         (r"\[a \le b \quad \text{by Lemma 2, for $a \ge 5$}\]", ["skipped"]),
+        (align(r"[box=\fbox]{align} a &\le b \\ &< c", "empheq"), TWO),
+        (align(r"{a =} 1 & if $b < c$ \\ 2 & else", "numcases"), ["skipped"]),
+        (r"$$a \le b < c \eqno(2.3)$$", TWO),
+        (r"\[a \le b \quad (\text{since } a < 0)\]", ["a <= b"]),
+        (r"\[a \le b \quad \text{(Case 1)}\]", ["skipped"]),
+        (r"\[a \le b, \qquad c \le 1\]", ["a <= b", "skipped"]),
+        ("% boundkit: assume $\\Gamma > 1$\n" + r"\[\Gamma(1 + a) > 1\]", ["skipped"]),
         (r"\[AB = BA\] \[x + y\]", ["skipped", "skipped"]),
     ],
 )
@@ -171,6 +178,11 @@ def test_files_are_followed_within_the_folder_only(paper, tmp_path):
         proofs_checks.load(paper(r"\input{loop}", "loop.tex"))
 
 
+def test_an_imported_file_is_read(paper):
+    paper(r"\[1 < 2\]", "parts/one.tex")
+    assert readings(paper(r"See \import{parts/}{one} \subimport*{parts}{one}")) == ["1 < 2"] * 2
+
+
 def test_a_package_gives_its_macros_and_cannot_derail_the_paper(paper):
     paper(r"\newcommand\three{3}", "defs.tex")
     program = r"\input{defs} \def\[{\@open} \def\\{\@cr} \renewcommand\log{\@op{log}} \input{a.clo}"
@@ -241,6 +253,13 @@ def test_a_mistyped_directive_is_an_error(paper, comment):
         (r"$n \ge 0$", r"n^2 \ge n", "skipped", "no integer"),
         (r"$n \in \mathbb{N}$", r"n^2 \ge n", "proved", ""),
         (r"$n \ge 0$", r"n^2 \ge 3n", "refuted", ""),
+        (r"$X \sim N(0, 1)$", r"\mathbb{E}[X^2] = 1", "proved", ""),
+        ("$x > 0$", r"x^2 \ge x \tag*{for $x \ge 1$}", "skipped", "a remark"),
+        ("$x > 0$", r"x^2 \stackrel{x \ge 1}{\ge} x", "skipped", "a remark"),
+        ("$x > 0$", r"x^2 \ge x \quad \text{since } x \ge 1", "skipped", "a remark"),
+        ("$x > 0$", r"x^2 \ge x \quad \text{(since $\|x\| \ge 1$)}", "skipped", "a remark"),
+        ("$x > 0$", r"2 + x \le e^x \quad \text{by $1 + x \le e^x$}", "refuted", ""),
+        ("$t > 0$", r"\Phi(t + 1) \le \Phi(t)", "skipped", "normal distribution"),
         ("$x > 1$, $x < 0$", "x > 5", "error", "domain is empty"),
     ],
 )
@@ -253,6 +272,21 @@ def test_refuted_needs_a_witness_and_a_range_for_every_variable(
     assert row.as_expected == (status in ("proved", "skipped"))
     if status in ("proved", "refuted"):
         assert [bk.verify(each).status for each in row.certificates] == [status]
+
+
+@pytest.mark.parametrize(
+    ("text", "statuses"),
+    [
+        (r"\[y := 2x\] \[y \ge x\] \[x \ge 1\]", "skipped skipped refuted"),
+        (r"\[y = 2x\] \[y \ge x\]", "skipped skipped"),
+        (r"\[y \ge x\] \[y = 2x\]", "refuted skipped"),
+        (align(r"x^2 &\ge x, \\ x^3 &\ge x \quad \forall x \ge 1"), "skipped proved"),
+        (align(r"x^2 &\ge x \quad (x < 1), \\ x^3 &\ge x \quad (x > 1)"), "refuted proved"),
+    ],
+)
+def test_a_step_is_not_refuted_against_what_is_displayed_near_it(paper, text, statuses):
+    found = rows(paper("% boundkit: assume $x, y > 0$\n" + text))
+    assert [row.status for row in found] == statuses.split()
 
 
 def test_a_long_paper_shares_one_budget(paper, monkeypatch):

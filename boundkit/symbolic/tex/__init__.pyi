@@ -3,9 +3,9 @@ from .clauses import conditions as conditions
 from .cleaning import prose as prose
 from .displays import Relation as Relation
 from .displays import relations as relations
+from .displays import remarks as remarks
 from .statements import read_step as read_step
 from .statements import shallow as shallow
 from .tokens import Token as Token
 from .tokens import argument as argument
-from .tokens import spelled as spelled
 from .tokens import tokenize as tokenize

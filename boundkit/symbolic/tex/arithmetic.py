@@ -19,7 +19,7 @@ _NO_FACTOR = {"", "+", "-", "*", "/", ",", r"\wedge", r"\vee", r"\dots", *CLOSER
 _FUNCTION_LETTERS = ("f", "g", "h", "F", "G", "H", "phi", "varphi", "psi", "Psi", "ell", "zeta")
 _ORDERS = ("O", "o", "Theta", "Omega", "omega", "O_tilde", r"\mathcal{O}")
 _WORD = re.compile(r"[^\W\d_]\w*|\\text\{[^\W\d_]\w*\}")
-_INDEX: dict[str, str] = {",": "_", "+": "_plus_", "-": "_minus_", "*": "star"}
+_INDEX: dict[str, str] = {",": "_", "+": "_plus_", "-": "_minus_", "*": "ast"}
 _CALLED = {"Gamma": "gamma", "Phi": "Phi"}
 _BRACKET_IT = "add brackets, or write a product with \\cdot"
 
@@ -119,10 +119,7 @@ class Expressions:
         return tuple(map(self.read, split(self.enclosed(), ",")[0]))
 
     def sum(self) -> Node:
-        terms: list[Node] = []
-        while (sign := self.take("+", "-")) or not terms:
-            terms.append(Node("neg", (self.product(),)) if sign == "-" else self.product())
-        return terms[0] if len(terms) == 1 else Node("+", tuple(terms))
+        raise NotImplementedError  # How far a term reaches depends on the operators.
 
     def at_factor(self) -> bool:
         token = self.peek()
@@ -136,14 +133,15 @@ class Expressions:
                 left = self.quotient(left, self.run())
             elif sign and self.take("-"):
                 left = Node("*", (left, Node("neg", (self.factor(),))))
-            elif not sign and self.peek() == "|" != self.peek(-1) and self._has_bar(start):
+            elif not sign and self.peek() == "|" and self._may_close(start):
                 self.fail(r"these bars pair in two ways; use \left| and \right|")
             else:
                 left = Node("*", (left, self.factor()))
         return left
 
-    def _has_bar(self, start: int) -> bool:
-        return bool(split(self.tokens[start : self.place], "|")[1])
+    def _may_close(self, start: int) -> bool:
+        parts, bars = split(self.tokens[start : self.place], "|")
+        return bool(bars) and parts[-1][:1] not in ([], ["^"])
 
     def quotient(self, top: Node, bottom: Node) -> Node:
         starts = [next(part.walk()).label for part in (top, bottom)]
@@ -208,14 +206,17 @@ class Expressions:
         if token == "{":
             return self._group()
         if token in CLOSERS:
-            node = self.read(self.enclosed())
-            if token in ("[", r"\{") and not node.args and self.peek() not in ("_", "^"):
-                self.fail(f"{token} around one symbol may be a set or a part of a number")
+            node = self.read(inside := self.enclosed())
+            is_idle = inside[-2:-1] == ["/"] or not {"+", "-", "(", "^"} & set(inside)
+            if token in ("[", r"\{") and is_idle and self.peek() not in ("_", "^"):
+                self.fail(f"{token} around one term may be a set or a part of a number")
             return Node(_FENCES.get(token, "("), (node,))
         if self.take("|"):
             self.bars += 1
             node = self.sum()
             self.bars -= 1
+            if node.op == "abs":
+                self.fail("a norm stands for no real number")
             return Node("abs", (node,)) if self.take("|") else self.fail("a | is never closed")
         if self.take(r"\frac", r"\binom"):
             top, bottom = self.read(self.argument()), self.read(self.argument())

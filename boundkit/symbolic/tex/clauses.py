@@ -12,6 +12,7 @@ Clause = list[list[Token]]  # the a and the b > 0 of a, b > 0
 SIGNS = ("+", "-", "*", "/", *RELATIONS, *VAGUE)
 
 BREAKS = (",", ":", r"\quad", r"\for", r"\and")
+REASON = re.compile(r"\\text\{[ (\[]*(by|since|using|because|from|see)\b|\\because", re.I)
 _VARIABLE = r"[^\W\d]\w*( _ (\w+|\{ [^}]* \}))?( '| \^ \*)?"
 _SUBJECT = re.compile(rf"{_VARIABLE}( \( [\w ,]+ \))?|(\||\\lvert) {_VARIABLE} (\||\\rvert)")
 
@@ -28,7 +29,8 @@ def punctuated(tokens: Sequence[Token]) -> list[Token]:
     for place, end in zip(places, [*places[1:], len(tokens)], strict=False):
         token, inside = tokens[place], tokens[place + 1 : end]
         before, after = "".join(found[-1:]), "".join(tokens[place + 1 : place + 2])
-        if token == "(" and (token.spaced or before in BREAKS) and has_relation(inside):
+        is_apart = token == "(" and (token.spaced or before in BREAKS)
+        if is_apart and has_relation(inside) and not REASON.match(after):
             return [*found, token.but(r"\for"), *punctuated([*inside, *tokens[end + 1 :]])]
         if token == "." and not after.isdigit():
             found.append(token.but(","))
@@ -97,6 +99,8 @@ def claims(tokens: Sequence[Token]) -> list[tuple[list[Token], list[Clause], lis
     *earlier, last = segments
     final, given = _sorted(last)
     steps = [conditions(segment) for segment in earlier] + [[[claim] for claim in final]]
+    if any(len(step) > 1 for step in steps[1:-1]):
+        raise refusal("this may be one chain of arrows or two", tokens)
     pairs = []
     for at, arrow in enumerate(arrows):
         pairs += [(clause, [*chain(*steps[: at + 1])]) for clause in steps[at + 1]]
@@ -115,7 +119,8 @@ def _sorted(tokens: Sequence[Token]) -> tuple[list[list[Token]], list[Clause]]:
     found, given, is_said = list[list[Token]](), list[Clause](), False
     for breaks, clause in clauses:
         is_said |= r"\for" in breaks
-        is_range = any(map(_is_subject, split(clause[-1], RELATIONS)[0]))
+        sides, signs = split(clause[-1], RELATIONS)
+        is_range = bool(signs) and any(map(_is_subject, sides))
         goes_on = r"\for" in breaks or (is_said and r"\quad" not in breaks)
         if found and (goes_on or (is_range and (is_said or r"\and" not in breaks))):
             given.append(clause)

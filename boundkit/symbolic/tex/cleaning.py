@@ -41,7 +41,7 @@ _SAME = {
     r"\frac": r"\tfrac \dfrac \cfrac \nicefrac \sfrac \over",
     r"\binom": r"\tbinom \dbinom \choose",
     r"\dots": r"\ldots \cdots \dotsc \dotsb",
-    r"\quad": r"\qquad \hfill",
+    r"\quad": r"\qquad \hfill \eqno \leqno",
     r"\for": r"\forall",
     r"\and": r"\land",
     r"\implies": r"\Rightarrow \Longrightarrow",
@@ -154,6 +154,8 @@ def _stacked(token: Token, note: list[Token], base: list[Token]) -> list[Token]:
 def _in_font(font: Token, letters: list[Token]) -> list[Token]:
     word = "".join(x for x in letters if not _SPACE.fullmatch(x)).replace(r"\_", "_")
     word = word.replace("{", "").replace("}", "")
+    if font == r"\operatorname" and letters and _FONT.fullmatch(letters[0]):
+        return cleaned(letters)
     if font == r"\mathit" and word.isidentifier():
         return [font.but(word)]
     if word in ("E", "P", "Pr") and font not in (r"\mathcal", r"\mathscr"):

@@ -1,23 +1,24 @@
 """A display of several rows, as the single relations that it states."""
 
 import re
+from collections import deque
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import dropwhile, groupby, pairwise
 from typing import NamedTuple
 
 from ...errors import InputError
-from .clauses import BREAKS, SIGNS, Clause, claims, has_relation, punctuated
-from .cleaning import RELATIONS, VAGUE, cleaned
-from .tokens import Token, is_open, outermost, refusal, split
+from .clauses import BREAKS, REASON, SIGNS, Clause, claims, conditions, has_relation, punctuated
+from .cleaning import RELATIONS, VAGUE, cleaned, prose
+from .tokens import Token, argument, is_open, outermost, refusal, split
 
 _ARROWS = (r"\implies", r"\iff")
-_REASON = re.compile(r"\\text\{[ (\[]*(by|since|using|because|from|see)\b|\\because", re.I)
 _LABEL = re.compile(
-    r"\(?(\\(eqref|[cC]?ref|cite)\b.*|[\w*]{1,3}\)"
+    r"\(?(\\(eqref|[cC]?ref|cite)\b.*|([\w*]{1,3}|[\d.]+)\)"
     r"|\\text\{[ (\[]*([A-Z\d\\]|\w{1,3}\)|.*(inequality|bound|ity\b|definition|assumption)).*)"
 )
 _QUALIFIER = re.compile(
-    r"\b(for|if|when\w*|where|with|provided|unless|otherwise|as|on|at|some|large|small|not)\b", re.I
+    r"(?i)\b(for|if|when\w*|where|with|provided|unless|otherwise|as|on|at|some|large|small"
+    r"|eventually|not|case)\b"
 )
 
 
@@ -51,14 +52,14 @@ def _cut(before: list[Token], row: list[Token]) -> tuple[list[Token], list[Token
     tokens = punctuated([*before, *row]) if is_open(before) else [*before, *punctuated(row)]
     for place in outermost(tokens):
         token, has_begun = tokens[place], place > len(before) and has_relation(tokens[:place])
-        is_remark = _REASON.match(token) or token.startswith((r"\text{(", r"\text{ ("))
+        is_remark = REASON.match(token) or token.startswith((r"\text{(", r"\text{ ("))
         is_break = token in BREAKS and (has_begun or (place == len(before) and token == r"\for"))
         if place >= len(before) and (is_remark or is_break):
             head, tail = tokens[len(before) : place], tokens[place:]
             words = [x for x in tail if x not in (",", r"\quad", "(", "[")] or [Token()]
             text = "".join(x for x in tail if x not in (",", r"\quad"))
             is_label = _LABEL.fullmatch(text) and not has_relation(tail)
-            if (is_label or _REASON.match(words[0])) and not _QUALIFIER.search(text):
+            if (is_label or REASON.match(words[0])) and not _QUALIFIER.search(text):
                 return head, [x for x in tail[:1] if x == ","]
             return head, tail
     return tokens[len(before) :], []
@@ -70,9 +71,7 @@ def _chains(tokens: Sequence[Token], *, is_one: bool) -> Iterator[list[Token]]:
     for row, has_left, is_indented in _rows(cleaned(tokens)):
         first = row[0]
         is_unfinished = bool(chain) and (is_open(chain) or chain[-1] in (*SIGNS, *_ARROWS))
-        goes_on = (
-            is_unfinished or first in (*SIGNS, *_ARROWS, r"\for") or bool(_REASON.match(first))
-        )
+        goes_on = is_unfinished or first in (*SIGNS, *_ARROWS, r"\for") or bool(REASON.match(first))
         is_whole = has_relation(row) and has_relation(chain) and not is_unfinished
         if first == "-" and is_whole:
             goes_on = not (has_left or is_ended) and (is_indented or is_one)
@@ -88,6 +87,20 @@ def _chains(tokens: Sequence[Token], *, is_one: bool) -> Iterator[list[Token]]:
         is_ended = bool(tail)
     if chain or beside:
         yield chain + beside
+
+
+def remarks(tokens: Sequence[Token]) -> Iterator[Clause]:
+    """The relations that the steps leave out: those in reasons, in tags and over signs."""
+    notes = [[*dropwhile(lambda x: not REASON.match(x), row)] for row, *_ in _rows(cleaned(tokens))]
+    stream = deque(x for before, x in pairwise([Token(), *tokens]) if (before, x) != (r"\tag", "*"))
+    while stream:
+        if (token := stream.popleft()) in (r"\stackrel", r"\overset", r"\underset"):
+            notes.append(cleaned(argument(stream)))
+        elif token in (r"\tag", r"\footnote", r"\intertext", r"\shortintertext"):
+            notes.append([*prose(argument(stream))])
+    for note in notes:
+        for _, part in groupby(note, lambda token: token.startswith(r"\text{")):
+            yield from (clause for clause in conditions([*part]) if has_relation(clause[-1]))
 
 
 def relations(tokens: Sequence[Token], *, is_one: bool) -> Iterator[Relation]:
@@ -110,3 +123,7 @@ def relations(tokens: Sequence[Token], *, is_one: bool) -> Iterator[Relation]:
                 yield Relation(sign, [*left, sign, *right], premises, beside)
             if not signs:
                 yield Relation(claim[0], [], error=refusal("it compares no numbers", claim))
+        # A relation on a letter that stands nowhere else may be a claim, so it gets a row.
+        for *_, side in found[0][2] if r"\for" not in punctuated(chain) else ():
+            if any(x.isidentifier() and chain.count(x) == side.count(x) for x in side):
+                yield Relation(side[0], [], error=refusal("it is taken as a condition", side))

@@ -21,11 +21,6 @@ _JUMPS = ("floor", "ceil", "call", "P", "sum", "prod")
 _FLIPPED = {">": "<", ">=": "<="}
 
 
-def has_operator(node: Node) -> bool:
-    """Whether a variable is bound, or a derivative taken, inside a node."""
-    return any(part.op in (*BINDERS, "diff") for part in node.walk())
-
-
 def with_formula(node: Node, name: str, formula: Node) -> Node:
     """A node with a formula in place of a variable."""
     return swapped(Chain((node,), ()), {name: formula}).sides[0]
@@ -56,7 +51,7 @@ class Formulas(Expressions):
         """Terms of which the first ends in an operator, which may take in the others."""
         uses = [at for at, term in enumerate(terms) if at and node.label in term.names()]
         is_extreme = node.op in ("inf", "sup", "limit")
-        if not uses and (is_extreme or has_operator(terms[1])):
+        if not uses and (is_extreme or any(x.op in (*BINDERS, "diff") for x in terms[1].walk())):
             return terms
         if is_extreme and terms[0] is node:  # A constant term is the same inside and outside.
             return [make(Node("+", (body, *terms[1 : uses[-1] + 1]))), *terms[uses[-1] + 1 :]]

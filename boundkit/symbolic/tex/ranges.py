@@ -1,7 +1,6 @@
 """Conditions: comparisons, sets of numbers, and laws."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ..parser_tree import Chain, Node
@@ -39,8 +38,9 @@ def add_condition(reader: Formulas, clause: Clause, found: Reading) -> None:
     tail = clause[-1][len(first) :]
     if len(clause) > 1 and len(signs) > 1:
         raise refusal("this comma is ambiguous: give each variable its own bounds", clause[-1])
+    is_set = signs == [r"\in"] and not (rest[0][:1] in (["("], ["["]) and "," in rest[0])
     for subject in (*clause[:-1], first):
-        if not signs or signs == [r"\sim"] or (signs == [r"\in"] and not _is_interval(rest[0])):
+        if not signs or signs == [r"\sim"] or is_set:
             x = reader.read(subject)
             if x.op != "name":
                 raise refusal("expected a comparison such as \\le", subject, len(subject))
@@ -53,10 +53,6 @@ def add_condition(reader: Formulas, clause: Clause, found: Reading) -> None:
             _member(reader, reader.read(subject), rest[0], found)
         else:
             found.chains.append(reader.comparison([*subject, *tail]))
-
-
-def _is_interval(tokens: Sequence[Token]) -> bool:
-    return bool(tokens) and tokens[0] in ("(", "[") and "," in tokens
 
 
 def _member(reader: Formulas, x: Node, tokens: list[Token], found: Reading) -> None:

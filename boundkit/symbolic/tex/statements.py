@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from ...errors import InputError
-from ..parser_tree import AVERAGES, BINDERS, MAX_LENGTH, Chain, Node
+from ..parser_tree import AVERAGES, BINDERS, CONSTANTS, MAX_LENGTH, Chain, Node
 from ..sharing import bearing_on, defined_name
 from .arithmetic import Letters, bare, number
 from .clauses import Clause, claims, conditions
@@ -71,6 +71,14 @@ def read(claim: Sequence[Token], given: Sequence[Clause], names: Letters) -> Rea
             if not {(n, ">=", number("0")), (number("0"), "<=", n)} & links:
                 found.chains.append(Chain((n, number("1")), (">=",)))
         found.chains = [replace(c, sides=tuple(map(_plain, c.sides))) for c in found.chains]
+        ops = {node.op.title() for c in found.chains for side in c.sides for node in side.walk()}
+    for name in {"Gamma", "Phi"} & ops & names.numbers:
+        raise InputError(f"{name} stands both for a function and for a variable")
+    # Nobody states a range for a constant, as in 0 < e, or defines it.
+    idle = [x.label for a, _, b in links if not Chain((a, b), ()).names() for x in (a, b)]
+    defined = [a.label for a, sign, _ in links if sign in ("==", "~")]
+    for name in {*idle, *defined, *found.integers, *found.reals} & {*CONSTANTS}:
+        raise InputError(f"{name} is the constant, so give the variable another letter")
     if doubtful := names.doubtful - names.numbers:
         name = min(doubtful)
         raise InputError(
@@ -104,16 +112,13 @@ def check_letters(chains: Sequence[Chain], ranged: set[str], random: Iterable[st
     free = {name for chain in chains for name in chain.names()}
     if "i" in free - ranged:
         raise InputError("i may be the imaginary unit or an index; give it a range")
+    binders = [node for node in nodes if node.op in (*BINDERS, "diff")]
     for chain in chains[1:]:
-        if not chain.names() and Node("name", label="e") in chain.sides:
-            raise InputError("e is the constant 2.718..., so give the variable another letter")
         head, formula = chain.sides[0], chain.sides[-1]
         is_built_in = head.op in ("gamma", "Phi") and chain.relations == ("==",)
         if is_built_in and head.args[0].label in formula.names():
             raise InputError(f"{head.op.title()} is built in, so give yours another letter")
-    binders = [node for node in nodes if node.op in (*BINDERS, "diff")]
-    for chain in chains[1:]:
-        if (head := chain.sides[0]).op == "call":
+        if head.op == "call":
             binders += [Node("diff", chain.sides, x.label) for x in head.args]
     defined = set(map(defined_name, chains[1:]))
     for name in sorted(free):
@@ -133,8 +138,6 @@ def check_letters(chains: Sequence[Chain], ranged: set[str], random: Iterable[st
             raise InputError(f"{capitals[0]} may be random; give it a law or a range")
         if node.op == "diff" and node.label not in node.args[0].names():
             raise InputError(f"{node.args[0].text()[:60]} does not show its {node.label}")
-        if node.op in ("gamma", "Phi") and node.op.title() in free:
-            raise InputError(f"{node.op.title()} stands both for a function and for a variable")
 
 
 def as_text(
@@ -180,7 +183,7 @@ def read_step(
         kept: Sequence[Chain] = rest
         for _ in range(2 * bool(claim)):  # An idle definition may have been the only tie to a name.
             kept = bearing_on([first], kept, step.integers)
-        chains = [first, *kept, *(chain for chain in rest if not chain.names())]
+        chains = [first, *kept, *(c for c in rest if not (c.names() or c.is_declaration))]
         ranged = {*step.integers, *step.reals, *(x for chain in kept for x in chain.names())}
         check_letters(chains, ranged, [c.sides[0].label for c in kept if c.is_declaration])
     integers = [x for x in step.integers if any(x in chain.names() for chain in chains)]
