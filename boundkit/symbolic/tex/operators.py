@@ -14,7 +14,7 @@ Make = Callable[[Node], Node]
 INFINITY = Node("infinity", label="inf")
 
 _UPRIGHT = r"\mathrm{d}"
-_DERIVATIVE = re.compile(r"\\frac(d|\\partial|\\mathrm\{d\})\{\1")
+_DERIVATIVE = re.compile(r"\\frac(d|\\partial|\\mathrm\{d\})\{\1(?![-+])")
 _HIGHER = re.compile(r"\\frac\{(d|\\partial|\\mathrm\{d\})\^(\d)\}\{\1\w+\^\2\}")
 _COUNTERS = tuple("ijklmn")  # letters that are taken to count, so not to range over the reals
 _JUMPS = ("floor", "ceil", "call", "P", "sum", "prod")
