@@ -142,11 +142,13 @@ def _passed(
         from .falsifier.search.given import GivenSearch
 
         if given := GivenSearch.current():
-            level, rng = share_of(read_level(level), root_seed(rng), number := given.number())
+            seed = given.seeds.setdefault(number := given.number(), root_seed(rng))
+            level, rng = share_of(read_level(level), seed, number)
     verdict = check(level=level, rng=rng, detect=detect, **options)
     enough, blind = allow_undecided, False
-    if detect and isinstance(verdict, TailVerdict):  # a search has applied it to each of its tests
-        enough, blind = (verdict.detectable or 0) <= detect, not float(verdict.probability)
+    if isinstance(verdict, TailVerdict):  # a search has applied `detect` to each of its tests
+        enough = (verdict.detectable or 0) <= detect if detect else enough
+        blind = bool(detect or not verdict.trials) and not float(verdict.probability)
     rejected = verdict.status == Status.REJECTED
     if not rejected and (enough or verdict.status != Status.UNDECIDED):
         if given:

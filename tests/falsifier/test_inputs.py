@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import boundkit as bk
+from boundkit.falsifier.programs.inputs import look
 from boundkit.testing import assert_promise, assert_tail_bound
 
 
@@ -29,7 +30,7 @@ def step(rng, x):
 def test_a_failing_input_is_shrunk_and_its_miss_replays():
     verdict = bk.check_promise(step, radius=4, delta=2e-3, inputs=st.integers(690, 720))
     assert (verdict.status, verdict.input) == ("rejected", 700)
-    names = {"run": step, "x": verdict.input, "bk": bk, "np": np}
+    names = {"step": step, "x": verdict.input, "bk": bk, "np": np}
     assert eval(verdict.verdict.code, names) > 4
     assert "x = 700" in repr(verdict)
     assert verdict.verdict.level <= verdict.level / 2
@@ -90,6 +91,36 @@ def test_bad_input_is_named(arguments, message):
 def test_a_search_that_the_clock_ends_is_undecided():
     verdict = bk.check_promise(noise, radius=9, delta=0.1, inputs=st.just(1), timeout=1e-9)
     assert (verdict.status, verdict.detectable) == ("undecided", math.inf)
+
+
+def test_a_run_that_changes_its_input_is_refused():
+    def run(rng, x):
+        unsorted = x[0] > x[-1]
+        x.sort()
+        return unsorted + 0 * rng.random()
+
+    for x in ([2, 1], np.r_[0:1000, 5, 1000:2000]):
+        with pytest.raises(bk.InputError, match="changed x in place"):
+            bk.check_promise(run, radius=0.5, delta=0.1, inputs=st.just(x), timeout=1)
+
+
+def test_an_input_that_misses_without_a_draw_is_a_counterexample():
+    def run(rng, x):
+        return noise(rng, 1) if x else 9
+
+    verdict = bk.check_promise(run, radius=5, delta=0.1, inputs=st.integers(0, 2))
+    assert (verdict.status, verdict.input) == ("rejected", 0)
+
+
+def test_a_quick_look_stops_at_the_deadline():
+    calls = []
+    look(lambda rng: calls.append(1) or rng.normal(), 9, 1e-9, 0, deadline=0)
+    assert len(calls) < 50
+
+
+def test_a_crash_comes_with_a_call_that_takes_the_input():
+    with pytest.raises(bk.InputError, match=r"call noise\(np.*\), x\) \(with x = 'a'\)"):
+        bk.check_promise(noise, radius=1, delta=0.1, inputs=st.just("a"))
 
 
 # Inside `@given`.
@@ -179,3 +210,47 @@ def test_an_input_that_shows_no_tail_is_set_aside_but_not_all_can_be():
     guard(st.sampled_from([0, 1]))
     with pytest.raises(AssertionError, match="short of detect"):
         guard(st.integers().map(lambda _: 0))
+
+
+def program_guard(scale, shift, **options):
+    run = (lambda rng: shift + noise(rng, scale)) if scale else lambda rng: shift
+    assert_promise(run, radius=5, delta=0.1, **options)
+
+
+def tail_guard(scale, shift, **options):
+    assert_tail_bound(
+        lambda x: shift + scale * x[:, 0], "norm()", n=1, radius=5, delta=0.1, **options
+    )
+
+
+@pytest.mark.parametrize("guard", [program_guard, tail_guard])
+@pytest.mark.parametrize("detect", [None, 5])
+def test_an_input_with_a_constant_error_is_set_aside_unless_it_misses(guard, detect):
+    def run_test(constant):
+        @settings(**QUIET)
+        @given(st.sampled_from([(0, constant), (1, 0)]))
+        def test(case):
+            guard(*case, detect=detect)
+
+        test()
+
+    run_test(0)
+    with pytest.raises(AssertionError, match="about 1,"):
+        run_test(9)
+
+
+def test_a_replayed_example_is_no_new_test_though_its_seed_comes_from_a_generator():
+    rng, messages = np.random.default_rng(0), []
+
+    @settings(**QUIET)
+    @given(st.booleans())
+    def test(_):
+        try:
+            assert_promise(partial(noise, scale=1), radius=0, delta=0.1, rng=rng)
+        except AssertionError as error:
+            messages.append(str(error))
+            raise
+
+    with pytest.raises(AssertionError):
+        test()
+    assert len(set(messages)) <= 2 < len(messages)

@@ -156,7 +156,8 @@ class PromiseCheck(TailCheck):
         self.experiment.replay(*self.experiment.first)
 
     def _flaw(self, rng: np.random.Generator) -> str:
-        return self.experiment.flaw
+        # A run that draws nothing and misses is a sure miss.
+        return "" if self.experiment.first[1] > self.claim.clear else self.experiment.flaw
 
     @property
     def steers(self) -> bool:

@@ -1,9 +1,9 @@
 """A search over a program's inputs: steer towards the worst, test it, and shrink it."""
 
 import math
+import sys
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from functools import partial
+from dataclasses import dataclass, field
 from textwrap import indent
 from typing import Any, NamedTuple
 
@@ -22,7 +22,7 @@ from ..tail.rare import MIN_DELTA
 from ..tail.simulation import simulate
 from ..tail.verdict import Interrupted
 from . import rare
-from .program import Program
+from .program import AtInput, Program
 
 EXAMPLES = 50
 
@@ -41,18 +41,20 @@ class Look(NamedTuple):
     score: float
 
 
-def look(run: Callable[..., Any], radius: float, delta: float, seed: int) -> Look:
+def look(
+    run: Callable[..., Any], radius: float, delta: float, seed: int, deadline: float = math.inf
+) -> Look:
     """A quick look at one promise, to rank it. It is no test, and so it may be biased."""
     rng, delta = stream(seed, 0, 0), max(delta, MIN_DELTA)
     program = Program.of(run, rng)
     if program.flaw:  # its one error is all there is to see
-        missed = program.errors(program.draw(1, rng), rng)[0] > radius
-        return Look(True, 1 - math.log(delta)) if missed else Look(False, -1)
-    routes, depth = [simulate(program, _PLAIN_RUNS, rng)], 1.0
+        return Look(True, 1 - math.log(delta)) if program.first[1] > radius else Look(False, -1)
+    routes, depth = [simulate(program, _PLAIN_RUNS, rng, deadline)], 1.0
     if program.n:  # some draws are recorded
-        limits: Any = {"floor": delta, "trials": _LOOK_RUNS, "deadline": math.inf}
+        limits: Any = {"floor": delta, "trials": _LOOK_RUNS, "deadline": deadline}
         pilot = rare.pilot(program, radius=radius, count=rare.CHAINS, rng=rng, **limits)
-        wild = rare.WildDraws(program, min(4 * (program.n + 64), _LOOK_RUNS // 20)).run(rng)
+        turns = min(4 * (program.n + 64), _LOOK_RUNS // 20)
+        wild = rare.WildDraws(program, turns).run(rng, deadline)
         routes, depth = [*routes, pilot.weighted, *([wild] if wild else [])], pilot.depth
     if (tail := max(route.tail(radius) for route in routes)) > delta:
         return Look(True, 1 + math.log(tail / delta))
@@ -88,8 +90,7 @@ class InputVerdict(Displayed, Verdict):
             lines.append(f"  For {self.shallow} of them, the error stopped rising short of delta.")
         if self.verdict is not None:
             role = "It is" if self.status == Status.REJECTED else "The closest call is"
-            with np.printoptions(floatmode="unique"):
-                lines += [f"{role} x = {self.input!r}", indent(repr(self.verdict), "  ")]
+            lines += [f"{role} x = {_in_full(self.input)}", indent(repr(self.verdict), "  ")]
         return [Verbatim("\n".join([*lines, self.reason] if self.reason else lines))]
 
 
@@ -132,11 +133,14 @@ class InputSearch:
     def _fails(self, x: Any) -> bool:
         spare = len(self.cases) < self.budget.trials + _SHRINK_LOOKS and self._time_left() > 0
         if (key := choices_so_far()) not in self.cases and spare and not self.failure:
+            before = _in_full(x)
             try:
                 self._try(key, x)
             except InputError as error:  # which Hypothesis would take for a failure to shrink
                 self.failure = FunctionError(f"{error} (with x = {quoted(x, 200)})")
                 self.failure.__cause__ = error.__cause__
+            if _in_full(x) != before:  # so later runs had another input
+                self.failure = FunctionError("run changed x in place; let it work on a copy")
         if key in self.cases:
             hypothesis.target(self.cases[key][2].score)
         if failed := key in self.tested and self._rejected(key):
@@ -147,7 +151,7 @@ class InputSearch:
         """Look at an input, and test it if it seems to fail."""
         radius = call("the radius", self.radius, x) if callable(self.radius) else self.radius
         radius = double(radius, "radius")
-        seen = look(partial(_at, self.run, x), radius, self.delta, self.seed)
+        seen = look(AtInput(self.run, x), radius, self.delta, self.seed, self.budget.deadline)
         self.cases[key] = x, radius, seen
         self.budget.spend(1)
         if seen.score >= self.bar:
@@ -163,19 +167,19 @@ class InputSearch:
             (x, radius, _), left = self.cases[key], max(self._time_left(), 1e-3)
             level, seed = share_of(self.level, self.seed, len(self.tested) + 1)
             options = {"level": level, "rng": seed, "timeout": left if left < math.inf else None}
-            self.tested[key] = self.check(partial(_at, self.run, x), radius=radius, **options)
+            self.tested[key] = self.check(AtInput(self.run, x), radius=radius, **options)
         return bool(self.tested[key].status == Status.REJECTED)
 
     def _verdict(self, reason: str) -> InputVerdict:
         weak = [key for key, x in self.tested.items() if (x.detectable or 0) > (self.detect or 0)]
         key = self.found or max(weak or self.tested, key=lambda k: self.cases[k][2], default="")
-        status = Status.UNDECIDED if reason or weak else Status.SURVIVED
+        passed = Status.UNDECIDED if reason or weak else Status.SURVIVED
+        status = Status.REJECTED if self.found else passed
         x, verdict = self.cases[key][0] if key else None, self.tested.get(key)
-        if self.found and verdict is not None:
-            status, verdict = Status.REJECTED, replace(verdict, code=f"{verdict.code[:-1]}, x)")
         seen = len(self.cases), sum(not each.deep for *_, each in self.cases.values())
         return InputVerdict(status, x, verdict, *seen, self.level, self.seed, reason)
 
 
-def _at(run: Callable[..., Any], x: Any, generator: np.random.Generator) -> Any:
-    return run(generator, x)
+def _in_full(x: Any) -> str:
+    with np.printoptions(floatmode="unique", threshold=sys.maxsize):
+        return repr(x)

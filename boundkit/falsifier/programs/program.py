@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -42,6 +43,17 @@ class Findings:
 
 
 _FINDINGS: ContextVar[Findings | None] = ContextVar("findings", default=None)
+
+
+@dataclass(frozen=True)
+class AtInput:
+    """A function `run(rng, x)` with x fixed."""
+
+    run: Callable[..., Any]
+    x: Any
+
+    def __call__(self, generator: np.random.Generator) -> Any:
+        return self.run(generator, self.x)
 
 
 @dataclass(frozen=True)
@@ -114,32 +126,36 @@ class Program(Experiment):
         """Refuse a function that gives another error, or draws otherwise, from the same tape."""
         again = DrawTape(*tape.moves)
         second = self._error(again)
-        if not math.isclose(error, second, rel_tol=_ROUNDING) or again.used != tape.used:
+        alike = (again.used, again.values) == (tape.used, tape.values)
+        if not alike or not math.isclose(error, second, rel_tol=_ROUNDING):
+            how = f"gave {error:.9g} and then {second:.9g}" if alike else "drew another amount"
             raise FunctionError(
-                f"run did not repeat itself on the same draws (it gave {error:.9g} and then "
-                f"{second:.9g}), so its runs may not be independent; take all randomness from rng, "
-                "never from np.random, random or the clock, and keep no state between calls"
+                f"run did not repeat itself on the same draws (it {how}), so its runs may not be "
+                "independent; take all randomness from rng, never from np.random, random or the "
+                "clock, and keep no state between calls"
             )
 
     def code(self, tape: DrawTape) -> str:
         """Python that repeats a run."""
-        plain, name = tape.moves[0].kind == PLAIN, getattr(self.error, "__name__", "")
+        run, x = (self.error.run, ", x") if isinstance(self.error, AtInput) else (self.error, "")
+        plain, name = tape.moves[0].kind == PLAIN, getattr(run, "__name__", "")
         rng = f"np.random.default_rng({tape.seed})" if plain else f'bk.replay("{tape.encode()}")'
-        return f"{name if name.isidentifier() else 'run'}({'rng=' * self.takes_rng}{rng})"
+        return f"{name if name.isidentifier() else 'run'}({'rng=' * self.takes_rng}{rng}{x})"
 
     def _error(self, tape: DrawTape) -> float:
         rng = Recorder(tape)
         try:
-            if self.takes_rng:
-                return _number(call(self.role, self.error, rng=rng))
-            return _number(call(self.role, self.error, rng))
+            run = partial(call, self.role, self.error)
+            found = _number(run(rng=rng) if self.takes_rng else run(rng))
         except Endless:
             raise FunctionError(
                 f"run does not stop drawing: the limits for one run are {MAX_CALLS:.0e} calls of "
-                f"rng and {MAX_VALUES:.0e} numbers"
+                f"rng and {MAX_VALUES:.0e} numbers; to see it, call {self.code(tape)}"
             ) from None
         except FunctionError as error:
             raise FunctionError(f"{error}; to see it, call {self.code(tape)}") from error.__cause__
+        # With NumPy's bits a program can go back to earlier draws, but not to recorded ones.
+        return -math.inf if tape.used and "bit_generator" in tape.lost else found
 
 
 def _number(result: Any) -> float:

@@ -5,14 +5,16 @@ import math
 import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
+from ..tail.experiment import MAX_VALUES
 from . import methods
 from .methods import LAWS, Draws
-from .tape import PLAIN, UNIFORM, DrawTape, Track
+from .tape import PLAIN, UNIFORM, DrawTape, Endless, Track
 
 _BLOCK = 32
 _LARGE = 500
@@ -78,8 +80,10 @@ def _singles(tape: DrawTape, track: Track) -> Iterator[float]:
 def _like(name: str, /, size: Any = None, **given: Any) -> Any:
     """NumPy's result. For a large one with plain parameters, a single draw shows its form."""
     rehearse = getattr(_REHEARSAL, name)
-    large = (math.prod(size) if type(size) is tuple else size if type(size) is int else 0) > _LARGE
-    if large and all(x is None or isinstance(x, int | float | type) for x in given.values()):
+    count = math.prod(size) if type(size) is tuple else size if isinstance(size, Integral) else 0
+    if count > MAX_VALUES:  # a size that comes from a wild draw could fill the memory
+        raise Endless
+    if count > _LARGE and all(isinstance(x, int | float | type | None) for x in given.values()):
         return np.empty(size, rehearse(size=1, **given).dtype)
     return rehearse(size=size, **given)
 

@@ -46,10 +46,20 @@ class _Entries:
     reach: float = 10  # of a wild entry, in standard deviations
 
 
+def _stirred(u: Array) -> Array:
+    """Rounding favours an even last bit, which `int(u * 2**53) % 2` reads. This undoes itself."""
+    word = u.view(np.uint64)
+    return (word ^ (word >> 16 ^ word >> 20) & 15).view(float)
+
+
 _ENTRIES = (
     _Entries(np.random.Generator.standard_normal, np.asarray, np.asarray),
-    # Doubles near 1 cannot resolve a longer reach.
-    _Entries(np.random.Generator.random, ndtri, lambda z: np.minimum(ndtr(z), 1 - 2**-53), 7.5),
+    _Entries(
+        np.random.Generator.random,
+        lambda u: ndtri(_stirred(u)),
+        lambda z: _stirred(np.minimum(ndtr(z), 1 - 2**-53)),
+        reach=7.5,  # doubles near 1 cannot resolve a longer one
+    ),
     _Entries(
         np.random.Generator.standard_exponential, lambda e: -ndtri_exp(-e), lambda z: -log_ndtr(-z)
     ),

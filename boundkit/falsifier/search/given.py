@@ -21,6 +21,7 @@ class GivenSearch:
     """One run of one test. An example that Hypothesis replays is treated as it was before."""
 
     numbers: dict[tuple[str, int], int] = field(default_factory=dict)
+    seeds: dict[int, int] = field(default_factory=dict)  # a generator would give a replay another
     set_aside: dict[int, bool] = field(default_factory=dict)
     made: int = 0
     passed: bool = False

@@ -21,8 +21,8 @@ from . import exact, power, rare
 from .experiment import Counts, Experiment
 from .medians import GroupMissCount, Median
 from .probe import Habits, probe
-from .simulation import MissCount, chunks, tally_chunk
-from .verdict import BITS, Conclusion, TailVerdict
+from .simulation import MissCount, chunks, simulate, tally_chunk
+from .verdict import BITS, Conclusion, TailVerdict, estimated
 
 METHODS = ("auto", "exact", "simulation", "splitting", "importance")
 
@@ -31,6 +31,7 @@ _VALUES_PER_SECOND = 5e7
 _FOR_EVER = 1e9  # seconds; it stands for no timeout, so that a part of it is a number
 _FIRST_VALUES = 2 * 10**6  # drawn in a first, brief simulation
 _PLENTY_OF_MISSES = 10
+_REPEATS = 2  # trials that are looked at, where all repeat
 _COMMON = 1e-4  # above this delta, plain simulation is as quick as any method
 _DEPTH = 1e-12  # how far below delta a pilot looks for the radius
 _DEPTH_FOR_POWER = 1e-4  # the same, where only a stated power is asked for
@@ -90,7 +91,10 @@ class TailCheck:
         """Try the methods in turn, until one decides or the budget ends."""
         rng, median = stream(self.seed, _CHECKS), self.claim.median
         if flaw := self._flaw(rng):
-            self.computed = replace(self.plain.conclusion(), needed=None, reason=flaw)
+            # The trials repeat, so they test nothing. But a miss among them must not look like 0.
+            missed = simulate(self.experiment, _REPEATS, rng).tail(self.claim.radius)
+            found = estimated(Status.UNDECIDED, missed, 0, 0, 1, "simulation")
+            self.computed = replace(found, reason=flaw)
             return
         if median:
             median.check(rng)

@@ -157,6 +157,32 @@ def test_a_program_that_seeds_itself_is_undecided():
     assert "draws nothing from rng" in verdict.reason
 
 
+def test_a_program_that_rewinds_its_bits_is_not_rejected():
+    def run(rng):
+        return abs(rng.normal() - np.random.default_rng(rng.bit_generator.seed_seq).normal())
+
+    verdict = bk.check_promise(run, radius=0, delta=1e-9, trials=3000)
+    assert (verdict.status, verdict.lost) == ("undecided", ("bit_generator",))
+
+
+def test_a_size_that_would_fill_the_memory_is_refused_before_it_is_drawn():
+    def run(rng):
+        return rng.normal(size=np.int64(10**14 if rng.normal() > 6 else 1))[0]
+
+    with pytest.raises(bk.InputError, match=r"does not stop drawing.*bk\.replay"):
+        bk.check_promise(run, radius=9, delta=1e-9, trials=3000, method="importance")
+
+
+def drawn_once():
+    kept = []
+
+    def run(rng):
+        kept[:] = kept or [rng.normal()]
+        return kept[0] + 0 * rng.random()
+
+    return run
+
+
 def drifting(after):
     calls = itertools.count()
     return lambda rng: rng.random() + (next(calls) > after) / 2
@@ -171,6 +197,7 @@ def drifting(after):
         lambda: lambda rng: np.random.default_rng().random(),
         lambda: drifting(0),
         lambda: drifting(40),
+        drawn_once,
     ],
 )
 def test_randomness_from_elsewhere_and_kept_state_are_refused(make):

@@ -343,3 +343,10 @@ def test_no_entry_depends_on_how_far_a_tape_was_read():
             tape = tape.moved(move)
         grown, whole = tape.read((law, 0), 300), DrawTape(*moves).read((law, 0), 1000)
         np.testing.assert_array_equal(grown, whole[:300])
+
+
+@pytest.mark.parametrize("notch", [0, 8, 40])
+def test_the_last_bits_of_a_nudged_uniform_are_fair(notch):
+    """A subclass of `random.Random` that has only `random` makes its choices from them."""
+    words = (recorded(1, Move(2, NUDGE, notch)).random(10**5) * 2**53).astype(np.int64)
+    assert stats.chisquare(np.bincount(words % 16)).pvalue > FALSE_ALARM
