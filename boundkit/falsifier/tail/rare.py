@@ -155,8 +155,11 @@ class RareEstimates:
     def detectable(self) -> float:
         """About the least tail that they would have rejected."""
         least = power.of_runs(self.kept, self.allowed, self.level)
-        # They have not detected the tail that they see, if they have not rejected it.
-        return least if self.status() == Status.REJECTED else max(least, self.mean()[0])
+        if self.status() == Status.REJECTED or (mean := self.mean()[0]) <= self.allowed:
+            return least
+        # They see a violation and cannot reject it. It may be of a kind that few runs reach.
+        limit = e_values.estimate_limit(self.estimates, self.level)
+        return max(least, mean * self.allowed / limit) if limit else math.inf
 
     def status(self) -> Status:
         found = e_values.estimate_evidence(self.estimates, math.log(self.allowed))

@@ -1,12 +1,15 @@
 """A verdict says what it could have detected, and an assertion can require that power."""
 
 import math
+from fractions import Fraction
 
 import numpy as np
 import pytest
 from scipy import stats
 
 import boundkit as bk
+from boundkit.falsifier.tail.experiment import WeightedErrors
+from boundkit.falsifier.tail.rare import RareEstimates
 from boundkit.testing import assert_promise, assert_survives, assert_tail_bound
 
 
@@ -80,6 +83,15 @@ def test_no_power_is_claimed_where_no_method_can_follow_the_error(error, p, radi
         with pytest.raises(AssertionError, match=r"^undecided") as failure:
             assert_tail_bound(error, p, n=20, radius=radius, delta=1e-9, trials=10**5, **options)
         assert "estimated" not in str(failure.value)
+
+
+def test_a_violation_that_one_run_alone_has_seen_takes_the_estimate_away():
+    runs = RareEstimates("splitting", 9, Fraction(1, 10**9), 1e-6)
+    for _ in range(50):
+        runs.add(WeightedErrors(np.array([0.0, 5]), np.array([1, 2e-9]), 2))
+    assert runs.detectable() < 10e-9
+    runs.add(WeightedErrors(np.array([0.0, 10]), np.array([1, 1e-7]), 2))
+    assert runs.detectable() > 1e-3
 
 
 def test_a_promise_broken_a_thousandfold_passes_neither_by_default_nor_with_detect():
