@@ -90,7 +90,8 @@ class InputVerdict(Displayed, Verdict):
             lines.append(f"  For {self.shallow} of them, the error stopped rising short of delta.")
         if self.verdict is not None:
             role = "It is" if self.status == Status.REJECTED else "The closest call is"
-            lines += [f"{role} x = {_in_full(self.input)}", indent(repr(self.verdict), "  ")]
+            with np.printoptions(floatmode="unique"):
+                lines += [f"{role} x = {self.input!r}", indent(repr(self.verdict), "  ")]
         return [Verbatim("\n".join([*lines, self.reason] if self.reason else lines))]
 
 

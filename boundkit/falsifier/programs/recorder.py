@@ -5,7 +5,6 @@ import math
 import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -80,7 +79,8 @@ def _singles(tape: DrawTape, track: Track) -> Iterator[float]:
 def _like(name: str, /, size: Any = None, **given: Any) -> Any:
     """NumPy's result. For a large one with plain parameters, a single draw shows its form."""
     rehearse = getattr(_REHEARSAL, name)
-    count = math.prod(size) if type(size) is tuple else size if isinstance(size, Integral) else 0
+    shape: Any = (size,) if isinstance(size, int | np.integer) else size
+    count = math.prod(shape) if type(shape) is tuple else 0
     if count > MAX_VALUES:  # a size that comes from a wild draw could fill the memory
         raise Endless
     if count > _LARGE and all(isinstance(x, int | float | type | None) for x in given.values()):
