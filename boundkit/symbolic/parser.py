@@ -329,7 +329,7 @@ def parse_statement(
         assumed, whole = read_assumptions(symbolic)
         chains += [chain for chain in assumed if chain not in chains[1:]]
         integers += whole
-    conditions = tuple(_declaring([finite for chain in chains[1:] for finite in _finite(chain)]))
+    conditions = tuple(finite for chain in _declaring(chains[1:]) for finite in _finite(chain))
     if shared:
         conditions = bearing_on(chains[:1], conditions, integers)
         integers = [x for x in integers if x in Statement(chains[0], conditions).variables]
@@ -343,7 +343,7 @@ def parse_statement(
     check_scopes(statement)
     indices = {node.label for node in nodes if node.op in ("sum", "prod")} - set(variables)
     integers = [name for name in integers if name not in indices]
-    if set(variables) & set(_INFINITIES):
+    if any(node.label in _INFINITIES and node.op != "infinity" for node in nodes):
         raise InputError("infinity may only end a range or a condition, as in 0 < x < inf")
     if len(variables) > MAX_VARIABLES:
         raise InputError(f"there are more variables than the limit of {MAX_VARIABLES}")

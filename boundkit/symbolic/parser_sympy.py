@@ -113,6 +113,7 @@ class SympyReader:
             if not a.is_infinite and str(direction) != "+-":  # SymPy's default is from the right
                 node = _from_one_side(node, name, end, str(direction) == "+")
             return Node("limit", (node, end), name)
+        is_counted = not isinstance(expr, sympy.Integral)
         for x, *rest in expr.args[1:]:
             name = self._bound(expr, x)
             if isinstance(expr, sympy.Derivative):
@@ -122,8 +123,10 @@ class SympyReader:
                     node = Node("diff", (node,), name)
             elif len(rest) != 2:
                 raise InputError(f"{quoted(expr)} needs both ends of its range")
-            elif not isinstance(expr, sympy.Integral) and (rest[1] - rest[0] + 1).is_negative:
+            elif is_counted and (rest[1] - rest[0] + 1).is_negative:
                 raise InputError(f"{quoted(expr)} runs backwards, which SymPy does not call empty")
+            elif is_counted and any(u.is_finite and u.is_noninteger for u in rest):
+                raise InputError(f"an end of {quoted(expr)} is no integer: use floor or ceiling")
             else:
                 node = Node(_RANGED[type(expr)], (node, *(self._end(x, depth) for x in rest)), name)
         return node
@@ -132,7 +135,7 @@ class SympyReader:
         """The name of an operator's variable, which no other symbol inside it may have."""
         if not x.is_Symbol or (x.is_integer and isinstance(expr, sympy.Limit)):
             raise InputError(f"{quoted(x)} is not a real variable, in {quoted(expr)}")
-        symbols_of([expr.args[0], x])
+        symbols_of(expr.args)
         return self.read(x).label
 
     def _end(self, expr: Any, depth: int) -> Node:

@@ -37,7 +37,6 @@ def test_only_the_first_equation_on_a_function_defines_it():
         ["f(x) == x^2", "f(a) == f(-a)"],
         ["f(x) == x^2", "f(2) == a*f(1)"],
         ["f(a) < inf", "f(x) == 1/x"],
-        ["f(x) == x^2 < inf", "f(a) == 1"],
     ],
 )
 def test_a_statement_with_conditions_on_a_function_reads_back_as_itself(where):
@@ -62,6 +61,8 @@ def test_an_index_may_be_named_as_an_integer():
         ("limit(x, x) > 0", [], "a variable and a point"),
         ("diff(x, x, 2) > 0", [], "takes a formula and a variable"),
         ("sum(inf, k, 1, 2) > 0", [], "infinity may only end"),
+        ("sum(sum(k, k, 1, oo), oo, 1, 2) > 0", [], "infinity may only end"),
+        ("f(1) > 0", ["f(x) == log(x) < inf"], "has no definition"),
         ("sum(e, e, 1, 2) > 0", [], "has a meaning already"),
         ("E[integral(X, X, 0, 1)] > 0", ["X ~ norm"], "has a meaning already"),
         ("sum(a, k, 1, 2) > 0", ["a == 1/k"], "a depends on k"),

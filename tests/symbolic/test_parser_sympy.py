@@ -38,6 +38,8 @@ def test_an_operator_is_read_as_its_text_is(expr, text):
     [
         (Integral(x, x), "both ends"),
         (Sum(k, (k, 5, 1)), "backwards"),
+        (Sum(k, (k, sympy.S.Half, 3)), "no integer"),
+        (Sum(1, (x, 1, k), (sympy.Dummy("k"), 1, 2)), "two different"),
         (Derivative(exp(x), (x, n)), "order"),
         (Derivative(exp(x), (x, 1000)), "order"),
         (Limit(exp(k), sympy.Symbol("m", integer=True), oo), "not a real variable"),

@@ -3,7 +3,6 @@
 To every other part of the checker, an operator is an unknown function of its free variables, which
 are its `args`. It is defined where its ends are, its body is throughout its range, and it
 converges. For an infimum or a supremum, that means a range that is not empty and a finite value.
-A product must converge from each index on, so that a factor 0 hides no divergence.
 A limit is always at infinity, and its body need only be defined from some point on.
 """
 
