@@ -5,10 +5,12 @@ import pytest
 from boundkit import InputError, verify
 from boundkit.checker.algebra.polynomials import cancel, factor
 from boundkit.checker.algebra.terms import ONE, ZERO, total
+from boundkit.checker.analysis.enclosures import value
 from boundkit.checker.budget import OutOfTimeError, budget
 from boundkit.checker.certificate import Certificate, write
 from boundkit.checker.goals import POSITIVE, Condition, Goal, Step
 from boundkit.checker.replay import Cited
+from boundkit.checker.rules.operators import defined, operator_of
 from tests.checker.notation import B, T
 
 
@@ -22,6 +24,18 @@ def test_each_look_through_a_large_term_counts_as_work():
     f, box = total((T("x") ** k, 1) for k in range(500)), B("x(0,1)")
     with budget(work=0.01), pytest.raises(OutOfTimeError):
         [Cited(()).require_defined(ZERO, box, f) for _ in range(100)]
+
+
+def test_each_look_through_a_goal_with_an_operator_counts_as_work():
+    kernel = T("sum(1/k, k, 1, x)")
+    goal = Goal(total((T("x") ** k, 1) for k in range(500)) + kernel, B("x(0,1)"))
+    for look in (lambda: operator_of(goal, kernel), lambda: list(defined(ZERO, goal))):
+        with budget(work=0.01), pytest.raises(OutOfTimeError):
+            [look() for _ in range(1000)]
+
+
+def test_a_sum_whose_end_is_too_large_to_write_out_has_no_ball():
+    assert not value(T("sum(sin(k), k, 1, 2^(10^12))"), {}).is_finite()
 
 
 def test_large_weights_count_as_work():

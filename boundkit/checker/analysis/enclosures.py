@@ -183,6 +183,8 @@ def ball_sign(x: arb) -> int | None:
 def _term_by_term(operator: Any, point: dict[str, arb]) -> arb:
     """A sum or a product of finitely many terms. A search, which tries many points, has few."""
     low, high = (value(x, point) if isinstance(x, Term) else _NAN for x in operator.ends)
+    if not abs(low) + abs(high) < 2**4096:  # FLINT would try to write out 2^(10^12)
+        return _NAN
     first, last = low.ceil().unique_fmpz(), high.floor().unique_fmpz()
     most = 10**7 if clock.patient or not clock.running else 400 if point else 50_000
     if first is None or last is None or (last - first) * operator.body.size > most:

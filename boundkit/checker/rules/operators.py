@@ -8,6 +8,7 @@ from ..algebra import functions
 from ..algebra.functions import Limit, absolute
 from ..algebra.operators import Operator, bind, converges, near, operators, written_out
 from ..algebra.terms import ONE, ZERO, Term, total, variable
+from ..budget import tick
 from ..goals import NONNEGATIVE, NONZERO, POSITIVE, Box, Condition, Goal, Span
 from ..ranges import may_diverge, ranges
 from .cases import possible_signs
@@ -17,7 +18,9 @@ from .ties import is_integer
 
 def operator_of(goal: Goal, kernel: Term, *kinds: str) -> Operator:
     """The kernel, which must be an operator of the goal. So it is defined wherever it matters."""
-    found = operators(goal.f, *(condition.term for condition in goal.given))
+    terms = [goal.f, *(condition.term for condition in goal.given)]
+    tick(sum(len(f.nodes) for f in terms) // 20)
+    found = operators(*terms)
     require(kernel in found and (not kinds or kernel.op in kinds), "the goal has no such operator")
     assert isinstance(kernel, Operator)
     return kernel
@@ -71,6 +74,7 @@ def defined(g: Term, goal: Goal, *others: Term) -> Iterator[Goal]:
     """Goals by which g is defined wherever the goal's own term and the others are."""
     require(g.names <= set(goal.box.names), "a term has a variable that it may not have")
     known = {node for f in (goal.f, *others, *(c.term for c in goal.given)) for node in f.nodes}
+    tick(len(known) // 20)
     for node in (node for node in g.nodes if node not in known):
         if isinstance(node, Operator):
             name = goal.box.fresh("k")
