@@ -106,10 +106,10 @@ def test_a_domain_is_not_called_empty_on_a_proof_that_the_checker_rejects(monkey
 
 
 def test_a_proof_by_a_rule_that_the_checker_lacks_says_so(monkeypatch):
-    cheat(monkeypatch, "induction")
+    cheat(monkeypatch, "intuition")
     decision = prove("exp(x) >= 1 + x")
     assert (decision.status, decision.checked, decision.certificate) == ("proved", False, None)
-    assert decision.reason == "Not checked: the checker has no rule induction."
+    assert decision.reason == "Not checked: the checker has no rule intuition."
 
 
 @pytest.mark.parametrize("name", ["x" * 6000, "π", "x\u0304"], ids=["long", "pi", "bar"])
