@@ -128,8 +128,18 @@ class SympyReader:
             elif is_counted and any(u.is_finite and u.is_noninteger for u in rest):
                 raise InputError(f"an end of {quoted(expr)} is no integer: use floor or ceiling")
             else:
-                node = Node(_RANGED[type(expr)], (node, *(self._end(x, depth) for x in rest)), name)
+                node = self._ranged(_RANGED[type(expr)], node, name, rest, depth)
         return node
+
+    def _ranged(self, op: str, body: Node, name: str, ends: list[Any], depth: int) -> Node:
+        """Where its ends are reversed, SymPy's sum is minus the sum between them."""
+        low, high = ends
+        node = Node(op, (body, self._end(low, depth), self._end(high, depth)), name)
+        if op == "integral" or sympy.oo in (-low, high) or (high - low + 1).is_nonnegative:
+            return node
+        self.count += 2 * sum(1 for _ in body.walk())
+        back = Node(op, (body, self._end(high + 1, depth), self._end(low - 1, depth)), name)
+        return Node("+", (node, Node("neg", (back,)))) if op == "sum" else Node("/", (node, back))
 
     def _bound(self, expr: Any, x: Any) -> str:
         """The name of an operator's variable, which no other symbol inside it may have."""

@@ -4,6 +4,7 @@ import pytest
 import sympy
 from sympy import Derivative, Integral, Limit, Product, Sum, exp, log, oo
 
+import boundkit as bk
 from boundkit import InputError
 from boundkit.symbolic.parser import parse_statement
 
@@ -18,8 +19,8 @@ def read(expr):
     ("expr", "text"),
     [
         (Sum(x / k**2, (k, 1, oo)), "sum(x/k^2, k, 1, inf)"),
-        (Sum(j, (j, 1, k), (k, 1, n)), "sum(sum(j, j, 1, k), k, 1, n)"),
-        (Product(k, (k, 1, n)), "prod(k, k, 1, n)"),
+        (Sum(j, (j, k, oo), (k, 1, 3)), "sum(sum(j, j, k, inf), k, 1, 3)"),
+        (Product(k, (k, 1, n)), "prod(k, k, 1, n)/prod(k, k, 1 + n, 0)"),
         (Integral(exp(x), (x, -oo, y)), "integral(exp(x), x, -inf, y)"),
         (Derivative(x**y, x, 2, y), "diff(diff(diff(x^y, x), x), y)"),
         (Limit(y / x, x, oo), "limit(y/x, x, inf)"),
@@ -31,6 +32,13 @@ def read(expr):
 )
 def test_an_operator_is_read_as_its_text_is(expr, text):
     assert read(expr) == parse_statement(f"{text} >= 0")
+
+
+def test_a_sum_whose_ends_may_be_reversed_has_the_value_that_sympy_gives_it():
+    m = sympy.Symbol("m", integer=True)
+    total = Sum(k, (k, 1, m))
+    assert total.subs(m, -3).doit() == 3
+    assert bk.prove(sympy.Eq(total, 3), "m == -3").status == "proved"
 
 
 @pytest.mark.parametrize(
