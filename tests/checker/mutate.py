@@ -23,7 +23,7 @@ NAMES = ["replay", "goals", "points", "translate", "facts"]
 NAMES += ["analysis/limits", "analysis/series", "analysis/smoothing"]
 FILES = [*sorted(CHECKER.glob("rules/*.py")), *(CHECKER / f"{name}.py" for name in NAMES)]
 TESTS = ("test_rules.py", "test_conditions.py", "test_integral_rules.py")
-TESTS += ("test_extremum_rules.py", "test_sum_rules.py")
+TESTS += ("test_extremum_rules.py", "test_sum_rules.py", "test_undefined_operators.py")
 
 
 def is_requirement(node):

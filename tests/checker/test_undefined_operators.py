@@ -80,3 +80,9 @@ def test_a_condition_does_not_say_that_the_factors_of_its_mean_converge():
 def test_a_mean_of_variables_without_a_law_is_refused(where):
     with pytest.raises(bk.InputError, match=r"nothing in 'E\[X\^2\]' is random"):
         bk.prove("E[X^2] == E[X]^2", where)
+
+
+def test_an_end_may_be_an_operator_with_no_variables():
+    area = "integral(exp(t^3), t, 0, 1)"
+    decision = bk.prove(f"integral(2*x, x, 0, {area}) == {area}^2")
+    assert (decision.status, decision.checked) == ("proved", True)
