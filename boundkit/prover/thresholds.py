@@ -13,7 +13,7 @@ from ..checker.analysis.rationals import beside, middle, rational
 from ..checker.budget import OutOfTimeError, StuckError, share
 from ..checker.goals import Span
 from ..checker.points import Point
-from ..checker.problem import pose
+from ..checker.problem import EmptyDomainError, pose
 from ..errors import InputError, quoted
 from ..numerics.balls import as_fraction
 from ..symbolic.parser import parse_statement
@@ -84,7 +84,7 @@ def find_threshold(statement: Statement, name: str) -> Decision:
     trial: fmpq | None = least.value if least.op == "num" else fmpq(beside(least, -1).floor())
     low, high, guesses = None, None, _GUESSES
     best = Decision(Status.UNDECIDED, statement, "The budget ran out before work began.")
-    with suppress(OutOfTimeError, StuckError):
+    with suppress(OutOfTimeError, StuckError, EmptyDomainError):
         while trial is not None:
             attempt, guess = Attempt(pose(_from(statement, name, exact_text(trial)))), None
             with share(0.4):

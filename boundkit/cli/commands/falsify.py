@@ -48,6 +48,9 @@ def command(
         "--timeout", "S", "Seconds to search. Too few leave it undecided."
     ),
     trials: str | None = option("--trials", "K", "Trials for testing one case."),
+    detect: str | None = option(
+        "--detect", "K", "Work until a tail of K times delta could have been detected."
+    ),
     level: str = option("--level", "A", "The greatest chance of rejecting a true claim.", "1e-6"),
     seed: int = options.SEED,
     workers: str = option("--workers", "K", "Processes to use.", "1"),
@@ -57,7 +60,7 @@ def command(
 ) -> int | None:
     """Try to break a claimed error bound, or a program's promise. Ctrl-C reports what is known."""
     shared: dict[str, Any] = {"delta": delta, "rng": seed, "level": level, "trials": trials}
-    shared |= {"timeout": timeout, "workers": workers, "scheduler": scheduler}
+    shared |= {"detect": detect, "timeout": timeout, "workers": workers, "scheduler": scheduler}
     if radius is not None:
         if any(x is not None for x in (n, law, factor, examples, drawing.plot)):
             raise InputError("-n, --law, --factor, --examples and --plot do not go with --radius")

@@ -48,6 +48,7 @@ APPROACHES: tuple[Approach, ...] = (
     sums.by_logarithms,
 )
 _MAX_NESTING, _SAMPLES = 24, 20
+_SMALL, _LARGE = 0.005, 10  # beyond these, doubles cancel or overflow
 
 
 def is_concerned(goal: Goal) -> bool:
@@ -91,7 +92,8 @@ class Elimination:
             return True  # an estimate would cost more than a proof
         box = goal.box.only(goal.names)
         rows = [[float(p[x]) for x in box.names] for p in self.search.samples(box, goal.given)]
-        points = np.array([row for row in rows if max(map(abs, row), default=0) < 10][:_SAMPLES])
+        rows = [row for row in rows if all(not x or _SMALL < abs(x) < _LARGE for x in row)]
+        points = np.array(rows[:_SAMPLES])
         place = dict(zip(box.names, points.T, strict=False))
         known = self.values.setdefault((box, goal.given), {})
         slack = 1e-5 if all(each.op == "sum" for each in operators(goal.f)) else 1e-3

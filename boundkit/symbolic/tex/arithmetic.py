@@ -226,6 +226,9 @@ class Expressions:
             order = self.read(self.enclosed()) if self.peek() == "[" else None
             node = self.atom() if self.peek() == r"\frac" else self.read(self.script())
             root = order and Node("^", (node, Node("/", (number("1"), order))))
+            if order and re.fullmatch(r"\d*[13579]", order.label) and node.op != "number":
+                size = Node("^", (Node("abs", (node,)), Node("/", (number("1"), order))))
+                root = Node("*", (Node("sign", (node,)), size))  # an odd root has either sign
             return Node("(", (root or Node("sqrt", (node,)),))
         if token in _ORDERS:
             self.fail("O(...) hides a constant")

@@ -58,7 +58,7 @@ def spelled(tokens: Iterable[Token]) -> str:
 def refusal(problem: str, tokens: Sequence[Token], place: int = 0) -> InputError:
     """An error that points at a token."""
     before, after = spelled(tokens[max(0, place - 12) : place]), spelled(tokens[place : place + 10])
-    shown = quoted(f"{before[-40:]}▸{after}", 80).replace("\\\\", "\\")
+    shown = quoted(f"{before[-40:]}▸{after}".replace("==", "="), 80).replace("\\\\", "\\")
     return InputError(f"{problem}, at {shown}")
 
 
