@@ -36,7 +36,7 @@ class Search(ABC):
         self.cuts = 0
         self.subdivisions: dict[tuple[Goal, int], dict[str, Any]] = {}  # their witnesses
         self.limits: Known = {}
-        self._proofs: dict[Goal, Step] = {}
+        self.proofs: dict[Goal, Step] = {}
         self._failures: dict[Goal, tuple[int, int]] = {}
         self._open: set[Goal] = set()
         self._samples: dict[tuple[Box, tuple[Condition, ...]], list[dict[str, arb]]] = {}
@@ -129,8 +129,8 @@ class Search(ABC):
         tick(10)
         goal = goal.on(goal.box.only(goal.names))
         level = (self.effort, max(depth, 0) if len(goal.box.ranges) > 1 else 0)
-        if goal in self._proofs:
-            return self._proofs[goal]
+        if goal in self.proofs:
+            return self.proofs[goal]
         tried = self._failures.get(goal, (-1, -1))
         if tried[0] >= level[0] and tried[1] >= level[1]:
             return None
@@ -146,7 +146,7 @@ class Search(ABC):
         if step is None:
             self._failures[goal] = level
         else:
-            self._proofs[goal] = step
+            self.proofs[goal] = step
         return step
 
     @abstractmethod

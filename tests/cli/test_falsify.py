@@ -84,6 +84,13 @@ def test_a_functions_promise_is_rejected_with_its_run_or_confirmed(cli, file):
     assert (run.status, run.out.split(":")[0]) == (0, "confirmed")
 
 
+def test_detect_asks_for_power(cli, file):
+    options = ("--radius", 50, "--delta", 1e-9, "--detect", 1e7, "--json")
+    run = cli("falsify", f"{file}:noise", *options)
+    assert run.json["status"] == "undecided"
+    assert 1e5 < float(run.json["surely_detectable"]) <= 1e7
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -101,3 +101,7 @@ def test_the_command_gives_the_threshold(capsys):
     assert main(["prove", "2^n >= n^10", "--integer", "n", "--eventually", "n", "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["threshold"] == "59"
     assert main(["prove", "n >= c", "--eventually", "n", "--minimize", "c"]) == 2
+
+
+def test_a_threshold_past_the_end_of_the_domain_is_not_an_empty_domain():
+    assert prove("n >= 20", "n^2 <= 100", eventually="n").status == "undecided"

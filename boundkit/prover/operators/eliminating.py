@@ -73,14 +73,18 @@ class Elimination:
         box = goal.box
         given = (c for c in goal.given if not possible_signs(box.enclose(c.term)) <= c.signs)
         goal = replace(goal, given=tuple(dict.fromkeys(given)))
-        if (goal := goal.on(box.only(goal.names))) not in self.known:
+        if (goal := goal.on(box.only(goal.names))) in self.search.proofs:
+            return self.search.proofs[goal]
+        if goal not in self.known:
             self.known[goal] = None  # so that no proof goes in a circle
             self.nesting += 1
             with suppress(StuckError):
                 if self.nesting < _MAX_NESTING and self.is_plausible(goal):
                     self.known[goal] = next(filter(None, self._attempts(goal)), None)
             self.nesting -= 1
-        return self.known[goal]
+        if step := self.known[goal]:
+            self.search.proofs[goal] = step  # for later rounds, if this one runs out
+        return step
 
     def is_plausible(self, goal: Goal) -> bool:
         """Whether no sample contradicts a goal. Operators are estimated, at moderate points."""
