@@ -11,12 +11,12 @@ from typing import Any
 from flint import ctx
 
 from ..checker.algebra.functions import substitute
-from ..checker.algebra.terms import Term, number
+from ..checker.algebra.terms import ONE, Term, number
 from ..checker.analysis.enclosures import value
 from ..checker.analysis.signs import affordable_bits, constant_sign
 from ..checker.budget import BASE_BITS, OutOfTimeError, StuckError, share, tick
 from ..checker.facts import Fact
-from ..checker.goals import Goal, Step
+from ..checker.goals import POSITIVE, Condition, Step
 from ..checker.points import Point
 from ..checker.problem import EmptyDomainError, Problem, pose
 from ..errors import AccuracyError, InputError
@@ -26,7 +26,7 @@ from ..value import Value
 from ..verdicts import Status
 from .certifying import UncheckedError, certify
 from .decision import Decision, number_text
-from .domains import Cover, is_empty, prove_fact
+from .domains import is_shown, prove_fact
 from .explanation import explanation
 from .refuting.citing import CitingExaminer, has_operators
 from .refuting.landmarks import Landmarks
@@ -38,6 +38,7 @@ _ROUNDS = ((0, 0), (1, 0), (2, 0), (1, 1), (3, 0), (1, 2), (4, 0), (5, 0), (5, 1
 _EARLY = {0: 0.05, 1: 0.1, 2: 0.3, 3: 0.3, 4: 0.5}  # the share of a proof with operators, by round
 _MAX_BITS = 2048
 _SEARCH = 0.9  # the share of the budget that is not kept back for the checker
+_NEVER = Fact(Condition(-ONE, POSITIVE))  # it holds only on an empty domain
 REJECTED = "The checker rejected what the search found"
 
 
@@ -52,8 +53,8 @@ class Attempt:
         self.problem, self.landmarks, self.far = problem, Landmarks(problem), self._far()
         self.proofs: dict[Fact, list[Step]] = {}
         self.is_costly = has_operators(*problem.facts, *problem.conditions)
-        citing = CitingExaminer(problem, self._prove_at_point, self.proofs)
-        self.examiner = citing if self.is_costly else Examiner(problem)
+        self.citing = CitingExaminer(problem, self.search, self.proofs)
+        self.examiner = self.citing if self.is_costly else Examiner(problem)
         self.counterexample: tuple[Point, Fact] | None = None
         self.found_at = BASE_BITS  # the precision of the counterexample
         numbers = [q for t in problem.terms for n in t.nodes for q in (n.value, *n.weights)]
@@ -124,7 +125,7 @@ class Attempt:
                     self._begin(pose(self.problem.statement, self.problem.values, by_limits=True))
                     return self._work(hints, rounds)
                 with suppress(OutOfTimeError), share(part if self.is_costly else 1):
-                    if not self._has_point() and is_empty(self.search, self.problem, depth):
+                    if not self._has_point() and is_shown(self.search, self.problem, _NEVER, depth):
                         raise EmptyDomainError(self.problem.statement)
                 tick()
 
@@ -135,9 +136,6 @@ class Attempt:
                 if (steps := prove_fact(self.search, self.problem, fact, depth)) is None:
                     return
                 self.proofs[fact] = steps
-
-    def _prove_at_point(self, goal: Goal) -> Step | None:
-        return Cover(self.search, goal, 2).of(goal)
 
     def _open_fact(self) -> Fact | None:
         return next((fact for fact in self.problem.facts if fact not in self.proofs), None)
@@ -151,9 +149,9 @@ class Attempt:
     def _later(self, turn: int, hints: list[Point]) -> Iterator[Point]:
         """With operators, points are costly. They come later, when most true claims are proved."""
         if turn or hints or not self.problem.names:
-            self.examiner.renew()
+            self.citing.renew()
             for point in chain(hints, self.landmarks.grid(30)):
-                yield from self.examiner.variants(point)
+                yield from self.citing.variants(point)
         yield from self._candidates(turn - 1) if turn else ()
 
     def _candidates(self, turn: int) -> Iterator[Point]:

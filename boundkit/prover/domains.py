@@ -1,26 +1,24 @@
 """Reduces a fact on a domain with closed ends and integers to goals on open boxes."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from flint import fmpq
 
-from ..checker.algebra.terms import ONE
+from ..checker.algebra.operators import operators
 from ..checker.analysis.rationals import middle
 from ..checker.budget import StuckError
 from ..checker.certificate import Certificate, write
 from ..checker.facts import Fact
-from ..checker.goals import POSITIVE, Box, Condition, Goal, Span, Step
+from ..checker.goals import Box, Goal, Span, Step
 from ..checker.problem import Problem
 from ..checker.replay import Cited, options, replay_steps
 from ..checker.rules.algebra import smoothing
 from ..checker.rules.domains import continuity, endpoints, integers, is_continuous
 from ..checker.rules.premises import Rule
 from ..errors import InputError
-from .inquiry import at_a_glance
-from .operators.eliminating import Elimination, is_concerned
+from .inquiry import Proving, at_a_glance
 from .search import Search
 from .tactics.integers import by_counting
 
@@ -40,15 +38,20 @@ def prove_fact(search: Search, problem: Problem, fact: Fact, depth: int) -> list
     return None
 
 
-def is_empty(search: Search, problem: Problem, depth: int) -> bool:
-    """Whether no point meets the conditions, by a proof that the checker has replayed."""
-    absurd = Fact(Condition(-ONE, POSITIVE))
-    steps = prove_fact(search, problem, absurd, depth) or []
-    [[goal]] = options(problem, absurd)
+def is_shown(search: Search, problem: Problem, fact: Fact, depth: int) -> bool:
+    """Whether a fact holds on the whole domain, by a proof that the checker has replayed."""
+    steps = prove_fact(search, problem, fact, depth) or []
     with suppress(InputError):
         certificate = replay_steps(write(Certificate("proved", "", premises=tuple(steps))))
-        return Cited(certificate.premises).holds(goal)
+        return any(all(map(Cited(certificate.premises).holds, x)) for x in options(problem, fact))
     return False
+
+
+def _is_special(goal: Goal) -> bool:
+    """Whether a goal has an operator, a binomial coefficient, or two powers of one base."""
+    bases = [node.args[0] for node in goal.f.nodes if node.op == "pow"]
+    is_special = len(set(bases)) < len(bases) or any(node.op == "rgamma" for node in goal.f.nodes)
+    return is_special or bool(operators(goal.f, *(c.term for c in goal.given)))
 
 
 class Cover:
@@ -61,28 +64,17 @@ class Cover:
         self.splits = _SPLITS << (2 * search.effort)
 
     def _by(
-        self,
-        lemma: Rule,
-        goal: Goal,
-        then: Callable[[Goal], Step | None],
-        order: int = 1,
-        **witness: Any,
+        self, lemma: Rule, goal: Goal, then: Proving, order: int = 1, **witness: Any
     ) -> Step | None:
-        use, steps = self.search.inquiry(self.depth), []
-        for part in list(lemma(use, goal, **witness))[::order]:
-            if (step := then(part)) is None:
-                return None
-            steps.append(step)
-        return use.step(lemma, goal, witness, steps)
-
-    def by(self, lemma: Rule, goal: Goal, **witness: Any) -> Step | None:
-        """Apply a rule, and prove what it asks for."""
-        return self._by(lemma, goal, self.of, **witness)
+        use = self.search.inquiry(self.depth)
+        return use.step_by(lemma, goal, witness, list(lemma(use, goal, **witness))[::order], then)
 
     def of(self, goal: Goal) -> Step | None:
         """Prove a goal on any box, under any conditions."""
         goal = goal.on(goal.box.only(goal.names))
-        if is_concerned(goal):
+        if _is_special(goal):
+            from .operators.eliminating import Elimination
+
             return Elimination(self.search, self.depth + 1, self._plain).of(goal)
         return self._by_conditions(goal)
 

@@ -1,6 +1,7 @@
 """Runs a rule of the checker during the search, and collects the premises that it asks for."""
 
 from collections.abc import Callable, Iterable
+from itertools import takewhile
 from typing import Any
 
 from flint import ctx
@@ -16,6 +17,7 @@ from .limits import Gruntz
 # A sign, and the steps that show it: two if it is 0, unless algebra does.
 Found = tuple[int, tuple[Step, ...]]
 Finder = Callable[[Term, Box, bool, tuple[Condition, ...]], Found | None]
+Proving = Callable[[Goal], Step | None]
 # A limit, the steps that it rests on, and its expansions.
 Known = dict[object, tuple[Limit, list[Step], list[Expansion]]]
 
@@ -59,6 +61,19 @@ class Inquiry(Premises):
         planned = [how for planner in self.planners for how in planner.plan.values()]
         expansions = tuple(dict.fromkeys(self.expansions + planned))
         return Step(goal, lemma.__name__, witness, premises, expansions, ctx.prec)
+
+    def step_by(
+        self, lemma: Rule, goal: Goal, witness: dict[str, Any], parts: list[Goal], prove: Proving
+    ) -> Step | None:
+        """The same, if `prove` succeeds on each of those goals in turn."""
+        proofs = in_turn(prove, parts)
+        return None if proofs is None else self.step(lemma, goal, witness, proofs)
+
+
+def in_turn(prove: Proving, goals: list[Goal]) -> list[Step] | None:
+    """A proof of each goal. The first failure ends the work."""
+    steps = list(filter(None, takewhile(bool, map(prove, goals))))
+    return steps if len(steps) == len(goals) else None
 
 
 def at_a_glance(goal: Goal) -> Step | None:

@@ -17,7 +17,7 @@ from ..checker.analysis.smoothing import smooth
 from ..checker.budget import StuckError, tick
 from ..checker.goals import Box, Condition, Goal, Span, Step
 from ..checker.rules.premises import Rule
-from .inquiry import Found, Inquiry, Known
+from .inquiry import Found, Inquiry, Known, in_turn
 from .samples import meeting, samples
 
 _MAX_NESTING = 40
@@ -109,20 +109,12 @@ class Search(ABC):
         except StuckError:
             return
         if all(map(self.is_plausible, needed)):
-            proofs = self.prove_all(needed, depth)
-            yield None if proofs is None else use.step(lemma, goal, witness, proofs)
+            yield use.step_by(lemma, goal, witness, needed, partial(self.prove, depth=depth))
 
     def prove_all(self, goals: Iterable[Goal], depth: int) -> list[Step] | None:
         """Proofs of all the goals. No work is done unless all are plausible."""
-        goals = list(goals)
-        if not all(map(self.is_plausible, goals)):
-            return None
-        steps = []
-        for goal in goals:
-            if (step := self.prove(goal, depth)) is None:
-                return None
-            steps.append(step)
-        return steps
+        goals, prove = list(goals), partial(self.prove, depth=depth)
+        return in_turn(prove, goals) if all(map(self.is_plausible, goals)) else None
 
     def prove(self, goal: Goal, depth: int) -> Step | None:
         """A proof of the goal or of a stronger one, by at most `depth` costly tactics in a row."""

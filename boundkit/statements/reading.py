@@ -9,7 +9,7 @@ import sympy
 
 from ..errors import InputError, quoted
 from ..symbolic import symbols
-from ..symbolic.parser import parse_statement
+from ..symbolic.parser import listed, parse_statement
 from ..symbolic.parser_tree import Node, Statement
 from ..symbolic.sharing import defined_name
 from ..symbolic.typed import typed
@@ -39,7 +39,7 @@ def read(theorem: Any, integer: Sequence[str]) -> dict[str, Any]:
     """The fields of a theorem. A text `name == formula` among the conditions defines that name."""
     bound, subject, where = theorem.bound, theorem.subject, theorem.where
     shorts = dict(where) if isinstance(where, Mapping) else {}
-    given = [*_listed(theorem.assumes), *([] if isinstance(where, Mapping) else _listed(where))]
+    given = [*listed(theorem.assumes), *([] if isinstance(where, Mapping) else listed(where))]
     texts = [x for x in given if isinstance(x, str)]
     assumes = [x for x in given if not isinstance(x, str)]
     parts = [bound, subject, *texts, *shorts, *shorts.values()]
@@ -82,9 +82,3 @@ def _lone(text: str, where: Sequence[str]) -> Statement:
     if len(found.claim.sides) > 2:
         raise InputError(f"expected a formula with no comparison, not {quoted(text)}")
     return found
-
-
-def _listed(given: Any) -> list[Any]:
-    if not isinstance(given, Sequence):
-        raise InputError("assumes must be a list of SymPy inequalities, or of conditions as text")
-    return [given] if isinstance(given, str) else list(given)

@@ -151,7 +151,9 @@ class Theorem(Proposition):
             return not self._doubtful([condition], {**numbers, unknown: x, target: goal}, digits)
 
         tests = [partial(met, condition) for condition in (*self.hypotheses, meets)]
-        answer = solving.least(unknown, tests, digit_count(digits), self.name, self._has_operators)
+        costly = self._has_operators
+        rough = self._rough_test(numbers, unknown, goal) if costly else None
+        answer = solving.least(unknown, tests, digit_count(digits), self.name, costly, rough)
         return replace(answer, certified=certified) if isinstance(answer, Value) else answer
 
     def substitute(self, **values: Any) -> Theorem:
@@ -211,6 +213,13 @@ class Theorem(Proposition):
         from ..prover.values import value_at
 
         return value_at(_written_out(self, expr), numbers, side, digits)
+
+    def _rough_test(self, numbers: dict[str, Any], unknown: str, goal: Any) -> solving.Test | None:
+        from ..prover.values import estimator
+
+        estimate = estimator(_written_out(self, self.bound))
+        at, most = {name: ball(x) for name, x in numbers.items()}, nearest(goal)
+        return estimate and (lambda x: bool(estimate(at | {unknown: arb(x)}) <= most))
 
     def _doubtful(self, given: list[Any], numbers: Mapping[str, Any], digits: int) -> list[Any]:
         """The conditions that balls do not verify at the working precision."""

@@ -4,11 +4,16 @@ A range in braces holds integers. The name x_ stands for x'.
 """
 
 import re
+from dataclasses import replace
+
+import pytest
 
 from boundkit.checker.algebra.functions import substitute
 from boundkit.checker.algebra.terms import variable
 from boundkit.checker.analysis.limits import X
+from boundkit.checker.budget import StuckError
 from boundkit.checker.goals import POSITIVE, RELATIONS, Box, Condition, Goal, Span, Step
+from boundkit.checker.replay import check_step
 from boundkit.checker.translate import Translator
 from boundkit.symbolic.parser import parse_formula
 
@@ -44,3 +49,14 @@ def G(text):
 def granted(goals):
     """Steps that stand for goals that were proved earlier."""
     return tuple(Step(goal, "granted") for goal in goals)
+
+
+def assert_needs_each_premise(step):
+    """The step is accepted, but not if any premise is missing or has lost its strictness."""
+    check_step(step)
+    for premise in step.premises:
+        others = tuple(each for each in step.premises if each is not premise)
+        weaker = granted([replace(premise.goal, strict=False)])
+        for premises in [others, others + weaker][: 1 + premise.goal.strict]:
+            with pytest.raises(StuckError):
+                check_step(replace(step, premises=premises))

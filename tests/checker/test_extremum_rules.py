@@ -1,7 +1,6 @@
 """The rules for limits and extrema, the guards of derivatives, and facts at a point."""
 # ruff: noqa: E501  (one case to a line)
 
-from dataclasses import replace
 from math import inf
 
 import pytest
@@ -15,10 +14,10 @@ from boundkit.checker.facts import differentiated
 from boundkit.checker.goals import Step
 from boundkit.checker.points import examine, fails_throughout
 from boundkit.checker.problem import pose
-from boundkit.checker.replay import Cited, check_step
+from boundkit.checker.replay import Cited
 from boundkit.checker.rules.premises import RULES
 from boundkit.symbolic.parser import parse_statement
-from tests.checker.notation import B, C, G, T, granted
+from tests.checker.notation import B, C, G, T, assert_needs_each_premise, granted
 
 pytestmark = pytest.mark.usefixtures("clock")
 A = "a(-inf,inf)"
@@ -101,13 +100,7 @@ def test_a_rule_needs_each_of_its_premises_in_full(row):
     found = [goal(each) if isinstance(each, str) else goal(*each) for each in needed]
     premises = granted(each.on(each.box.only(each.names)) for each in found)
     step = Step(goal(text, kernel), rule, {"kernel": kernel, **witness}, premises, PLAN)
-    check_step(step)
-    for premise in step.premises:
-        others = tuple(each for each in step.premises if each is not premise)
-        weaker = granted([replace(premise.goal, strict=False)])
-        for premises in [others, others + weaker][: 1 + premise.goal.strict]:
-            with pytest.raises(StuckError):
-                check_step(replace(step, premises=premises))
+    assert_needs_each_premise(step)
 
 
 @pytest.mark.parametrize("row", FAILURES, ids=identify)

@@ -1,8 +1,6 @@
 """The rules for integrals and means accept an instance, and refuse when any part of it fails."""
 # ruff: noqa: E501  (one case to a line)
 
-from dataclasses import replace
-
 import pytest
 
 from boundkit.checker.algebra.functions import substitute
@@ -10,10 +8,10 @@ from boundkit.checker.algebra.operators import bind, converges
 from boundkit.checker.algebra.terms import variable
 from boundkit.checker.budget import StuckError
 from boundkit.checker.goals import NONNEGATIVE, POSITIVE, VANISHING, Step
-from boundkit.checker.replay import Cited, check_step
+from boundkit.checker.replay import Cited
 from boundkit.checker.rules.integrals import Primitive
 from boundkit.checker.rules.premises import RULES
-from tests.checker.notation import G, T, granted
+from tests.checker.notation import G, T, assert_needs_each_premise, granted
 
 pytestmark = pytest.mark.usefixtures("clock")
 A, AB = "a(-inf,inf)", "a(-inf,inf) b(-inf,inf)"
@@ -136,13 +134,7 @@ def test_a_rule_needs_each_of_its_premises_in_full(row):
         found = found if found.box.ranges else found.on(main.box)
         premises.append(found.on(found.box.only(found.names)))
     step = Step(main, rule, witness, granted(premises))
-    check_step(step)
-    for premise in step.premises:
-        others = tuple(each for each in step.premises if each is not premise)
-        weaker = granted([replace(premise.goal, strict=False)])
-        for premises in [others, others + weaker][: 1 + premise.goal.strict]:
-            with pytest.raises(StuckError):
-                check_step(replace(step, premises=premises))
+    assert_needs_each_premise(step)
 
 
 @pytest.mark.parametrize("row", FAILURES, ids=identify)

@@ -4,19 +4,17 @@
 """
 # ruff: noqa: E501  (one case to a line)
 
-from dataclasses import replace
-
 import pytest
 from flint import fmpq
 
 from boundkit.checker.budget import StuckError
 from boundkit.checker.goals import Step
-from boundkit.checker.replay import Cited, check_step
+from boundkit.checker.replay import Cited
 from boundkit.checker.rules.premises import RULES
 from tests.checker import test_extremum_rules as extrema
 from tests.checker import test_integral_rules as integrals
 from tests.checker import test_sum_rules as sums
-from tests.checker.notation import B, C, G, T, granted
+from tests.checker.notation import B, C, G, T, assert_needs_each_premise, granted
 
 pytestmark = pytest.mark.usefixtures("clock")
 LINE, UNIT, RAY = "x(-inf,inf)", "x(0,1)", "x(0,inf)"
@@ -300,13 +298,7 @@ def test_every_rule_has_an_instance_and_a_failure():
 @pytest.mark.parametrize("row", LEMMAS, ids=identify)
 def test_a_rule_needs_each_of_its_premises_in_full(row):
     step = instance(row)
-    check_step(step)
-    for premise in step.premises:
-        others = tuple(each for each in step.premises if each is not premise)
-        weaker = granted([replace(premise.goal, strict=False)])
-        for premises in [others, others + weaker][: 1 + premise.goal.strict]:
-            with pytest.raises(StuckError):
-                check_step(replace(step, premises=premises))
+    assert_needs_each_premise(step)
 
 
 @pytest.mark.parametrize("row", FAILURES, ids=identify)

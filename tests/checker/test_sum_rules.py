@@ -2,7 +2,6 @@
 # ruff: noqa: E501  (one case to a line)
 
 import json
-from dataclasses import replace
 
 import pytest
 from flint import arb
@@ -17,13 +16,13 @@ from boundkit.checker.algebra.terms import ZERO, number, variable
 from boundkit.checker.analysis.enclosures import value
 from boundkit.checker.budget import StuckError
 from boundkit.checker.goals import Condition, Goal, Step
-from boundkit.checker.replay import Cited, check_step
+from boundkit.checker.replay import Cited
 from boundkit.checker.rules.operators import throughout
 from boundkit.checker.rules.premises import RULES
 from boundkit.checker.rules.series import SERIES, known_series
 from boundkit.checker.translate import Translator
 from boundkit.symbolic.parser import parse_formula
-from tests.checker.notation import SIGNS, B, granted
+from tests.checker.notation import SIGNS, B, assert_needs_each_premise, granted
 
 pytestmark = pytest.mark.usefixtures("clock")
 N, X, Z = "n{1,inf}", "x(-inf,inf)", "n{-inf,inf}"
@@ -166,13 +165,7 @@ def test_a_rule_needs_each_of_its_premises_in_full(row):
     goal = G(text)
     premises = [G(each) if " | " in each else G(each).on(goal.box) for each in needed]
     step = Step(goal, rule, witness, granted(p.on(p.box.only(p.names)) for p in premises))
-    check_step(step)
-    for premise in step.premises:
-        others = tuple(each for each in step.premises if each is not premise)
-        weaker = granted([replace(premise.goal, strict=False)])
-        for cited in [others, others + weaker][: 1 + premise.goal.strict]:
-            with pytest.raises(StuckError):
-                check_step(replace(step, premises=cited))
+    assert_needs_each_premise(step)
 
 
 @pytest.mark.parametrize("row", FAILURES, ids=identify)

@@ -41,3 +41,12 @@ def test_the_best_constant_over_a_sum_is_found():
     claim = "sum(1/k, k, 1, n) <= log(n) + c"
     best = bk.best_constant(claim, ["n >= 1"], minimize="c", integer=["n"], digits=3)
     assert float(best) == pytest.approx(1, abs=2e-3)
+
+
+def test_a_geometric_series_may_start_late():
+    assert bk.prove("sum(4/3^k, k, 48, inf) == 6/3^48").status == "proved"
+
+
+def test_a_long_sum_gets_a_small_witness():
+    found = bk.prove("sum(1/sqrt(t), t, 1, T) <= 1.9*sqrt(T)", ["T >= 1"], integer=["T"])
+    assert found.witness["T"] <= 1000

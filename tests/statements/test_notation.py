@@ -12,6 +12,9 @@ import scipy
 import sympy
 
 import boundkit as bk
+from boundkit.checker.algebra.terms import ONE
+from boundkit.checker.goals import Step
+from boundkit.checker.replay import options
 from boundkit.errors import AccuracyError
 
 
@@ -271,6 +274,68 @@ def test_a_ball_holds_the_infimum_itself():
     with suppress(AccuracyError):
         assert two_minima.ball(radius=0.5).contains(0.5)
     assert tail("inf(t + radius/t, t, 0, inf)").ball(radius=4).contains(4)
+
+
+LEAST = "inf(t + a/t, t, 0, inf)"
+HIDDEN = "inf(min((t - 1)^2 + 1, 1e12*(t - 37.3)^2 - a), t, 0, inf)"  # -a, in a narrow dip
+
+
+@pytest.mark.parametrize("form", ["upper", "lower"])
+@pytest.mark.parametrize("outer", ["-x", "1/x", "-1/x", "sin(x)", "(x - 4)**2", "log(x)"])
+def test_a_function_of_an_infimum_is_on_its_safe_side(form, outer):
+    found = bk.Theorem("f", source="", form=form, bound=outer.replace("x", LEAST))(a=3)
+    with mpmath.workdps(40):
+        exact = sympy.lambdify("x", outer, "mpmath")(2 * mpmath.sqrt(3))
+        assert 0 <= (found.upper - exact if form == "upper" else exact - found.lower) < 1e-6
+
+
+@pytest.mark.parametrize(
+    "bound",
+    [
+        f"sqrt({HIDDEN})",
+        f"log({HIDDEN})",
+        "-1/inf(a*t, t, 0, 1)",
+        "sum((a - 3)*integral(1/x, x, 0, k), k, 1, 20)",
+    ],
+)
+def test_a_guard_is_about_the_formula_and_not_the_best_point_found(bound):
+    with pytest.raises(bk.UnmetHypothesisError, match="not shown to be defined"):
+        tail(bound)(a=3)
+
+
+def test_the_logarithm_of_an_infimum_of_means_has_a_value():
+    found = tail("log(inf(E[exp(t*(X - 1 - a))], t, 0, inf))", where="X ~ expon()")(a=3)
+    assert float(found) == pytest.approx(math.log(4) - 3, rel=1e-12)
+
+
+def test_a_value_takes_no_proof_on_the_word_of_the_search(monkeypatch):
+    def lie(search, problem, fact, depth):
+        return [Step(goal, "enclosure") for goal in options(problem, fact)[0]]
+
+    monkeypatch.setattr("boundkit.prover.domains.prove_fact", lie)
+    with pytest.raises(bk.UnmetHypothesisError):
+        tail("inf(exp(t^2/(7 - t) - t*radius), t, 0, inf)")(radius=1)
+
+
+def test_a_wrong_guess_at_a_mean_is_not_used(monkeypatch):
+    monkeypatch.setattr("boundkit.prover.values.closed_mean", lambda mean: (ONE, ()))
+    assert float(tail("E[X^3]/n", where="X ~ gamma(2)")(n=1)) == pytest.approx(24)
+
+
+def test_an_integral_and_a_series_are_inverted():
+    integral = tail("integral(exp(-n*x^2), x, radius, inf)")
+    with mpmath.workdps(40):
+        least = mpmath.erfinv(1 - 20 / mpmath.sqrt(mpmath.pi) / 10**6) / 10
+        found = integral.solve("radius", n=100, delta="1e-6")
+        assert found.lower <= least <= found.upper < least + 1e-11
+    series = tail("sum(exp(-k*n*radius^2)/k, k, 1, inf)")
+    expected = math.ceil(-100 * math.log(-math.expm1(-0.01)))
+    assert series.solve("n", radius=0.1, delta=0.01) == expected
+
+
+def test_doubles_that_mislead_do_not_change_a_solution(monkeypatch):
+    monkeypatch.setattr("boundkit.prover.values.estimator", lambda _: lambda at: 0.0)
+    assert tail("integral(exp(-x), x, n*radius, inf)").solve("n", radius=1, delta=0.01) == 5
 
 
 def test_a_tail_of_a_named_law_is_proved_as_it_is():

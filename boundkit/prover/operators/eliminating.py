@@ -1,6 +1,6 @@
 """Takes the operators out of a goal, one at a time, by putting proven bounds in their place."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from math import inf
@@ -21,13 +21,13 @@ from ...checker.rules.operators import bracket, rewritten, transitive
 from ...checker.rules.premises import Rule, require
 from ...checker.rules.sums import cancelled, reciprocal, recurrences
 from ...checker.rules.ties import solved
-from ..inquiry import at_a_glance
-from ..refuting.doubles import Doubles, doubles
+from ..inquiry import Proving, at_a_glance
+from ..refuting.doubles import Doubles, margin
 from ..search import Search
 from ..shapes import linear_in, roots
 from ..tactics.ties import definition
 from . import extrema, integrals, kinks, means, ranges, sums
-from .estimates import Approach, Covering, Suggester, Suggestion, weight
+from .estimates import Approach, Covering, Suggester, Suggestion, facing, kernels_of
 
 SUGGESTERS: dict[str, Suggester] = {"sum": sums.suggestions, "prod": sums.suggestions}
 SUGGESTERS |= {"integral": integrals.suggestions, **dict.fromkeys(MEANS, means.suggestions)}
@@ -51,17 +51,10 @@ _MAX_NESTING, _SAMPLES = 24, 20
 _SMALL, _LARGE = 0.005, 10  # beyond these, doubles cancel or overflow
 
 
-def is_concerned(goal: Goal) -> bool:
-    """Whether a goal has an operator, a binomial coefficient, or two powers of one base."""
-    bases = [node.args[0] for node in goal.f.nodes if node.op == "pow"]
-    is_special = len(set(bases)) < len(bases) or any(node.op == "rgamma" for node in goal.f.nodes)
-    return is_special or bool(operators(goal.f, *(c.term for c in goal.given)))
-
-
 class Elimination:
     """The search on goals with operators or factorials. `plain` proves the others."""
 
-    def __init__(self, search: Search, depth: int, plain: Callable[[Goal], Step | None]) -> None:
+    def __init__(self, search: Search, depth: int, plain: Proving) -> None:
         self.search, self.depth, self.plain = search, depth, plain
         self.known: dict[Goal, Step | None] = {}
         self.values: dict[object, dict[Term, Doubles]] = {}
@@ -101,32 +94,26 @@ class Elimination:
         place = dict(zip(box.names, points.T, strict=False))
         known = self.values.setdefault((box, goal.given), {})
         slack = 1e-5 if all(each.op == "sum" for each in operators(goal.f)) else 1e-3
-        with np.errstate(all="ignore"):
-            parts = [doubles(u * q, place, known) for u, q in goal.f.summands() if len(points)]
-            return not np.any(sum(parts) < -slack * sum(map(np.abs, parts)) - 1e-9)
+        found, size = margin(goal.f, place, known) if len(points) else (0, 0)
+        return not np.any(found < -slack * size - 1e-9)
 
     def by(self, lemma: Rule, goal: Goal, /, **witness: Any) -> Step | None:
         """Apply a rule, and prove what it asks for."""
         return self._by(lemma, goal, self.of, witness)
 
-    def _by(
-        self, lemma: Rule, goal: Goal, then: Callable[[Goal], Step | None], witness: dict[str, Any]
-    ) -> Step | None:
-        use, steps = self.search.inquiry(self.depth), []
+    def _by(self, lemma: Rule, goal: Goal, then: Proving, witness: dict[str, Any]) -> Step | None:
+        use = self.search.inquiry(self.depth)
         try:
             parts = list(lemma(use, goal, **witness))
         except StuckError:
             return None
         if not all(map(self.is_plausible, parts)):
             return None
-        for part in sorted(parts, key=lambda part: bool(operators(part.f))):
-            if (step := then(part)) is None:
-                return None
-            steps.append(step)
-        return use.step(lemma, goal, witness, steps)
+        parts.sort(key=lambda part: bool(operators(part.f)))
+        return use.step_by(lemma, goal, witness, parts, then)
 
     def _attempts(self, goal: Goal) -> Iterator[Step | None]:
-        kernels = operators(goal.f, *(c.term for c in goal.given))
+        kernels = kernels_of(goal)
         # An equation would have its integrals evaluated at every precision.
         sign = ball_sign(value(goal.f, {})) if kernels and not goal.f.names else 1
         if sign == -1 and not goal.given:
@@ -194,31 +181,27 @@ class Elimination:
         require(found.bound.names <= goal.names, "the bound has the index in it")
         if not self.is_plausible(rewritten(goal, kernel, found.bound)):
             return None
-        if c := weight(goal, kernel):
-            side, scaled = (1 if c > 0 else -1), goal.about(goal.f / abs(c))
-            if side not in found.sides:
-                return None
-            if found.lemma:
-                return self._by_lemma(scaled, kernel, side, found)
-            return self.by(transitive, scaled, kernel=kernel, side=side, bound=found.bound)
+
+        def by_lemma(part: Goal, side: int) -> Step | None:
+            own = found.witness if found.lemma else {"bound": found.bound}
+            return self.by(found.lemma or transitive, part, kernel=kernel, side=side, **own)
+
+        side, scaled = facing(goal, kernel)
+        if side:
+            return by_lemma(scaled, side) if side in found.sides else None
         lemmas = {(kernel - found.bound) * side: side for side in found.sides if found.lemma}
 
         def then(part: Goal) -> Step | None:
-            side = lemmas.get(part.f)
-            return self._by_lemma(part, kernel, side, found) if side else self.of(part)
+            return by_lemma(part, lemmas[part.f]) if part.f in lemmas else self.of(part)
 
         low, high = (found.bound if side in found.sides else None for side in (1, -1))
         witness = {"kernel": kernel, "low": low, "high": high, "strict": False}
         return self._by(bracket, goal, then, witness)
 
-    def _by_lemma(self, goal: Goal, kernel: Operator, side: int, found: Suggestion) -> Step | None:
-        assert found.lemma
-        return self.by(found.lemma, goal, kernel=kernel, side=side, **found.witness)
-
 
 def _isolated(cover: Covering, goal: Goal, kernel: Operator) -> Iterator[Suggestion]:
     """The value of an operator at which f would be 0, unless f is solved for it already."""
-    if kernel in goal.f.nodes and not weight(goal, kernel):
+    if kernel in goal.f.nodes and not facing(goal, kernel)[0]:
         t = variable(goal.box.fresh("t"))
         f = functions.replace(goal.f, {kernel: t})
         pair = linear_in(f, t)

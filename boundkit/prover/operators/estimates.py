@@ -1,12 +1,10 @@
 """What the search knows of each kind of operator."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from flint import fmpq
-
-from ...checker.algebra.operators import Operator
+from ...checker.algebra.operators import Operator, operators
 from ...checker.algebra.terms import Term
 from ...checker.goals import Goal, Step
 from ...checker.rules.premises import Rule
@@ -46,7 +44,21 @@ Suggester = Callable[[Covering, Goal, Operator], Iterable[Suggestion]]
 Approach = Callable[[Covering, Goal], Step | None]
 
 
-def weight(goal: Goal, kernel: Term) -> fmpq | None:
-    """The rational c, if f is c·kernel plus terms without it."""
+def facing(goal: Goal, kernel: Term) -> tuple[int, Goal]:
+    """If f is c·kernel plus other terms, for a rational c: its sign, and the goal over |c|."""
     pair = linear_in(goal.f, kernel)
-    return pair[1].value if pair and pair[1].op == "num" else None
+    c = pair[1].value if pair and pair[1].op == "num" else None
+    return (1 if c > 0 else -1, goal.about(goal.f / abs(c))) if c else (0, goal)
+
+
+def kernels_of(goal: Goal) -> list[Operator]:
+    """The operators of a goal and of its conditions."""
+    return operators(goal.f, *(c.term for c in goal.given))
+
+
+def of_kinds(goal: Goal, *kinds: str) -> Iterator[tuple[Operator, Operator]]:
+    """Each kernel that is such an operator or states its convergence, with that operator."""
+    for kernel in kernels_of(goal):
+        inner = kernel.body if kernel.op == "converges" and kernel in goal.f.nodes else kernel
+        if isinstance(inner, Operator) and inner.op in kinds:
+            yield kernel, inner

@@ -96,18 +96,13 @@ def _with_origin(kernel: Operator, cuts: tuple[Term, ...]) -> tuple[Term, ...]:
 
 def closed_form(survey: Survey, kernel: Operator) -> dict[str, Any]:
     """The witness by which the rule `primitive` gives the value of an integral."""
-
-    def witness(cuts: tuple[Term, ...]) -> dict[str, Any]:
-        parts = stretches(survey.use, survey.goal, kernel, cuts)
-        pieces = tuple(_exact(at, kernel) for at in parts)
-        return {"kernel": kernel, "side": 1, "cuts": cuts, "pieces": pieces, "gap": VANISHING}
-
-    cuts = survey.cuts(kernel)
-    with suppress(StuckError):
-        return witness(cuts)
-    if _with_origin(kernel, cuts) == cuts:
-        raise StuckError
-    return witness((ZERO,))
+    kinks = survey.cuts(kernel)
+    for cuts in dict.fromkeys([kinks, _with_origin(kernel, kinks)]):
+        with suppress(StuckError):
+            parts = stretches(survey.use, survey.goal, kernel, cuts)
+            pieces = tuple(_exact(at, kernel) for at in parts)
+            return {"kernel": kernel, "side": 1, "cuts": cuts, "pieces": pieces, "gap": VANISHING}
+    raise StuckError
 
 
 @surveying

@@ -1,23 +1,26 @@
 """Where the body of an operator has kinks, and the cases on which their order depends."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cmp_to_key, partial
+from itertools import pairwise
 from math import inf
 
 from ...checker.algebra import functions
 from ...checker.algebra.functions import Limit, absolute, branches, floor, substitute
-from ...checker.algebra.operators import Operator, operators
+from ...checker.algebra.operators import Operator
 from ...checker.algebra.polynomials import factor
 from ...checker.algebra.terms import ONE, ZERO, Term, variable
 from ...checker.analysis.quadrature import as_exponentials
 from ...checker.budget import StuckError
+from ...checker.facts import slope
 from ...checker.goals import POSITIVE, VANISHING, Goal, Step
 from ...checker.rules.integrals import replaced, trichotomy
 from ...checker.rules.operators import defined, split
 from ...checker.rules.ties import is_integer
 from ..inquiry import Found
 from ..shapes import linear_roots, roots
-from .estimates import Approach, Covering
+from .estimates import Approach, Covering, kernels_of
 
 _ROUGH = ("abs", "max", "sign")
 
@@ -27,7 +30,7 @@ class Survey:
 
     def __init__(self, cover: Covering, goal: Goal) -> None:
         self.cover, self.goal, self.open = cover, goal, list[Term]()
-        self.kernels = operators(goal.f, *(c.term for c in goal.given))
+        self.kernels = kernels_of(goal)
         self.use = cover.search.inquiry(cover.depth).under(goal.given)
         self.use.find = partial(self._noting, self.use.find)
 
@@ -94,9 +97,22 @@ def surveying(approach: Callable[[Survey], Step | None]) -> Approach:
 
 def kink_places(f: Term, x: str) -> list[Term]:
     """Guesses at where abs, max or sign may switch, or the base of a power is 0."""
-    switches = [u.args[0] - sum(u.args[1:]) for u in f.nodes if u.op in _ROUGH]
-    switches += [u.args[0] for u in f.nodes if u.op == "pow" and u.args[0].op in ("var", "add")]
-    return list(dict.fromkeys(r for g in switches for r in branch_roots(as_exponentials(g, x), x)))
+    terms = [u.args[0] - sum(u.args[1:]) for u in f.nodes if u.op in _ROUGH]
+    terms += [u.args[0] for u in f.nodes if u.op == "pow" and u.args[0].op in ("var", "add")]
+    return list(dict.fromkeys(r for g in terms for r in branch_roots(as_exponentials(g, x), x)))
+
+
+def switches(f: Term) -> list[Term]:
+    """The terms at whose zeros f passes from one branch to another."""
+    return [a - b for u in f.nodes for a, b in pairwise(branches(u))]
+
+
+def turning_points(f: Term, x: str) -> list[Term]:
+    """Guesses at the kinks of f, and at the places where it has no slope."""
+    terms = switches(f)
+    with suppress(StuckError):
+        terms.append(slope(f, x))
+    return sorted({r for g in terms for r in branch_roots(g, x)}, key=lambda r: r.rank)
 
 
 def branch_roots(g: Term, x: str) -> list[Term]:
@@ -121,13 +137,8 @@ def by_cutting(survey: Survey) -> Step | None:
             for r in survey.kinks(part, x):
                 here, after = (substitute(part, {x: r + k}) for k in (0, 1))
                 joins = survey.use.smoothed(here - after, goal.box) is ZERO
-                down = (
-                    (r - joins)
-                    if is_integer(r, goal.box)
-                    else -floor(-r) - 1
-                    if joins
-                    else floor(r)
-                )
+                down = -floor(-r) - 1 if joins else floor(r)
+                down = r - joins if is_integer(r, goal.box) else down
                 if not (survey.is_below(down + 1, low) or survey.is_below(high, down)):
                     return cover.by(split, goal, kernel=kernel, at=down + 1)
     return None

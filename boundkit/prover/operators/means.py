@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
 from itertools import product
 
 from ...checker.algebra.calculus import derivative
 from ...checker.algebra.functions import HALF, log, rebuild, replace, substitute
 from ...checker.algebra.operators import Operator, operators
-from ...checker.algebra.polynomials import cancel, expand, factor, is_zero
+from ...checker.algebra.polynomials import cancel, expand, factor
 from ...checker.algebra.terms import ONE, ZERO, Term, variable
 from ...checker.analysis.quadrature import as_exponentials
 from ...checker.averages import indicator
@@ -21,7 +20,7 @@ from ...checker.rules.means import Moments, combined, generating, unfolding
 from ...checker.rules.operators import assuming, rewritten, throughout
 from ..shapes import linear_in, roots
 from .antiderivatives import exponent, monomials
-from .estimates import Covering, Suggestion, weight
+from .estimates import Covering, Suggestion, facing, of_kinds
 from .integrals import closed_form
 from .kinks import Survey
 
@@ -44,29 +43,16 @@ def _mean_of(mean: Operator, f: Term) -> Term:
     return cancel(combined(mean, _moments(mean, f))[1])
 
 
-@lru_cache(maxsize=64)
-def closed_mean(mean: Operator) -> tuple[Term, list[Condition]] | None:
-    """The formula for a mean of a sum of moments, and the conditions under which it exists."""
-    with suppress(StuckError):
-        if mean.op in MEANS:
-            body, formula = combined(mean, moments := _moments(mean, mean.body))
-            rooms = [entry(mean, MEANS[mean.op].room, t=t) for _, _, t in moments]
-            if is_zero(tidy(body - mean.body)):
-                return formula, [*conditions(mean), *(Condition(x, POSITIVE) for x in rooms)]
-    return None
-
-
-def _means(goal: Goal) -> Iterator[tuple[Operator, Operator]]:
-    """Each kernel that is a mean or the convergence of one, with that mean."""
-    for kernel in operators(goal.f, *(c.term for c in goal.given)):
-        mean = kernel.body if kernel.op == "converges" else kernel
-        if isinstance(mean, Operator) and mean.op in MEANS:
-            yield kernel, mean
+def closed_mean(mean: Operator) -> tuple[Term, tuple[Condition, ...]]:
+    """A guess at the formula for a mean, and at the conditions under which it holds."""
+    moments = _moments(mean, mean.body)
+    rooms = [Condition(entry(mean, MEANS[mean.op].room, t=t), POSITIVE) for _, _, t in moments]
+    return combined(mean, moments)[1], (*conditions(mean), *rooms)
 
 
 def by_moments(cover: Covering, goal: Goal) -> Step | None:
     """Put its value in the place of the mean of a polynomial times exponentials."""
-    for kernel, mean in _means(goal):
+    for kernel, mean in of_kinds(goal, *MEANS):
         with suppress(StuckError):
             moments = _moments(mean, mean.body)
             return cover.by(generating, goal, kernel=kernel, side=0, moments=moments)
@@ -113,10 +99,8 @@ def _tail_bounds(survey: Survey, mean: Operator) -> Iterator[tuple[int, Moments]
         for r, c in tails[-1:]:
             for origin, k in product((ZERO, _mean_of(mean, x)), (1, 2, 4)):
                 with suppress(StuckError):
-                    yield (
-                        side,
-                        _moments(mean, base + c * (x - origin) ** k / cancel(r - origin) ** k),
-                    )
+                    markov = c * (x - origin) ** k / cancel(r - origin) ** k
+                    yield side, _moments(mean, base + markov)
 
 
 def _tangents(mean: Operator) -> Iterator[tuple[int, Moments]]:
@@ -125,10 +109,8 @@ def _tangents(mean: Operator) -> Iterator[tuple[int, Moments]]:
     for node in (node for node in reversed(mean.body.nodes) if mean.bound in node.names):
         v, image = (node.args[0] ** 2, s**HALF) if node.op == "abs" else (node, s)
         with suppress(StuckError):
-            if (
-                mean.bound
-                not in (f := as_exponentials(replace(mean.body, {node: image}), "#s")).names
-            ):
+            f = as_exponentials(replace(mean.body, {node: image}), "#s")
+            if mean.bound not in f.names:
                 centre = _mean_of(mean, v)
                 line = substitute(f + derivative(f, "#s") * (v - s), {"#s": centre})
                 yield from ((side, _moments(mean, line)) for side in (1, -1))
@@ -144,7 +126,7 @@ def suggestions(cover: Covering, goal: Goal, mean: Operator) -> Iterator[Suggest
     bounds = _tail_bounds(Survey(cover, goal), mean) if is_event else _tangents(mean)
     with suppress(StuckError):
         for side, found in bounds:
-            if side * (weight(goal, mean) or side) > 0:
+            if side * (facing(goal, mean)[0] or side) > 0:
                 yield Suggestion(combined(mean, found)[1], (side,), generating, {"moments": found})
 
 
@@ -153,7 +135,7 @@ def by_unfolding(cover: Covering, goal: Goal, patient: bool = True) -> Step | No
 
     Sums are costly, so for them it has several.
     """
-    for kernel, mean in _means(goal):
+    for kernel, mean in of_kinds(goal, *MEANS):
         waits = mean is kernel and (patient or (MEANS[mean.op].op == "sum" and cover.depth < 2))
         bounds = (rewritten(goal, mean, found.bound) for found in suggestions(cover, goal, mean))
         if not (waits and goal.f.names and any(map(cover.search.is_plausible, bounds))):
@@ -192,10 +174,8 @@ def _piecewise(cover: Covering, goal: Goal, kernel: Operator, cases: int = 2) ->
 def by_inner_value(cover: Covering, goal: Goal) -> Step | None:
     """Put its value in the place of a mean or an integral inside another operator."""
     x = variable(goal.box.fresh("x"))
-    for kernel in operators(goal.f):
-        outer = kernel.body if kernel.op == "converges" else kernel
-        assert isinstance(outer, Operator)
-        for part in operators(outer.body) if outer.op in REPLACEABLE else ():
+    for kernel, outer in of_kinds(goal, *REPLACEABLE):
+        for part in operators(outer.body) if kernel in goal.f.nodes else ():
             [inner] = operators(substitute(part, {outer.bound: x})) or [part]
             for wider in throughout(goal, outer, x.label):
                 with suppress(StuckError):

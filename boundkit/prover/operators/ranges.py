@@ -9,7 +9,7 @@ from ...checker.goals import Goal, Step
 from ...checker.rules.operators import linearity, over, split, termwise
 from ...checker.rules.sums import empty, reindexed
 from ..shapes import linear_in
-from .estimates import Covering, weight
+from .estimates import Covering, facing
 from .hypergeometric import simplified
 
 
@@ -28,10 +28,9 @@ def by_emptiness(cover: Covering, goal: Goal) -> Step | None:
 def by_sign(cover: Covering, goal: Goal) -> Step | None:
     """The sign of a sum or an integral is cheaper than its value, and may be enough."""
     for kernel in operators(goal.f):
-        if kernel.op in ("sum", "integral") and (c := weight(goal, kernel)):
-            scaled, side = goal.about(goal.f / abs(c)), 1 if c > 0 else -1
-            if step := cover.by(termwise, scaled, kernel=kernel, side=side):
-                return step
+        side, scaled = facing(goal, kernel) if kernel.op in ("sum", "integral") else (0, goal)
+        if side and (step := cover.by(termwise, scaled, kernel=kernel, side=side)):
+            return step
     return None
 
 

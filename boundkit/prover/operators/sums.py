@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import islice, pairwise, permutations
+from itertools import islice, permutations
 from math import inf
 from typing import Any
 
 from flint import arb, fmpq
 
-from ...checker.algebra.calculus import derivative
 from ...checker.algebra.functions import branches, log, maximum, power, replace, substitute
 from ...checker.algebra.operators import Operator, bind, operators
 from ...checker.algebra.polynomials import cancel, factor, factored
@@ -21,9 +20,10 @@ from ...checker.goals import Box, Goal, Span, Step
 from ...checker.rules.operators import over, termwise
 from ...checker.rules.series import exponential, finite_limit, known_series, series, summable
 from ...checker.rules.sums import induction, integral_bound, unimodal
-from ..shapes import kernels, linear_in, linear_roots, roots
-from .estimates import Covering, Suggestion, weight
+from ..shapes import kernels, linear_in, linear_roots
+from .estimates import Covering, Suggestion, facing, of_kinds
 from .hypergeometric import flattened, kinds, moved, partial_sum, series_like, simplified
+from .kinks import turning_points
 from .ranges import by_merging
 
 _HEADS = (8, 100, 3000)  # the numbers of terms that are added up before a tail is bounded
@@ -34,9 +34,9 @@ Suggestions = Iterator[Suggestion]
 
 def suggestions(cover: Covering, goal: Goal, kernel: Operator) -> Suggestions:
     """Bounds on a sum or a product. Until f is solved for it, only its exact value is of use."""
-    c = weight(goal, kernel)
+    side, _ = facing(goal, kernel)
     is_loose = kernel not in goal.f.nodes or cover.depth > 2
-    for sides in [(1 if c > 0 else -1,)] if c else [(1, -1), (1,), (-1,)][: 1 + 2 * is_loose]:
+    for sides in [(side,)] if side else [(1, -1), (1,), (-1,)][: 1 + 2 * is_loose]:
         own = _Sum(cover, goal, kernel, sides)
         ways = [own.closed, own.known]
         if len(sides) == 1:
@@ -59,9 +59,8 @@ class _Sum:
         self.t = flattened(kernel.at(self.k), self.k, goal.box)
         self.low, self.high = low, high if isinstance(high, Term) else None
         self.box = Box((*goal.box.ranges, Span(self.k.label, _FAR, None)))
-        c = weight(goal, kernel)
-        self.sides = sides
-        self.target = kernel - goal.f / c if c else None
+        self.sides, (side, scaled) = sides, facing(goal, kernel)
+        self.target = kernel - scaled.f * side if side else None
 
     def at(self, f: Term, index: Term) -> Term:
         return substitute(f, {self.k.label: index})
@@ -98,7 +97,8 @@ class _Sum:
 
     def closed(self, by_gamma: bool = False) -> Suggestions:
         """A closed form. One that needs digamma or the like leaves a harder goal, so it waits."""
-        if self.high or not any(series_like(self.t, self.k, self.goal.box, self.low)):
+        known = series_like(self.t, self.k, self.goal.box, self.low)
+        if self.high or not self.kernel.names or not any(known):
             found = self.inductive(partial_sum(self.t, self.k, self.goal.box, self.low))
             if any(u.op == "psi" for u in found.witness["partial"].nodes) == by_gamma:
                 yield found
@@ -192,17 +192,13 @@ class _Sum:
 
     def integral(self) -> Suggestions:
         """The integral of a term that is monotone, or has one peak."""
-        name, side = self.k.label, self.sides[0]
         if any(u.is_operator or u.op in ("gamma", "rgamma") for u in self.t.nodes):
             return
-        turns = [a - b for u in self.t.nodes for a, b in pairwise(branches(u))]
-        with suppress(StuckError):
-            turns = turns or [derivative(self.smoothed(self.t), name)]
-        peaks = [(r, 0) for g in turns for r in roots(g, name)]
+        peaks = [(r, 0) for r in turning_points(self.t, self.k.label)]
         peaks = [(self.low - 1, 1), *peaks, *((end, 0) for end in (self.low, self.high) if end)]
         for peak, before in peaks:
             with suppress(StuckError):
-                bound = integral_bound(self.kernel, side, peak, before)
+                bound = integral_bound(self.kernel, self.sides[0], peak, before)
                 witness = {"peak": peak, "before": before}
                 yield Suggestion(bound, self.sides, unimodal, witness)
 
@@ -210,10 +206,10 @@ class _Sum:
 def by_twins(cover: Covering, goal: Goal) -> Step | None:
     """Compare an integral with a sum or an integral of the same term, before it is evaluated."""
     for first, second in permutations(operators(goal.f), 2):
-        if first.body is second.body and second.op == "integral" and (c := weight(goal, first)):
+        side, scaled = facing(goal, first)
+        if first.body is second.body and second.op == "integral" and side:
             if first.op != "sum":
                 return by_merging(cover, goal)
-            side, scaled = 1 if c > 0 else -1, goal.about(goal.f / abs(c))
             for found in _Sum(cover, goal, first, (side,)).integral():
                 if step := cover.by(unimodal, scaled, kernel=first, side=side, **found.witness):
                     return step
@@ -222,17 +218,16 @@ def by_twins(cover: Covering, goal: Goal) -> Step | None:
 
 def by_logarithms(cover: Covering, goal: Goal) -> Step | None:
     """A product is the exponential of a sum."""
-    found = [each.body if each.op == "converges" else each for each in operators(goal.f)]
-    kernel = next((each for each in found if each.op == "prod"), None)
+    kernel = next((inner for _, inner in of_kinds(goal, "prod")), None)
     return cover.by(exponential, goal, kernel=kernel) if kernel else None
 
 
 def by_convergence(cover: Covering, goal: Goal) -> Step | None:
     """The ratio test, or a comparison with 1/(k·log(k)²) or with 1/(k·log(k))."""
-    test = next((x for x in operators(goal.f) if x.op == "converges" and x.body.op == "sum"), None)
-    if not test or not isinstance(test.body, Operator):
+    test, kernel = next(((x, y) for x, y in of_kinds(goal, "sum") if x is not y), (None, None))
+    if not kernel:
         return None
-    own = _Sum(cover, goal, test.body, ())
+    own = _Sum(cover, goal, kernel, ())
     t, likes = own.t, [(number(10**9), False), (number(-(10**9)), False)]
     if goal.f is test:
         waves = [u for u in t.nodes if u.op in ("sin", "cos") or (u.op == "pow" and -ONE in u.args)]

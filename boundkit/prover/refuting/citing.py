@@ -1,6 +1,6 @@
 """Tries points against a problem with operators, whose facts at a point may need proofs."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice, product
@@ -16,6 +16,8 @@ from ...checker.facts import Fact
 from ...checker.goals import Condition, Goal, Step
 from ...checker.points import Examination, Point, examine
 from ...checker.problem import Problem
+from ..domains import Cover
+from ..search import Search
 from ..shapes import roots
 from .points import Examiner
 
@@ -32,16 +34,12 @@ def has_operators(*facts: Fact) -> bool:
 
 def _looks_true(c: Condition, point: Point) -> bool | None:
     """What doubles say of a condition if they are clear, or else balls if they are cheap."""
-    import numpy as np
+    from .doubles import doubles, margin
 
-    from .doubles import doubles
-
-    with np.errstate(all="ignore"):
-        at = {name: doubles(point[name], {}) for name in c.term.names}
-        parts = [float(doubles(term * q, at)) for term, q in c.term.summands()]
-    margin, size = sum(parts), sum(map(abs, parts))
+    at = {name: doubles(point[name], {}) for name in c.term.names}
+    found, size = map(float, margin(c.term, at))
     noise = _TOLERANCE * (size + 0.1) if operators(c.term) else 1e-13 * size
-    sign = int(np.sign(margin)) if abs(margin) > noise else None
+    sign = 1 if found > noise else -1 if found < -noise else None
     if sign is None and all(u.op in ("sum", "prod") for u in operators(c.term)):
         sign = ball_sign(value(c.term, {name: value(point[name], {}) for name in at}))
     return None if sign is None else sign in c.signs
@@ -58,18 +56,19 @@ def _moved(points: list[Point], name: str, places: list[Term]) -> list[Point]:
 class CitingExaminer(Examiner):
     """Proofs are costly, so doubles choose the few points that get them.
 
-    `prove` searches for one, and `proofs` has the facts that hold on the whole domain.
+    `proofs` has the facts that hold on the whole domain.
     """
 
-    def __init__(
-        self, problem: Problem, prove: Callable[[Goal], Step | None], proofs: Mapping[Fact, object]
-    ) -> None:
+    scanned = 20
+
+    def __init__(self, problem: Problem, search: Search, proofs: Mapping[Fact, object]) -> None:
         super().__init__(problem)
-        self.prove, self.proofs, self.tries = prove, proofs, _TRIES | {"false": 0}
+        self.search, self.proofs, self.tries = search, proofs, _TRIES | {"false": 0}
         self.found: dict[object, tuple[Examination, Steps]] = {}
         self.steps: Steps = ()  # for the point of the domain
 
     def renew(self) -> None:
+        """Begin a round."""
         self.tries = dict(_TRIES)
 
     def variants(self, point: Point) -> Iterator[Point]:
@@ -105,7 +104,7 @@ class CitingExaminer(Examiner):
         found, steps = Examination(False), list[Step | None]()
 
         def holds(goal: Goal) -> bool:
-            steps.append(self.prove(goal) if self.tries[kind] else None)
+            steps.append(Cover(self.search, goal, 2).of(goal) if self.tries[kind] else None)
             return steps[-1] is not None
 
         with suppress(OutOfTimeError, StuckError), share(0.1):

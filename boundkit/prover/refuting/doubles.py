@@ -4,9 +4,10 @@ import operator
 from collections.abc import Mapping, Sequence
 from functools import partial, reduce
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
-from flint import fmpq
+from flint import arb, fmpq
 
 from ...checker.algebra.operators import Operator, operators
 from ...checker.algebra.terms import ZERO, Term
@@ -47,7 +48,19 @@ def double(node: Term, args: Sequence[Doubles]) -> Doubles:
     return result
 
 
-doubles = partial(evaluate, double)
+doubles = np.errstate(all="ignore")(partial(evaluate, double))
+
+
+@np.errstate(all="ignore")
+def margin(f: Term, at: Place, known: dict[Term, Doubles] | None = None) -> tuple[Any, Any]:
+    """The value of f, and the size of its summands, on which its error depends."""
+    parts = [doubles(term * q, at, known) for term, q in f.summands()]
+    return sum(parts), sum(map(np.abs, parts))
+
+
+def in_doubles(point: Mapping[str, arb]) -> Place:
+    """The middle of each ball."""
+    return {name: np.float64(float(x)) for name, x in point.items()}
 
 
 def _body(node: Operator, at: Place, x: Array) -> Array:
@@ -86,6 +99,7 @@ def _ends(node: Operator, at: Place) -> list[Doubles]:
     return [doubles(end, at) if isinstance(end, Term) else np.float64(end) for end in node.ends]
 
 
+@np.errstate(all="ignore")
 def best_place(node: Operator, at: Place) -> tuple[Array, Array]:
     """Where the body of an infimum or a supremum is best, and its value there."""
     (low, high), t, side = _ends(node, at), _NODES, 1 if node.op == "inf" else -1

@@ -16,6 +16,8 @@ from ..rounding import decades, simplest
 class Examiner:
     """Examines points, and remembers one that lies in the domain."""
 
+    scanned = 0  # how many decades are tried in turn for a simpler counterexample
+
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self.inside: Point | None = None
@@ -28,13 +30,6 @@ class Examiner:
             self.inside, self.bits = point, ctx.prec
         return found.fact if found.is_defined else None
 
-    def renew(self) -> None:
-        """Begin a round."""
-
-    def variants(self, point: Point) -> Iterator[Point]:
-        """The point, and any others that it suggests."""
-        yield point
-
     def evidence(self, point: Point | None) -> tuple[bool, tuple[Step, ...]]:
         """Whether a counterexample is known to be defined, and its proofs, or those of `inside`."""
         return True, ()
@@ -43,7 +38,7 @@ class Examiner:
         """Put a power of ten that is nearer to 1 in place of a vast or minute number."""
         x = point[name].value
         power = int(decades(x))
-        if point[name].op != "num" or abs(power) < 20:
+        if point[name].op != "num":
             return point
 
         def moved(k: int) -> Point:
@@ -53,7 +48,10 @@ class Examiner:
         def fails(k: int) -> bool:
             return self.violated(moved(k), exact=False) is fact
 
-        return moved(least_passing(fails, -1, abs(power))) if fails(abs(power)) else point
+        for k in filter(fails, range(min(abs(power), self.scanned))):
+            return moved(k)
+        is_vast = abs(power) >= 20 and fails(abs(power))
+        return moved(least_passing(fails, -1, abs(power))) if is_vast else point
 
     def simplified(self, point: Point, fact: Fact, complete: Callable[[Point], Point]) -> Point:
         """A shorter counterexample to the same fact. `complete` restores the equations."""
