@@ -22,8 +22,14 @@ from boundkit.precision import workprec
 from boundkit.prover.samples import samples
 from boundkit.symbolic.parser import parse_statement
 
+
+def stored(name):
+    return [*map(json.loads, Path(__file__).with_name(name).read_text().splitlines())]
+
+
 # These are of version 1, which must be read for ever: add to them, and never regenerate them.
-STORED = [*map(json.loads, Path(__file__).with_name("certificates.jsonl").read_text().splitlines())]
+STORED, WITH_OPERATORS = stored("certificates.jsonl"), stored("certificates_with_operators.jsonl")
+each_kind = pytest.mark.parametrize("entry", STORED + WITH_OPERATORS, ids=lambda x: x["name"])
 each_stored = pytest.mark.parametrize("entry", STORED, ids=lambda entry: entry["name"])
 PROOFS = [entry for entry in STORED if entry["certificate"]["status"] == "proved"]
 JUNK = [
@@ -115,7 +121,7 @@ def is_empty(box):
     return any(sign == -1 or (sign == 0 and len(span.closed) < 2) for sign, span in widths)
 
 
-@each_stored
+@each_kind
 def test_a_stored_certificate_establishes_its_statement(entry):
     assert repr(verify(entry["certificate"])) == entry["states"]
 
@@ -183,7 +189,7 @@ def test_no_certificate_fits_a_false_twin(entry):
     assert tried > (8 if opposite == "refuted" else 0)
 
 
-@each_stored
+@each_kind
 def test_a_damaged_certificate_gets_one_line_or_still_states_the_same(entry):
     rng = random.Random(entry["name"])
     for _ in range(40):

@@ -17,28 +17,29 @@ from boundkit.prover.refuting.points import Examiner
 from boundkit.prover.tactics import order
 
 ROOT = Path(__file__).parents[2]
-MAX_RULE_LINES = 1600
+MAX_RULE_LINES = 2700
 # Each part of the trusted code: its files under boundkit/, and the most lines that it may have.
 PARTS = {
     "the rules and their replay": (
-        "checker/rules/* checker/goals checker/points checker/replay",
+        "checker/rules/* checker/goals checker/ranges checker/points checker/replay",
         MAX_RULE_LINES,
     ),
     "limits and smoothing": (
         "checker/analysis/limits checker/analysis/series checker/analysis/smoothing",
         500,
     ),
-    "terms": ("checker/algebra/* checker/budget", 1100),
+    "terms": ("checker/algebra/* checker/budget", 1300),
     "enclosures": (
         "checker/analysis/enclosures checker/analysis/signs checker/analysis/rationals "
         "numerics/intervals numerics/balls numerics/special",
         600,
     ),
     "laws and quadrature": ("checker/laws checker/averages checker/analysis/quadrature", 450),
-    "the table of functions": ("symbolic/functions", 300),
+    "the table of functions": ("symbolic/functions symbolic/lambert", 350),
     "the parser": (
-        "symbolic/parser symbolic/parser_tree checker/translate checker/problem checker/facts",
-        700,
+        "symbolic/parser symbolic/parser_tree symbolic/scopes "
+        "checker/translate checker/problem checker/facts",
+        1200,
     ),
     "the reader of certificates": ("checker/certificate", 300),
 }
@@ -73,11 +74,11 @@ def test_the_manual_lists_every_rule():
 def test_verifying_loads_no_tactic_and_neither_sympy_nor_numpy():
     script = """
 import json, sys, boundkit
-for line in open(sys.argv[1]):
+for line in [*open(sys.argv[1]), *open(sys.argv[2])]:
     boundkit.verify(json.loads(line)["certificate"])
 print(*sys.modules)
 """
-    command = [sys.executable, "-c", script, Path(__file__).with_name("certificates.jsonl")]
+    command = [sys.executable, "-c", script, *Path(__file__).parent.glob("certificates*.jsonl")]
     loaded = subprocess.check_output(command, cwd=ROOT, text=True).split()
     assert "boundkit.checker.rules.calculus" in loaded
     assert not {"boundkit.prover", "sympy", "numpy", "scipy"} & set(loaded)
