@@ -45,6 +45,7 @@ def test_the_best_constant_over_a_sum_is_found():
 
 def test_a_geometric_series_may_start_late():
     assert bk.prove("sum(4/3^k, k, 48, inf) == 6/3^48").status == "proved"
+    assert bk.prove("sum(x^k, k, 48, inf) == x^48/(1 - x)", ["0 < x < 1"]).status == "proved"
 
 
 def test_a_long_sum_gets_a_small_witness():

@@ -98,7 +98,8 @@ class _Sum:
     def closed(self, by_gamma: bool = False) -> Suggestions:
         """A closed form. One that needs digamma or the like leaves a harder goal, so it waits."""
         known = series_like(self.t, self.k, self.goal.box, self.low)
-        if self.high or not self.kernel.names or not any(known):
+        is_late = self.low.op == "num" and self.low.value > 32  # past the reach of the recurrences
+        if self.high or is_late or not self.kernel.names or not any(known):
             found = self.inductive(partial_sum(self.t, self.k, self.goal.box, self.low))
             if any(u.op == "psi" for u in found.witness["partial"].nodes) == by_gamma:
                 yield found
