@@ -55,7 +55,6 @@ _WORDS = {
     "unfolding": "write {kernel} with the density or the masses of its law",
     "bracket": "put its bounds in the place of {kernel}",
     "transitive": "use {kernel} {relation} {bound}",
-    "cases": "take apart the cases in which {term} is >= 0 and < 0",
     "linearity": "join the terms that run over one range",
     "termwise": "{kernel} {relation} 0, term by term",
     "split": "split the range of {kernel} at {at}",

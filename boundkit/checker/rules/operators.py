@@ -132,13 +132,6 @@ def transitive(use: Premises, goal: Goal, kernel: Term, side: Sign, bound: Term)
 
 
 @rule_on_any_box
-def cases(use: Premises, goal: Goal, term: Term) -> Iterator[Goal]:
-    """A term that is defined is >= 0, or < 0."""
-    yield from defined(term, goal)
-    yield from assuming(goal, term) + assuming(goal, -term, POSITIVE)
-
-
-@rule_on_any_box
 def linearity(
     use: Premises, goal: Goal, rest: Term, parts: tuple[tuple[Term, Term], ...]
 ) -> Iterator[Goal]:
