@@ -3,8 +3,10 @@
 import pytest
 
 import boundkit as bk
+from boundkit.checker.algebra.operators import bind
 from boundkit.checker.algebra.terms import ONE, ZERO, variable
 from boundkit.checker.analysis.enclosures import value
+from boundkit.checker.analysis.smoothing import smooth
 from boundkit.checker.budget import StuckError
 from boundkit.checker.goals import Box, Goal, Span, Step
 from boundkit.checker.points import examine
@@ -86,3 +88,9 @@ def test_an_end_may_be_an_operator_with_no_variables():
     area = "integral(exp(t^3), t, 0, 1)"
     decision = bk.prove(f"integral(2*x, x, 0, {area}) == {area}^2")
     assert (decision.status, decision.checked) == ("proved", True)
+
+
+def test_an_operator_with_a_free_variable_is_not_taken_for_smooth(clock):
+    steps = bind("sum", "k", ONE, ONE, variable("x"))  # it jumps at each integer
+    with pytest.raises(StuckError, match="may not be smooth"):
+        smooth(steps, lambda g, strict: 1, dict, {})
