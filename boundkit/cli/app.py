@@ -20,6 +20,9 @@ CLOSED_PIPE = 141  # what a shell reports for SIGPIPE
 
 _HELP = """Compute, certify and falsify finite-sample bounds.
 
+Compute a bound with estimate, norm or mean. Check a proof with prove or audit. Test a promise with
+falsify. For a command's options: boundkit COMMAND --help.
+
 Exit status: 0 answered, proved, confirmed or survived; 1 refuted or rejected; 2 bad input;
 3 undecided."""
 
@@ -52,7 +55,9 @@ def _build(arguments: Sequence[str]) -> typer.Typer:
     for name in [arguments[0]] if arguments[0] in names else names:
         module = importlib.import_module(f"{commands.__name__}.{name}")
         settings = getattr(module, "SETTINGS", None)
-        app.command(name, context_settings=settings)(options.ungrouped(module.command))
+        summary = module.command.__doc__.partition("\n\n")[0]  # Typer's own is cut to one line.
+        register = app.command(name, short_help=summary, context_settings=settings)
+        register(options.ungrouped(module.command))
     return app
 
 
