@@ -5,9 +5,7 @@ from __future__ import annotations
 import decimal
 import math
 import numbers
-import operator
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Literal
@@ -24,18 +22,11 @@ DEFAULT_DIGITS = 15
 _MIN_BOUND_DIGITS = 3
 _FORMAT_DIGITS = 1100  # a format with its own precision may use every digit that is settled
 _DECIMAL_RANGE = 10**6  # in bits; past it a format such as .2f is ignored
+_OUTWARD = {"upper": math.ceil, "lower": math.floor}
 
 
-def _in_floats(operation: Callable[[Any, Any], Any]) -> tuple[Callable[..., Any], ...]:
-    """An operator and its reflection. Each gives a plain float, which claims no certificate."""
-    return (
-        lambda self, other: operation(float(self), other),
-        lambda self, other: operation(other, float(self)),
-    )
-
-
-@dataclass(frozen=True, repr=False)
-class Value:
+@dataclass(frozen=True, repr=False, eq=False)
+class Value(float):
     """A number known to lie in [lower, upper].
 
     `certified` is true only if exact arithmetic, balls or a proven bound on rounding error gave
@@ -43,9 +34,12 @@ class Value:
     and compares as that end. Any other value converts as its midpoint, and refuses a comparison
     that its enclosure cannot settle. At most `digits` significant digits are printed.
 
+    It is also the float that it converts to, so NumPy, pandas and Matplotlib take it as that
+    number. Arithmetic gives plain floats, which claim no certificate.
+
     >>> third = Value.from_fraction(Fraction(1, 3), digits=5)
-    >>> third, third.as_bound("upper"), f"{third.as_bound('upper'):.2f}"
-    (0.33333, 0.33334, '0.34')
+    >>> third, third.as_bound("upper"), round(third.as_bound("upper"), 2)
+    (0.33333, 0.33334, 0.34)
     """
 
     lower: mpf
@@ -54,9 +48,19 @@ class Value:
     side: Side = None
     digits: int = DEFAULT_DIGITS
 
-    def __post_init__(self) -> None:
-        if not self.lower <= self.upper:
+    def __new__(
+        cls, lower: mpf, upper: mpf, certified: bool, side: Side = None, digits: int = 0
+    ) -> Value:
+        if not lower <= upper:
             raise AccuracyError("the computation gave no usable enclosure of the result")
+        point = _point(lower, upper, side)
+        double = float(point)
+        if (side == "upper" and double < point) or (side == "lower" and double > point):
+            double = math.nextafter(double, math.inf if side == "upper" else -math.inf)
+        return super().__new__(cls, double)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Value, (self.lower, self.upper, self.certified, self.side, self.digits)
 
     @classmethod
     def from_ball(
@@ -109,10 +113,7 @@ class Value:
     @property
     def point(self) -> mpf:
         """The safe end of a bound, or else the midpoint."""
-        if self.side is not None:
-            return self.upper if self.side == "upper" else self.lower
-        bits = max(self.lower._mpf_[3], self.upper._mpf_[3]) + 64
-        return mp.ldexp(mp.fadd(self.lower, self.upper, prec=bits), -1)
+        return _point(self.lower, self.upper, self.side)
 
     @property
     def correct_digits(self) -> float:
@@ -160,31 +161,26 @@ class Value:
         with decimal.localcontext(rounding=rounding.get(self.side or "", decimal.ROUND_HALF_EVEN)):
             return format(decimal.Decimal(self.text(_FORMAT_DIGITS if precise else None)), spec)
 
-    def __float__(self) -> float:
-        point = self.point
-        nearest = float(point)
-        if self.side == "upper" and nearest < point:
-            return math.nextafter(nearest, math.inf)
-        if self.side == "lower" and nearest > point:
-            return math.nextafter(nearest, -math.inf)
-        return nearest
+    def __round__(self, places: Any = None) -> Any:
+        """To the safe side, if there is one."""
+        if self.side is None or not math.isfinite(self):
+            return round(float(self), places)
+        unit, outward = Fraction(10) ** -(places or 0), _OUTWARD[self.side]
+        rounded = outward(Fraction(float(self)) / unit) * unit
+        return int(rounded) if places is None else float(rounded)
 
-    __add__, __radd__ = _in_floats(operator.add)
-    __sub__, __rsub__ = _in_floats(operator.sub)
-    __mul__, __rmul__ = _in_floats(operator.mul)
-    __truediv__, __rtruediv__ = _in_floats(operator.truediv)
-    __pow__, __rpow__ = _in_floats(operator.pow)
+    def __bool__(self) -> bool:
+        """True even at zero, so that `if result.radius` asks whether there is one."""
+        return True
 
-    def __neg__(self) -> float:
-        return -float(self)
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Value):
+            return vars(self) == vars(other)
+        if not isinstance(other, numbers.Real):
+            return NotImplemented
+        return all(end == other for end in self._span())
 
-    def __abs__(self) -> float:
-        return abs(float(self))
-
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
-        import numpy as np
-
-        return np.array(float(self), dtype=dtype)
+    __ne__, __hash__ = object.__ne__, float.__hash__
 
     def _span(self) -> tuple[mpf, mpf]:
         return (self.point, self.point) if self.side else (self.lower, self.upper)
@@ -216,6 +212,13 @@ class Value:
 
     def __ge__(self, other: Any) -> bool:
         return self._order(other) >= 0
+
+
+def _point(lower: mpf, upper: mpf, side: Side) -> mpf:
+    if side is not None:
+        return upper if side == "upper" else lower
+    bits = max(lower._mpf_[3], upper._mpf_[3]) + 64
+    return mp.ldexp(mp.fadd(lower, upper, prec=bits), -1)
 
 
 def is_numpy_float(x: object) -> bool:

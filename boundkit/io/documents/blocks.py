@@ -69,4 +69,6 @@ def cell_text(cell: object) -> str:
         return cell.text
     if isinstance(cell, bool):
         return "yes" if cell else "no"
-    return "" if cell is None else f"{cell:.6g}" if isinstance(cell, float) else str(cell)
+    if isinstance(cell, float) and not hasattr(cell, "side"):  # A `Value` knows its own digits.
+        return f"{cell:.6g}"
+    return "" if cell is None else str(cell)

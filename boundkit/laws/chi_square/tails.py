@@ -82,7 +82,7 @@ def _doubles(x: Any, name: str, *, rescale: bool = False) -> tuple[Array, Array,
         else:
             if _are_doubles(entries):
                 return doubles, doubles, Fraction(1)
-    numbers = [exact(np.float64(y) if isinstance(y, float) else y, name) for y in entries.flat]
+    numbers = [exact(np.float64(y) if type(y) is float else y, name) for y in entries.flat]
     unit = Fraction(1)
     if rescale and any(numbers):
         unit = max(numbers) if max(numbers) > 0 else -min(numbers)
@@ -98,7 +98,7 @@ def _are_doubles(entries: Any) -> bool:
     if entries.dtype.kind == "f":
         return bool(entries.itemsize <= 8)
     listed = entries.ravel().tolist()
-    return all(isinstance(y, float) or (isinstance(y, int) and y == float(y)) for y in listed)
+    return all(isinstance(y, int | float) and y == float(y) for y in listed)
 
 
 def tail(weights: Array, df: Array, x: Fraction) -> arb:
