@@ -57,14 +57,13 @@ class Spectra:
     def cuts(self) -> dict[int, float]:
         """Some numbers of leading eigenvalues, each with about the sum of the others over ‖Σ‖."""
         sigma = self.sigma
-        if sigma.majorant or sigma.repeats > 1:  # a majorant does not bound the sum of the rest
+        # Bounded vectors have better bounds, and their majorant would not bound the rest.
+        if self.form is BOUNDED_FORM or sigma.repeats > 1:
             return {}
         shape = sigma.shape[self._order]
         rests = np.maximum(np.cumsum(shape[::-1])[::-1], self.least_rest)
         before_a_gap = np.flatnonzero(shape[:-1] > 100 * shape[1:])[:8] + 1
-        # For bounded vectors, other bounds do better than a sphere in more than a few directions.
-        steps = 6 if self.form is BOUNDED_FORM else 60
-        sizes = {round(1.3**i) for i in range(steps)} | {*before_a_gap.tolist()}
+        sizes = {round(1.3**i) for i in range(60)} | {*before_a_gap.tolist()}
         # A sum that underflows is at most that of the least doubles.
         return {m: max(float(rests[m]), 1e-300) for m in sorted(sizes) if m < sigma.size}
 

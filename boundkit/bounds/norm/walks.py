@@ -15,13 +15,11 @@ from flint import arb, fmpq_poly
 from ...laws.cumulants.cumulant import Coordinate
 from ...numerics.balls import as_fmpq, ball
 from ...numerics.floats import Array, log_of
-from ...numerics.search import crossing, minimum, remembered
+from ...numerics.search import crossing, minimum
 
 Groups = Sequence[tuple[Coordinate, int]]
 
-# Each length is tried with p = 1, and with the p at which the two limits on the height agree.
-_LENGTHS = np.array([1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64] * 2)
-_SIGNS = np.arange(len(_LENGTHS)) >= len(_LENGTHS) // 2
+_LENGTHS = np.array([1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64])
 _STAND_INS = 24  # so many groups choose the height for all
 
 
@@ -41,7 +39,6 @@ def _layout() -> tuple[Any, ...]:
         for i, m in enumerate(_LENGTHS.tolist())
         for j in range(m + 1)
         for k in range(j, m + 1, 2)
-        if k == m or not _SIGNS[i]
     ]
     walk, distance, moves, ways = map(np.array, zip(*paths, strict=True))
     nodes = np.flatnonzero(np.diff(walk, prepend=-1) | np.diff(distance, prepend=-1))
@@ -54,15 +51,14 @@ def _log_sinhc(y: Array) -> Array:
 
 
 def _shapes(height: float) -> tuple[Array, Array]:
-    """The p and the x of each walk."""
+    """The p and the x of each walk, at which the theorem's two limits on the height agree."""
     h = height / _LENGTHS
-    # The limits agree where (sinh y / y)² = (exp h - 1)/h, for y = x/2.
+    # That is where (sinh y / y)² = (exp h - 1)/h, for y = x/2.
     goal = (h / 2 + _log_sinhc(h / 2)) / 2
     y = np.sqrt(6 * goal) + goal
     for _ in range(5):
         y -= (_log_sinhc(y) - goal) / (1 / np.tanh(y) - 1 / y)
-    arccosh = h + np.log1p(np.sqrt(-np.expm1(-2 * h)))
-    return np.where(_SIGNS, 1.0, h / (2 * y * y)), np.where(_SIGNS, arccosh, 2 * y)
+    return h / (2 * y * y), 2 * y
 
 
 def best(groups: Groups, n: float, ell: float) -> dict[str, Any]:
@@ -78,11 +74,11 @@ def best(groups: Groups, n: float, ell: float) -> dict[str, Any]:
         nonlocal place
         allowed = (1 + ell) * math.exp(s)
         p, x = _shapes(ell + allowed)
-        rests = (_LENGTHS[walk] - moves) * np.log1p(-p * ~_SIGNS)[walk]
+        rests = (_LENGTHS[walk] - moves) * np.log1p(-p)[walk]
         weights = np.logaddexp.reduceat(log_ways + moves * np.log(p)[walk] + rests, nodes)
         tilts, numbers = x[walk[nodes]] * distance, [number for _, number in chosen]
 
-        @remembered
+        @cache
         def costs(log_rim: float) -> Array:
             at = tilts * math.exp(-log_rim)
             up, down = np.stack([each.rough(at, unit, log_n) for each, _ in chosen], axis=1)
@@ -104,7 +100,7 @@ def best(groups: Groups, n: float, ell: float) -> dict[str, Any]:
     if len(groups) > _STAND_INS:  # they are sorted by size
         cuts = np.unique(np.geomspace(1, len(groups) + 1, _STAND_INS).round().astype(int) - 1)
         few = [(groups[(a + b) // 2][0], sum(k for _, k in groups[a:b])) for a, b in pairwise(cuts)]
-    found = remembered(lambda s: solve(few, s))
+    found = cache(lambda s: solve(few, s))
     start = (log_of(trace * unit**2 / groups[0][0].variance) - math.log1p(ell)) / 2
     s, _ = minimum(lambda s: found(s)[0], min(round(start), 8), -12, 20, within=3e-3)
     log_rim, walks = found(s) if few is groups else solve(groups, s)

@@ -21,8 +21,6 @@ from ...numerics.search import crossing
 from .contour import Contour, descent
 
 _FARTHEST = 330.0  # of log(gap)
-_MANY = 1000
-_SHARP = 1e7  # past this Σ hᵢ, a merged law would miss the narrow saddle
 
 
 class WeightedSum:
@@ -38,35 +36,22 @@ class WeightedSum:
         self.scale = Fraction(2) ** power
         self.weights, self.h = np.ldexp(weights[order], -power), df[order] / 2
         self.top = max(float(self.weights[-1]), 0.0)
-        # Searches need no more than a short list of weights with nearly the same law.
-        merge = len(order) > _MANY and self.h.sum() < _SHARP
-        self.rough = self._merged() if merge else (self.weights, self.h)
 
-    def _merged(self) -> tuple[Array, Array]:
-        w, h = self.weights, self.h
-        keys = [np.diff(x.view(np.int64) >> 47) != 0 for x in (w, self.top - w)]
-        first = np.flatnonzero(np.append(True, keys[0] | keys[1]))
-        excess = w - np.repeat(w[first], np.diff(first, append=len(w)))
-        total = np.add.reduceat(h, first)
-        return w[first] + np.add.reduceat(h * excess, first) / total, total
-
-    def slopes(self, weights: Array, gap: float) -> Array:
+    def slopes(self, gap: float) -> Array:
         """The sᵢ, each to a share of 3 units."""
-        return weights / (gap + (self.top - weights))
+        return self.weights / (gap + (self.top - self.weights))
 
     def _saddle(self, p: float) -> tuple[float, float, float]:
         """At the gap eᵖ: θ, the ξ for which 0 is the saddle point, and the width of the peak."""
-        (weights, h), gap = self.rough, math.exp(p)
-        s = self.slopes(weights, gap)
-        return self.top + gap, float(h @ s) - 1, 1 / math.hypot(math.sqrt(h @ s**2), 1)
+        s = self.slopes(gap := math.exp(p))
+        return self.top + gap, float(self.h @ s) - 1, 1 / math.hypot(math.sqrt(self.h @ s**2), 1)
 
     def rough_quantile(self, log_delta: float) -> float:
         """The x at which the saddle-point approximation to the tail is delta."""
-        weights, h = self.rough
+        weights, h = self.weights, self.h
 
         def miss(p: float) -> float:
-            (theta, xi, width), gap = self._saddle(p), math.exp(p)
-            s = self.slopes(weights, gap)
+            (theta, xi, width), s = self._saddle(p), self.slopes(math.exp(p))
             logs = np.log1p(s.clip(-0.5))
             logs[s < -0.5] = np.log(theta / (theta - weights[s < -0.5]))
             return math.asinh(h @ logs - xi + math.log(width / math.sqrt(math.tau)) - log_delta)
@@ -89,7 +74,7 @@ class Tilt:
     """One θ, and a contour for points near x. Without an x, there is only Chernoff's bound."""
 
     def __init__(self, law: WeightedSum, gap: float, x: float | None) -> None:
-        s, theta = law.slopes(law.weights, gap), law.top + gap
+        s, theta = law.slopes(gap), law.top + gap
         terms = law.h * rounded.log(theta / (gap + (law.top - law.weights)), s)
         share = rounded.LOG_ERROR + (rounded.depth(len(s)) + 2) * rounded.UNIT
         error = share * float(np.abs(terms).sum()) + 1e-100
@@ -98,10 +83,8 @@ class Tilt:
         if x is not None:
             # The contour works with z in a unit that keeps every slope at most 1.
             self.unit = math.ldexp(1, -math.frexp(max(float(s[-1]), 1))[1])
-            few, h = law.rough
-            rough = np.append(law.slopes(few, gap), -1) * self.unit, np.append(h, 1)
-            corners = descent(*rough, x / theta / 2 * self.unit)
-            self.contour = Contour(np.append(s, -1) * self.unit, np.append(law.h, 1), corners)
+            s, h = np.append(s, -1) * self.unit, np.append(law.h, 1)
+            self.contour = Contour(s, h, descent(s, h, x / theta / 2 * self.unit))
 
     def suits(self, x: float) -> bool:
         """Whether the contour loses little accuracy at this x."""

@@ -136,9 +136,6 @@ def quantile(weights: Array, df: Array, delta: Fraction) -> arb:
     law = WeightedSum(weights, df)
     x = law.rough_quantile(log_of(delta))
     with workprec(max(ctx.prec, _LEAST_BITS)):
-        if len(law.rough[0]) < len(law.weights):
-            sketch = WeightedSum(law.rough[0], 2 * law.rough[1])
-            x = _newton(sketch, x / sketch.scale, delta)[0] * sketch.scale
         x, error, tilt = _newton(law, x, delta)
         for _ in range(60):
             ends = x - error, x + error
@@ -152,8 +149,7 @@ def quantile(weights: Array, df: Array, delta: Fraction) -> arb:
 def _newton(law: WeightedSum, x: float, delta: Fraction) -> tuple[float, float, Tilt]:
     """About the quantile and its error, for delta ≤ 1/2, with a contour that suits it."""
     # A median is within one standard deviation of the mean.
-    weights, h = law.rough
-    mean, sd = 2 * float(h @ weights), 2 * math.sqrt(h @ weights**2)
+    mean, sd = 2 * float(law.h @ law.weights), 2 * math.sqrt(law.h @ law.weights**2)
     below, above = mean - sd, math.inf if law.top else 0.0
     x = x if x > below else mean
     tilt = law.near(x)

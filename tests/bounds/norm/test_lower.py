@@ -277,14 +277,6 @@ def test_extremes_are_bracketed(form, sigma, c, dim, asked):
     assert json.loads(json.dumps(table.worst_law_data))["description"] == str(table.worst_law)
 
 
-def test_one_count_has_the_mass_that_is_claimed():
-    table = vector("bounded", 1, 3, dim=1).compare(n=2000, delta="1e-400")
-    [[up], [down]], p = atoms(table.worst_law)[0], table.worst_law.chance
-    k = math.floor(2000 * (table.lower_bound - down) / (up - down)) + 1
-    masses = [math.comb(2000, j) * p**j * (1 - p) ** (2000 - j) for j in (k, k + 2)]
-    assert masses[0] > Fraction(1, 10**400) > masses[1]
-
-
 def test_what_cannot_be_exceeded_has_the_trivial_bound():
     still = vector("bernstein", 0, 1, dim=2)
     assert float(still.compare(n=3, delta=0.1).lower_bound) == 0

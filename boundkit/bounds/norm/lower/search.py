@@ -39,7 +39,6 @@ def among_families(frame: Frame, n: int, delta: Fraction) -> Witness:
     if frame.form == "bounded":
         found += bounded.two_points(frame, n, grid)
         found += bounded.one_hots(frame, n, grid)
-        found += bounded.one_count(frame, n, delta)
     else:
         found += spikes.gaussian_jumps(frame, n, grid)
     square, law = max(found, key=lambda each: each[0].mid())

@@ -19,7 +19,7 @@ from ....numerics.floats import Array
 from ....precision import workprec
 from .frame import DOWN
 
-LEAST_DELTA = 1e-250  # far above all that underflow can add to a mass
+_LEAST_DELTA = 1e-250  # far above all that underflow can add to a mass
 MOST_EVENTS = 10**5  # the mean of a count whose masses are listed
 MOST_DOUBLINGS = 12
 _NEGLIGIBLE = 1e-7
@@ -78,7 +78,7 @@ class SumGrid:
     @classmethod
     def of(cls, delta: Fraction) -> SumGrid:
         """What is reached with a probability above a larger δ serves a smaller one too."""
-        return cls(max(float(delta) / DOWN, LEAST_DELTA))
+        return cls(max(float(delta) / DOWN, _LEAST_DELTA))
 
     @property
     def level(self) -> float:
