@@ -8,8 +8,7 @@ import numpy as np
 from flint import arb
 
 from ..numerics.caching import cached_property
-from ..numerics.floats import Array
-from ..numerics.roots import least_double
+from ..numerics.floats import Array, least_double
 from .points import LINE, Ends, Point
 
 

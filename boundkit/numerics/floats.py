@@ -2,6 +2,7 @@
 
 import math
 import secrets
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any, TypeAlias
 
@@ -30,6 +31,21 @@ def log_of(x: Fraction) -> float:
     if Fraction(1, 2) < x < 2:
         return math.log1p(x - 1)
     return math.log(x.numerator) - math.log(x.denominator)
+
+
+def least_double(passes: Callable[[Array], NDArray[Any]], shape: tuple[int, ...]) -> Array:
+    """Entry by entry, the least double that passes a monotone test, or infinity if none does."""
+
+    def double(place: NDArray[np.int64]) -> Array:
+        return np.copysign(np.abs(place).view(np.float64), place)
+
+    last = np.float64(np.inf).view(np.int64)
+    failing, passing = np.full(shape, -last), np.full(shape, last)
+    for _ in range(64):
+        middle = (failing >> 1) + (passing >> 1) + ((failing | passing) & 1)
+        passed = passes(double(middle))
+        failing, passing = np.where(passed, failing, middle), np.where(passed, middle, passing)
+    return double(passing)
 
 
 def generator(rng: Seed) -> np.random.Generator:

@@ -1,14 +1,10 @@
-"""Roots of monotone functions: enclosed in balls, or found exactly among integers or doubles."""
+"""Roots of monotone functions: enclosed in balls, or found exactly among integers."""
 
 from collections.abc import Callable
-from typing import Any
 
-import numpy as np
 from flint import arb, ctx
-from numpy.typing import NDArray
 
 from ..errors import AccuracyError
-from .floats import Array
 
 _MAX_LOG2 = 1 << 21
 _SPARE_BITS = 8
@@ -138,18 +134,3 @@ def least_near(passes: Callable[[int], bool], guess: int) -> int:
     while not passes(guess + step):
         guess, step = guess + step, 4 * step
     return least_passing(passes, guess, guess + step)
-
-
-def least_double(passes: Callable[[Array], NDArray[Any]], shape: tuple[int, ...]) -> Array:
-    """Entry by entry, the least double that passes a monotone test, or infinity if none does."""
-
-    def double(place: NDArray[np.int64]) -> Array:
-        return np.copysign(np.abs(place).view(np.float64), place)
-
-    last = np.float64(np.inf).view(np.int64)
-    failing, passing = np.full(shape, -last), np.full(shape, last)
-    for _ in range(64):
-        middle = (failing >> 1) + (passing >> 1) + ((failing | passing) & 1)
-        passed = passes(double(middle))
-        failing, passing = np.where(passed, failing, middle), np.where(passed, middle, passing)
-    return double(passing)

@@ -2,27 +2,13 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from functools import cache
 
 import numpy as np
 import scipy  # its subpackages load on first use
 from numpy.typing import NDArray
 
-T = TypeVar("T")
 Function = Callable[[float], float]
-
-
-class _Memory(dict[float, T]):
-    def __init__(self, function: Callable[[float], T]) -> None:
-        self.function = function
-
-    def __missing__(self, x: float) -> T:
-        return self.setdefault(x, self.function(x))
-
-
-def remembered(function: Callable[[float], T]) -> Callable[[float], T]:
-    """Like `functools.cache`, which costs too much to set up inside a search."""
-    return _Memory(function).__getitem__
 
 
 def logistic(p: float) -> tuple[float, float]:
@@ -48,7 +34,7 @@ def crossing(
     >>> round(crossing(lambda x: x**3 - 2, 0, -math.inf, math.inf), 9)
     1.25992105
     """
-    f, near = remembered(rising), min(max(start, low), high)
+    f, near = cache(rising), min(max(start, low), high)
     far, step = near, -stride if f(near) > 0 else stride
     while f(far) * step < 0:
         if far == (low if step < 0 else high):
@@ -67,7 +53,7 @@ def minimum(
     >>> [round(x, 3) for x in minimum(lambda x: math.exp(x) - 2 * x, 9, -20, 20)]
     [0.693, 0.614]
     """
-    f, start = remembered(function), min(max(start, low), high - 0.5)
+    f, start = cache(function), min(max(start, low), high - 0.5)
     behind, here = sorted((start, start + 0.5), key=f, reverse=True)
     while f(ahead := min(max(3 * here - 2 * behind, low), high)) < f(here):
         behind, here = here, ahead

@@ -10,7 +10,8 @@ from boundkit import AccuracyError, InputError
 from boundkit.numerics.balls import ball
 from boundkit.numerics.integrals import integral
 from boundkit.numerics.panels import Panels
-from boundkit.numerics.roots import least_double, monotone_root, positive_root
+from boundkit.numerics.floats import least_double
+from boundkit.numerics.roots import monotone_root, positive_root
 
 
 @pytest.fixture(autouse=True)

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cache
 
 import numpy as np
 import scipy
@@ -15,7 +16,7 @@ from ...errors import InputError
 from ...numerics.balls import ball
 from ...numerics.floats import Array, log_of
 from ...numerics.rounded import UNIT
-from ...numerics.search import crossing, logistic, remembered
+from ...numerics.search import crossing, logistic
 from ...precision import workprec
 from ...value import Side, Value
 from .histogram import Cells, Histogram
@@ -154,7 +155,7 @@ class Limits:
         tolerance = 1.5e-3 * nats if flank.widths.any() else 1e-10 + 1e-11 * slope
         ruled_out = []
 
-        @remembered
+        @cache
         def miss(p: float) -> float:
             found = p_value(p).upper()
             excess = float((found / level).log())

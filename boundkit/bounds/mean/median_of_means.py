@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from typing import Any
 
 from flint import arb, ctx
@@ -19,7 +19,7 @@ from ...laws.points import Point
 from ...laws.trimming import trim_balls, trim_floats
 from ...numerics.balls import ball, enclose, fraction
 from ...numerics.inputs import Number, count, digit_count, nonnegative, probability
-from ...numerics.search import logistic, minimum, remembered
+from ...numerics.search import logistic, minimum
 from ...precision import in_turn, workprec
 from ...theorems.mean.dlsv23 import PROPOSITION_14
 from ...theorems.mean.median_of_means import EQUAL_GROUPS, SHARPER
@@ -143,7 +143,7 @@ def _best_mass(p: Law, sizes: list[int], failure: Fraction) -> Fraction:
         def mass(logit: float) -> Fraction:
             return Fraction(float(most) * logistic(logit)[0])
 
-        @remembered
+        @cache
         def radius(logit: float) -> float:
             bias, sigma = trim_floats(p, float(mass(logit)))
             if not math.isfinite(bias + sigma):

@@ -13,7 +13,7 @@ import sympy
 from flint import arb, ctx
 from sympy.codegen.cfunctions import expm1
 
-from ...numerics.search import crossing, logistic, minimum, remembered
+from ...numerics.search import crossing, logistic, minimum
 from ...precision import workprec
 from ...statements.theorem import Theorem
 from ...symbolic.tape import Tape
@@ -109,7 +109,7 @@ def dimension_free(theorem: Theorem, question: Question) -> Choice:
     tape = bound_tape(theorem).given(**_asked(question), **_quantities(theorem, question))
     usual = _log((sigma.rough_moment(1) + 2 * question.ell) / sigma.rough_moment(2))
 
-    @remembered
+    @cache
     def ratio(p: float) -> arb:
         """u²/s."""
         slope = float(sigma.shape**2 @ (1 / sigma.rough_factors(*logistic(p))))
@@ -204,7 +204,7 @@ def _mixing(
         nonlocal start, valley
         with_t = tape.given(t=_exact_t(p), log_det=_log_det(question, p))
 
-        terms = remembered(lambda s: with_t(**{name: parameter(with_t, s)}))
+        terms = cache(lambda s: with_t(**{name: parameter(with_t, s)}))
 
         def squared(s: float) -> tuple[arb, arb]:
             size, y = terms(s)
@@ -273,7 +273,7 @@ def sphere_mixing(theorem: Theorem, question: Question) -> Choice:
         inverses = float((1 / sigma.rough_factors(*logistic(p))).sum())
         return _exact_t(p) * (sigma.repeats * inverses + sigma.zeros)
 
-    @remembered
+    @cache
     def choice(p: float) -> Choice:
         t, wanted = _exact_t(p), strength(p)
         if form is GLP23_FORM:

@@ -10,9 +10,8 @@ from flint import arb
 
 from ...numerics.balls import ball
 from ...numerics.caching import cached_property
-from ...numerics.floats import Array, nearest
+from ...numerics.floats import Array, least_double, nearest
 from ...numerics.panels import GAUSS_NODES, GAUSS_WEIGHTS, Indices, Mask, Panels, spread
-from ...numerics.roots import least_double
 from ..points import Point, added, exact_ends, recentred
 from .power_end import PowerEnd
 
