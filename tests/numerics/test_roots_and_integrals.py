@@ -8,9 +8,9 @@ from flint import arb, ctx
 
 from boundkit import AccuracyError, InputError
 from boundkit.numerics.balls import ball
+from boundkit.numerics.floats import least_double
 from boundkit.numerics.integrals import integral
 from boundkit.numerics.panels import Panels
-from boundkit.numerics.floats import least_double
 from boundkit.numerics.roots import monotone_root, positive_root
 
 

@@ -19,7 +19,9 @@ from ...numerics.search import crossing, minimum
 
 Groups = Sequence[tuple[Coordinate, int]]
 
-_LENGTHS = np.array([1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64])
+# Each length is tried with p = 1, and with the p at which the two limits on the height agree.
+_LENGTHS = np.array([1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64] * 2)
+_SIGNS = np.arange(len(_LENGTHS)) >= len(_LENGTHS) // 2
 _STAND_INS = 24  # so many groups choose the height for all
 
 
@@ -39,6 +41,7 @@ def _layout() -> tuple[Any, ...]:
         for i, m in enumerate(_LENGTHS.tolist())
         for j in range(m + 1)
         for k in range(j, m + 1, 2)
+        if k == m or not _SIGNS[i]
     ]
     walk, distance, moves, ways = map(np.array, zip(*paths, strict=True))
     nodes = np.flatnonzero(np.diff(walk, prepend=-1) | np.diff(distance, prepend=-1))
@@ -51,14 +54,15 @@ def _log_sinhc(y: Array) -> Array:
 
 
 def _shapes(height: float) -> tuple[Array, Array]:
-    """The p and the x of each walk, at which the theorem's two limits on the height agree."""
+    """The p and the x of each walk."""
     h = height / _LENGTHS
-    # That is where (sinh y / y)² = (exp h - 1)/h, for y = x/2.
+    # The limits agree where (sinh y / y)² = (exp h - 1)/h, for y = x/2.
     goal = (h / 2 + _log_sinhc(h / 2)) / 2
     y = np.sqrt(6 * goal) + goal
     for _ in range(5):
         y -= (_log_sinhc(y) - goal) / (1 / np.tanh(y) - 1 / y)
-    return h / (2 * y * y), 2 * y
+    arccosh = h + np.log1p(np.sqrt(-np.expm1(-2 * h)))
+    return np.where(_SIGNS, 1.0, h / (2 * y * y)), np.where(_SIGNS, arccosh, 2 * y)
 
 
 def best(groups: Groups, n: float, ell: float) -> dict[str, Any]:
@@ -74,7 +78,7 @@ def best(groups: Groups, n: float, ell: float) -> dict[str, Any]:
         nonlocal place
         allowed = (1 + ell) * math.exp(s)
         p, x = _shapes(ell + allowed)
-        rests = (_LENGTHS[walk] - moves) * np.log1p(-p)[walk]
+        rests = (_LENGTHS[walk] - moves) * np.log1p(-p * ~_SIGNS)[walk]
         weights = np.logaddexp.reduceat(log_ways + moves * np.log(p)[walk] + rests, nodes)
         tilts, numbers = x[walk[nodes]] * distance, [number for _, number in chosen]
 
