@@ -6,7 +6,7 @@ import os
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import dropwhile, islice
+from itertools import dropwhile
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,10 @@ from .cells import Record
 from .grids import SAMPLE_ROWS, Grid, laid_out
 from .layout import is_among
 from .numerals import is_number, is_quantity
-from .opening import MAX_BINARY_MB, MAX_TEXT_MB, Request, read_bytes
+from .opening import MAX_MB, Request, read_bytes
+from .parts import Batch, Part
+
+_BATCH_ROWS = 2**16
 
 
 @contextmanager
@@ -57,11 +60,11 @@ def read_array(asked: Request) -> Array:
     """
     mapped = asked.name.lower().endswith(".npy") and os.path.isfile(asked.source)
     with _refusing_damage(asked):
-        file = asked.source if mapped else io.BytesIO(read_bytes(asked.source, MAX_BINARY_MB))
+        file = asked.source if mapped else io.BytesIO(read_bytes(asked.source))
         stored = np.load(file, allow_pickle=False, mmap_mode="r" if mapped else None)
         if not isinstance(stored, np.ndarray):
-            if sum(part.file_size for part in stored.zip.infolist()) > MAX_BINARY_MB * 2**20:
-                raise InputError(f"{asked.name} unpacks past the limit of {MAX_BINARY_MB} MB")
+            if sum(part.file_size for part in stored.zip.infolist()) > MAX_MB * 2**20:
+                raise InputError(f"{asked.name} unpacks past the limit of {MAX_MB} MB")
             stored = stored[_pick(stored.files, asked)]
     if stored.ndim > 2 or stored.size == 0:
         raise InputError(f"{asked.name} has shape {stored.shape}; a vector or a matrix is needed")
@@ -80,7 +83,7 @@ def sheet_grid(asked: Request) -> Grid:
         raise InputError(
             f"{asked.name} needs the extra `excel`: run `pip install openpyxl`"
         ) from None
-    file = io.BytesIO(read_bytes(asked.source, MAX_TEXT_MB))
+    file = io.BytesIO(read_bytes(asked.source))
     with _refusing_damage(asked), warnings.catch_warnings(action="ignore"):
         book = openpyxl.load_workbook(file)
         filled = [page.title for page in book.worksheets if _has_numbers(page)]
@@ -101,7 +104,7 @@ def parquet_table(asked: Request) -> Any:
     """The rows of a Parquet file that are within --rows."""
     import pyarrow.parquet
 
-    file = io.BytesIO(read_bytes(asked.source, MAX_BINARY_MB))
+    file = io.BytesIO(read_bytes(asked.source))
     with _refusing_damage(asked):
         table = pyarrow.parquet.ParquetFile(file).read()
     if not len(table := table[max(asked.span.start - 1, 0) : asked.span.stop - 1]):
@@ -129,25 +132,24 @@ def listed_vectors(table: Any, asked: Request) -> Array | None:
     return np.asarray(pyarrow.compute.list_flatten(table[names[0]])).reshape(len(table), -1)
 
 
-def parquet_grid(asked: Request, table: Any = None) -> Grid:
+def parquet_grid(asked: Request, table: Any) -> Grid:
     """A Parquet table, whose rows count as lines from 1. pandas' index gives their labels."""
-    table, first = parquet_table(asked) if table is None else table, max(asked.span.start, 1)
+    first = max(asked.span.start, 1)
     with _refusing_damage(asked):
         stored = (table.schema.pandas_metadata or {}).get("index_columns", [])
     index = [name for name in stored if name in table.column_names]
     names = [name for name in table.column_names if name not in index]
     table = table.select(index + names)
 
-    def rows() -> Iterator[Record]:
-        batches = (batch.columns for batch in table.to_batches(SAMPLE_ROWS))
-        values = (row for b in batches for row in zip(*(c.to_pylist() for c in b), strict=True))
-        return (Record(line, list(map(_cell, row))) for line, row in enumerate(values, first))
+    def rows(part: Any, start: int) -> Iterator[Record]:
+        values = zip(*(column.to_pylist() for column in part.columns), strict=True)
+        yield from (Record(line, list(map(_cell, row))) for line, row in enumerate(values, start))
 
-    def bulk(chosen: list[int], mark: str | None) -> Any:
-        part = table.select(chosen)
-        doubles = all(column.type == "double" and not column.null_count for column in part.columns)
-        return part if doubles else None
+    def parts() -> Iterator[Part]:
+        start = first
+        for batch in filter(len, table.to_batches(_BATCH_ROWS)):
+            yield Batch(rows(batch, start), batch)
+            start += len(batch)
 
     header = ["", *index[1:], *names] if index else names
-    sample = list(islice(rows(), SAMPLE_ROWS))
-    return Grid(asked.name, [header], len(header), sample, rows, bulk=bulk)
+    return Grid(asked.name, [header], len(header), list(rows(table[:SAMPLE_ROWS], first)), parts)

@@ -2,9 +2,9 @@
 
 import csv
 import re
-from collections.abc import Iterator
-from itertools import islice
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from itertools import islice, takewhile
+from typing import NamedTuple
 
 from ..errors import InputError, quoted
 from .numerals import is_number
@@ -14,6 +14,8 @@ _SAMPLE_LINES = 50
 _COMMA_NUMBER = r"[+\-−]?\d[\d.\u00a0\u202f]*(?:,\d+)?(?:[eE][+-]?\d+)?"
 _COMMA_NUMBERS = re.compile(rf"{_COMMA_NUMBER}(?: +{_COMMA_NUMBER})*")
 _QUOTED = re.compile(r'"[^"]*"|\[\d*,\d*\]')  # also R's [1,] and [,1]
+_IN_A_NAME = re.compile(r" |[(\[].*[)\]]$|[^(\[]*[)\]]$")  # after a comma: a space, or a unit
+_WHOLE = re.compile(r"(?:^|\s)[+\-−]?(?:\d{1,3}(?:\.\d{3})*|\d+)$")
 # A comment (but not Excel's #N/A), Excel's sep=, and Markdown's fence and rule.
 _NOT_A_ROW = re.compile(r"#(?![A-Z/0]+[!?]|N/A)|sep=.$|```|\|(?: ?:?-{3,}:? ?\|)+$")
 
@@ -23,17 +25,15 @@ class Record(NamedTuple):
     cells: list[str]
 
 
-def lines_of(text: str) -> Iterator[str]:
-    """The lines one by one, so that the first few cost nothing in a large file."""
-    return (match[0] for match in re.finditer(r".*\n|.+", text))
-
-
-def find_separator(text: str, asked: Request) -> str:
-    """The first of tab, semicolon, bar and comma that sets off a number in most rows of data."""
-    first, decimal = asked.span.start, asked.decimal
-    lines = (line.strip(" \n") for line in islice(lines_of(text), max(first - 2, 0), None))
+def _sample(text: Iterable[str], skipped: int) -> list[str]:
+    lines = (line.strip(" \n") for line in islice(text, max(skipped, 0), None))
     wanted = (line for line in lines if line.strip() and not _NOT_A_ROW.match(line))
-    sample = [_QUOTED.sub(_placeholder, line) for line in islice(wanted, _SAMPLE_LINES)]
+    return [_QUOTED.sub(_placeholder, line) for line in islice(wanted, _SAMPLE_LINES)]
+
+
+def find_separator(text: Iterable[str], asked: Request) -> str:
+    """The first of tab, semicolon, bar and comma that sets off a number in most rows of data."""
+    sample, decimal = _sample(text, asked.span.start - 2), asked.decimal
     votes = {
         mark: [
             line
@@ -49,17 +49,21 @@ def find_separator(text: str, asked: Request) -> str:
     if mark is None and not triangle:
         # Under names with commas between them, a row without one is too short.
         return "," if votes[","] and "," in sample[0] and sample[0] not in votes[" "] else " "
-    if mark and (mark != "," or 2 * len(numbers) <= rows):
+    heading, split = "", False
+    if mark == ",":
+        top = sample if sample[0] not in votes[","] else _sample(text, 0)  # if --rows skips it
+        *_, heading = "", *takewhile(lambda line: not any(map(is_number, _split(line, ","))), top)
+        split = not asked.matrix and _splits_numbers(heading, votes[","])
+    if mark and not split and (mark != "," or 2 * len(numbers) <= rows):
         return mark
     # A line such as 1,5 is one number or two.
     if (triangle and decimal) or decimal == "," or any(" " in line for line in numbers):
         return " "
     if not triangle:
-        above = sample[: sample.index(numbers[0])]
-        if not above or "," in above[-1] or len(numbers) < 3:
+        if not split and (not heading or "," in heading or len(numbers) < 3):
             return ","
-        uneven = any("," not in line or "." in line for line in numbers)
-        if uneven or above[-1].casefold() in map(str.casefold, asked.columns):
+        uneven = not split and any("," not in line or "." in line for line in numbers)
+        if uneven or heading.casefold() in map(str.casefold, asked.columns):
             return " "
     if decimal is None:
         raise InputError(
@@ -67,6 +71,23 @@ def find_separator(text: str, asked: Request) -> str:
             "mark with --decimal , or --decimal ."
         )
     return ","
+
+
+def _splits_numbers(heading: str, lines: list[str]) -> bool:
+    """Whether a comma between digits may be a decimal mark, as in 28,38 under "Weight, kg".
+
+    The signs are a comma in the heading that is written as in prose, or a zero as in 28,05.
+    """
+    names, rows = heading.split(","), [line.split(",") for line in lines]
+    prose = [j for j in range(1, len(names)) if _IN_A_NAME.match(names[j])]
+    if len(prose) == len(names) - 1 > 1:
+        return False
+    if len(names) < 3 and any(re.fullmatch(r"[^,]*,0\d+", line) for line in lines):
+        prose = [1]
+    return any(
+        all(len(x) > j and _WHOLE.search(x[j - 1]) and x[j].isdecimal() for x in rows)
+        for j in prose
+    )
 
 
 def _split(line: str, separator: str) -> list[str]:
@@ -78,88 +99,55 @@ def _placeholder(match: re.Match[str]) -> str:
     return "0" if is_number(inside.strip()) else re.sub(r"[,;|\t]|^(?=\W|\d)", "x", inside)
 
 
-def rows_of(text: str, separator: str, name: str, span: range) -> Iterator[Record]:
-    """Every row up to the end of `span` that is neither empty nor a comment."""
-    lines: Iterator[str] = islice(_uncommented(text, separator, name, span.start), span.stop - 1)
-    if separator == " ":
-        lines = (line.replace("\t", " ").strip() for line in lines)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    last = 0
+def rows_of(
+    lines: Iterable[str], separator: str, asked: Request, skipped: int = 0, width: int = 0
+) -> Iterator[Record]:
+    """Every row up to the end of --rows that is neither empty nor a comment.
+
+    Above these lines are `skipped` others, which end in a row of this `width`.
+    """
+    name, last = asked.name, skipped  # the line on which the last row ended
+
+    def uncommented() -> Iterator[str]:
+        """Comments are blanked before parsing, or a stray quote in one would swallow the data."""
+        for number, line in enumerate(islice(lines, asked.span.stop - 1 - skipped), skipped + 1):
+            if number > last + 1 or not _NOT_A_ROW.match(line):  # within quotes, or a row
+                yield line.replace("\t", " ").strip() if separator == " " else line
+            elif width and number >= asked.span.start and _may_be_a_row(line, width, separator):
+                raise InputError(
+                    f"{name}, line {number}: {quoted(line.strip())} may be a comment, or a row "
+                    "that starts with #; remove it, or put its first cell in quotes"
+                )
+            else:
+                yield ""
+
+    reader = csv.reader(uncommented(), delimiter=separator, skipinitialspace=True, strict=True)
     try:
         for row in reader:
-            if reader.line_num > last + 1 and any(cell.startswith(separator) for cell in row):
+            end = skipped + reader.line_num
+            if end > last + 1 and any(cell.startswith(separator) for cell in row):
                 raise csv.Error("a lone quote, such as a ditto mark, joins it to an earlier row")
-            cells, last = list(map(str.strip, row)), reader.line_num
+            cells, last, width = list(map(str.strip, row)), end, len(row) or width
             # pandas writes a missing value in a single column as "", which must not be dropped.
             if any(cells) or (separator == " " and cells):
-                yield Record(reader.line_num, cells)
+                yield Record(end, cells)
     except csv.Error as error:
-        raise InputError(f"{name}, line {reader.line_num}: not a valid table ({error})") from None
+        line = skipped + reader.line_num
+        raise InputError(f"{name}, line {line}: not a valid table ({error})") from None
 
 
-def _uncommented(text: str, separator: str, name: str, first: int) -> Iterator[str]:
-    """Comments are blanked before parsing, since a stray quote in one would swallow the data."""
-    above = ""  # the last row
-    for number, line in enumerate(lines_of(text), start=1):
-        if not _NOT_A_ROW.match(line):
-            above = line if line.strip() else above
-            yield line
-            continue
-        if above and number >= first and _may_be_a_row(line, above, separator):
-            raise InputError(
-                f"{name}, line {number}: {quoted(line.strip())} may be a comment, or a row that "
-                "starts with #; remove it, or put its first cell in quotes"
-            )
-        yield ""
-
-
-def _may_be_a_row(comment: str, above: str, separator: str) -> bool:
+def _may_be_a_row(comment: str, width: int, separator: str) -> bool:
     """As with a label such as "# of visits", or a spreadsheet's #NV in any language."""
     if not comment.startswith("#") or comment.strip() in ("#", "##"):
         return False
     label, *rest = _split(comment, separator)
     if not comment[1].isspace():
         return len(comment.split()) == 1 or any(map(is_number, rest))
-    fits = separator != " " and len(rest) == above.count(separator)
+    fits = separator != " " and len(rest) == width - 1
     return fits and any(map(is_number, rest)) and not is_number(label[1:].strip())
 
 
-def commented_header(text: str, first: int, separator: str) -> list[str]:
+def commented_header(text: Iterable[str], first: int, separator: str) -> list[str]:
     """NumPy writes its header as a comment just above the data."""
-    line = next(islice(lines_of(text), max(first - 2, 0), None))
+    line = next(islice(text, max(first - 2, 0), None))
     return _split(line[1:], separator) if line[:1] == "#" else []
-
-
-def in_bulk(
-    text: str, first: int, separator: str, width: int, chosen: list[int], mark: str | None
-) -> Any:
-    """Columns as an Arrow table of doubles with this decimal mark, or of strings if it is None.
-
-    None means that the text has something that only `rows_of` can read, or name the line of.
-    """
-    import pyarrow
-    import pyarrow.csv
-
-    start = sum(map(len, islice(lines_of(text), first - 1)))
-    if any(text.find(sign, start) >= 0 for sign in "#`"):
-        return None
-    names = [str(j) for j in range(width)]
-    kind = pyarrow.float64() if mark else pyarrow.string()
-    try:
-        table = pyarrow.csv.read_csv(
-            pyarrow.py_buffer(text.encode())[len(text[:start].encode()) :],
-            pyarrow.csv.ReadOptions(column_names=names),
-            pyarrow.csv.ParseOptions(delimiter=separator),
-            pyarrow.csv.ConvertOptions(
-                include_columns=[names[j] for j in chosen],
-                column_types=dict.fromkeys(names, kind),
-                null_values=[],
-                decimal_point=mark or ".",
-            ),
-        )
-    except pyarrow.ArrowInvalid:
-        return None
-    # Arrow lets a quote that is never closed swallow the rows after it.
-    if '"' in text and len(table) != text.count("\n", start, len(text) - 1) + 1:
-        return None
-    return table

@@ -3,45 +3,37 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import dropwhile, islice, takewhile
-from typing import Any
 
 from ..errors import InputError
-from ..numerics.caching import cached_property
 from . import cells, layout
 from .cells import Record
 from .numerals import is_number
-from .opening import Request, read_text
+from .opening import Request, Text
+from .parts import Part, lines_after
 
 SAMPLE_ROWS = 200
-_BULK_CHARACTERS = 2**18  # below this, importing Arrow takes longer than it saves
 
 
 @dataclass(frozen=True)
 class Grid:
-    """The data of a file. Its layout comes from `sample`, and the rest is read on demand.
-
-    `bulk(chosen, mark)` is a short cut to whole columns, as `cells.in_bulk` describes.
-    """
+    """The data of a file. Its layout comes from `sample`, and its `parts` are read on demand."""
 
     name: str
     headers: list[list[str]]
     width: int
     sample: list[Record]
-    source: Callable[[], Iterator[Record]]
-    separator: str = ","
-    bulk: Callable[[list[int], str | None], Any] = lambda chosen, mark: None
-    text: str | None = None
+    parts: Callable[[], Iterator[Part]]
+    separator: str = ""  # of a text
 
-    @cached_property
-    def rows(self) -> list[Record]:
-        """All the rows, each with one cell for each column."""
-        return [row if len(row.cells) == self.width else self._fitted(row) for row in self.source()]
+    def rows(self, part: Part | None = None) -> Iterator[Record]:
+        """The rows of a part, or else all of them, each with one cell for each column."""
+        rows = (row for each in ([part] if part else self.parts()) for row in each.rows)
+        return (row if len(row.cells) == self.width else self._fitted(row) for row in rows)
 
     def _fitted(self, row: Record) -> Record:
         if self.width == 1:
-            return Record(row.line, [self.separator.join(row.cells)])
+            return Record(row.line, [(self.separator or ",").join(row.cells)])
         if len(row.cells) < self.width or any(row.cells[self.width :]):
             hint = " (for decimal commas, pass --decimal ,)"
             raise InputError(
@@ -78,32 +70,36 @@ def laid_out(source: Callable[[], Iterator[Record]], asked: Request) -> tuple[Gr
     if len(headers) > 1 and layout.are_units(*headers[:2]):
         headers.append(headers.pop(0))
 
-    def data() -> Iterator[Record]:
-        return dropwhile(lambda row: row.line < sample[0].line, source())
+    def parts() -> Iterator[Part]:
+        yield Part(dropwhile(lambda row: row.line < sample[0].line, source()))
 
-    return Grid(name, headers, width, sample, data), above
+    return Grid(name, headers, width, sample, parts), above
 
 
 def text_grid(asked: Request) -> Grid:
     """The data in a text file."""
-    text, name, span = read_text(asked.source), asked.name, asked.span
-    if re.match(r"\s*(?:\[\[|array\()", text):  # Brackets would pass for labels.
+    text, name, span = Text(asked.source), asked.name, asked.span
+    opening = next(filter(str.strip, text), "")
+    if re.match(r"\s*(?:\[\[|array\()", opening):  # Brackets would pass for labels.
         raise InputError(f"{name} is a printed array; save it with numpy.savetxt or numpy.save")
     separator = cells.find_separator(text, asked)
-    source = partial(cells.rows_of, text, separator, name, span)
-    grid, above = laid_out(source, asked)
+    grid, above = laid_out(lambda: cells.rows_of(text, separator, asked), asked)
     first, width = grid.sample[0].line, grid.width
     if not above and len(names := cells.commented_header(text, first, separator)) == width:
         grid = replace(grid, headers=[names])
     if above and separator == "," and not span.start and above[-1].line == first - 1:
         line, names = above[-1]
         # R quotes the names of its short header. Otherwise a comma may have split the numbers.
-        fits = grid.headers and ('"' in text or not grid.headers[0][-1])
+        fits = grid.headers and ('"' in "".join(islice(text, first)) or not grid.headers[0][-1])
         if 1 < len(names) < width and not fits:
             raise InputError(
                 f"{name}, line {line}: {len(names)} names for {width} columns; put numbers that "
                 f"contain a comma in quotes, or pass --rows {first}: if they do not"
             )
-    if len(text) > _BULK_CHARACTERS and not asked.has_end:
-        grid = replace(grid, bulk=partial(cells.in_bulk, text, first, separator, width))
-    return replace(grid, separator=separator, text=text)
+
+    def parts() -> Iterator[Part]:
+        yield Part(grid.sample)
+        like = next((row.cells for row in grid.sample if len(row.cells) == width), [""] * width)
+        yield from lines_after(text, grid.sample[-1].line, separator, like, asked)
+
+    return replace(grid, parts=parts, separator=separator)

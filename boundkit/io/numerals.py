@@ -9,7 +9,7 @@ import numpy as np
 from ..errors import InputError, quoted
 from ..numerics.floats import Array
 
-_TRUTHS = {"true": "1", "false": "0"}
+TRUTHS = {"true": "1", "false": "0"}
 _NUMBER = re.compile(
     r"[+\-−]?[.,]?\d[\d.,．，'’ \u00a0\u202f]*(?:e[+\-−]?\d+)?|true|false", re.IGNORECASE
 )
@@ -69,13 +69,18 @@ def parse(cells: list[str], place: Callable[[int], str], mark: str) -> tuple[Arr
 def _plain(cell: str, mark: str, place: Callable[[int], str], k: int) -> str:
     if _SPELLINGS[mark].fullmatch(cell):
         return cell.translate(_TO_PLAIN[mark])
-    if cell.lower() in _TRUTHS:
-        return _TRUTHS[cell.lower()]
+    if cell.lower() in TRUTHS:
+        return TRUTHS[cell.lower()]
     hint = f" with the decimal mark {mark!r} (--decimal)" if is_number(cell) else ""
     raise InputError(
         f"{place(k)}: {quoted(cell) if cell else 'an empty cell'} is not a finite number{hint}; "
         "fix it, or give the lines of the data with --rows FIRST:LAST"
     )
+
+
+def need_a_mark(cells: list[str], separator: str) -> bool:
+    """Whether the reading of these cells may depend on the decimal mark; see `usual_mark`."""
+    return bool(re.search(r",|\.\d+\." if separator == "," else "[.,]", "\n".join(cells)))
 
 
 def certain_mark(cells: Iterable[str]) -> str | None:

@@ -1,21 +1,22 @@
-"""A file, a pipe or standard input as bytes or text. Each is opened once."""
+"""A file, a pipe or standard input as bytes or text. A pipe is opened once."""
 
 import gzip
 import os
 import re
 import sys
 import zlib
-from collections.abc import Sequence
-from contextlib import nullcontext
-from io import BytesIO
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from io import BytesIO, TextIOWrapper
 from pathlib import Path
+from typing import IO, Any
 
 from ..errors import InputError, quoted
 
 File = str | os.PathLike[str]
 
-MAX_TEXT_MB = 256
-MAX_BINARY_MB = 2048
+MAX_MB = 2048
+BLOCK = 2**19  # bytes of a text that are read at once
 COLUMN_NUMBERS = re.compile(r"([1-9][0-9]{,8})(?::([0-9]{,9}))?")  # 3, or 2:40, or 3:
 
 _SUFFIXES = (
@@ -72,36 +73,79 @@ def suffix_of(source: File) -> str:
     return Path(os.fspath(source).lower().removesuffix(".gz")).suffix
 
 
-def read_bytes(source: File, megabytes: int) -> bytes:
-    """The contents of a file, unpacked if its name ends in .gz."""
-    name, limit = name_of(source), megabytes * 2**20
-    opener = gzip.open if name.lower().endswith(".gz") else open
-    data = BytesIO()
+@contextmanager
+def _opened(source: File) -> Iterator[Any]:
+    opener = gzip.open if name_of(source).lower().endswith(".gz") else open
     try:
         with nullcontext(sys.stdin.buffer) if source == "-" else opener(source, "rb") as file:
-            # In pieces, because one read up to the limit would reserve that much memory.
-            while data.tell() <= limit and (piece := file.read(2**20)):
-                data.write(piece)
+            yield file
     except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"cannot read {name}: {getattr(error, 'strerror', 0) or error}") from None
-    if data.tell() > limit:
-        raise InputError(f"{name} is past the limit of {megabytes} MB for its format")
+        cause = getattr(error, "strerror", 0) or error
+        raise InputError(f"cannot read {name_of(source)}: {cause}") from None
+
+
+def read_bytes(source: File, megabytes: int | None = None) -> bytes:
+    """The contents of a file, unpacked if its name ends in .gz."""
+    data, most = BytesIO(), megabytes or MAX_MB
+    with _opened(source) as file:
+        # In pieces, because one read up to the limit would reserve that much memory.
+        while data.tell() <= most * 2**20 and (piece := file.read(2**20)):
+            data.write(piece)
+    if data.tell() > most * 2**20:
+        raise InputError(f"{name_of(source)} is past the limit of {most} MB")
     return data.getvalue()
+
+
+class Text:
+    """A text that can be read again and again. A large file is not kept in memory, but reopened."""
+
+    def __init__(self, source: File) -> None:
+        from bs4 import UnicodeDammit
+
+        self._path, plain = os.path.abspath(source), not name_of(source).lower().endswith(".gz")
+        self._stamp = _stamp(self._path) if plain and source != "-" else None
+        self._kept = None if self._stamp else read_bytes(source)
+        with self._bytes() as file:
+            head = file.read(BLOCK) + file.readline(BLOCK) or b"\n"
+        self.is_large = 2 * len(head) > BLOCK  # or importing Arrow takes longer than it saves
+        # Statistical detectors garble short files. This obeys a byte-order mark, or else takes
+        # the first encoding in which the head is valid.
+        found = UnicodeDammit(head, user_encodings=["utf-8", "cp1252", "latin-1"])
+        self._encoding = found.detector.sniffed_encoding or found.original_encoding
+        self._start = len(head) - len(found.detector.markup)
+        if "\0" in head[:32].decode(self._encoding or "", "replace")[:16]:
+            raise InputError(
+                f"{name_of(source)} is not text; other formats are known by a name that ends in "
+                ".xlsx, .parquet, .npy, .npz or .gz"
+            )
+
+    def _bytes(self) -> Any:
+        if self._kept is not None:
+            return BytesIO(self._kept)
+        if _stamp(self._path) != self._stamp:
+            raise InputError(f"{self._path} has changed since it was first read")
+        return _opened(self._path)
+
+    @contextmanager
+    def open(self) -> Iterator[IO[str]]:
+        """The text from its start, with every line ending in \\n."""
+        with self._bytes() as file:
+            file.seek(self._start)
+            with TextIOWrapper(file, self._encoding, errors="replace") as text:
+                yield text
+
+    def __iter__(self) -> Iterator[str]:
+        with self.open() as lines:
+            yield from lines
+
+
+def _stamp(path: str) -> tuple[int, int] | None:
+    """The size and time of a file on disk that is large, but within the limit."""
+    facts = os.stat(path) if os.path.isfile(path) else None
+    large = facts and BLOCK < facts.st_size <= MAX_MB * 2**20
+    return (facts.st_size, facts.st_mtime_ns) if facts and large else None
 
 
 def read_text(source: File) -> str:
     """The text of a file in UTF-8, UTF-16 or Windows-1252, with every line ending in \\n."""
-    from bs4 import UnicodeDammit
-
-    if not (data := read_bytes(source, MAX_TEXT_MB)):
-        return ""
-    # Statistical detectors garble short files. This obeys a byte-order mark, or else takes
-    # the first encoding in which the whole file is valid.
-    decoded = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"])
-    text = decoded.unicode_markup or ""
-    if "\0" in text[:16]:
-        raise InputError(
-            f"{name_of(source)} is not text; other formats are known by a name that ends in "
-            ".xlsx, .parquet, .npy, .npz or .gz"
-        )
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return "".join(Text(source))

@@ -4,7 +4,7 @@ Small whole numbers add up by chance (1, 2, 3), so a match counts only where cha
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -22,16 +22,19 @@ _SUMMARY_WORDS = {"total", "grand total", "subtotal", "sum", "mean", "average", 
 _SUMMARY_WORDS |= {"std", "std dev", "stdev", "standard deviation"}
 
 
-def refuse(grid: Grid, chosen: list[int], values: Array, mark: str) -> None:
-    """Refuse a table that has such a row. `values` are those of its chosen columns."""
+def refuse(
+    grid: Grid, chosen: list[int], values: Array, mark: str, line: Callable[[int], int]
+) -> None:
+    """Refuse a table that has such a row. `values` are its chosen columns; `line` finds a row."""
     first = next(j for j in range(grid.width) if j in chosen or any(grid.head(j)))
     labelled, columns, odd = first not in chosen, list(values.T), None
     if labelled and len(values) <= _SEARCHED:
-        odd = _odd_label([row.cells[first] for row in grid.rows], grid.headers)
+        rows = [row.cells for row in grid.rows()]
+        odd = _odd_label([row[first] for row in rows], grid.headers)
         # Beside a total of counts may stand a rate, which is no sum.
         for j in sorted(set(range(first + 1, grid.width)) - set(chosen)):
             with suppress(InputError):
-                columns.append(parse([row.cells[j] for row in grid.rows], str, mark)[0])
+                columns.append(parse([row[j] for row in rows], str, mark)[0])
     # Many columns give chance many tries, so those after the first must match more rarely.
     matches = (_summary_row(x, labelled, lenient=k == 0) for k, x in enumerate(columns))
     if found := next(filter(None, matches), None):
@@ -40,13 +43,12 @@ def refuse(grid: Grid, chosen: list[int], values: Array, mark: str) -> None:
         i, why = odd, "is labelled as a total would be"
     else:
         return
-    lines = [row.line for row in grid.rows]
-    others = lines[:i] + lines[i + 1 :]
-    at_an_end = others and i in (0, len(others))
-    fix = f"pass --rows {others[0]}:{others[-1]} to leave it out" if at_an_end else "remove it"
+    last, fix = len(values) - 1, "remove it"
+    if last and i in (0, last):
+        fix = f"pass --rows {line(int(i == 0))}:{line(last - (i == last))} to leave it out"
     raise InputError(
-        f"{grid.name}, line {lines[i]}: this row {why}; {fix}, or pass --rows "
-        f"{lines[0]}:{lines[-1]} if it is data"
+        f"{grid.name}, line {line(i)}: this row {why}; {fix}, or pass --rows "
+        f"{line(0)}:{line(last)} if it is data"
     )
 
 

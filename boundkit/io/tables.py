@@ -1,15 +1,17 @@
 """The columns of numbers in a file."""
 
-import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from itertools import chain, pairwise
+from bisect import bisect
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import chain, islice, pairwise
 
 import numpy as np
 
 from ..errors import InputError, quoted
 from ..numerics.floats import Array
 from . import binary, numerals, summaries
+from .cells import Record
 from .grids import Grid, text_grid
 from .layout import is_among
 from .opening import COLUMN_NUMBERS, File, Request
@@ -21,32 +23,22 @@ _IF_ONE_NUMBER = {
     " ": " (if the spaces mark thousands, remove them instead)",
 }
 
-_ARRAYS = (".npy", ".npz")
-_GRIDS = {".parquet": binary.parquet_grid, ".xlsx": binary.sheet_grid}
-
 
 @dataclass(frozen=True)
 class Table:
     """Numbers from a file, with the names of their columns and rows where it has them.
 
     `texts()` lists them row after row as exact decimal strings, or is None for binary numbers.
-    `place(i, j)` names a cell for a message, or its row if j is None.
+    `place(i, j)` names a cell for a message, or its row if j is None. `name` is that of a
+    single column, or else its number.
     """
 
     values: Array
     header: Names = None
+    name: str = ""
     texts: Callable[[], list[str] | None] = field(default=lambda: None, repr=False)
     labels: Callable[[], Names] = field(default=lambda: None, repr=False)
     place: Callable[[int, int | None], str] = field(default="[{}, {}]".format, repr=False)
-
-
-@dataclass(frozen=True)
-class Column:
-    """One column of a file. `texts()` is as for a `Table`."""
-
-    values: Array
-    name: str
-    texts: Callable[[], list[str] | None] = field(repr=False)
 
 
 def read_table(
@@ -62,18 +54,7 @@ def read_table(
 
     `matrix` says that a square matrix or a spectrum is expected, which settles some layouts.
     """
-    asked = Request(source, columns, rows, sheet, decimal, matrix)
-    if asked.suffix in _ARRAYS:
-        return Table(_array_columns(asked))
-    grid = _GRIDS.get(asked.suffix, text_grid)(asked)
-    chosen = _named(grid, asked) or _numeric(grid, missing=True)
-    if matrix and len(chosen) == 1 and sum(any(grid.head(j)) for j in range(grid.width)) > 2:
-        raise InputError(
-            f"{grid.name} has one column of numbers and several of text, like a matrix in long "
-            "form; save it as a square table (pandas: pivot), or a spectrum as one column"
-        )
-    square = matrix and len(chosen) > 1
-    return _table(grid, chosen, decimal, totals=not (square or asked.has_end))
+    return _finite(_read(Request(source, columns, rows, sheet, decimal, matrix), _all_columns))
 
 
 def read_column(
@@ -83,20 +64,13 @@ def read_column(
     rows: str | None = None,
     sheet: str | None = None,
     decimal: str | None = None,
-) -> Column:
-    """One column, which need not be named if it is the only one with numbers."""
+) -> Table:
+    """One column, which need not be named if it is the only one with numbers. `values` is flat."""
     asked = Request(source, [] if column is None else [column], rows, sheet, decimal)
-    if asked.suffix in _ARRAYS:
-        values = _array_columns(asked)
-        if min(values.shape) > 1:
-            raise _several(asked.name, [str(j + 1) for j in range(values.shape[1])])
-        return Column(values.ravel(), str(column or 1), lambda: None)
-    grid = _GRIDS.get(asked.suffix, text_grid)(asked)
-    chosen = _named(grid, asked) or _only_column(grid)
-    if asked.columns and len(chosen) > 1:
-        raise _several(grid.name, list(map(grid.title, chosen)))
-    table = _table(grid, chosen, decimal, totals=not asked.has_end)
-    return Column(table.values.ravel(), grid.title(chosen[0]) * (len(chosen) == 1), table.texts)
+    table = _finite(_read(asked, _only_column))
+    if min(table.values.shape) > 1 or (asked.columns and table.values.shape[1] > 1):
+        raise _several(asked.name, table.header or _numbers(table.values.shape[1]))
+    return replace(table, values=table.values.ravel())
 
 
 def read_samples(
@@ -112,50 +86,53 @@ def read_samples(
     A NumPy file keeps its type of number, and its entries are not checked to be finite.
     """
     asked = Request(source, columns, rows, sheet, decimal)
-    if asked.suffix in _ARRAYS:
-        return _rows_of(*_stored_columns(asked), asked)
-    if asked.suffix == ".parquet":
-        stored = binary.parquet_table(asked)
-        if (vectors := binary.listed_vectors(stored, asked)) is not None:
-            return _rows_of(vectors, range(vectors.shape[1]), asked)
-        grid = binary.parquet_grid(asked, stored)
-    else:
-        grid = _GRIDS.get(asked.suffix, text_grid)(asked)
-    chosen = _named(grid, asked) or _only_column(grid, vectors=True)
-    table = _table(grid, chosen, decimal, totals=not asked.has_end)
-    if len(table.values) == 1 and not (asked.columns or grid.headers):  # a list on one line
+    table = _read(asked, partial(_only_column, vectors=True))
+    on_one_line = len(table.values) == 1 and not (asked.columns or table.header)
+    if on_one_line and asked.suffix not in (".npy", ".npz", ".parquet"):
         return Table(table.values.T, place=lambda i, j: table.place(0, i))
     return table
 
 
-def _rows_of(values: Array, columns: Sequence[int], asked: Request) -> Table:
+def _read(asked: Request, unnamed: Callable[[Grid, Request], list[int]]) -> Table:
+    """The columns that were asked for, or else those that `unnamed` picks."""
+    if asked.suffix in (".npy", ".npz"):
+        return _array_table(binary.read_array(asked), asked.columns, asked)
+    if asked.suffix == ".parquet":
+        stored = binary.parquet_table(asked)
+        if (vectors := binary.listed_vectors(stored, asked)) is not None:
+            return _array_table(vectors, [], asked)
+        grid = binary.parquet_grid(asked, stored)
+    else:
+        grid = binary.sheet_grid(asked) if asked.suffix == ".xlsx" else text_grid(asked)
+    chosen = [j for name in asked.columns for j in _find(grid, name)] or unnamed(grid, asked)
+    return _grid_table(grid, chosen, asked)
+
+
+def _array_table(values: Array, columns: list[str], asked: Request) -> Table:
+    titles = _numbers(values.shape[1])
+    chosen = [j for name in columns for j in _numbered(name, titles, asked.name)]
+
     def place(i: int, j: int | None) -> str:
-        column = "" if j is None else f", column {columns[j] + 1}"
+        column = "" if j is None else f", column {(chosen[j] if chosen else j) + 1}"
         return f"{asked.name}, row {max(asked.span.start, 1) + i}{column}"
 
-    return Table(values, place=place)
+    name = titles[chosen[0]] if chosen else "1"
+    return Table(values[:, chosen] if chosen else values, name=name, place=place)
 
 
-def _stored_columns(asked: Request) -> tuple[Array, list[int]]:
-    values = binary.read_array(asked)
-    titles = [str(j + 1) for j in range(values.shape[1])]
-    chosen = [j for x in asked.columns for j in _numbered(x, titles, asked.name)]
-    return (values[:, chosen], chosen) if chosen else (values, list(range(len(titles))))
-
-
-def _array_columns(asked: Request) -> Array:
-    table = _rows_of(*_stored_columns(asked), asked)
-    values = table.values.astype(float)  # a copy, which outlives a mapped file
+def _finite(table: Table) -> Table:
+    # A mapped file is read-only, and its copy outlives it.
+    values = np.require(table.values, float, "W")
     if not (finite := np.isfinite(values)).all():
         i, j = divmod(int(finite.argmin()), values.shape[1])
         raise InputError(
             f"{table.place(i, j)} is {values[i, j]}; every entry must be a finite number"
         )
-    return values
+    return replace(table, values=values)
 
 
-def _named(grid: Grid, asked: Request) -> list[int]:
-    return [j for name in asked.columns for j in _find(grid, name)]
+def _numbers(count: int) -> list[str]:
+    return [str(j + 1) for j in range(count)]
 
 
 def _find(grid: Grid, name: str) -> list[int]:
@@ -188,7 +165,9 @@ def _numeric(grid: Grid, *, missing: bool) -> list[int]:
         cells = grid.head(j)
         if all(map(numerals.is_missing, cells)):
             named = bool(grid.headers and grid.headers[0][j])
-            later = (named or any(cells)) and any(numerals.is_number(r.cells[j]) for r in grid.rows)
+            later = (named or any(cells)) and any(
+                numerals.is_number(r.cells[j]) for r in grid.rows()
+            )
             return later or (missing and j > 0 and (named or any(cells)))
         return any(map(numerals.is_number, cells)) or (
             (j > 0 or not missing) and all(map(numerals.is_quantity, cells))
@@ -202,7 +181,17 @@ def _numeric(grid: Grid, *, missing: bool) -> list[int]:
     raise InputError(f"{grid.name} has no column of numbers besides its row labels")
 
 
-def _only_column(grid: Grid, *, vectors: bool = False) -> list[int]:
+def _all_columns(grid: Grid, asked: Request) -> list[int]:
+    chosen = _numeric(grid, missing=True)
+    if asked.matrix and len(chosen) == 1 and sum(any(grid.head(j)) for j in range(grid.width)) > 2:
+        raise InputError(
+            f"{grid.name} has one column of numbers and several of text, like a matrix in long "
+            "form; save it as a square table (pandas: pivot), or a spectrum as one column"
+        )
+    return chosen
+
+
+def _only_column(grid: Grid, asked: Request, *, vectors: bool = False) -> list[int]:
     """The one column with numbers, or all if they are `vectors` or a list on one line."""
     chosen = _numeric(grid, missing=False)
     if len(grid.sample) == 1 and len(chosen) == grid.width > 2 and not grid.headers:
@@ -244,56 +233,69 @@ def _identify(cells: list[str], *, first: bool) -> bool:
     return all(map(str.isdecimal, cells)) and (rising or codes)
 
 
-def _several(name: str, titles: list[str], hint: str = "") -> InputError:
+def _several(name: str, titles: Sequence[str], hint: str = "") -> InputError:
     listed = ", ".join(title[:40] for title in titles[:8]) + ", ..." * (len(titles) > 8) + hint
     return InputError(f"{name} has several columns of numbers; pick one with --column: {listed}")
 
 
-def _table(grid: Grid, chosen: list[int], decimal: str | None, *, totals: bool) -> Table:
-    def place(i: int, j: int | None) -> str:
-        column = "" if j is None else f", column {grid.title(chosen[j])}"
-        return f"{grid.name}, line {grid.rows[i].line}{column}"
+def _grid_table(grid: Grid, chosen: list[int], asked: Request) -> Table:
+    starts = [0]  # of the parts, in rows
 
-    def kth(k: int) -> str:
-        return place(*divmod(k, len(chosen)))
+    def cell(line: int, j: int | None) -> str:
+        column = "" if j is None else f", column {grid.title(chosen[j])}"
+        return f"{grid.name}, line {line}{column}"
+
+    def line(i: int) -> int:
+        k = bisect(starts, i) - 1
+        return next(
+            islice(grid.rows(next(islice(grid.parts(), k, None))), i - starts[k], None)
+        ).line
+
+    def cells(rows: Iterable[Record]) -> tuple[list[str], Callable[[int], str]]:
+        """The chosen cells, and the place of the k-th."""
+        kept, width = list(rows), len(chosen)
+        found = [row.cells[j] for row in kept for j in chosen]
+        return found, lambda k: cell(kept[k // width].line, k % width)
 
     def texts() -> list[str] | None:
-        if plain is not None or grid.text is None:
-            return plain
-        columns = [column.to_pylist() for column in grid.bulk(chosen, None).columns]
-        return [x.strip().replace(",", ".") for row in zip(*columns, strict=True) for x in row]
+        found: list[str] = []
+        for part in grid.parts():
+            if part.doubles(chosen, mark) is None:
+                found += numerals.parse(*cells(grid.rows(part)), mark or ".")[1]
+            elif (listed := part.texts(chosen)) is not None:
+                found += listed
+            else:
+                return None
+        return found
 
     def labels() -> Names:
         for j in sorted(set(range(grid.width)) - set(chosen)):
             head = grid.head(j)  # After the numbers, text that repeats is a remark.
             if any(head) and (j < min(chosen) or len(set(head)) == len(head)):
-                return tuple(row.cells[j] for row in grid.rows)
+                return tuple(row.cells[j] for row in grid.rows())
         return None
 
-    mark, plain = "." if grid.text is None else decimal, None
-    mark = mark or numerals.certain_mark(chain.from_iterable(map(grid.head, chosen)))
-    if (values := _doubles(grid, chosen, mark)) is None:
-        cells = [row.cells[j] for row in grid.rows for j in chosen]
-        nearby = (cell for row in grid.sample for cell in row.cells)
-        mark = mark or numerals.certain_mark(chain(cells, nearby))
-        mark = mark or numerals.usual_mark(cells, kth, grid.separator)
-        values, plain = numerals.parse(cells, kth, mark)
-        values = values.reshape(-1, len(chosen))
-    if totals:
-        summaries.refuse(grid, chosen, values, mark or ".")
+    def doubles() -> Array | None:
+        """None if a cell needs the decimal mark, and that is not yet known."""
+        store = bytearray()  # which grows in place
+        del starts[1:]
+        for part in grid.parts():
+            if (values := part.doubles(chosen, mark)) is None:
+                found, place = cells(grid.rows(part))
+                if mark is None and numerals.need_a_mark(found, grid.separator):
+                    return None
+                values = numerals.parse(found, place, mark or ".")[0]
+            store.extend(values.data)
+            starts.append(starts[-1] + values.size // len(chosen))
+        return np.frombuffer(store).reshape(-1, len(chosen))
+
+    sample = chain(*map(grid.head, chosen), *(row.cells for row in grid.sample))
+    mark = (asked.decimal or numerals.certain_mark(sample)) if grid.separator else "."
+    while (values := doubles()) is None:
+        mark = numerals.certain_mark(row.cells[j] for row in grid.rows() for j in chosen)
+        mark = mark or numerals.usual_mark(*cells(grid.rows()), grid.separator)
+    if not (asked.has_end or (asked.matrix and len(chosen) > 1)):
+        summaries.refuse(grid, chosen, values, mark or ".", line)
     header = tuple(map(grid.title, chosen)) if grid.headers else None
-    return Table(values, header, texts, labels, place)
-
-
-def _doubles(grid: Grid, chosen: list[int], mark: str | None) -> Array | None:
-    """The short cut for a large file, or None if any of its cells needs a closer look."""
-    text = grid.text or ""
-    if mark is None and grid.separator != "," and "." in text:
-        return None
-    if (arrow := grid.bulk(chosen, mark or ".")) is None:
-        return None
-    # `to_numpy` would import pandas.
-    columns = [np.concatenate([*map(np.from_dlpack, c.chunks)], dtype=float) for c in arrow.columns]
-    values = columns[0][:, None] if len(columns) == 1 else np.column_stack(columns)
-    underflow = not values.all() and ("0" * 200 in text or re.search(r"-(?<=[eE]-)\d{3}", text))
-    return None if underflow or not np.isfinite(values).all() else values
+    name = grid.title(chosen[0]) * (len(chosen) == 1)
+    return Table(values, header, name, texts, labels, lambda i, j: cell(line(i), j))

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import boundkit as bk
 from boundkit import InputError, io
-from boundkit.io import grids
+from boundkit.io import opening, parts
 
 FRAME = pd.DataFrame({"name": ["Zoë", "Bo", "Cy"], "Größe": [1.125, -30.0, 1e-7]})
 WRITERS = {
@@ -117,11 +117,13 @@ def outcome(path):
 def test_the_short_cut_for_large_files_changes_nothing(
     tmp_path, monkeypatch, separator, usual, late
 ):
-    lines = ["é|x", *[f"a|{usual}"] * 300, late, f"b|{usual}"]
+    lines = ["é|x", *[f"a|{usual}"] * 230, late, f"b|{usual}"]
     (path := tmp_path / "t.csv").write_bytes("\n".join(lines).replace("|", separator).encode())
     slow = outcome(path)
-    monkeypatch.setattr(grids, "_BULK_CHARACTERS", 0)
-    assert outcome(path) == slow
+    monkeypatch.setattr(opening, "BLOCK", 64)
+    for size in (len(usual) + 2, 10**4):  # a block for each line, and one for all
+        monkeypatch.setattr(parts, "BLOCK", size)
+        assert outcome(path) == slow
 
 
 def test_a_nan_in_an_array_is_named_by_its_place_in_the_file(tmp_path):

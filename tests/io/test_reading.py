@@ -222,6 +222,6 @@ def test_unreadable_and_oversized_files_are_refused(saved, tmp_path, monkeypatch
         reading.read_table(tmp_path / "absent.csv")
     with pytest.raises(InputError, match="not text"):
         reading.read_table(saved("PK\3\4\x14\0\0\0\n1\n2\n"))
-    monkeypatch.setattr(opening, "MAX_TEXT_MB", 1)
+    monkeypatch.setattr(opening, "MAX_MB", 1)
     with pytest.raises(InputError, match="limit"):
         reading.read_table(saved("1\n" * 2**20))
