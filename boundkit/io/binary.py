@@ -6,7 +6,7 @@ import os
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import dropwhile
+from itertools import dropwhile, pairwise
 from typing import Any
 
 import numpy as np
@@ -97,7 +97,14 @@ def sheet_grid(asked: Request) -> Grid:
         columns = [list(map(_cell, column)) for column in page.iter_cols(values_only=True)]
     rows = enumerate(zip(*dropwhile(lambda cells: not any(cells), columns), strict=True), 1)
     kept = [Record(k, list(cells)) for k, cells in rows if any(cells) and k < asked.span.stop]
-    return laid_out(lambda: iter(kept), asked)[0]
+    grid = laid_out(lambda: iter(kept), asked)[0]
+    for above, below in pairwise(grid.rows() if grid.width == 1 else ()):
+        if below.line > above.line + 1:  # In a single column, a missing value leaves nothing else.
+            raise InputError(
+                f"{asked.name}, line {above.line + 1}: an empty cell among the data; fix or drop "
+                "such rows, or give the lines of the data with --rows FIRST:LAST"
+            )
+    return grid
 
 
 def parquet_table(asked: Request) -> Any:

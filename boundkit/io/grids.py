@@ -82,6 +82,8 @@ def text_grid(asked: Request) -> Grid:
     opening = next(filter(str.strip, text), "")
     if re.match(r"\s*(?:\[\[|array\()", opening):  # Brackets would pass for labels.
         raise InputError(f"{name} is a printed array; save it with numpy.savetxt or numpy.save")
+    if re.match(r'\s*\[?\s*\{\s*"', opening):
+        raise InputError(f"{name} is JSON; save it as CSV or Parquet (pandas: read_json, to_csv)")
     separator = cells.find_separator(text, asked)
     grid, above = laid_out(lambda: cells.rows_of(text, separator, asked), asked)
     first, width = grid.sample[0].line, grid.width

@@ -95,6 +95,10 @@ def _are_names(first: list[str], below: list[list[str]], matrix: bool) -> bool |
     four_digits = sum(len(cell) == 4 and cell.isdigit() for cell in under)
     if all(_YEAR.fullmatch(x) for x, _ in numbers) and 2 * four_digits < len(under):
         return len(numbers) > 1 or None
+    # pandas' default names are 0, 1, 2, and it writes every float with a point or an exponent.
+    floats = all("." in cell or "e" in cell for cell in under)
+    if floats and corner[:1].isalpha() and names[:3] == ["0", "1", "2"] and counts_rows(names):
+        return True
     if any(
         x[:1].isalpha() and not (is_number(x) or is_missing(x)) and all(map(is_number, column))
         for x, column in zip(first, columns, strict=True)
@@ -106,9 +110,7 @@ def _are_names(first: list[str], below: list[list[str]], matrix: bool) -> bool |
         return None
     if not counts_rows(first) or (matrix and 1 < width == height + 1):
         return False
-    # pandas' default names are 0, 1, 2, and it writes every float with a point or an exponent.
-    floats = corner == "0" and all("." in cell or "e" in cell for cell in under)
-    if (matrix and 1 < width == height) or (floats and width > 2):
+    if (matrix and 1 < width == height) or (floats and corner == "0" and width > 2):
         return True
     return None if corner == "0" and (width > 2 or "0" not in labels) else False
 

@@ -74,7 +74,7 @@ def _plain(cell: str, mark: str, place: Callable[[int], str], k: int) -> str:
     hint = f" with the decimal mark {mark!r} (--decimal)" if is_number(cell) else ""
     raise InputError(
         f"{place(k)}: {quoted(cell) if cell else 'an empty cell'} is not a finite number{hint}; "
-        "fix it, or give the lines of the data with --rows FIRST:LAST"
+        "fix or drop such rows, or give the lines of the data with --rows FIRST:LAST"
     )
 
 

@@ -1,5 +1,6 @@
 """The columns of numbers in a file."""
 
+import re
 from bisect import bisect
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -18,6 +19,7 @@ from .opening import COLUMN_NUMBERS, File, Request
 
 Names = tuple[str, ...] | None
 
+_IDENTIFIER = re.compile(r"(?:^|[_ ])(?:id|index)$", re.IGNORECASE)
 _IF_ONE_NUMBER = {
     ",": " (for decimal commas, pass --decimal ,)",
     " ": " (if the spaces mark thousands, remove them instead)",
@@ -204,7 +206,7 @@ def _only_column(grid: Grid, asked: Request, *, vectors: bool = False) -> list[i
             raise _several(grid.name, list(map(grid.title, chosen)), hint)
         chosen = _numeric(grid, missing=True)
         for j in chosen:
-            first, named = j == chosen[0], is_among(grid.title(j), ["id", "index"])
+            first, named = j == chosen[0], _IDENTIFIER.search(grid.title(j))
             if named or (
                 len(grid.sample) > (3 if first else 9) and _identify(grid.head(j), first=j == 0)
             ):

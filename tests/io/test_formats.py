@@ -56,7 +56,7 @@ def test_a_sheet_without_numbers_is_no_candidate(tmp_path):
     assert io.read_column(tmp_path / "t.xlsx").values.tolist() == [2, 7]
 
 
-@pytest.mark.parametrize("bad", ["#DIV/0!", "1,234", "=A2+A3"])
+@pytest.mark.parametrize("bad", ["#DIV/0!", "1,234", "=A2+A3", None])
 def test_a_bad_cell_of_a_sheet_is_refused(tmp_path, bad):
     pd.DataFrame({"x": [1.5, 2, bad, 4]}).to_excel(tmp_path / "t.xlsx", index=False)
     with pytest.raises(InputError, match="line 4"):
@@ -132,3 +132,41 @@ def test_a_nan_in_an_array_is_named_by_its_place_in_the_file(tmp_path):
     np.save(file := tmp_path / "x.npy", values)
     with pytest.raises(bk.InputError, match="row 8, column 3 is nan"):
         bk.io.read_column(file, column=3, rows="5:")
+
+
+@pytest.fixture
+def small_blocks(monkeypatch):
+    monkeypatch.setattr(opening, "BLOCK", 64)
+    monkeypatch.setattr(parts, "BLOCK", 256)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+def test_a_large_file_of_outputs_is_read_in_blocks(tmp_path, small_blocks, encoding):
+    answers = ["yes", 'é, "no"', "# Title\n#include\n```\nf(1,2)\n```", "4e-123"]
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"é": rng.choice(answers, 900, p=[0.9, 0.04, 0.02, 0.04])})
+    frame = frame.assign(right=rng.random(900) < 0.5, score=rng.random(900).round(1))
+    text = "\ufeff" * (encoding == "utf-16-be") + frame.to_csv(lineterminator="\r\n")
+    (path := tmp_path / "t.csv").write_bytes(text.encode(encoding))
+    table = io.read_table(path, columns=["right", "score"])
+    assert table.values.tolist() == frame[["right", "score"]].to_numpy(float).tolist()
+    assert list(map(float, table.texts())) == table.values.ravel().tolist()
+    line = 1 + 700 + frame["é"][:700].str.count("\n").sum()
+    assert table.place(699, 1) == f"{path}, line {line}, column score"
+    assert len(io.read_column(path, column="right", rows=f":{line}").values) == 700
+
+
+def test_a_large_file_that_has_changed_is_not_read_again(tmp_path, small_blocks):
+    (path := tmp_path / "t.csv").write_text("x\n" + "0.5\n" * 300)
+    column = io.read_column(path)
+    path.write_text("x\n" + "0.25\n" * 300)
+    with pytest.raises(InputError, match="has changed"):
+        column.texts()
+
+
+def test_parquets_integers_stay_exact_and_its_floats_binary(tmp_path):
+    frame = pd.DataFrame({"n": [2**60 + 1, 5], "ok": [True, False], "x": np.float32([0.1, 2])})
+    frame.to_parquet(path := tmp_path / "t.parquet")
+    assert io.read_table(path).values.tolist() == frame.to_numpy(float).tolist()
+    assert io.read_table(path, columns=["n", "ok"]).texts() == [str(2**60 + 1), "1", "5", "0"]
+    assert io.read_column(path, column="x").texts() is None

@@ -225,3 +225,55 @@ def test_unreadable_and_oversized_files_are_refused(saved, tmp_path, monkeypatch
     monkeypatch.setattr(opening, "MAX_MB", 1)
     with pytest.raises(InputError, match="limit"):
         reading.read_table(saved("1\n" * 2**20))
+
+
+@pytest.mark.parametrize(
+    "heading", ["Gewicht, kg", "Gewicht (netto,kg)", "Gewicht,[kg]", "Wiegen 2024\n\nGewicht, kg"]
+)
+@pytest.mark.parametrize("options", [{"column": 1}, {"column": 2}, {"column": 1, "rows": "5:"}])
+def test_a_comma_in_a_heading_does_not_halve_the_numbers(saved, heading, options):
+    path = saved(f"{heading}\n" + "28,38\n45,68\n" * 3)
+    with pytest.raises(InputError, match="may be one number or two; name the decimal mark"):
+        reading.read_column(path, **options)
+    assert reading.read_column(path, decimal=",").values.tolist() == [28.38, 45.68] * 3
+    assert reading.read_column(path, decimal=".", column=1).values.tolist() == [28, 45] * 3
+
+
+@pytest.mark.parametrize(
+    ("text", "column"),
+    [
+        ("Gewicht, kg\n28,38\n45,68\n", "Gewicht"),
+        ("Gewicht, kg\n28,38\n45\n27,95\n", "kg"),
+        ("Gewicht,kg\n28,38\n45,08\n27,95\n", "Gewicht"),
+        ("28,38\n45,08\n27,95\n", 1),
+        ("Name,Gewicht, kg\nAnna,28,38\nBo,45,68\n", "Gewicht"),
+        ("Name Gewicht, kg\nAnna 28,38\nBo 45,68\n", None),
+    ],
+)
+def test_half_a_number_is_never_read(saved, text, column):
+    with pytest.raises(InputError, match="one number or two"):
+        reading.read_column(saved(text), column=column)
+
+
+@pytest.mark.parametrize(
+    "text", ["a, b\n28, 38\n45, 68\n", "a, b, c\n28,38,1\n45,68,0\n", "a, b\n28,0.5\n45,1\n"]
+)
+def test_spaces_in_a_header_alone_do_not_join_columns(saved, text):
+    assert reading.read_column(saved(text), column="a").values.tolist() == [28, 45]
+
+
+def test_a_heading_with_a_comma_may_be_named_in_full(saved):
+    column = reading.read_column(saved("Gewicht, kg\n28,38\n45,68\n"), column="Gewicht, kg")
+    assert (column.values.tolist(), column.name) == ([28.38, 45.68], "Gewicht, kg")
+
+
+def test_embeddings_under_a_named_index_have_a_header_and_an_identifier(saved):
+    path = saved("example_id,0,1,2\n1081,0.5,0.25,0.0\n7,0.1,0.5,1e-05\n")
+    with pytest.raises(InputError, match="--column 2:"):
+        reading.read_samples(path)
+    assert reading.read_samples(path, columns=["2:"]).header == ("0", "1", "2")
+
+
+def test_json_is_refused_by_name(saved):
+    with pytest.raises(InputError, match="is JSON"):
+        reading.read_column(saved('{"id": 1, "x": 0.5, "y": 2}\n'), column="x")
