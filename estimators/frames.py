@@ -1,17 +1,33 @@
 """Data frames: each row is a sample, and a result keeps the labels of the columns."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from boundkit.errors import InputError, quoted
-from boundkit.numerics import Located, psd_matrix
+from boundkit.numerics import Located, psd_matrix, real_array
 
 
 def is_frame(x: Any) -> bool:
     """Whether x is a table with named columns, from any library."""
     return hasattr(x, "columns") and len(getattr(x, "shape", ())) == 2
+
+
+def plain(x: Any, name: str) -> Any:
+    """A pandas object as an array, with NaN where a value is missing. Anything else as it is."""
+    if not hasattr(x, "iloc"):
+        return x
+    if (array := x.to_numpy()).dtype != object:
+        return array
+    if not is_frame(x):  # Each entry may be a vector, as embeddings are stored.
+        entries = x.to_numpy(na_value=np.nan).tolist()
+        with suppress(ValueError):
+            return np.array(entries)
+        return entries
+    columns = ((y.to_numpy(na_value=np.nan), quoted(label)) for label, y in x.items())
+    return np.column_stack([real_array(y, f"the column {label} of {name}") for y, label in columns])
 
 
 def as_result(estimates: Any, x: Any) -> Any:

@@ -1,7 +1,7 @@
 """What `estimate_mean` and `locate` return."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
@@ -16,6 +16,7 @@ from boundkit.sources import Source
 from boundkit.value import Side
 
 _NEGLIGIBLE = 1e-9  # of the radius
+_LISTED = 24  # coordinates of a mean vector
 
 
 def material(rounding: float, radius: Any) -> float:
@@ -84,6 +85,12 @@ class Estimate(Displayed):
         """Those that both limits share, when the estimate is far from 0."""
         return int(min(math.log10(max(abs(self.estimate) / width, 1)), 17)) if width else 0
 
+    def _level(self) -> str:
+        """Delta exactly, or else rounded up, as for 0.05/15."""
+        text = decimal_text(self.delta, 9)
+        exact = Fraction(text) == self.delta
+        return text if exact else Value.from_fraction(self.delta, side="upper").text(3)
+
     def interval_text(self, digits: int | None = None) -> tuple[str, str] | None:
         """The limits, rounded outwards. `digits` are counted from about the first that differs."""
         if self.lower is None or self.upper is None:
@@ -117,21 +124,49 @@ class Estimate(Displayed):
             f"{reference}Assume {escape_latex(self.assumed or 'independent samples')}.\n"
             f"Let $\\mu$ be their {target}{estimate}.\n"
             f"On $n = {self.n}$ of them, we use {method}{cited}.\n"
-            f"With confidence $1 - {latex_number(decimal_text(self.delta))}${stopping},\n"
+            f"With confidence $1 - {latex_number(self._level())}${stopping},\n"
             rf"\[ {event}. \]"
         )
 
-    def document(self) -> list[Block]:
-        labelled, interval = hasattr(self.estimate, "to_dict"), self.interval_text()
-        rows = [("estimate", str(self.estimate.to_dict() if labelled else self.estimate))]
-        if interval and self.limits:
-            rows.append(("interval", f"[{', '.join(interval)}]"))
-        rows.append(("radius", str(self.radius or "none proven")))
-        if self.radius is not None:
+    def to_dict(self, decimals: int | None = None) -> dict[str, Any]:
+        """The result as a row for a data frame, with the keys of the command's JSON.
+
+        With `decimals`, the limits and the radius are rounded outwards to so many places.
+        """
+        row = {name: x for name, x in vars(self).items() if name != "limits"}
+        row["candidates"] = {name: vars(each) for name, each in self.candidates.items()}
+        for name in ("radius", "lower", "upper"):
+            x = getattr(self, name)
+            row[name] = x if x is None or decimals is None else round(x, decimals)
+        return row | {"certified": self.radius is not None and self.radius.certified}
+
+    def document(self, columns: Sequence[str] = ()) -> list[Block]:
+        """The report. `columns` names the data."""
+        # An estimate is never rounded, because the radius is measured from that very number.
+        x, size = self.estimate, np.size(self.estimate)
+        rows: dict[str, object] = {"estimate": repr(getattr(x, "to_dict", np.asarray(x).tolist)())}
+        if size > (_LISTED if self.source else 1000):
+            rows["estimate"] = f"{size} numbers; .estimate, or --json, lists them"
+            columns = columns and [*columns[:2], "...", columns[-1]]
+        if self.radius is None:
+            rows["radius"] = "none proven"
+        else:
             basis = "certified" if self.radius.certified else "not certified"
-            size = f"n = {self.n}" + " and all other n at once" * self.anytime
-            rows.append(("for", f"{size}, delta = {decimal_text(self.delta)} ({basis})"))
-        rows.append(("method", self.method if self.candidates else self.description))
+            delta = self._level() + ", at every n at once" * self.anytime
+            chance = f"  (fails with probability at most {delta}; {basis})"
+            if self.limits:
+                rows["interval"] = f"[{', '.join(self.interval_text() or ())}]{chance}"
+            if self.radius < math.inf:
+                rows["radius"] = f"{self.radius}{'' if self.limits else chance}"
+        if (plug_in := self.plug_in_radius) is not None:
+            rows["plug-in radius"] = f"{plug_in:.3g}  (no guarantee: it trusts the sample's sd)"
+        rows["method"] = self.method if self.candidates else self.description
         if self.source:
-            rows.append(("assumed", str(self.assumed)))
-        return [Tabular([*rows, *(("note", note) for note in self.notes)])]
+            rows["method"] = f"{self.method}: {self.description} ({self.source})"
+        rows |= {"n": self.n, "column": ", ".join(columns) or None, "sample's sd": self.sample_sd}
+        rows |= {"assumed": self.assumed, "seed": self.seed}
+        rows |= {key.replace("_", " "): x for key, x in self.tuning.items()}
+        blocks: list[Block] = [Tabular([row for row in rows.items() if row[1] is not None])]
+        if lines := [(k, repr(x.estimate), x.radius or "none") for k, x in self.candidates.items()]:
+            blocks += ["", Tabular(lines, ("estimator", "estimate", "proven radius"))]
+        return [*blocks, *(block for note in self.notes for block in ("", note))]

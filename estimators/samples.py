@@ -7,7 +7,7 @@ import numpy as np
 from boundkit.errors import InputError
 from boundkit.numerics import Array, real_array, require_finite
 
-from .frames import is_frame
+from .frames import is_frame, plain
 
 
 def read_samples(x: Any) -> Array:
@@ -15,7 +15,7 @@ def read_samples(x: Any) -> Array:
 
     The samples of a data frame are its rows, so each of its columns is a data set.
     """
-    samples = real_array(x, "x")
+    samples = real_array(plain(x, "x"), "x")
     if is_frame(x):
         if not samples.size:
             raise InputError(f"x needs a row and a column, but has the shape {samples.shape}")

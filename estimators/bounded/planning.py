@@ -1,7 +1,7 @@
 """How many bounded samples a half-width takes: for any data, and for data like a guess."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 from typing import Any
@@ -24,7 +24,6 @@ from boundkit.numerics import (
 
 from ..plan import read_method
 from .intake import Intake
-from .region import Rows
 
 _MAX_N = 10**15
 _MAX_DIM = 10**7
@@ -94,13 +93,12 @@ def plan_mean(
     x, counts = (like, None) if is_pilot else _typical(like, dim)
     # Without a pilot, the vectors may yet come in half precision.
     kind = x if is_pilot or max_norm is None else x[:0].astype(np.float16)
-    intake = Intake.read(kind, minus, support, max_norm, centre)
-    if dim not in (None, intake.stated.dim or 1):
-        raise InputError(f"dim is {dim}, but the guess has {intake.stated.dim or 1} coordinates")
-    base: Terms[Any] = Terms(intake.region.shape, None, level)
+    intake = Intake(kind, minus, support, max_norm, centre)
+    if dim not in (None, intake.dim or 1):
+        raise InputError(f"dim is {dim}, but the guess has {intake.dim or 1} coordinates")
 
     def at(n: int) -> tuple[Terms[Any], list[DataBound[Any]]]:
-        terms = replace(base, n=None if anytime else n)
+        terms: Terms[Any] = Terms(intake.region, None if anytime else n, level)
         return terms, bounds_from_data(terms, read_method(method))
 
     def worst(n: int) -> tuple[float, str]:
@@ -108,24 +106,6 @@ def plan_mean(
         widths = [(each.worst(terms, n) + intake.rounding(), each.name) for each in bounds]
         return min(widths, key=lambda pair: pair[0])
 
-    sure, worst_method = _least(worst, width)
-    size, expected_method = None, None
-    if like is not None:
-        try:
-            rows = intake.take(x, minus)
-        except OutsideError as error:
-            if is_pilot:
-                raise
-            raise UnmetHypothesisError(f"a draw of the guessed law {error.complaint}") from None
-        if not len(rows):
-            raise InputError("the pilot needs at least one sample")
-        size, expected_method = _least(_forecaster(at, rows, counts), width)
-    return Planned(width, level, sure, worst_method if sure else None, size, expected_method)
-
-
-def _forecaster(
-    at: Callable[[int], tuple[Terms[Any], list[DataBound[Any]]]], rows: Rows, counts: Array | None
-) -> Callable[[int], tuple[float, str]]:
     @cache
     def tallied(bound: DataBound[Any]) -> Tally:
         tally = bound.tally(at(len(rows))[0])
@@ -139,7 +119,19 @@ def _forecaster(
         bound = at(n)[1][0]
         return tallied(bound).forecast(n), bound.name
 
-    return expected
+    sure, worst_method = _least(worst, width)
+    size, expected_method = None, None
+    if like is not None:
+        try:
+            rows = intake.take(x, minus)
+        except OutsideError as error:
+            if is_pilot:
+                raise
+            raise UnmetHypothesisError(f"a draw of the guessed law {error.complaint}") from None
+        if not len(rows):
+            raise InputError("the pilot needs at least one sample")
+        size, expected_method = _least(expected, width)
+    return Planned(width, level, sure, worst_method if sure else None, size, expected_method)
 
 
 def _least(

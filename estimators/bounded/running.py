@@ -1,15 +1,12 @@
 """An interval or a radius from the samples and the region that they lie in."""
 
-from __future__ import annotations
-
 import math
-from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from boundkit.bounds import DataBound, Tally, Terms, bounds_from_data
+from boundkit.bounds import Terms, bounds_from_data
 from boundkit.errors import InputError
 from boundkit.numerics import Number, count, digit_count, probability
 from boundkit.value import DEFAULT_DIGITS
@@ -18,26 +15,18 @@ from ..frames import as_result, is_frame
 from ..plan import read_method
 from ..result import Estimate, material
 from .intake import Intake
-from .region import read_rows
 
 
-@dataclass(frozen=True, eq=False)
 class Guarantee:
-    """A bound that was chosen without the data, and its tally of them."""
+    """A bound for n samples, or for every n at once, that is chosen without them; and its tally."""
 
-    intake: Intake
-    bound: DataBound[Any]
-    terms: Terms[Any]
-    tally: Tally
-
-    @classmethod
-    def choose(
-        cls, intake: Intake, n: int | None, delta: Fraction, method: str | None, digits: int
-    ) -> Guarantee:
-        """For n samples, or for every n at once."""
-        terms: Terms[Any] = Terms(intake.region.shape, n, delta, digits)
-        bound = bounds_from_data(terms, read_method(method))[0]
-        return cls(intake, bound, terms, bound.tally(terms))
+    def __init__(
+        self, intake: Intake, n: int | None, delta: Fraction, method: str | None, digits: int
+    ) -> None:
+        self.intake = intake
+        self.terms: Terms[Any] = Terms(intake.region, n, delta, digits)
+        self.bound = bounds_from_data(self.terms, read_method(method))[0]
+        self.tally = self.bound.tally(self.terms)
 
     def result(self, n: int) -> Estimate:
         """The guarantee for the n samples in the tally."""
@@ -46,6 +35,7 @@ class Guarantee:
         if found.lower is not None and found.upper is not None:
             limits = (intake.covering(found.lower), intake.covering(found.upper))
             rounding = max(intake.rounding(float(end)) for end in limits if math.isfinite(end))
+        pairs = "the difference of two that are " * intake.paired
         return Estimate(
             estimate=as_result(found.estimate, intake.labelled),
             radius=found.radius.widened(rounding),
@@ -53,7 +43,7 @@ class Guarantee:
             method=self.bound.name,
             description=self.bound.description,
             source=self.bound.source,
-            assumed=f"{self.bound.assumes}, each {intake.region.words}",
+            assumed=f"{self.bound.assumes}, each {pairs}{intake.words}",
             anytime=self.terms.n is None,
             n=n,
             delta=self.terms.delta,
@@ -63,31 +53,13 @@ class Guarantee:
         )
 
 
-def bounded_mean(
-    intake: Intake,
-    x: Any,
-    minus: Any,
-    delta: Fraction,
-    *,
-    anytime: bool,
-    method: str | None,
-    digits: int,
-) -> Estimate:
-    """`estimate_mean` for samples in a stated region."""
-    if not len(rows := intake.take(x, minus)):
-        raise InputError("x needs at least one sample")
-    guarantee = Guarantee.choose(intake, None if anytime else len(rows), delta, method, digits)
-    guarantee.tally.add(rows)
-    return guarantee.result(len(rows))
-
-
 def _as_batch(x: Any) -> Any:
     """One vector as a row, with its labels."""
-    if x is None or getattr(x, "ndim", 1) != 1:
+    if getattr(x, "ndim", 1) != 1 or not hasattr(x, "__len__") or not len(x):
         return x
-    if read_rows(x, "x", vectors=False).ndim > 1 or np.ndim(x) != 1 or not len(x):
+    if np.ndim(next(iter(x))):
         return x
-    return x.to_frame().T if hasattr(x, "iloc") else np.asarray(x)[None]
+    return x.to_frame().T if hasattr(x, "iloc") else np.asanyarray(x)[None]
 
 
 class RunningMean:
@@ -119,24 +91,32 @@ class RunningMean:
         self._asked = (probability(delta), method, digit_count(digits))
         self._dim = None if dim is None else count(dim, "dim")
         self._guarantee: Guarantee | None = None
+        self._labels: Any = None
         self.n = 0
 
     def add(self, x: Any, *, minus: Any = None) -> None:
         """Take one sample, or a batch with one in each row. A refused batch changes nothing."""
         guarantee, max_norm = self._guarantee, self._where[1]
-        dim = guarantee.intake.stated.dim if guarantee else self._dim
+        dim = guarantee.intake.dim if guarantee else self._dim
         if max_norm is not None or (dim or 1) > 1:
             x, minus = _as_batch(x), _as_batch(minus)
+        named = hasattr(x, "iloc") and x.ndim == 1 and len(x) > 1 and x.index.dtype.kind == "O"
+        if named and not self._dim and x.index.equals(self._labels):
+            raise InputError(
+                "x has the labels of the last batch, as the rows of a table do; pass "
+                f"dim={len(x)} if each is one vector, or dim=1 if they are batches of numbers"
+            )
         if guarantee is None:
-            intake = Intake.read(x, minus, *self._where)
-            if dim not in (None, intake.stated.dim or 1):
-                raise InputError(f"dim is {dim}, but x has {intake.stated.dim or 1} coordinates")
-            guarantee = Guarantee.choose(intake, None, *self._asked)
-        elif dim and is_frame(x) and guarantee.intake.labelled is None:
-            guarantee = replace(guarantee, intake=replace(guarantee.intake, labelled=x[:0]))
+            intake = Intake(x, minus, *self._where)
+            if dim not in (None, intake.dim or 1):
+                raise InputError(f"dim is {dim}, but x has {intake.dim or 1} coordinates")
+            guarantee = Guarantee(intake, None, *self._asked)
         if len(rows := guarantee.intake.take(x, minus)):
             guarantee.tally.add(rows)
             self._guarantee, self.n = guarantee, self.n + len(rows)
+            self._labels = x.index if named else None
+            if dim and is_frame(x) and guarantee.intake.labelled is None:
+                guarantee.intake.labelled = x[:0]
 
     def result(self) -> Estimate:
         """The estimate and its guarantee, from all samples so far."""

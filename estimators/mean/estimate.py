@@ -23,13 +23,13 @@ from boundkit.theorems.mean.catoni import CATONI
 from boundkit.value import DEFAULT_DIGITS
 
 from ..bounded.intake import Intake, require_pairs
-from ..bounded.running import bounded_mean
+from ..bounded.running import Guarantee
 from ..frames import is_frame
 from ..plan import Setting, read_method
 from ..result import Candidate, Estimate, material
 from ..samples import coarseness, read_samples
-from ..seeds import seed_note, shuffled
-from .groups import deviations, group_means
+from ..seeds import seed_note
+from .groups import deviations
 from .methods import METHODS, NO_RADIUS
 from .spread import require_sd
 
@@ -81,18 +81,20 @@ def estimate_mean(
     if support is not None or max_norm is not None or centre is not None:
         if sd is not None:
             raise InputError("give only one of sd, support and max_norm")
-        intake = Intake.read(x, minus, support, max_norm, centre)
-        return bounded_mean(intake, x, minus, level, anytime=anytime, method=method, digits=digits)
+        intake = Intake(x, minus, support, max_norm, centre)
+        if not (n := len(rows := intake.take(x, minus))):
+            raise InputError("x needs at least one sample")
+        guarantee = Guarantee(intake, None if anytime else n, level, method, digits)
+        guarantee.tally.add(rows)
+        return guarantee.result(n)
     if anytime:
         raise InputError("anytime needs support (--support) or max_norm (--max-norm)")
     samples = _one_data_set(x, "x")
-    coarse = coarseness(x)
-    if minus is None:
-        return _unbounded_mean(samples, coarse, level, sd, method, rng, digits)
-    require_pairs(x, minus, samples, others := _one_data_set(minus, "minus"))
-    with np.errstate(over="ignore"):
-        require_finite(differences := samples - others, "(x - minus)")
-    return _unbounded_mean(differences, coarse, level, sd, method, rng, digits)
+    if minus is not None:
+        require_pairs(x, minus, samples, others := _one_data_set(minus, "minus"))
+        with np.errstate(over="ignore"):
+            require_finite(samples := samples - others, "(x - minus)")
+    return _unbounded_mean(samples, coarseness(x), level, sd, method, rng, digits)
 
 
 def _one_data_set(x: Any, name: str) -> Array:
@@ -122,19 +124,23 @@ def _unbounded_mean(
     if method := read_method(method) or ("lee_valiant" if sd is None else None):
         applicable(METHODS, setting, method)  # refuses one that does not apply
     centre = ordered[n // 2]  # so that rounding inside an estimator is relative to the spread
-    random, seed = seeded(rng)
-    mixed, centred = shuffled(deviations(samples, centre), random), deviations(ordered, centre)
-    sample_sd = _sample_sd(deviations(centred, group_means(centred, 1)[0]))
+    sample_sd = _sample_sd(deviations(ordered, centre))
     if sd is not None:
         require_sd(ordered, sample_sd or 0, sd)
     plans = ranked(applicable(METHODS, setting), setting)
     least = next(iter(plans.values()))
     plan = plans[method] if method else least
+    # One array serves in sorted order, and then shuffled for the estimators that form groups.
+    random, seed = seeded(rng)
+    z = np.subtract(ordered, centre, out=ordered)
+    found = {name: each.apply(z, random) for name, each in plans.items() if not each.splits}
+    random.shuffle(np.subtract(samples, centre, out=z))
+    found |= {name: each.apply(z, random) for name, each in plans.items() if each.splits}
     # The data are rounded when they are read, and an estimate when it is shifted and printed.
     rounding = material((3 + coarse) * math.ulp(centre), least.radius.upper)
     candidates = {
         each.method: Candidate(
-            float(centre + each.apply(mixed if each.splits else centred, random)),
+            float(centre + found[each.method]),
             None if each.radius is NO_RADIUS else each.radius.widened(rounding),
         )
         for each in (plans[m.name] for m in METHODS if m.name in plans)
@@ -172,7 +178,8 @@ def _unbounded_mean(
 
 
 def _sample_sd(z: Array) -> float | None:
-    if z.size < 2:
-        return None
-    reach = float(np.abs(z).max()) or 1.0  # scaled, so that squares stay within range
-    return reach * float(np.linalg.norm(z / reach) / np.sqrt(z.size - 1))
+    """Of sorted numbers, which it overwrites."""
+    reach = float(max(-z[0], z[-1])) or 1.0  # scaled, so that squares stay within range
+    z /= reach
+    z -= z.mean()
+    return reach * float(np.linalg.norm(z) / math.sqrt(z.size - 1)) if z.size > 1 else None

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Generic, Protocol, TypeVar
 
+import numpy as np
+
 from ...numerics.floats import Array
 from ...sources import Source
 from ...value import DEFAULT_DIGITS, Value
@@ -19,6 +21,11 @@ class Range:
 
     low: float
     high: float
+
+    @property
+    def box(self) -> tuple[Array, Array]:
+        """The ends as arrays, with which a narrower float is compared as a double."""
+        return np.array(self.low), np.array(self.high)
 
 
 @dataclass(frozen=True, eq=False)

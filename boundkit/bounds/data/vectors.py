@@ -1,7 +1,7 @@
 """Radii for the mean of vectors in a ball or a box, from the data alone.
 
 The estimate is always the sample mean, and no radius depends on the order of the rows. Each is cut
-at the sure radius, which costs no share of δ.
+at the distance to the far side of the region, which costs no share of δ.
 """
 
 import math
@@ -14,7 +14,6 @@ from flint import arb
 from ...numerics.floats import Array, log_of
 from ...precision import in_turn
 from ...theorems.data.vectors import EMPIRICAL_BERNSTEIN, MCDIARMID, SPECTRAL
-from ...theorems.norm.rivals import SUPPORT
 from ...value import Value
 from .moments import RunningMoments, RunningSums, Shape
 from .spectral import grown, spectral_radius, worst_radius
@@ -49,10 +48,6 @@ def _empirical_bernstein(terms: Terms[Ball], n: int, trace: float) -> float:
         known = {"n": n, "trace": arb(trace), "delta": share * terms.delta}
         radii.append(EMPIRICAL_BERNSTEIN.ball(reach=1, a=Fraction(4, 5 << k), **known))
     return min(map(_rounded_up, radii))
-
-
-def _sure(terms: Terms[Ball], n: int, trace: float) -> float:
-    return 2.0
 
 
 def _worst_spectral(terms: Terms[Ball], n: int, trace: float) -> float:
@@ -154,13 +149,5 @@ METHODS: tuple[DataBound[Ball], ...] = (
         assumes=MARTINGALE,
         tally=partial(TraceTally, _empirical_bernstein),
         worst=partial(_worst, _empirical_bernstein),
-    ),
-    DataBound(
-        name="sure",
-        description="the distance to the farthest point of the region",
-        source=SUPPORT.source,
-        assumes="samples of any kind",
-        tally=partial(TraceTally, _sure),
-        worst=partial(_worst, _sure),
     ),
 )

@@ -5,21 +5,17 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 from itertools import combinations
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import boundkit as bk
 import estimators
 
-from ...errors import InputError
+from ...errors import InputError, OutsideError, UnmetHypothesisError
 from ...io.documents.blocks import Verbatim
 from .. import options
-from ..estimate_input import Data, pair, point, read_data
-from ..estimate_output import record, report
+from ..estimate_input import read_data, read_region
 from ..options import argument, option, switch
 from ..output import print_json, show
-
-if TYPE_CHECKING:
-    from ...io.models import NamedLaw
 
 _ROUGH = 6  # digits of a location's radius, which a search has tuned no further
 _LATEX_DIGITS = 3
@@ -107,36 +103,49 @@ def command(
     law = guess if model is None else model
     named = None if law is None else bk.io.read_model(law, decimal=reading.decimal)
     if model is None:
-        asked |= {"support": pair(support), "max_norm": max_norm, "centre": point(centre)}
-        asked |= {"anytime": anytime}
+        asked |= read_region(support, centre) | {"max_norm": max_norm, "anytime": anytime}
     if file is None:
         if radius is None:
             raise InputError("give a FILE of data, or - for standard input")
-        _print_plan(named and named.law, as_json, radius=radius, dim=dim, **asked)
-        return
-    [keywords] = reading.per_file(file)
+        return _print_plan(named and named.law, as_json, radius=radius, dim=dim, **asked)
     bounded = support is not None or max_norm is not None
-    data = read_data(file, columns or [], minus, keywords, named, bounded=bounded)
-    with data.naming_lines():
+    size = getattr(named.law, "dim", None) if named else None
+    table = read_data(file, columns or [], minus, size, bounded, **reading.per_file(file)[0])
+    x, other = (table.values, None) if minus is None else table.values.T
+
+    def mean(n: int) -> estimators.Estimate:
+        others = None if other is None else other[:n]
+        found = estimators.estimate_mean(
+            x[:n], minus=others, sd=sd, rng=seed, digits=shown, **asked
+        )
+        return found if found.assumed else replace(found, notes=(*found.notes, _NO_RADIUS))
+
+    try:
         if radius is not None:
-            _print_plan(data.x, as_json, minus=data.minus, radius=radius, dim=dim, **asked)
-            return
+            return _print_plan(x, as_json, minus=other, radius=radius, dim=dim, **asked)
         if named is None:
-            found = _mean(data, sd=sd, rng=seed, digits=shown, **asked)
+            found = mean(len(x))
         else:
-            found = _location(data, named, rng=seed, digits=min(shown, _ROUGH), **asked)
-    statement = found.latex(digits=digits or _LATEX_DIGITS) if latex else None
+            found = estimators.locate(
+                x, model=named.law, rng=seed, digits=min(shown, _ROUGH), **asked
+            )
+            assumed = f"independent samples of the location plus noise from {named.name}"
+            found = replace(found, assumed=assumed, notes=(*named.notes, *found.notes))
+    except OutsideError as error:  # Name the sample by its place in the file.
+        row, *column = error.index if x[0].size > 1 else (error.index[0], error.name == "minus")
+        place = table.place(row, next(iter(column), None))
+        raise UnmetHypothesisError(f"{place} {error.complaint}") from None
+    statement = {"latex": found.latex(digits=digits or _LATEX_DIGITS)} if latex else {}
     if drawing.plot:
         from ...plots.arrival import arrival_figure
 
         sizes = sorted({math.ceil(found.n * share) for share in _PLOTTED} - {found.n})
-        drawing.save(arrival_figure([*(_mean(data.first(k), **asked) for k in sizes), found]))
+        drawing.save(arrival_figure([*map(mean, sizes), found]))
+    names = table.header or ()
     if as_json:
-        print_json(record(found, data.names) | ({"latex": statement} if latex else {}))
-    elif statement is not None:
-        show(Verbatim(statement))
+        print_json(found.to_dict() | {"column": ", ".join(names) or None} | statement)
     else:
-        show(*report(found, delta, data.names))
+        show(*([Verbatim(statement["latex"])] if latex else found.document(names)))
 
 
 def _check_options(hypotheses: dict[str, Any], *others: dict[str, Any]) -> None:
@@ -155,14 +164,3 @@ def _print_plan(like: Any, as_json: bool, **asked: Any) -> None:
         print_json(vars(plan))
     else:
         show(*plan.document())
-
-
-def _mean(data: Data, **asked: Any) -> estimators.Estimate:
-    found = estimators.estimate_mean(data.x, minus=data.minus, **asked)
-    return found if found.assumed else replace(found, notes=(*found.notes, _NO_RADIUS))
-
-
-def _location(data: Data, noise: NamedLaw[Any], **asked: Any) -> estimators.Estimate:
-    found = estimators.locate(data.x, model=noise.law, **asked)
-    assumed = f"independent samples of the location plus noise from {noise.name}"
-    return replace(found, assumed=assumed, notes=(*noise.notes, *found.notes))

@@ -14,7 +14,7 @@ from scipy import special
 
 from boundkit.bounds.data import betting
 from boundkit.bounds.data.histogram import Histogram
-from boundkit.bounds.data.numbers import METHODS
+from boundkit.bounds.data.methods import METHODS
 from boundkit.bounds.data.terms import Range, Terms
 from boundkit.bounds.method import applicable
 from boundkit.errors import InputError

@@ -216,3 +216,36 @@ def test_vectors_may_arrive_one_at_a_time(where):
     for k, row in frame[1:].iterrows():
         running.add(row if k == 1 else row[::-1])
     pd.testing.assert_series_equal(running.result().estimate, frame.mean())
+
+
+def test_the_rows_of_a_table_are_not_taken_for_batches_of_numbers():
+    row, running = pd.Series({"a": 1, "b": 0}), RunningMean(delta=0.1, support=(0, 1))
+    running.add(row)
+    with pytest.raises(bk.InputError, match="dim=2"):
+        running.add(row)
+
+
+def test_a_missing_value_of_any_type_is_named_by_its_labels():
+    right = pd.Series([True, None, False], index=[*"pqr"], dtype="boolean")
+    for x in (right, pd.DataFrame({"right": right, "score": 0.5})):
+        with pytest.raises(bk.InputError, match=r"\(row 'q'.* is nan"):
+            estimate_mean(x, delta=0.05, support=(0, 1))
+    with pytest.raises(bk.InputError, match=r"x\[1\] is nan"):
+        estimate_mean(right, delta=0.05, sd=1)
+
+
+def test_a_column_of_embeddings_holds_vectors():
+    x, asked = UNIT[:20].astype(np.float16), {"delta": 0.05, "max_norm": 1}
+    column, running = pd.Series(list(x)), RunningMean(**asked)
+    assert estimate_mean(column, **asked).radius == estimate_mean(x, **asked).radius
+    running.add(column)
+    assert running.n == 20
+
+
+def test_results_make_a_frame_whose_limits_are_rounded_outwards():
+    found = estimate_mean([1] * 864 + [0] * 36, delta=0.05 / 15, support=(0, 1))
+    [row] = pd.DataFrame([found.to_dict(decimals=2)]).itertuples()
+    exact = stats.binomtest(864, 900).proportion_ci(1 - 0.05 / 15)
+    assert (row.lower, row.upper) == (math.floor(100 * exact.low) / 100, 0.98)
+    assert 0.97 < exact.high < 0.98
+    assert "$1 - 0.00334$" in found.latex()
