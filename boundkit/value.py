@@ -8,7 +8,7 @@ import numbers
 import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from flint import arb, fmpq
 from mpmath import libmp, mp, mpf
@@ -49,8 +49,8 @@ class Value(float):
     digits: int = DEFAULT_DIGITS
 
     def __new__(
-        cls, lower: mpf, upper: mpf, certified: bool, side: Side = None, digits: int = 0
-    ) -> Value:
+        cls, lower: mpf, upper: mpf, certified: bool, side: Side = None, *_: Any, **__: Any
+    ) -> Self:
         if not lower <= upper:
             raise AccuracyError("the computation gave no usable enclosure of the result")
         point = _point(lower, upper, side)
@@ -59,8 +59,8 @@ class Value(float):
             double = math.nextafter(double, math.inf if side == "upper" else -math.inf)
         return super().__new__(cls, double)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Value, (self.lower, self.upper, self.certified, self.side, self.digits)
+    def __getnewargs__(self) -> Any:
+        return self.lower, self.upper, self.certified, self.side
 
     @classmethod
     def from_ball(
@@ -170,7 +170,7 @@ class Value(float):
         return int(rounded) if places is None else float(rounded)
 
     def __bool__(self) -> bool:
-        """True even at zero, so that `if result.radius` asks whether there is one."""
+        """True even at zero, unlike a float: `if result.radius` asks whether one is proven."""
         return True
 
     def __eq__(self, other: object) -> bool:

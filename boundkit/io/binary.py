@@ -18,7 +18,7 @@ from .grids import SAMPLE_ROWS, Grid, laid_out
 from .layout import is_among
 from .numerals import is_number, is_quantity
 from .opening import MAX_MB, Request, read_bytes
-from .parts import Batch, Part
+from .parts import Batch, Portion
 
 _BATCH_ROWS = 2**16
 
@@ -152,7 +152,7 @@ def parquet_grid(asked: Request, table: Any) -> Grid:
         values = zip(*(column.to_pylist() for column in part.columns), strict=True)
         yield from (Record(line, list(map(_cell, row))) for line, row in enumerate(values, start))
 
-    def parts() -> Iterator[Part]:
+    def parts() -> Iterator[Portion]:
         start = first
         for batch in filter(len, table.to_batches(_BATCH_ROWS)):
             yield Batch(rows(batch, start), batch)

@@ -9,8 +9,8 @@ from ..errors import InputError
 from . import cells, layout
 from .cells import Record
 from .numerals import is_number
-from .opening import Request, Text
-from .parts import Part, lines_after
+from .opening import Request, TextFile
+from .parts import Portion, lines_after
 
 SAMPLE_ROWS = 200
 
@@ -23,10 +23,10 @@ class Grid:
     headers: list[list[str]]
     width: int
     sample: list[Record]
-    parts: Callable[[], Iterator[Part]]
+    parts: Callable[[], Iterator[Portion]]
     separator: str = ""  # of a text
 
-    def rows(self, part: Part | None = None) -> Iterator[Record]:
+    def rows(self, part: Portion | None = None) -> Iterator[Record]:
         """The rows of a part, or else all of them, each with one cell for each column."""
         rows = (row for each in ([part] if part else self.parts()) for row in each.rows)
         return (row if len(row.cells) == self.width else self._fitted(row) for row in rows)
@@ -69,16 +69,17 @@ def laid_out(source: Callable[[], Iterator[Record]], asked: Request) -> tuple[Gr
         headers.reverse()
     if len(headers) > 1 and layout.are_units(*headers[:2]):
         headers.append(headers.pop(0))
+    headers.sort(key=lambda names: not any(layout.is_among(x, names) for x in asked.columns))
 
-    def parts() -> Iterator[Part]:
-        yield Part(dropwhile(lambda row: row.line < sample[0].line, source()))
+    def parts() -> Iterator[Portion]:
+        yield Portion(dropwhile(lambda row: row.line < sample[0].line, source()))
 
     return Grid(name, headers, width, sample, parts), above
 
 
 def text_grid(asked: Request) -> Grid:
     """The data in a text file."""
-    text, name, span = Text(asked.source), asked.name, asked.span
+    text, name, span = TextFile(asked.source), asked.name, asked.span
     opening = next(filter(str.strip, text), "")
     if re.match(r"\s*(?:\[\[|array\()", opening):  # Brackets would pass for labels.
         raise InputError(f"{name} is a printed array; save it with numpy.savetxt or numpy.save")
@@ -99,8 +100,8 @@ def text_grid(asked: Request) -> Grid:
                 f"contain a comma in quotes, or pass --rows {first}: if they do not"
             )
 
-    def parts() -> Iterator[Part]:
-        yield Part(grid.sample)
+    def parts() -> Iterator[Portion]:
+        yield Portion(grid.sample)
         like = next((row.cells for row in grid.sample if len(row.cells) == width), [""] * width)
         yield from lines_after(text, grid.sample[-1].line, separator, like, asked)
 

@@ -96,7 +96,7 @@ def read_bytes(source: File, megabytes: int | None = None) -> bytes:
     return data.getvalue()
 
 
-class Text:
+class TextFile:
     """A text that can be read again and again. A large file is not kept in memory, but reopened."""
 
     def __init__(self, source: File) -> None:
@@ -148,4 +148,4 @@ def _stamp(path: str) -> tuple[int, int] | None:
 
 def read_text(source: File) -> str:
     """The text of a file in UTF-8, UTF-16 or Windows-1252, with every line ending in \\n."""
-    return "".join(Text(source))
+    return "".join(TextFile(source))

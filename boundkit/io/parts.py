@@ -12,11 +12,11 @@ import numpy as np
 from ..numerics.floats import Array
 from .cells import Record, rows_of
 from .numerals import TRUTHS
-from .opening import BLOCK, Request, Text
+from .opening import BLOCK, Request, TextFile
 
 
 @dataclass(frozen=True)
-class Part:
+class Portion:
     """Some rows of data, which can be gone through once."""
 
     rows: Iterable[Record]
@@ -31,7 +31,7 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Batch(Part):
+class Batch(Portion):
     """Rows of a Parquet file."""
 
     stored: Any
@@ -51,7 +51,7 @@ class Batch(Part):
 
 
 @dataclass(frozen=True)
-class Lines(Part):
+class TextBlock(Portion):
     """Whole lines of a text file. `like` is a row of data above them."""
 
     data: bytes
@@ -104,8 +104,8 @@ class Lines(Part):
 
 
 def lines_after(
-    text: Text, last: int, separator: str, like: list[str], asked: Request
-) -> Iterator[Part]:
+    text: TextFile, last: int, separator: str, like: list[str], asked: Request
+) -> Iterator[Portion]:
     """The lines below line `last` that --rows allows, in blocks that end outside quotes."""
     with text.open() as file:
         for _ in islice(file, last):
@@ -119,7 +119,7 @@ def lines_after(
             count = int(np.count_nonzero(np.frombuffer(data[:-1], np.uint8) == ord("\n"))) + 1
             rows = rows_of(_lines(data), separator, asked, last, len(like))
             plain = text.is_large and last + count < asked.span.stop
-            yield Lines(rows, data, count, separator, like) if plain else Part(rows)
+            yield TextBlock(rows, data, count, separator, like) if plain else Portion(rows)
             last += count
 
 

@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import boundkit as bk
@@ -86,6 +86,12 @@ def test_a_missing_extra_is_named(tmp_path, monkeypatch):
     quoting=st.sampled_from([0, 1]),
     encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
 )
+@example(
+    seed=0, n=4, marks=" .", title="Results of 2024\n\n", index=True, quoting=0, encoding="utf-8"
+)
+@example(
+    seed=0, n=40, marks=" .", title="Results of 2024\n\n", index=True, quoting=1, encoding="utf-8"
+)
 def test_whatever_pandas_writes_is_read_back(
     tmp_path_factory, seed, n, marks, title, index, quoting, encoding
 ):
@@ -93,7 +99,12 @@ def test_whatever_pandas_writes_is_read_back(
     how = {"sep": marks[0], "decimal": marks[1], "index": index, "quoting": quoting}
     path = tmp_path_factory.mktemp("table") / "t.csv"
     path.write_bytes((title + frame.to_csv(lineterminator="\r\n", **how)).encode(encoding))
-    table = io.read_table(path)
+    rows = None
+    if marks == " ." and index and title.startswith("Results"):  # three words over three columns
+        with pytest.raises(InputError, match="'Results of 2024' may be a heading or data"):
+            io.read_table(path)
+        rows = "4:"
+    table = io.read_table(path, rows=rows, columns=["é", "y"] if rows else [])
     assert (table.values.tolist(), table.header) == (frame.to_numpy().tolist(), ("é", "y"))
 
 
