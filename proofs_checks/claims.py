@@ -54,6 +54,7 @@ class Heading:
     survives: str = ""
     file: str | None = None  # and line: where a step stands in a paper in LaTeX
     line: int | None = None
+    labels: tuple[str, ...] = ()  # of that step's equation and theorem
 
     def __post_init__(self) -> None:
         if not isinstance(self.item, str) or not self.item.strip():
@@ -63,6 +64,8 @@ class Heading:
                 raise InputError(f"{name} must be one of {', '.join(known)}, not {quoted(given)}")
 
     def __str__(self) -> str:
+        if self.line:
+            return ", ".join((f"{self.paper} {self.item}", *self.labels))
         return f"{self.paper} {self.item} ({self.part})".strip()
 
 
@@ -84,6 +87,20 @@ class Row(Verdict):
         return self.status in _EXPECTATIONS[self.heading.expect]
 
     @property
+    def hope(self) -> str:
+        """What was expected, if it did not come. Nobody states that for a paper in LaTeX."""
+        if self.as_expected or self.heading.line:
+            return ""
+        return (
+            "should hold" if self.heading.expect == "holds" else f"should be {self.heading.expect}"
+        )
+
+    @property
+    def is_suspect(self) -> bool:
+        """Whether it is a step that fails, unless the text around it rules that out."""
+        return self.status == Status.SKIPPED and bool(self.findings[0].witness)
+
+    @property
     def checked(self) -> bool:
         """Whether the checker has replayed what the status rests on."""
         replayed = [each.checked for each in self.findings if each.status == self.status]
@@ -94,8 +111,9 @@ class Row(Verdict):
         return [each for finding in self.findings for each in finding.certificates]
 
     def __repr__(self) -> str:
-        surprise = "" if self.as_expected else f", NOT AS EXPECTED ({self.heading.expect})"
-        return f"{self.heading}: {self.status}{surprise}"
+        return f"{self.heading}: {self.status}" + f", NOT AS EXPECTED ({self.hope})" * bool(
+            self.hope
+        )
 
 
 @dataclass(frozen=True, repr=False)

@@ -59,5 +59,6 @@ class Finding(Verdict):
     margin: float | None = None
     constant: Constant | None = None
     terms: tuple[Notation, ...] = ()
+    unranged: tuple[str, ...] = ()  # the letters for want of whose range a step is skipped
     checked: bool = False  # whether the checker has replayed a proof or refutation
     certificates: tuple[dict[str, Any], ...] = field(default=(), compare=False, repr=False)

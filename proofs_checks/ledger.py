@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from pathlib import Path
 from typing import Self
 
 from boundkit.io import write_report
@@ -26,6 +27,7 @@ class Ledger(Displayed):
     """The rows of one audit, in the order of the papers."""
 
     rows: tuple[Row, ...]
+    title: str = "Audit ledger"
 
     @property
     def unexpected(self) -> list[Row]:
@@ -45,7 +47,7 @@ class Ledger(Displayed):
         self, path: str | os.PathLike[str], *, stable: bool = False, force: bool = False
     ) -> None:
         """Write a report as .md, .tex or .html. `stable` leaves out what sampling decides."""
-        write_report(document.of(self.rows, stable=stable), path, title="Audit ledger", force=force)
+        write_report(document.of(self.rows, stable=stable), path, title=self.title, force=force)
 
     def document(self) -> list[Block]:
         return document.of(self.rows)
@@ -78,7 +80,8 @@ def audit(
     for position, row in finished:
         rows[position] = row
         progress(len(rows) / len(claims))
-    return Ledger(tuple(rows[position] for position in range(len(claims))))
+    title = "Audit ledger" if target is None else f"Audit of {Path(target).resolve().name}"
+    return Ledger(tuple(rows[position] for position in range(len(claims))), title)
 
 
 def _default_workers(claims: int) -> int:

@@ -28,7 +28,8 @@ _NOT_CLAIMS = ("_*", ".*", "test_*.py", "*_test.py", "conftest.py", "setup.py", 
 def load(target: Target = None, *, items: Iterable[str] = ()) -> list[Check]:
     """The claims of a paper's key, a TOML, Python or LaTeX file, or a folder; by default, ours.
 
-    `items` keeps only those items, given in full ("Lemma B.7") or by number ("B.7").
+    `items` keeps only those items, given in full ("Lemma B.7") or by number ("B.7"). In a paper
+    in LaTeX, an item is a line or a label.
 
     >>> load("DLSV23", items=["Lemma 24"])[0]
     DLSV23 Lemma 24 (statement)
@@ -47,8 +48,19 @@ def load(target: Target = None, *, items: Iterable[str] = ()) -> list[Check]:
 
 
 def _is_called(claim: Check, name: str) -> bool:
-    words, wanted = claim.heading.item.lower().split(), "".join(name.lower().split())
-    return wanted in ("".join(words), words[-1])
+    heading = claim.heading
+    items = [heading.item, *heading.labels, *[f"line {heading.line}"] * bool(heading.line)]
+    names = {
+        *items,
+        *(f"{heading.paper} {x}" for x in items),
+        heading.item.split()[-1],
+        str(heading),
+    }
+    return _squeezed(name) in map(_squeezed, names)
+
+
+def _squeezed(name: str) -> str:
+    return re.sub(r"[\s,]", "", name.lower())
 
 
 def _sources(target: Target) -> list[str]:
@@ -87,14 +99,14 @@ def claims_of(source: str) -> list[Check]:
     elif source.lower().endswith(".tex"):
         from .tex.paper import read_paper
 
-        paper, found = Path(source).stem, read_paper(Path(source))
+        paper, found = "", read_paper(Path(source))
     else:
         names = run_file(Path(source))
         paper = getattr(names.get("PAPER"), "key", names.get("PAPER")) or Path(source).stem
         found = names.get(REGISTRY, [])
     return [
-        replace(claim, heading=replace(claim.heading, paper=str(paper)), source=source, index=index)
-        for index, claim in enumerate(found)
+        Check(replace(x.heading, paper=x.heading.paper or str(paper)), x.check, source, index)
+        for index, x in enumerate(found)
     ]
 
 

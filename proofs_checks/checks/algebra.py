@@ -13,7 +13,6 @@ from typing import Any
 
 import sympy
 
-from boundkit import prove
 from boundkit.checker import EmptyDomainError
 from boundkit.errors import InputError, quoted
 from boundkit.symbolic import Statement, latex, parse_statement, read_assumptions, symbols_of, text
@@ -22,7 +21,7 @@ from boundkit.verdicts import Status
 from ..finding import Finding
 from .formulas import Typed, with_value
 from .instances import evaluation
-from .proofs import budget, from_decision
+from .proofs import budget, decided, from_decision
 
 Point = dict[str, Fraction]
 
@@ -92,9 +91,7 @@ def _by_prover(
     statement = replace(domain, claim=claim)
     for name, x in point.items():
         statement = with_value(statement, name, parse_statement(f"{x} == 0").claim.sides[0])
-    where = [chain.text() for chain in statement.conditions]
-    integers = [name for name in statement.integers if name in statement.variables]
-    return from_decision(prove(statement.claim.text(), where, integer=integers, **limits))
+    return from_decision(decided(statement, **limits))
 
 
 def _at_points(

@@ -48,6 +48,13 @@ def inequality(
     )
 
 
+def decided(statement: Statement, **limits: Any) -> Decision:
+    """The prover's verdict on a statement that has been read."""
+    where = [chain.text() for chain in statement.conditions]
+    integers = [name for name in statement.integers if name in statement.variables]
+    return prove(statement.claim.text(), where, integer=integers, **limits)
+
+
 def from_decision(decision: Decision) -> Finding:
     """What `boundkit.prove` returned, as a finding."""
     formula = Typed(decision.statement).formula({})
@@ -81,9 +88,7 @@ def constant(
     """
     statement = parse_statement(formula, where, integer)
     name, number = read_constant(statement, printed, minimize, maximize)
-    fixed = with_value(statement, name, number)
-    conditions = [chain.text() for chain in fixed.conditions]
-    found = inequality(fixed.claim.text(), conditions, integer=fixed.integers, timeout=timeout)
+    found = from_decision(decided(with_value(statement, name, number), **budget(timeout)))
     evidence, best = found.evidence, None
     try:
         best = best_constant(

@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+from fractions import Fraction
 from itertools import pairwise
 from pathlib import Path
 
@@ -13,7 +14,7 @@ import boundkit as bk
 import proofs_checks
 from boundkit.errors import InputError
 from proofs_checks.tex import macros, verdicts
-from proofs_checks.tex.verdicts import Posed
+from proofs_checks.tex.steps import Step
 
 
 @pytest.fixture
@@ -31,7 +32,8 @@ def readings(path):
     found = []
     for check in proofs_checks.load(path):
         what = check.check.args[0]
-        if isinstance(what, Posed):
+        if isinstance(what, Step):
+            what = what.posed
             where = ", ".join(chain.text() for chain in what.statement.conditions)
             found.append(what.statement.claim.text() + f" | {where}" * bool(where))
         else:
@@ -96,7 +98,7 @@ TWO = ["a <= b", "b < c"]
         (r"\[a \le b \quad \text{(Case 1)}\]", ["skipped"]),
         (r"\[a \le b, \qquad c \le 1\]", ["a <= b", "skipped"]),
         ("% boundkit: assume $\\Gamma > 1$\n" + r"\[\Gamma(1 + a) > 1\]", ["skipped"]),
-        (r"\[AB = BA\] \[x + y\]", ["skipped", "skipped"]),
+        (r"\[x + y\]", ["skipped"]),
     ],
 )
 def test_a_display_is_split_into_its_steps(paper, text, expected):
@@ -221,10 +223,8 @@ def test_an_assumption_lasts_until_its_environment_ends_and_goes_only_where_it_b
         "boundkit assume $x > 0$",
         "boundkti: assume $x > 0$",
         "boundkit: assume x > 0",
-        "boundkit: assume $x > 0",
-        "boundkit: assume $x >$",
-        "boundkit: assume $0 < e < 1$",
-        "boundkit: assume $x > 0$, y > 0",
+        "boundkit: forget",
+        "boundkit: claim $x > 0$",
         "boundkit: skip $x$",
         "boundkit:",
     ],
@@ -234,18 +234,32 @@ def test_a_mistyped_directive_is_an_error(paper, comment):
         proofs_checks.load(paper(f"\\[1 < 2\\]\n% {comment}\n"))
 
 
+@pytest.mark.parametrize("typed", ["$x > 0", "$x >$", "$0 < e < 1$", "$x > 0$, y > 0"])
+def test_an_unreadable_assumption_is_an_error_and_bars_refutations_in_its_scope(paper, typed):
+    inside = f"\n% boundkit: assume {typed}\n" + r"\[1 < 2\] \[2 < 1\]"
+    found = rows(paper(align(inside, "proof") + r"\[2 < 1\]"))
+    assert [row.status for row in found] == ["error", "proved", "skipped", "refuted"]
+    assert found[0].heading.line == 2
+
+
 @pytest.mark.parametrize(
     ("assume", "step", "status", "evidence"),
     [
-        ("", r"x^2 \ge 0", "proved", "about real numbers"),
-        ("", r"x^2 \ge x", "skipped", "no range is stated for x"),
+        ("", r"x^2 \ge 0", "proved", "for real numbers"),
+        ("", "AB = BA", "skipped", "may be matrices"),
+        (r"$t \ge 1$", r"\sum_{s=1}^t s = t(t+1)/2", "skipped", "no integer"),
+        (r"$H \ge 1$", r"\sum_{s=1}^H s = H^2", "refuted", ""),
+        (r"$p \in [0, 1]$", r"-p\log p \le 1/e", "skipped", "undefined"),
+        (r"$\epsilon > 0$", r"\varepsilon > 0", "skipped", "one letter or two"),
+        (r"$\epsilon, \varepsilon, x > 0$", "x > 0", "proved", ""),
+        ("", r"x^2 \ge x", "skipped", "No range is stated for x"),
         ("$x > 0$", r"x^2 \ge x", "refuted", "At x = "),
         (r"$x \in \mathbb{R}$", r"x^2 \ge x", "refuted", "At x = "),
         ("", r"x^2 \ge x \quad (x > 0)", "refuted", "At x = "),
         ("", "2 + 2 = 5", "refuted", ""),
-        ("$x > 0$", r"xy \ge x", "skipped", "no range is stated for y"),
-        ("$x < y$", r"x^2 \le y^2", "skipped", "no range is stated for x, y"),
-        ("", r"x < 1 \implies x^2 < 1", "skipped", "no range is stated for x"),
+        ("$x > 0$", r"xy \ge x", "skipped", "No range is stated for y"),
+        ("$x < y$", r"x^2 \le y^2", "skipped", "No range is stated for x, y"),
+        ("", r"x < 1 \implies x^2 < 1", "skipped", "No range is stated for x"),
         ("$0 < x < y$, $y < 1$", r"x^2 \le x", "proved", ""),
         ("$x > 0$, $t = 1/x$, $t > 1$", r"x^2 \le x", "proved", ""),
         ("$x, t > 0$", "t = 2x", "skipped", "may define t"),
@@ -289,14 +303,134 @@ def test_a_step_is_not_refuted_against_what_is_displayed_near_it(paper, text, st
     assert [row.status for row in found] == statuses.split()
 
 
+def judged(paper, text):
+    """The rows of a paper in which a line that starts with @ is a directive."""
+    return rows(paper(text.replace("|@", "\n% boundkit: ").replace("|", "\n")))
+
+
+FALSE = r"\[x^2 \le x\]"  # for x > 1
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ("Suppose that #.", '"suppose"'),
+        ("If $x > 0$ and # then we are done.", '"if"'),
+        (r"With probability $1 - \delta$, #", '"probability"'),
+        ("The following has high probability. We have #", '"probability"'),
+        ("Were it so, we would get #", '"were"'),
+        (r"# provided that $x \le 1$.", r"$x \le 1$ (line 3)"),
+        (r"# Here $x \le 1$.", r"$x \le 1$"),
+        (r"Let $x \le y$. Let $y \le 1$. Then #", r"$x \le y$"),
+        (r"Let $x \in S$. Then #", r"$x \in S$"),
+        (r"Let $x \to 0$. Then #", r"$x \to 0$"),
+        ("Take $x$ small. It is easy. Then #", "$x$"),
+        ("For admissible $x$, #", "$x$"),
+        (r"Throughout, $x \le 1$. \section{Next} Then #", r"$x \le 1$"),
+        (r"\begin{lemma} Let $x \le 1$. \end{lemma} \begin{proof} # \end{proof}", r"$x \le 1$"),
+        (r"\begin{definition} # \end{definition}", "environment definition"),
+        (r"\begin{proof}[Proof of Theorem 3] # \end{proof}", "hypotheses of Proof of Theorem 3"),
+        (r"Suppose that \[x \le 1.\] Then #", "the display"),
+        (r"\[x \le 1\] % boundkit: skip|Then #", "the display"),
+    ],
+)
+def test_a_step_is_not_refuted_where_the_text_may_rule_its_witness_out(paper, text, named):
+    row = judged(paper, "|@assume $x > 0$|" + text.replace("#", FALSE))[-1]
+    assert (row.status, row.is_suspect) == ("skipped", True)
+    assert named in row.findings[0].evidence
+    settled = judged(paper, "|@assume $x > 0$|" + text.replace("#", f"|@claim|{FALSE}"))[-1]
+    assert settled.status == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("text", "least"),
+    [
+        ("For all $x > 0$, #", 1),
+        ("If $x > 0$, then #", 1),
+        (r"Since $x \ge 7$, we have #", 7),
+        (r"Let $y \ge 7$ and $x \ge y$. Then #", 7),
+        (r"Let $y \in S$. Then #", 1),
+        (r"\begin{lemma} Let $x \le 1$. \end{lemma} Now #", 1),
+        (r"Let $x \le 1$. \section{Next} Now #", 1),
+    ],
+)
+def test_a_witness_meets_what_the_text_says_too(paper, text, least):
+    [row] = judged(paper, "|@assume $x > 0$|" + text.replace("#", FALSE))
+    assert row.status == "refuted"
+    assert Fraction(row.findings[0].witness["x"]) >= least
+    assert bk.verify(row.certificates[0]).status == "refuted"
+
+
+LEMMA = r"\begin{lemma}\label{a}|@assume $x \le 1$|\end{lemma}"
+OLD = r"|@assume $0 \le x \le 1$|\section{Next}"
+
+
+@pytest.mark.parametrize(
+    ("text", "statuses"),
+    [
+        (LEMMA + r"\begin{proof} # \end{proof} Now #", "proved refuted"),
+        (LEMMA + r"\section{B} \begin{proof}[Proof of \ref{a}] # \end{proof}", "proved"),
+        (LEMMA + r"\section{Proof of Lemma~\ref{a}} # \section{C} #", "proved refuted"),
+        (LEMMA + r"\begin{lemma}\end{lemma} \begin{proof} # \end{proof}", "refuted"),
+        (r"Suppose|@assume|\[x \le 1.\] Then #", "skipped proved"),
+        (OLD + "#", "proved"),
+        (OLD + r"|@assume $x \ge 0$|#", "skipped"),
+        (OLD + r"|@assume $x \le 2$|#", "skipped"),
+        (OLD + r"|@assume $x \le 1/2$|#", "proved"),
+        (OLD + r"|@assume $x \ge 2$|\[x^2 \ge x\]", "proved"),
+        (OLD + r"|@forget $x$|@assume $x \ge 0$|#", "refuted"),
+        (OLD + r"For all $x \ge 0$, #", "skipped"),
+        (OLD + "For all real $x$, #", "skipped"),
+        (r"|@assume $x \le 1$|\[x^2 \le x \quad \text{for all } x \ge 0\]", "skipped"),
+        (r"\[x^2 \le x \quad \forall x \le 1\] \[x^2 \le x \quad (x \le 1)\]", "skipped proved"),
+        (r"\[|@assume $x \le 1$|x^2 \le x \quad \forall x \ge 0\]", "proved"),
+        (r"Let $e \in E$ be an edge. Then \[e > 2\] \[e > 3\]", "skipped skipped"),
+        (r"Fix a policy $\pi$. Then \[\pi > 3\]", "skipped"),
+        (r"Logarithms have base $e$. Then \[e > 2\] \[\log 2 < 1\]", "proved proved"),
+        (r"\[\log 2 < 1\] \[\log 2 = 1\] \[\ln 2 < 1\] Logs are base 2.", "skipped skipped proved"),
+        (r"Logs are base 2. \renewcommand\log{\operatorname{log}_2} \[\log 2 = 1\]", "proved"),
+    ],
+)
+def test_a_verdict_is_about_the_statement_on_the_page(paper, text, statuses):
+    found = judged(paper, "|@assume $x > 0$|" + text.replace("#", FALSE))
+    assert [row.status for row in found] == statuses.split()
+
+
+def test_a_first_run_says_how_little_it_checked_and_proposes_comments_that_work(paper):
+    text = r"Let $K \ge 2$. \section{Next} Let $T \ge K$. Then|\[T^2 \ge 2T\] Also \[T \ge 3\]"
+    ledger = proofs_checks.audit(paper(text.replace("|", "\n")))
+    assert "None of 2 could be checked" in repr(ledger)
+    assert "give ranges to T in comments" in repr(ledger)
+    assert [row.is_suspect for row in ledger.rows] == [False, True]
+    [comment] = {row.findings[0].evidence.partition("%")[2] for row in ledger.rows}
+    assert [x.status for x in judged(paper, text.replace("|", f"|%{comment}|"))] == [
+        "proved",
+        "refuted",
+    ]
+
+
+def test_a_step_is_named_by_its_line_and_its_labels_and_shows_all_its_lines(paper):
+    body = "1 &< 2 < 3 \\label{eq:a}\\\\\n&< 2 \\\\\n&\\quad + 2 \\\\\n&< 5 \\label{eq:b}"
+    path = paper(r"\newtheorem{lem}{Lemma}" + align(r"\label{l}" + align(body), "lem"))
+    paper(r"\newlabel{l}{{3}{1}} \newlabel{eq:b}{{12}{1}{}{equation.12}{}}", "paper.aux")
+
+    def called(name):
+        return [check.heading.item for check in proofs_checks.load(path, items=[name])]
+
+    assert called("eq:a") == called("line 1") == ["line 1a", "line 1b"]
+    assert called("(12)") == called("eq:b") == called("paper.tex, line 4") == ["line 4"]
+    assert called("Lemma 3") == called("l") == ["line 1a", "line 1b", "line 2", "line 4"]
+    assert proofs_checks.load(path)[2].heading.says == r"&< 2 \\ &\quad + 2 \\"
+
+
 def test_a_long_paper_shares_one_budget(paper, monkeypatch):
     asked = []
 
-    def prove(claim, where, *, integer, work):
+    def decided(statement, *, work):
         asked.append(work)
         raise InputError("not now")
 
-    monkeypatch.setattr(verdicts, "prove", prove)
+    monkeypatch.setattr(verdicts, "decided", decided)
     found = rows(paper("% boundkit: assume $x > 0$\n" + r"\[x < 1\] \[y < 1\]" * 150))
     assert {row.status for row in found} == {"skipped"}
     assert len(asked) == 300

@@ -32,7 +32,9 @@ def command(
         "file, or a folder of them. Python files are run.",
         None,
     ),
-    item: list[str] | None = option("--item", "ITEM", 'Check only this item, such as "Lemma 10".'),
+    item: list[str] | None = option(
+        "--item", "ITEM", 'Check only this item, such as "Lemma 10" or a label.'
+    ),
     status: list[str] | None = option("--status", "S", "Show only rows with this status."),
     details: bool = switch("--details", "Show all the evidence."),
     constants: bool = switch("--constants", "Show the table of constants and ranges."),
@@ -95,7 +97,7 @@ def _report(ledger: Ledger, shown: Ledger, *, details: bool, constants: bool) ->
     from proofs_checks.reports import document
 
     blocks: list[Block] = []
-    explained = ledger.unexpected
+    explained = [row for row in ledger.rows if not row.as_expected or row.is_suspect]
     if constants:
         table = document.constants(shown.rows)
         order = itemgetter(0, 2, 3, 4, 1)  # Only the last column wraps, so the formula goes there.
@@ -104,7 +106,13 @@ def _report(ledger: Ledger, shown: Ledger, *, details: bool, constants: bool) ->
     elif details or len(shown.rows) <= _FEW_ROWS:
         explained = [row for row in ledger.rows if row in shown.rows or not row.as_expected]
     else:
-        header = ("paper", "item", "part", "status", "claim")
+        header = (
+            "paper",
+            "item",
+            "label" if shown.rows[0].heading.line else "part",
+            "status",
+            "claim",
+        )
         blocks = [Tabular([*map(_summary, shown.rows)], header), ""]
     for row in explained:
         blocks += [Title(repr(row)), Lines(list(document.details(row))), ""]
@@ -112,10 +120,11 @@ def _report(ledger: Ledger, shown: Ledger, *, details: bool, constants: bool) ->
 
 
 def _summary(row: Row) -> list[str]:
-    heading = row.heading
-    says = heading.says or str(row.findings[0].formula or row.findings[0].evidence)
-    if heading.line:  # The reading counts, and the reason for which a step is skipped.
-        found = row.findings[0]
-        says = "  ".join(str(part) for part in (found.formula, found.evidence) if part)
-    status = row.status if row.as_expected else f"{row.status}!"
-    return [heading.paper, heading.item, heading.part, status, says]
+    heading, found = row.heading, row.findings[0]
+    part, says = heading.part, heading.says or str(found.formula or found.evidence)
+    if heading.line:  # Of a skipped step, the reason counts.
+        part = "".join(heading.labels[:1])
+        says = found.formula.text if found.formula and found.checked else found.evidence
+        says = "See below." if row.is_suspect else says
+    status = row.status if row.as_expected and not row.is_suspect else f"{row.status}!"
+    return [heading.paper, heading.item, part, status, says]

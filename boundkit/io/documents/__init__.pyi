@@ -1,7 +1,10 @@
+from .blocks import Anchor as Anchor
 from .blocks import Aside as Aside
 from .blocks import Block as Block
+from .blocks import Code as Code
 from .blocks import Line as Line
 from .blocks import Lines as Lines
+from .blocks import Link as Link
 from .blocks import Math as Math
 from .blocks import Span as Span
 from .blocks import Tabular as Tabular

@@ -19,7 +19,25 @@ class Aside(NamedTuple):
     text: str
 
 
-Span = str | Status | Math | Aside
+class Code(NamedTuple):
+    """Source text, set as it was typed."""
+
+    text: str
+
+
+class Link(NamedTuple):
+    """Text that leads to the `Anchor` with its number."""
+
+    text: str
+    number: int
+
+
+class Anchor(NamedTuple):
+    text: str
+    number: int
+
+
+Span = str | Status | Math | Aside | Code | Link | Anchor
 Line = Sequence[Span]
 
 
@@ -65,7 +83,7 @@ def cell_text(cell: object) -> str:
     """A cell without any formatting."""
     if isinstance(cell, Lines):
         return "; ".join(map(plain, cell.lines))
-    if isinstance(cell, Math | Aside):
+    if isinstance(cell, Math | Aside | Code | Link | Anchor):
         return cell.text
     if isinstance(cell, bool):
         return "yes" if cell else "no"

@@ -6,7 +6,19 @@ from html import escape
 from itertools import zip_longest
 
 from ...verdicts import Status
-from .blocks import Aside, Block, Lines, Math, Tabular, Title, Verbatim, cell_text
+from .blocks import (
+    Anchor,
+    Aside,
+    Block,
+    Code,
+    Lines,
+    Link,
+    Math,
+    Tabular,
+    Title,
+    Verbatim,
+    cell_text,
+)
 
 _STYLE = """
 :root { color-scheme: light dark; }
@@ -20,6 +32,8 @@ td { border-bottom: 1px solid #8884; }
 td div + div { margin-top: .3rem; }
 div:has(> math) { overflow: auto hidden; padding: .25rem 0; }
 math { font-size: 1.12em; margin: 0 .25em; }
+tr:has(:target) { background: #fd04; }
+:target { scroll-margin-top: 2rem; }
 small { opacity: .72; font-size: .88em; }
 b { font-size: .85em; color: white; padding: .1em .5em; border-radius: .3em; background: #666; }
 b.proved { background: #1a7f37; }
@@ -28,6 +42,13 @@ b.refuted, b.rejected { background: #cf222e; }
 b.undecided { background: #9a6700; }
 b.error { background: #8250df; }
 """
+_SPANS: dict[type, str] = {
+    Status: '<b class="{text}">{text}</b>',
+    Aside: "<small>{text}</small>",
+    Code: "<code>{text}</code>",
+    Link: '<a href="#row{number}">{text}</a>',
+    Anchor: '<span id="row{number}">{text}</span>',
+}
 _HEAD = """<!DOCTYPE html>
 <html lang="en">
 <meta charset="utf-8">
@@ -73,11 +94,10 @@ def _block(block: Block, position: int) -> str:
 def _cell(cell: object) -> str:
     if isinstance(cell, Lines):
         return "".join(f"<div>{''.join(map(_cell, line))}</div>" for line in cell.lines)
-    if isinstance(cell, Status):
-        return f'<b class="{cell}">{cell}</b>'
-    if isinstance(cell, Aside):
-        return f"<small>{escape(cell.text)}</small>"
-    return _mathml(cell) if isinstance(cell, Math) else escape(cell_text(cell))
+    if isinstance(cell, Math):
+        return _mathml(cell)
+    form = _SPANS.get(type(cell), "{text}")
+    return form.format(text=escape(cell_text(cell)), number=getattr(cell, "number", 0))
 
 
 def _mathml(math: Math) -> str:

@@ -7,17 +7,37 @@ from collections.abc import Sequence
 from sympy.printing.latex import latex_escape, translate
 
 from ...verdicts import Status
-from .blocks import Aside, Block, Lines, Math, Tabular, Title, Verbatim, cell_text
+from .blocks import (
+    Anchor,
+    Aside,
+    Block,
+    Code,
+    Lines,
+    Link,
+    Math,
+    Tabular,
+    Title,
+    Verbatim,
+    cell_text,
+)
 
 _HEAD = r"""\documentclass[10pt]{article}
 \usepackage[T1]{fontenc}
 \usepackage[margin=2cm]{geometry}
-\usepackage{amsmath,amssymb,array,longtable}
+\usepackage{amsmath,amssymb,array,longtable,color}
+\usepackage[colorlinks,linkcolor=blue,bookmarks=false]{hyperref}
 \newcolumntype{P}[1]{>{\raggedright\arraybackslash}p{\dimexpr#1\linewidth-2\tabcolsep}}
 \setlength{\parindent}{0pt}
 \setlength{\extrarowheight}{3pt}
 \begin{document}"""
 
+_SPANS: dict[type, str] = {
+    Status: r"\textbf{%(text)s}",
+    Aside: r"{\small{}%(text)s}",
+    Code: r"{\small\ttfamily{}%(text)s}",
+    Link: r"\hyperlink{row%(number)d}{%(text)s}",
+    Anchor: r"\leavevmode\raisebox{2ex}[0pt]{\hypertarget{row%(number)d}{}}%(text)s",
+}
 _SIGNS = {
     **{"≤": r"\le", "≥": r"\ge", "≠": r"\ne", "≈": r"\approx", "≲": r"\lesssim", "≳": r"\gtrsim"},
     **{"−": "-", "±": r"\pm", "·": r"\cdot", "×": r"\times", "√": r"\surd", "∞": r"\infty"},
@@ -37,6 +57,7 @@ _SIGNS = {
     **{"∂": r"\partial", "⊤": r"\top", "⊥": r"\perp", "⊗": r"\otimes", "∘": r"\circ", "∥": r"\|"},
     **{"⋅": r"\cdot", "⋯": r"\cdots", "∗": "*", "÷": r"\div", "∓": r"\mp", "•": r"\bullet"},
     **{"°": r"^\circ", "″": "''", "½": r"\frac12", "¼": r"\frac14", "¾": r"\frac34"},
+    "▸": r"\blacktriangleright",
 }
 # TeX would curl these two quotes, and a dollar must not look like the end of a formula.
 _WORDS = {"'": r"\textquotesingle{}", "`": r"\textasciigrave{}", "$": r"\textdollar{}"}
@@ -129,9 +150,7 @@ def _block(block: Block) -> str:
 def _cell(cell: object) -> str:
     if isinstance(cell, Lines):
         return r"\par\smallskip ".join("".join(map(_cell, line)) for line in cell.lines)
-    if isinstance(cell, Status):
-        return rf"\textbf{{{cell}}}"
     if isinstance(cell, Math):
         return f"${_PAST_ASCII.sub(_in_math, cell.latex)}$"
-    text = _escape(cell_text(cell))
-    return rf"{{\small{{}}{text}}}" if isinstance(cell, Aside) else text
+    form = _SPANS.get(type(cell), "%(text)s")
+    return form % {"text": _escape(cell_text(cell)), "number": getattr(cell, "number", 0)}

@@ -4,10 +4,16 @@ import re
 from collections.abc import Iterable, Sequence
 
 from ...verdicts import Status
-from .blocks import Block, Lines, Math, Tabular, Title, Verbatim, cell_text
+from .blocks import Anchor, Block, Code, Lines, Link, Math, Tabular, Title, Verbatim, cell_text
 
 # Inline markup, the starts of links that need no brackets, and the starts of blocks.
 _ACTIVE = re.compile(r"[\\`*_\[\]<>|&$~#@]|:(?=//|\w+:)|(?<=www)\.|^[-+=]")
+# Markdown has no anchor in a table, and a site's builder would look for a heading of that name.
+_SPANS: dict[type, str] = {
+    Status: "**{text}**",
+    Link: '<a href="#row{number}">{text}</a>',
+    Anchor: '<a id="row{number}"></a>{text}',
+}
 
 
 def render(blocks: Sequence[Block], title: str = "") -> str:
@@ -39,6 +45,7 @@ def _row(cells: Iterable[object]) -> str:
 def _cell(cell: object) -> str:
     if isinstance(cell, Lines):
         return "<br>".join("".join(map(_cell, line)) for line in cell.lines)
-    if isinstance(cell, Math):
+    if isinstance(cell, Math | Code):
         return "`" + " ".join(cell.text.replace("`", "'").split()).replace("|", r"\|") + "`"
-    return f"**{cell}**" if isinstance(cell, Status) else _escape(cell_text(cell))
+    form = _SPANS.get(type(cell), "{text}")
+    return form.format(text=_escape(cell_text(cell)), number=getattr(cell, "number", 0))

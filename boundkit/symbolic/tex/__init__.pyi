@@ -1,11 +1,16 @@
 from .clauses import Clause as Clause
 from .clauses import conditions as conditions
+from .clauses import has_relation as has_relation
+from .cleaning import cleaned as cleaned
 from .cleaning import prose as prose
+from .cleaning import runs as runs
 from .displays import Relation as Relation
 from .displays import relations as relations
 from .displays import remarks as remarks
+from .statements import added as added
 from .statements import read_step as read_step
 from .statements import shallow as shallow
 from .tokens import Token as Token
 from .tokens import argument as argument
+from .tokens import spelled as spelled
 from .tokens import tokenize as tokenize

@@ -7,7 +7,7 @@ become `\for`, `\and` or one token `\text{words}`.
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import groupby, islice
+from itertools import islice
 
 from pylatexenc.latexencode import get_builtin_uni2latex_dict
 
@@ -35,7 +35,6 @@ _SAME = {
     "[": r"\lbrack",
     "]": r"\rbrack",
     ",": r"; \colon",
-    "epsilon": r"\varepsilon",
     r"\{": r"\lbrace",
     r"\}": r"\rbrace",
     r"\frac": r"\tfrac \dfrac \cfrac \nicefrac \sfrac \over",
@@ -125,7 +124,9 @@ def _meaning(token: Token, stream: deque[Token]) -> list[Token]:
             raise refusal("an accent must stand over one letter", [token, base, *rest])
         return [base.but(f"{base}_{_ACCENTS[token]}"), *rest]
     if not token.isascii() and (command := get_builtin_uni2latex_dict().get(ord(token[-1]))):
-        return [token.but(each) for each in cleaned(tokenize(command))]
+        return [token.but(x, variant=x.variant) for x in cleaned(tokenize(command))]
+    if token == r"\varepsilon":
+        return [token.but("epsilon", variant=True)]
     is_greek = token[0] == "\\" and GREEK.fullmatch(token[1:])
     return [token.but(_SPELLINGS.get(token) or (token[1:] if is_greek else token))]
 
@@ -169,19 +170,24 @@ def _in_font(font: Token, letters: list[Token]) -> list[Token]:
     return [font.but(word)] if word.isidentifier() else list(prose(letters))
 
 
-def prose(tokens: Iterable[Token]) -> Iterator[Token]:
-    """Words, and the formulas between $ signs among them."""
-    marked, is_math, depth = [], False, 0
+def runs(tokens: Iterable[Token]) -> Iterator[tuple[bool, list[Token]]]:
+    """The stretches of a text, each after whether it stands between $ signs."""
+    run, is_math, depth = list[Token](), False, 0
     for token in tokens:
         depth += is_math * ((token == "{") - (token == "}"))
         if token in ("$", "$$", r"\(", r"\)", r"\[", r"\]") and not depth:
-            is_math = not is_math
+            yield from [(is_math, run)] * bool(run)
+            run, is_math = [], not is_math
         else:
-            marked.append((is_math, token))
+            run.append(token)
     if is_math:
-        raise refusal(f"a {'{' if depth else '$'} is never closed", [token for _, token in marked])
-    for is_math, group in groupby(marked, lambda pair: pair[0]):
-        run = [token for _, token in group]
+        raise refusal(f"a {'{' if depth else '$'} is never closed", run)
+    yield from [(False, run)] * bool(run)
+
+
+def prose(tokens: Iterable[Token]) -> Iterator[Token]:
+    """Words, and the formulas between $ signs among them."""
+    for is_math, run in runs(tokens):
         text = spelled(x.but(" ") if _SPACE.fullmatch(x) else x for x in run)
         words = " ".join(text.strip(" (),.;:").lower().split())
         if is_math:

@@ -1,6 +1,7 @@
 """A claim and its conditions in LaTeX, as the plain text that the parser and the checker read."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -106,6 +107,15 @@ def written_out(claim: Chain, given: Sequence[Chain]) -> Chain:
     return replace(claim, sides=tuple(map(visit, claim.sides)))
 
 
+def _check_epsilons(
+    chains: Sequence[Chain], claim: Sequence[Token], given: Sequence[Clause]
+) -> None:
+    tokens = (x for part in (claim, *(part for clause in given for part in clause)) for x in part)
+    spellings = {x.variant for x in tokens if x.startswith("epsilon")}
+    if len(spellings) > 1 and any("epsilon" in chain.text() for chain in chains):
+        raise InputError(r"\epsilon and \varepsilon may be one letter or two; use only one of them")
+
+
 def check_letters(chains: Sequence[Chain], ranged: set[str], random: Iterable[str]) -> None:
     """Refuse a letter that the plain notation would take for something else than is meant."""
     nodes = [node for chain in chains for side in chain.sides for node in side.walk()]
@@ -167,6 +177,7 @@ def as_text(
     with shallow():
         chains[0] = written_out(chains[0], chains[1:])
         check_letters(chains, ranged, [*random, *re.findall(r"(\w+)\s*[~∼]", plain)])
+        _check_epsilons(chains, claim, given)
         texts = [chain.text() for chain in chains]
     return [texts[0] if claim else others.pop(0), *texts[1:], *others], reading.integers
 
@@ -177,17 +188,26 @@ def read_step(
     """A claim with the premises and conditions that bear on it, and all of `given` by itself."""
     letters = Letters()
     step, ranges = read(claim, [*premises, *given], letters), read([], given, letters)
-    first, *rest = step.chains if claim else [Chain((number("0"),), ()), *step.chains]
+    first, *rest = step.chains
     with shallow():
         first = written_out(first, rest)
         kept: Sequence[Chain] = rest
-        for _ in range(2 * bool(claim)):  # An idle definition may have been the only tie to a name.
+        for _ in range(2):  # An idle definition may have been the only tie to a name.
             kept = bearing_on([first], kept, step.integers)
         chains = [first, *kept, *(c for c in rest if not (c.names() or c.is_declaration))]
         ranged = {*step.integers, *step.reals, *(x for chain in kept for x in chain.names())}
         check_letters(chains, ranged, [c.sides[0].label for c in kept if c.is_declaration])
+    _check_epsilons(chains, claim, [*premises, *given])
     integers = [x for x in step.integers if any(x in chain.names() for chain in chains)]
     return Reading(chains, integers), ranges
+
+
+def added(given: Sequence[Clause], more: Sequence[Clause]) -> list[Chain]:
+    """What further conditions say, where the earlier ones give their letters a meaning."""
+    if not more:
+        return []
+    before, after = (Counter(read([], x, Letters()).chains) for x in (given, [*given, *more]))
+    return list(after - before)
 
 
 def read_formula(text: str) -> Chain:

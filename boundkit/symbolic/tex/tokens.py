@@ -1,14 +1,14 @@
 """LaTeX as tokens, and the groups and brackets among them."""
 
+import re
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any
-
-from pylatexenc.latexwalker import LatexWalker, LatexWalkerEndOfStream
-from pylatexenc.macrospec import LatexContextDb
 
 from ...errors import InputError, quoted
 
+_TOKEN = re.compile(r"(\s*)(\\[^\W\d_]+|\\.|%[^\n]*|\$\$|\S)", re.S)
 CLOSERS = {"(": ")", "[": "]", "{": "}", r"\{": r"\}"}
 CLOSERS |= {rf"\l{name}": rf"\r{name}" for name in ("vert", "floor", "ceil")}
 _STEPS = dict.fromkeys(CLOSERS, 1) | dict.fromkeys(CLOSERS.values(), -1)
@@ -20,9 +20,12 @@ class Token(str):
 
     file = ""
     line = 0
+    place = 0  # among all the tokens of a paper
     blank = False  # whether white space stands before it
     spaced = False  # whether a command such as \, does
     braced = False  # whether it stood alone in braces
+    variant = False  # whether it is an epsilon that was typed as \varepsilon
+    body: Sequence["Token"] = ()  # the formulas of a comment
     within: frozenset[str] = frozenset()  # the macros that it came out of
 
     def but(self, text: str | None = None, **changes: Any) -> "Token":
@@ -34,25 +37,21 @@ class Token(str):
 
 def tokenize(text: str, file: str = "") -> Iterator[Token]:
     """The tokens of a text."""
-    walker = LatexWalker(text, latex_context=LatexContextDb())
-    state, end, blank, line, start = walker.make_parsing_state(), 0, False, 1, 0
-    while True:
-        try:
-            found = walker.get_token(end, environments=False, parsing_state=state)
-        except LatexWalkerEndOfStream:
-            return
-        line += text.count("\n", start, found.pos)
-        start, end = found.pos, found.pos + found.len
-        token = Token({"macro": "\\", "comment": "%"}.get(found.tok, "") + found.arg)
-        token.file, token.line, token.blank = file, line, blank or bool(found.pre_space)
-        blank = token.isspace() or bool(getattr(found, "post_space", ""))
-        if not token.isspace():
-            yield token
+    line = 1
+    for found in _TOKEN.finditer(text.rstrip("\n")):
+        token = Token(found[2])
+        token.file, token.line, token.blank = file, line + found[1].count("\n"), bool(found[1])
+        line += found[0].count("\n")
+        yield token
 
 
 def spelled(tokens: Iterable[Token]) -> str:
-    """Tokens as text."""
-    return "".join(" " * token.blank + token for token in tokens).strip()
+    """Tokens as text, in which no command or name runs into the next letter."""
+    text = ""
+    for before, token in pairwise([Token(), *tokens]):
+        is_glued = before[-1:].isalpha() and token[:1].isalpha() and len(before + token) > 2
+        text += " " * (token.blank or is_glued) + token
+    return text.strip()
 
 
 def refusal(problem: str, tokens: Sequence[Token], place: int = 0) -> InputError:

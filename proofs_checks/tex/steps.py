@@ -1,0 +1,194 @@
+"""The readings of one step: under its assumptions, without the stale ones, and with the text's."""
+
+import math
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from boundkit.errors import InputError
+from boundkit.symbolic import Chain, Statement, defined_name, parse_statement, tex
+from boundkit.symbolic.tex import Clause
+
+from .prose import Remark, letters_of
+from .scopes import Display
+
+
+class Posed(NamedTuple):
+    """A step under the conditions that bear on it."""
+
+    statement: Statement
+    unranged: tuple[str, ...]
+    fixed: set[str]  # the variables that are defined, or said to be integers or real
+
+
+class Step:
+    r"""A relation of a display. The condition of its `last` row may be meant for all of them.
+
+    `is_binary` says that the paper gives \log a base. `shown` collects what displays may define.
+    """
+
+    def __init__(
+        self,
+        relation: tex.Relation,
+        display: Display,
+        last: Sequence[Clause],
+        is_binary: bool,
+        shown: set[str],
+    ) -> None:
+        self.relation, self.display, self.last, self.is_binary = relation, display, last, is_binary
+        self.posed = self.pose()
+        statement = self.posed.statement
+        shown.add(defined_name(statement.claim))
+        if ":=" in relation.claim:
+            raise InputError("it is a definition")
+        self.letters = set(letters_of(statement.variables))
+        self.defined = {*map(defined_name, statement.conditions)}
+        self.shown = [x for x in statement.variables if x in shown - self.defined]
+
+    def pose(self, more: Sequence[Clause] = (), stale: Mapping[Chain, list[Chain]] = {}) -> Posed:
+        """What is said to imply the step counts as a condition, but not as a stated range."""
+        _, claim, premises, beside, error = self.relation
+        if error:
+            raise error
+        step, ranges = tex.read_step(claim, premises, [*beside, *self.display.scope.clauses, *more])
+        first, *rest = step.chains
+        where = [chain.text() for each in rest for chain in stale.get(each, [each])]
+        statement = parse_statement(first.text(), where, step.integers, shared=bool(stale))
+        ranged = _ranged(ranges.chains, {*ranges.integers, *ranges.reals})
+        fixed = {*statement.integers, *ranges.reals, *map(defined_name, statement.conditions)}
+        return Posed(statement, tuple(x for x in statement.variables if x not in ranged), fixed)
+
+    def misreading(self) -> str:
+        r"""Why e, \pi or \log may not be what they are read as."""
+        scope, claim = self.display.scope, self.relation.claim
+        typed = {*claim, *(x for part in (*self.relation.beside, *scope.clauses) for x in part[-1])}
+        text = self.posed.statement.text()
+        if self.is_binary and r"\log" in typed and "log(" in text:
+            return r"\log may have a base; set it by \renewcommand\log{\operatorname{log}_2}"
+        for letter in {"e", "pi"}.intersection(claim):
+            for sentence in (*scope.earlier, *scope.said, self.display.sentence.following):
+                if sentence and not re.search("base|euler|natural|constant", sentence.words):
+                    for remark in sentence.remarks(but=self.display.tokens):
+                        if re.match(
+                            rf"\$\\?{letter} ?([$,=<>:]|\\(in|[lg]eq?|sim)\b)", remark.text
+                        ):
+                            return (
+                                f"{remark.text} at line {remark.line} may make {letter} a variable"
+                            )
+        return ""
+
+    def renewed(self) -> tuple[Posed, str] | None:
+        """The step without the ranges that a later range of the same letter may have replaced."""
+        display, sentence = self.display, self.display.sentence
+        own = list(sentence.remarks(but=display.tokens))
+        anew = {x for each in own if each.is_universal and each.clauses for x in each.subjects}
+        if re.search(r"\\forall|\b(all|any|every|each)\b", tex.spelled(display.tokens)):
+            anew |= Remark("", 0, (), self.relation.beside).subjects
+        said = [x for each in own if anew.intersection(each.letters) for x in self._read(each)]
+        ages = [(math.inf, 0, tex.added(display.scope.clauses, [*self.relation.beside, *said]))]
+        for each in display.scope.assumed:
+            is_here = each.at.place > (sentence.tokens[0] if anew else display.start).place
+            ages.append((math.inf if is_here else each.section, each.at.line, list(each.chains)))
+        ranges = [(age, line, x, _subject(x)) for age, line, chains in ages for x in chains]
+        stale, names = dict[Chain, list[Chain]](), []
+        for age, line, chain, x in ranges:
+            later = [other for when, _, other, y in ranges if x and y == x and when > age]
+            is_anew = age < math.inf and anew.intersection(letters_of([x]))
+            if (
+                chain in self.posed.statement.conditions
+                and (later or is_anew)
+                and chain not in later
+            ):
+                # "If ε ≤ 1" leaves an earlier ε > 0 standing, and "for all x ≤ 1" does not.
+                is_narrowed = not (is_anew or any(_lows(other, x) for other in later))
+                if (kept := _lows(chain, x) * is_narrowed) != [chain]:
+                    stale[chain] = kept
+                    names.append(f"{chain.text()} (line {line})")
+        return (self.pose(said, stale), ", ".join(names)) if stale else None
+
+    def _read(self, remark: Remark) -> Sequence[Clause]:
+        """Its clauses, unless the step cannot be read under them."""
+        with suppress(InputError):
+            if remark.clauses and self.pose(remark.clauses):
+                return remark.clauses
+        return ()
+
+    def _remarks(self) -> Iterator[Remark]:
+        """All that may be a condition, the nearest first."""
+        display, own = self.display, self.display.sentence
+        line, letters = display.start.line, [*self.letters]
+        try:
+            inside = [*tex.remarks(display.tokens), *self.last]
+        except InputError:
+            yield Remark("a remark in its display", line, ["", *letters])
+        else:
+            yield from [Remark("a remark in its display", line, letters, inside)] * bool(inside)
+        yield from (each._replace(is_bare=False) for each in own.remarks(but=display.tokens))
+        for sentence in (own.following, *display.scope.said[-2::-1]):
+            yield from sentence.remarks() if sentence else ()
+
+    def heeded(self) -> tuple[list[Remark], list[Remark]]:
+        """What the text says of its letters and no directive does: conditions, and all the rest."""
+        remarks = [x for x in self._remarks() if not (x.is_bare or self.display.is_claim)]
+        found, unread, reached = dict[str, Remark](), [], set(self.letters)
+        while near := [x for x in remarks if reached.intersection(x.letters)]:
+            remarks = [x for x in remarks if x not in near]
+            for each in (x for x in near if not self._is_stated(x)):
+                if self._read(each):
+                    found.setdefault(str(each.clauses), each)
+                    reached.update(each.letters)
+                elif self.letters & {*each.letters}:
+                    unread += [each] * each.subjects.isdisjoint(letters_of([*self.defined]))
+        return [*found.values()], unread
+
+    def proposed(self) -> list[Remark]:
+        """The ranges that the text has given its letters, back to the last "for all" on each."""
+        scope, remarks, closed = self.display.scope, list[Remark](), set[str]()
+        for sentence in reversed((*scope.earlier, *scope.said)):
+            said = [x for x in sentence.remarks() if x.clauses and x.text[0] == "$"]
+            remarks += [x for x in said if not x.subjects <= closed and not self._is_stated(x)]
+            is_last = sentence in scope.earlier
+            closed.update(*(x.subjects for x in said if x.is_universal or is_last))
+        found, wanted = dict[str, Remark](), set(self.letters)
+        while near := [x for x in remarks if x.subjects & wanted]:
+            remarks = [x for x in remarks if x not in near]
+            found |= {str(x.clauses): x for x in near if self._read(x)}
+            wanted.update(*(x.letters for x in found.values()))
+        return [*found.values()]
+
+    def _is_stated(self, remark: Remark) -> bool:
+        stated = [*self.display.scope.clauses, *self.relation.beside]
+        return bool(remark.clauses) and all(clause in stated for clause in remark.clauses)
+
+    def doubt(self) -> str:
+        """Why the display may be no claim about all values."""
+        _, scope, sentence, tokens, _, is_claim = self.display
+        words = sentence.doubt(tokens, scope.said[-2] if scope.said[1:] else None)
+        return "" if is_claim else scope.doubt or (words and f'the text beside it says "{words}"')
+
+
+def _subject(chain: Chain) -> str:
+    """The variable to which a condition gives a range or a value."""
+    sides = (x.args[0] if x.op == "abs" else x for x in chain.sides[1:-1] or chain.sides)
+    names = [x.label for x in sides if x.op == "name" and x.label in chain.names()]
+    return "" if chain.is_declaration or "!=" in chain.relations else "".join(names[:1])
+
+
+def _lows(chain: Chain, x: str) -> list[Chain]:
+    """The links of a condition that bound x from below."""
+    links = ((a, sign, b, (a if sign[0] == ">" else b)) for a, sign, b in chain.links())
+    return [Chain((a, b), (sign,)) for a, sign, b, high in links if high.text() == x]
+
+
+def _ranged(conditions: Sequence[Chain], known: Collection[str]) -> set[str]:
+    """A comparison gives a range to a variable on one side of it, if all the others have one."""
+    found, count = set(known), -1
+    while count < (count := len(found)):
+        for chain in conditions:
+            for left, sign, right in chain.links():
+                sides = [set(Chain((side,), ()).names()) - found for side in (left, right)]
+                is_range = sign != "==" or sides[0] == {defined_name(chain)}
+                if is_range and len(sides[0]) + len(sides[1]) == 1:
+                    found |= sides[0] | sides[1]
+    return found
