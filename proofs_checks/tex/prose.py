@@ -20,12 +20,12 @@ BINARY = re.compile(
 _UNIVERSAL = re.compile(r"\b(for (all|any|every|each)|whenever)( \w+){0,2} *$")
 _CHANCE = re.compile(r"probability|w\.\s*(h\.\s*)?p\b|whp|almost sure|a\.s\.|\bevent\b|contradict")
 _UNSURE = re.compile(
-    r"\b(would|were|impossible|false|fails?|not|cannot|either|or|unless|only (if|for|when|on)|iff|equivalent\w*"
-    r"|exists?|some|large|small|enough|sufficiently|eventually|asymptotically)\b"
+    r"\b(would|were|impossible|false|fails?|not|cannot|either|or|unless|only (if|for|when|on)|iff"
+    r"|equivalent\w*|exists?|some|large|small|enough|sufficiently|eventually|asymptotically)\b"
 )
 _HYPOTHESIS = re.compile(
-    r"\b(suppos|assum|if\b|when|provid|such that|so that|condition|requir|need|suffic|want"
-    r"|satisfy|(that|which) satisf|let\b|choos|pick|defin|case|consider|solv|ensur|as long|as soon|subject to)\w*"
+    r"\b(suppos|assum|if\b|when|provid|such that|so that|condition|requir|need|suffic|want|let\b"
+    r"|satisfy|(that|which) satisf|choos|pick|defin|case|consider|solv|ensur|as long|subject to)\w*"
 )
 _CONCLUSION = re.compile(
     r".*\b(then|we (have|get|obtain)|to get|holds|follows|gives|yields|implies)"
@@ -51,8 +51,8 @@ class Remark(NamedTuple):
     @property
     def subjects(self) -> set[str]:
         """The letters that it speaks of."""
-        parts = [letters_of(part) for clause in self.clauses for part in clause] or [self.letters]
-        return {x for letters in parts for x in letters[:1]}
+        parts = [letters_of(part) for clause in self.clauses for part in clause]
+        return {x for letters in parts or [[*self.letters]] for x in letters[:1]}
 
 
 @dataclass(eq=False)
@@ -113,7 +113,7 @@ class Sentence:
         yield found._replace(is_bare=found.is_bare and not _NARROWING.search(self.words))
         # "A positive integer n" says as much as a formula.
         near = re.split(r"[,;]| and ", lead)[-1] + " " + re.split("[,;]", tail)[0]
-        is_list = found.is_bare and len(found.letters) == formula.count(",") + 1
+        is_list = found.is_bare and len(found.letters) == formula.count(Token(",")) + 1
         for word, relation in _KINDS.items():
             if found.letters and re.search(word, self.words if is_list else near):
                 letters = (

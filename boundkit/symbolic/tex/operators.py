@@ -108,7 +108,7 @@ class Formulas(Expressions):
         reader = self.over(tokens)
         if not set(relations) <= set(COMPARISONS):
             reader.place = reader.tokens.index(next(x for x in signs if x[0] == "\\"))
-            reader.fail(r"only <, \le, =, \ne, \ge, > and \in an interval compare numbers")
+            reader.fail(r"this is no comparison of numbers, such as \le or \in (a, b)")
         if {"<", ">"} <= {sign[0] for sign in relations}:
             reader.fail("a chain has both < and >; put a comma between two relations")
         if any(split(part, (r"\wedge", r"\vee"))[1] for part in parts[1:-1]):
