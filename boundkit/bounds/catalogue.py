@@ -26,13 +26,19 @@ def theorem(name: str) -> Theorem:
     known = catalogue()
     wanted = _plain(name)
     matches = [t for t in known.values() if _plain(t.name) == wanted] or [
-        t for t in known.values() if wanted and _plain(str(t.source)).endswith(wanted)
+        t for t in known.values() if wanted and any(x.endswith(wanted) for x in _citations(t))
     ]
     if len(matches) == 1:
         return matches[0]
     close = [t.name for t in matches] or difflib.get_close_matches(name.lower(), known, cutoff=0.5)
     hint = f"did you mean {' or '.join(close)}?" if close else "`boundkit show` lists them"
     raise InputError(f"no single theorem is called {quoted(name)}; {hint}")
+
+
+def _citations(found: Theorem) -> list[str]:
+    source = found.source
+    keyed = source if isinstance(source, str) else f"{source.paper.key} {source.item}"
+    return [_plain(str(source)), _plain(keyed)]
 
 
 def _plain(name: str) -> str:

@@ -18,18 +18,16 @@ def hidden_constant(name: str, tex: str, role: str) -> sympy.Symbol:
 class RateTheorem(Theorem):
     """A theorem with hidden constants. Its bound is a number only once the caller supplies them."""
 
-    leading: sympy.Expr
+    leading: str
 
     def leading_term(self, **values: Any) -> float:
         """What the bound tends to as its hidden terms vanish. This is not a guarantee.
 
         The result is a plain float, and never a `Value`, so that it cannot pass for a bound.
         """
-        swap = {s: self.fixed[s.name] for s in self.leading.free_symbols if s.name in self.fixed}
+        name = f"the leading term of {self.name}"
         term = Theorem(
-            f"the leading term of {self.name}",
-            source=self.source,
-            form="equal",
-            bound=self.leading.xreplace(swap),
+            name, source=self.source, form="equal", bound=self.leading, symbols=self.symbols
         )
-        return float(term.value(**values))
+        fixed = {key: x for key, x in self.fixed.items() if key in term.parameters}
+        return float(term.substitute(**fixed).value(**values))

@@ -12,10 +12,11 @@ from ..errors import InputError
 from ..io.documents.latex import escape_latex
 from ..numerics.caching import cached_property
 from ..sources import Source
-from ..symbolic import symbols
+from ..symbolic.layout import display
 from ..symbolic.parser import listed
 from ..symbolic.parser_tree import Chain
 from ..symbolic.printing import latex, text
+from ..symbolic.symbols import SIGNS, assumes_only, delta, error, radius, symbols_of
 from ..symbolic.typed import latex_of, statement_of, typed
 from ..value import Side
 from . import conditions
@@ -38,13 +39,14 @@ _TEXT = {
     "equal": "{subject} = {bound}",
 }
 _LATEX = {
-    "radius": r"\Pr\left[{subject} \le {bound}\right] \ge 1 - {delta}",
+    "radius": r"{subject} \le {bound}",
     "tail": r"\Pr\left[{subject} > {radius}\right] \le {bound}",
     "upper": r"{subject} \le {bound}",
     "lower": r"{subject} \ge {bound}",
     "equal": r"{subject} = {bound}",
 }
-_WIDTH = 100
+_CHANCE = {"radius": "1 - {delta}"}
+_WIDTH, _CITATION_WIDTH = 100, 60
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -56,12 +58,15 @@ class Proposition:
     source: Source | str
     bound: sympy.Expr
     form: Form = "radius"
-    subject: sympy.Expr = symbols.error
+    subject: sympy.Expr = error
     assumes: Sequence[Any] = ()
-    where: Mapping[sympy.Symbol, sympy.Expr] = field(default_factory=dict)
+    where: Any = field(default_factory=dict)
     integer: InitVar[Any] = ()
+    symbols: Sequence[sympy.Symbol] = ()
     setting: str = ""
     note: str = ""
+    topic: str = ""  # a key of `TOPICS`, for a theorem of the catalogue
+    about: str = ""  # what it gives, in a few words
     fixed: Mapping[str, sympy.Expr] = field(default_factory=dict)  # filled by `substitute`
 
     def __post_init__(self, integer: Any) -> None:
@@ -78,12 +83,12 @@ class Proposition:
                     'sympy.Rational("0.45")'
                 )
         # SymPy simplifies a statement by every assumption, so each must be one that `ranges` has.
-        used = symbols.symbols_of([*self._parts, *self.where])
+        used = symbols_of([*self._parts, *self.where])
         whole = {x.name for x in (*used.values(), *self.subject.free_symbols) if x.is_integer}
         if stray := [name for name in integers if name not in whole]:
             raise InputError(f"{self.name}: the integer {stray[0]} is no variable of its text")
         for name, symbol in used.items():
-            if not symbols.assumes_only(symbol, (*symbols.SIGNS, "integer", "even", "odd")):
+            if not assumes_only(symbol, (*SIGNS, "integer", "even", "odd")):
                 raise InputError(
                     f"{name} may be assumed real, integer, even, odd or of one sign, no more"
                 )
@@ -97,7 +102,7 @@ class Proposition:
     @cached_property
     def parameters(self) -> dict[str, sympy.Symbol]:
         """The symbols that an evaluation needs, by keyword."""
-        return {k: x for k, x in symbols.symbols_of(self._parts).items() if x not in self.where}
+        return {k: x for k, x in symbols_of(self._parts).items() if x not in self.where}
 
     @cached_property
     def expression(self) -> sympy.Expr:
@@ -132,13 +137,13 @@ class Proposition:
     def _claim(self, forms: dict[str, str], show: Callable[[Any], str]) -> str:
         def shared(symbol: sympy.Symbol) -> str:
             x = self.shared(symbol)
-            return f"({show(x)})" if x.is_Add else show(x)
+            return f"({show(x)})" if x.doit().is_Add or x.has(typed) else show(x)
 
         return forms[self.form].format(
             subject=show(self.subject),
             bound=show(self.bound),
-            delta=shared(symbols.delta),
-            radius=shared(symbols.radius),
+            delta=shared(delta),
+            radius=shared(radius),
         )
 
     def _condition_text(self, condition: Any) -> str:
@@ -168,13 +173,26 @@ class Proposition:
         return "\n".join(lines)
 
     def latex(self) -> str:
-        """The claim, its abbreviations and hypotheses, and the citation, one to a line."""
-        lines = [self._claim(_LATEX, latex)]
-        lines += [rf"\text{{where }} {latex_of(x, self._parts)}" for x in self.declarations]
-        lines += [rf"\text{{where }} {latex(s)} = {latex(x)}" for s, x in self.where.items()]
-        lines += [rf"\text{{provided }} {latex(condition)}" for condition in self.assumes]
-        lines.append(rf"\text{{({escape_latex(str(self.source))})}}")
-        return "\\begin{gathered}\n" + " \\\\\n".join(lines) + "\n\\end{gathered}"
+        """The statement and its citation as one display, in lines that fit an article."""
+        defined = [latex_of(chain, self._parts) for chain in self.declarations]
+        defined += [f"{latex(short)} = {latex(x)}" for short, x in self.where.items()]
+        chance = [self._claim(_CHANCE, latex)] if self.form == "radius" else []
+        clauses = {
+            "with probability at least": chance,
+            "where": defined,
+            "provided": list(map(latex, self.assumes)),
+        }
+        groups = [
+            [rf"\text{{{words} }} {formulas[0]},", *(f"{x}," for x in formulas[1:])]
+            for words, formulas in clauses.items()
+            if formulas
+        ]
+        claim = self._claim(_LATEX, latex) + "," * bool(groups and not chance)
+        if groups:
+            groups[-1][-1] = groups[-1][-1].removesuffix(",")
+        cited = textwrap.wrap(f"[{self.source}]" if self.source else "", _CITATION_WIDTH)
+        groups += [[rf"\text{{{escape_latex(line)}}}"] for line in cited]
+        return display(claim, *groups)
 
     def __repr__(self) -> str:
         return self.text()

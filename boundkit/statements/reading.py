@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 import sympy
@@ -18,9 +17,12 @@ from ..symbolic.typed import typed
 class Names(dict[str, sympy.Symbol]):
     """The symbol for each name: one that is in use, a shared one, or else a new one."""
 
-    def __init__(self, parts: Sequence[Any], integers: Sequence[str] = ()) -> None:
+    def __init__(
+        self, parts: Sequence[Any], integers: Sequence[str] = (), given: Sequence[Any] = ()
+    ) -> None:
         used = symbols.symbols_of(part for part in parts if isinstance(part, sympy.Basic))
-        super().__init__({x.name: x for x in (symbols.n, symbols.delta, symbols.radius)} | used)
+        shared = (symbols.n, symbols.delta, symbols.radius, *given)
+        super().__init__({x.name: x for x in shared} | used)
         self.integers = integers
 
     def __missing__(self, name: str) -> sympy.Symbol:
@@ -45,10 +47,13 @@ def read(theorem: Any, integer: Sequence[str]) -> dict[str, Any]:
     parts = [bound, subject, *texts, *shorts, *shorts.values()]
     if others := [x for x in parts if not isinstance(x, str | sympy.Basic)]:
         raise InputError(f"{theorem.name}: {others[0]!r} is not text or a SymPy expression")
+    if not all(isinstance(x, sympy.Symbol) for x in theorem.symbols):
+        raise InputError(f"{theorem.name}: symbols must be a list of SymPy symbols")
     if not any(isinstance(x, str) for x in parts):
         return {"assumes": assumes, "where": shorts}
     domain = parse_statement("0 == 0", texts)
-    names = Names([bound, *assumes, *shorts, *shorts.values()], [*integer, *domain.integers])
+    written = [bound, *assumes, *shorts, *shorts.values()]
+    names = Names(written, [*integer, *domain.integers], theorem.symbols)
     if theorem.form == "tail" and "radius" not in str([bound, given, shorts]):
         names["rho"] = symbols.radius  # as LaTeX prints it
     where = {names.formula(k, ()): names.formula(x, texts) for k, x in shorts.items()}
@@ -68,13 +73,19 @@ def read(theorem: Any, integer: Sequence[str]) -> dict[str, Any]:
         except InputError:  # A random subject stands outside E and P, so read it without the laws.
             plain = [c.text() for c in conditions if c.is_declaration and "~" not in c.relations]
             subject = typed.of(_lone(subject, plain).claim.sides[0], conditions, names)
-    try:
-        order = TopologicalSorter({k: x.free_symbols for k, x in where.items()}).static_order()
-        where = {short: where[short] for short in order if short in where}
-    except CycleError as error:
-        raise InputError(f"{error.args[1][0]} is defined by itself") from None
     bound = names.formula(bound, texts)
-    return {"bound": bound, "subject": subject, "assumes": assumes, "where": where}
+    return {"bound": bound, "subject": subject, "assumes": assumes, "where": _in_order(where)}
+
+
+def _in_order(where: Mapping[Any, Any]) -> dict[Any, Any]:
+    """The abbreviations as they were written, but each after those that it uses."""
+    done, left = {}, dict(where)
+    while left:
+        short = next((k for k, x in left.items() if x.free_symbols.isdisjoint(left)), None)
+        if short is None:
+            raise InputError(f"one of {', '.join(map(str, left))} is defined by itself")
+        done[short] = left.pop(short)
+    return done
 
 
 def _lone(text: str, where: Sequence[str]) -> Statement:

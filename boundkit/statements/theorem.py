@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -17,10 +18,11 @@ from mpmath import mp, mpf
 from ..errors import AccuracyError, InputError, UnmetHypothesisError
 from ..numerics.balls import ball, enclose, precisions
 from ..numerics.caching import cached_property
-from ..numerics.floats import Array, finite_array, nearest
+from ..numerics.floats import Array, finite_array, nearest, real_array
 from ..numerics.inputs import decimal_text, digit_count, exact, nonnegative, probability
 from ..precision import workprec
 from ..symbolic import printing, symbols
+from ..symbolic.bulk import BLOCK, in_blocks
 from ..symbolic.evaluate import compared, evaluate, holds, with_abbreviations
 from ..symbolic.parser_tree import Statement
 from ..symbolic.systems import BALLS, FLOATS, MPMATH, Arithmetic
@@ -108,20 +110,13 @@ class Theorem(Proposition):
             shape = np.broadcast_shapes(*(array.shape for array in arrays.values()))
         except ValueError:
             raise InputError(f"{self.name}: the arrays' shapes do not broadcast") from None
-        if self._has_operators:
-            return np.asarray(np.vectorize(self.value, otypes=[float])(**arrays))
         with np.errstate(all="ignore"):
-            scope = self._scope(arrays, FLOATS)
-            for condition in self.hypotheses:
-                met = np.broadcast_to(holds(condition, scope, FLOATS), shape)
-                if not met.all():
-                    i = met.argmin()
-                    at = {k: np.broadcast_to(x, shape).flat[i] for k, x in arrays.items()}
-                    raise self._unmet(condition, at)
-            result: Array = evaluate(self.bound, scope, FLOATS) + np.zeros(shape)
-        if np.isnan(result).any():
-            raise AccuracyError(f"{self.name} is undefined in doubles at some of these values")
-        return result
+            if math.prod(shape) > BLOCK and not self._has_operators:
+                found = in_blocks(self._bound_and_hypotheses, arrays, shape)
+                if found is not None:
+                    return found
+            # This also finds and names the fault, if the blocks met one.
+            return self._pointwise({k: finite_array(x, k) for k, x in arrays.items()}, shape)
 
     def solve(self, unknown: str, *, digits: int = DEFAULT_DIGITS, **values: Any) -> Any:
         """The least "radius", "delta" or "n" (an int) at which the guarantee holds.
@@ -202,6 +197,27 @@ class Theorem(Proposition):
     def as_text(self, where: Any, integer: Any) -> tuple[str, list[Any], list[Any]]:
         """The arguments with which `prove` decides the theorem itself."""
         return own_claim(self).as_text(where, integer)
+
+    def _bound_and_hypotheses(
+        self, numbers: Mapping[str, Any], arithmetic: Arithmetic[Any]
+    ) -> list[Any]:
+        scope = self._scope(numbers, arithmetic)
+        met = [holds(condition, scope, arithmetic) for condition in self.hypotheses]
+        return [evaluate(self.bound, scope, arithmetic), *met]
+
+    def _pointwise(self, arrays: Mapping[str, Array], shape: tuple[int, ...]) -> Array:
+        if self._has_operators:
+            return np.asarray(np.vectorize(self.value, otypes=[float])(**arrays))
+        bound, *verdicts = self._bound_and_hypotheses(arrays, FLOATS)
+        for condition, met in zip(self.hypotheses, verdicts, strict=True):
+            if not np.all(met) and (everywhere := np.broadcast_to(met, shape)).size:
+                i = everywhere.argmin()
+                at = {k: np.broadcast_to(x, shape).flat[i] for k, x in arrays.items()}
+                raise self._unmet(condition, at)
+        result: Array = bound + np.zeros(shape)
+        if np.isnan(result).any():
+            raise AccuracyError(f"{self.name} is undefined in doubles at some of these values")
+        return result
 
     @cached_property
     def _has_operators(self) -> bool:
@@ -313,13 +329,16 @@ def _rational_or_ball(x: Any, name: str) -> Fraction | arb:
     return x if isinstance(x, arb) else exact(x, name)
 
 
-def _doubles(x: Any, name: str) -> Array:
+def _doubles(x: Any, name: str) -> Any:
+    """An array of integers stays one until a block needs it, and is then known to be whole."""
+    if type(x) is np.ndarray and x.ndim and x.dtype.kind in "iu":
+        return x
     if isinstance(x, str | Fraction | Value):
         number = exact(x, name)
         x = nearest(number)
         if number and not np.finfo(float).tiny <= abs(x) < np.inf:
             raise InputError(f"{name} is outside the range of a double; use .value() or .mpmath()")
-    return finite_array(x, name)
+    return real_array(x, name)
 
 
 def _shown(x: Any) -> str:

@@ -10,13 +10,14 @@ import sympy
 
 from ..errors import InputError
 from .parser_sympy import operation
-from .parser_tree import COMPARISONS
+from .parser_tree import COMPARISONS, Node
 from .symbols import hold
 from .systems import Arithmetic
 from .typed import typed
 
 T = TypeVar("T")
 Values = Mapping[str, Fraction | int | T]
+Compiled = Callable[[Values[Any], Arithmetic[Any]], Any]
 
 
 def evaluate(expr: sympy.Expr, values: Values[T], arithmetic: Arithmetic[T]) -> T:
@@ -45,7 +46,7 @@ def with_abbreviations(
 
 
 @lru_cache(maxsize=4096)
-def _compiled(expr: sympy.Expr) -> Callable[[Values[Any], Arithmetic[Any]], Any]:
+def _compiled(expr: sympy.Expr) -> Compiled:
     """Asking SymPy what each node is would cost more than the arithmetic, so do it once."""
 
     def symbol(values: Values[Any], arithmetic: Arithmetic[Any]) -> Any:
@@ -64,14 +65,23 @@ def _compiled(expr: sympy.Expr) -> Callable[[Values[Any], Arithmetic[Any]], Any]
         return _compiled(expr.args[0])
     if isinstance(expr, typed):
         node, operands = expr.parts
-        inner = {name: _compiled(x) for name, x in operands.items()}
-        return lambda values, arithmetic: arithmetic.evaluate(
-            node, lambda name: inner[name](values, arithmetic)
-        )
+        return _compiled_node(node, {name: _compiled(x) for name, x in operands.items()})
     op, args = ("exp", [sympy.S.One]) if expr is sympy.E else (operation(expr), expr.args)
     if op is None:
         raise InputError(f"a statement cannot use {type(expr).__name__}, as in {expr}")
-    parts = [_compiled(arg) for arg in args]
+    return _applied(op, [_compiled(arg) for arg in args])
+
+
+def _compiled_node(node: Node, names: Mapping[str, Compiled]) -> Compiled:
+    def leaf(node: Node) -> Compiled:
+        if node.op == "number":
+            return _compiled(sympy.Rational(Fraction(node.label)))
+        return names.get(node.label) or _compiled(sympy.pi if node.label == "pi" else sympy.E)
+
+    return node.fold(leaf, lambda node, parts: _applied(node.op, parts))
+
+
+def _applied(op: str, parts: list[Compiled]) -> Compiled:
     return lambda values, arithmetic: arithmetic.apply(op, [f(values, arithmetic) for f in parts])
 
 

@@ -1,24 +1,22 @@
 """Expressions as plain text and as LaTeX."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
 import sympy
-from sympy.printing.latex import LatexPrinter
 from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.str import StrPrinter
 
+from ..errors import InputError
 from .functions import FUNCTIONS
+from .parser_tree import Chain, Node
 from .symbols import hold
-from .typed import latex_of, statement_of, typed
+from .typed import OPERATORS, TypedReader, latex_of, statement_of, typed
+from .typesetting import bracketed
+from .typesetting import latex_number as latex_number
 
 _RENAMED = {f.sympy: name for name, f in FUNCTIONS.items() if f.sympy not in f.spellings}
-
-
-def latex_number(decimal: str) -> str:
-    """A decimal, with its exponent as a power of ten."""
-    mantissa, _, exponent = decimal.partition("e")
-    return rf"{mantissa} \cdot 10^{{{exponent}}}".removeprefix(r"1 \cdot ") if exponent else decimal
 
 
 class _Text(StrPrinter):  # type: ignore[misc]
@@ -33,27 +31,19 @@ class _Text(StrPrinter):  # type: ignore[misc]
         return str(super().parenthesize(item, level, strict))
 
 
-class _Latex(LatexPrinter):  # type: ignore[misc]
-    def _print_hold(self, expr: hold) -> str:
-        return latex_number(expr.decimal) or str(self._print(expr.args[0]))
+class _Shown(TypedReader):
+    """Leaves to SymPy's printer what the typed tree lacks, or would restate."""
 
-    def _print_expm1(self, expr: sympy.Expr, exp: str | None = None) -> str:
-        power = f"^{{{exp}}}" if exp else ""
-        return rf"\left({self._print(sympy.exp(hold(expr.args[0])))} - 1\right){power}"
+    def read(self, expr: Any, depth: int = 0) -> Node:
+        if not (expr.is_Float or isinstance(expr, OPERATORS)):
+            with suppress(InputError):
+                return super().read(expr, depth)
+        tex = sympy.latex(expr.replace(hold, lambda inner: inner))
+        return Node("tex", label=tex)
 
-    def _print_log1p(self, expr: sympy.Expr, exp: str | None = None) -> str:
-        return str(self._print_log(sympy.log(hold(1 + expr.args[0])), exp))
-
-    def _needs_mul_brackets(self, expr: Any, first: bool = False, last: bool = False) -> bool:
-        inner = expr.args[0] if isinstance(expr, hold) else expr
-        return bool(super()._needs_mul_brackets(inner, first, last))
-
-    def parenthesize(
-        self, item: Any, level: int, is_neg: bool = False, strict: bool = False
-    ) -> str:
-        if isinstance(item, hold) and item.args[0].is_positive and level < PRECEDENCE["Pow"]:
-            level = PRECEDENCE["Lambda"] if item.decimal else level
-        return str(super().parenthesize(item, level, is_neg, strict))
+    def product(self, expr: Any, depth: int) -> Node:
+        """SymPy has forgotten the order of the factors, so numbers go first."""
+        return super().product(sympy.Mul(*expr.as_ordered_factors(), evaluate=False), depth)
 
 
 def text(expr: sympy.Basic) -> str:
@@ -65,7 +55,9 @@ def text(expr: sympy.Basic) -> str:
 
 
 def latex(expr: sympy.Basic) -> str:
-    """LaTeX for math mode. It needs amsmath."""
-    if expr.is_Relational and expr.has(typed):
-        return latex_of(statement_of(expr).claim, [expr])
-    return str(_Latex().doprint(expr))
+    """LaTeX for math mode, on one line. It needs amsmath and amssymb."""
+    if isinstance(expr, sympy.And | sympy.Or):
+        word = type(expr).__name__.lower()
+        return bracketed(rf" \text{{ {word} }} ".join(map(latex, expr.args)))
+    sides, relations = (expr.args, (expr.rel_op,)) if expr.is_Relational else ((expr,), ())
+    return latex_of(Chain(tuple(map(_Shown().read, sides)), relations), [expr])

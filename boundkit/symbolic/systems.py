@@ -109,7 +109,7 @@ def _power_of_doubles(x: Any, y: Any) -> Any:
     # The general power costs twenty times a division.
     if np.ndim(y) == 0 and y in (-1, -0.5, 2):
         return np.square(x, dtype=float) if y == 2 else np.divide(1.0, x if y == -1 else np.sqrt(x))
-    return np.float_power(x, y)
+    return np.power(x, y, dtype=float)
 
 
 def _real(function: Callable[..., object]) -> Callable[..., object]:

@@ -11,10 +11,12 @@ from .parser import parse_formula
 from .parser_sympy import SympyReader
 from .parser_tree import Chain, Node, Statement
 from .sharing import bearing_on
-from .swapping import latex_with, swapped
+from .swapping import swapped
 from .symbols import hold
 from .systems import has_operators
+from .typesetting import Typesetter
 
+OPERATORS = (sympy.Sum, sympy.Product, sympy.Integral, sympy.Derivative, sympy.Limit)
 _IN_SYMPY = {"+": sympy.Add, "*": sympy.Mul, "^": sympy.Pow}
 _IN_SYMPY |= {"neg": lambda x: -x, "/": lambda x, y: x / y}
 
@@ -90,7 +92,7 @@ def _in_sympy(node: Node, values: Mapping[str, Any]) -> sympy.Expr:
     return vars(sympy)[function.sympy or node.op](*args)
 
 
-class _Reader(SympyReader):
+class TypedReader(SympyReader):
     """Also collects the declarations that typed formulas bring."""
 
     def __init__(self) -> None:
@@ -112,13 +114,12 @@ class _Reader(SympyReader):
 
 def has_operators_in(expr: sympy.Basic) -> bool:
     """Whether it has a sum, an integral or the like, as text or as SymPy's."""
-    own = (sympy.Sum, sympy.Product, sympy.Integral, sympy.Derivative, sympy.Limit)
-    return expr.has(*own) or any(has_operators(x.parts[0]) for x in expr.atoms(typed))
+    return expr.has(*OPERATORS) or any(has_operators(x.parts[0]) for x in expr.atoms(typed))
 
 
 def statement_of(first: Any, *others: Any) -> Statement:
     """An expression or a relation as a claim, under other relations and what they all declare."""
-    reader, chains = _Reader(), []
+    reader, chains = TypedReader(), []
     for part in (first, *(x for other in others for x in sympy.And.make_args(other))):
         if isinstance(part, sympy.Or):
             raise InputError(f"the prover cannot state the hypothesis {part}")
@@ -129,4 +130,5 @@ def statement_of(first: Any, *others: Any) -> Statement:
 
 def latex_of(chain: Chain, parts: Iterable[sympy.Basic]) -> str:
     """LaTeX in which the symbols of these expressions look as they do elsewhere."""
-    return latex_with(chain, {x.name: sympy.latex(x) for part in parts for x in part.free_symbols})
+    names = {x.name: sympy.latex(x) for part in parts for x in part.free_symbols}
+    return Typesetter(names).chain(chain)

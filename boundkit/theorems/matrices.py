@@ -1,22 +1,24 @@
 """Tropp's bounds on the spectral norm of a mean of n independent random matrices."""
 
-from sympy import exp
+from functools import partial
 
 from ..sources import TROPP15
 from ..statements.theorem import Theorem
-from ..symbolic.symbols import Quantity, hold, n, radius, root
+from ..symbolic.symbols import Quantity
 
 deviation = Quantity(
     "deviation", r"\lVert\bar X - M\rVert", "the spectral norm of the error", nonnegative=True
 )
-rows = Quantity("rows", "d_1", "the number of rows", positive=True, integer=True)
-columns = Quantity("columns", "d_2", "the number of columns", positive=True, integer=True)
-b = Quantity("b", "L", "a bound on each ‖X - M‖", nonnegative=True)
-variance = Quantity("variance", "v", "the larger of ‖V₁‖ and ‖V₂‖", positive=True)
-traces = Quantity("traces", r"\operatorname{Tr}(V_1 \oplus V_2)", "Tr V₁ + Tr V₂", positive=True)
-_d = Quantity("d")
+_SYMBOLS = [
+    Quantity("rows", "d_1", "the number of rows", positive=True, integer=True),
+    Quantity("columns", "d_2", "the number of columns", positive=True, integer=True),
+    Quantity("b", "L", "a bound on each ‖X - M‖", nonnegative=True),
+    Quantity("variance", "v", "the larger of ‖V₁‖ and ‖V₂‖", positive=True),
+    Quantity("traces", r"\operatorname{Tr}(V_1 \oplus V_2)", "Tr V₁ + Tr V₂", positive=True),
+]
+state = partial(Theorem, topic="matrices", symbols=_SYMBOLS, subject=deviation)
 
-_decay = exp(-n * radius**2 / hold(2 * hold(variance + b * radius / 3)))
+_DECAY = "exp(-n*radius^2/(2*(variance + b*radius/3)))"
 _SETTING = (
     "The n matrices X are independent, with mean M, and each has ‖X - M‖ ≤ b. In the semidefinite "
     "order, V₁ is at least E (X - M)(X - M)* and V₂ at least E (X - M)*(X - M), on average over "
@@ -24,24 +26,24 @@ _SETTING = (
 )
 _FOR_A_MEAN = "Departure: the source states it for the sum, whose t and v are n times ours."
 
-MATRIX_BERNSTEIN = Theorem(
+MATRIX_BERNSTEIN = state(
     "matrix-bernstein",
+    about="tail of the spectral norm",
     source=TROPP15.at("Theorem 6.1.1"),
     form="tail",
-    subject=deviation,
-    bound=hold(rows + columns) * _decay,
+    bound=f"(rows + columns)*{_DECAY}",
     setting=_SETTING,
     note=_FOR_A_MEAN,
 )
 
-INTRINSIC_MATRIX_BERNSTEIN = Theorem(
+INTRINSIC_MATRIX_BERNSTEIN = state(
     "intrinsic-matrix-bernstein",
+    about="tail by the intrinsic dimension",
     source=TROPP15.at("Theorem 7.3.1"),
     form="tail",
-    subject=deviation,
-    bound=4 * _d * _decay,
-    where={_d: traces / variance},
-    assumes=[traces >= variance, radius >= root(variance / n) + b / (3 * n)],
+    bound=f"4*d*{_DECAY}",
+    where=["d == traces/variance"],
+    assumes=["traces >= variance", "radius >= sqrt(variance/n) + b/(3*n)"],
     setting=_SETTING,
     note=f"{_FOR_A_MEAN} The intrinsic dimension d must come from the same V₁ and V₂ as v.",
 )

@@ -156,7 +156,7 @@ def test_substitution_reaches_inside_and_captures_nothing():
 
 def test_latex_shows_the_infimum_and_the_definition():
     assert r"\inf_{t \in" in CHERNOFF.latex()
-    assert r"\text{where } \psi" in CHERNOFF.latex()
+    assert r"\text{where } \psi(t) = \frac{v t^{2}}{2 (1 - b t)}" in CHERNOFF.latex()
     assert "radius" not in CHERNOFF.latex()
 
 

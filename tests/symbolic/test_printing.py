@@ -10,7 +10,8 @@ from boundkit.symbolic import printing
 from boundkit.symbolic.symbols import decimal, hold
 
 X, Y = sympy.symbols("x y", positive=True)
-FUNCTIONS = {"min": sympy.Min, "max": sympy.Max, "log1p": log1p, "expm1": expm1}
+FUNCTIONS = {"min": sympy.Min, "max": sympy.Max, "ceil": sympy.ceiling}
+FUNCTIONS |= {"log1p": log1p, "expm1": expm1}
 
 
 def assert_reads_back(expr):

@@ -23,10 +23,10 @@ ALLOWED = (
     "boundkit.sources",
     "boundkit.theorems",
 )
-STANDARD = ("dataclasses", "math")
+STANDARD = ("dataclasses", "functools", "math")
 # `exact_variance_shift` states one theorem for each even p, and refuses any other p.
 FOR_ITS_ARGUMENT = {"boundkit.theorems.location.score": {"count", "InputError"}}
-FORMULAS = ("Expr", "Symbol", "Theorem", "RateTheorem")
+FORMULAS = ("str", "Symbol", "Theorem", "RateTheorem")
 MOST_STATEMENTS = 5
 
 
@@ -73,7 +73,7 @@ def is_definition(node):
         ("from ...errors import InputError", "boundkit.errors"),
         ("class Result: pass", "Result"),
         ("def radius(n) -> float: return 1 / n", "radius"),
-        ("def solve() -> Expr:\n    while True: pass", "While"),
+        ("def solve() -> str:\n    while True: pass", "While"),
     ],
 )
 def test_a_solver_is_noticed(source, found):

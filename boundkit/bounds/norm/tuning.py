@@ -11,7 +11,6 @@ from functools import cache, partial
 import numpy as np
 import sympy
 from flint import arb, ctx
-from sympy.codegen.cfunctions import expm1
 
 from ...numerics.search import crossing, logistic, minimum
 from ...precision import workprec
@@ -182,9 +181,8 @@ def _log_det(question: Question, p: float) -> arb:
 @cache
 def _mixing_tape(theorem: Theorem) -> Tape:
     """For a bound N·sqrt(max(a, b)), where a grows with Σ and b with C: N²·a, and then b/a."""
-    [kink] = theorem.bound.atoms(sympy.Max)
-    b, a = sorted(kink.args, key=lambda x: x.has(theorem.parameters["op_norm"]))
-    formulas = [theorem.bound.xreplace({kink: 1}) ** 2 * a, b / a]
+    a, b = (short for short in theorem.where if short.name in ("v_1", "v_2"))
+    formulas = [theorem.bound.xreplace({a: sympy.S.One, b: sympy.S.One}) ** 2 * a, b / a]
     return Tape.record(formulas, list(theorem.parameters), theorem.where)
 
 
@@ -259,8 +257,8 @@ shifted_mixing = partial(_mixing, "k", lambda tape, s: tape["E"] / (1 + math.exp
 @cache
 def _exponent_tape(theorem: Theorem) -> Tape:
     """For a bound with one exponential, whose exponent may be too large to take it and back."""
-    [growth] = theorem.bound.atoms(expm1)
-    return Tape.record(growth.args, list(theorem.parameters), theorem.where)
+    exponent = [short for short in theorem.where if short.name == "x"]
+    return Tape.record(exponent, list(theorem.parameters), theorem.where)
 
 
 def sphere_mixing(theorem: Theorem, question: Question) -> Choice:

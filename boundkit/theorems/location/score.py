@@ -4,58 +4,59 @@ They replace Lemmas B.2 to B.12 and Facts A.3 to A.5 of GLP23, whose constants a
 which several are false as printed. The proofs are in docs/proofs/score-lemmas.md.
 """
 
-import math
 from dataclasses import replace
+from functools import partial
+from math import comb
 
-from sympy import Abs, Add, Expr, Min, Rational, erf, exp, factorial, log, sqrt
+from sympy import sqrt
 
 from ...errors import InputError
 from ...numerics.inputs import count
-from ...sources import BOUNDKIT
+from ...sources import SCORE_LEMMAS
 from ...statements.theorem import Theorem
-from ...symbolic.symbols import Quantity, hold, root
-from .quantities import iqr, kappa, r, rho, t_norm, tau
+from ...symbolic.symbols import Quantity
+from .quantities import SYMBOLS
 
 _MAX_POWER = 100
 
-i = Quantity("i", "i", "E S(X)^2, which lies between 1/kappa and 1", positive=True)
-j = Quantity("j", "j", "half the order of the moment, rounded down", positive=True, integer=True)
-k = Quantity("k", "k", "the order of the moment", positive=True, integer=True)
-p = Quantity("p", "p", "any exponent, best near log(3 kappa)", positive=True)
-t = Quantity("t", "t", "the argument of the moment generating function")
-tau_0 = Quantity("tau_0", r"\tau_0", nonnegative=True)
+_SYMBOLS = [
+    *SYMBOLS,
+    Quantity("i", "i", "E S(X)^2, which lies between 1/kappa and 1", positive=True),
+    Quantity("j", "j", "half the order of the moment, rounded down", positive=True, integer=True),
+    Quantity("k", "k", "the order of the moment", positive=True, integer=True),
+    Quantity("p", "p", "any exponent, best near log(3 kappa)", positive=True),
+    Quantity("t", "t", "the argument of the moment generating function"),
+]
+state = partial(Theorem, topic="score", symbols=_SYMBOLS)
 
 SHIFTED_SCALE = sqrt(5) / 3
-REMAINDER = hold(exp(tau) - 1 - tau)
+REMAINDER = "(exp(tau) - 1 - tau)"
 # The least of exp((p - 1) tau / 2 + log(3 kappa) / p) over p >= 2. Past tau_0 it is at p = 2.
-RHO = {
-    tau_0: Min(tau, log(3 * kappa) / 2),
-    rho: exp(root(2 * tau_0 * log(3 * kappa)) + tau / 2 - tau_0),
-}
+RHO = [
+    "tau_0 == min(tau, log(3*kappa)/2)",
+    "rho == exp(sqrt(2*tau_0*log(3*kappa)) + tau/2 - tau_0)",
+]
 
 _SMOOTHED = "X is drawn from f_R = f * N(0, R), whose score is s, and eps is a fixed vector."
 _DIRECTION = f"{_SMOOTHED} S(x) = v' R^(1/2) s(x) for a unit vector v."
-_VARIANCE_RANGE = [i <= 1, i * kappa >= 1]
+_VARIANCE_RANGE = ["i <= 1", "i*kappa >= 1"]
 
 
-def _odd_factorial(m: Quantity) -> Expr:
-    """(2m - 1)!!"""
-    return factorial(2 * m) / hold(2**m * factorial(m))
-
-
-RATIO_VARIANCE = Theorem(
+RATIO_VARIANCE = state(
     "likelihood-ratio-variance",
-    source=BOUNDKIT.at("X1, first part"),
+    about="variance of a likelihood ratio",
+    source=SCORE_LEMMAS.at("Lemma X1"),
     form="upper",
     subject=Quantity("variance", r"\mathbb{E}\,\zeta^2", "E (f_R(X - eps)/f_R(X) - 1)^2"),
-    bound=exp(tau) - 1,
+    bound="exp(tau) - 1",
     setting=_SMOOTHED,
     note="A point mass attains it. It replaces Lemma B.4 of GLP23, which is false.",
 )
 
-RATIO_REMAINDER = Theorem(
+RATIO_REMAINDER = state(
     "likelihood-ratio-remainder",
-    source=BOUNDKIT.at("X1, second part"),
+    about="remainder of a likelihood ratio",
+    source=SCORE_LEMMAS.at("Lemma X1"),
     form="upper",
     subject=Quantity(
         "remainder", r"\mathbb{E}\,\Delta^2", "E (f_R(X + eps)/f_R(X) - 1 - eps's(X))^2"
@@ -65,116 +66,125 @@ RATIO_REMAINDER = Theorem(
     note="A point mass attains it. It is Lemma B.2 of GLP23 with a constant, and for every tau.",
 )
 
-SCORE_BIAS = Theorem(
+SCORE_BIAS = state(
     "score-bias",
-    source=BOUNDKIT.at("X2"),
+    about="bias of one step",
+    source=SCORE_LEMMAS.at("Lemma X2"),
     form="upper",
     subject=Quantity(
         "bias",
         r"\lVert\mathbb{E}\,\mathcal{I}_R^{-1} s(X - \varepsilon) - \varepsilon\rVert_M",
         "the bias of one step, |E I_R^-1 s(X - eps) - eps|_M",
     ),
-    bound=root(t_norm * REMAINDER),
+    bound=f"sqrt(t_norm*{REMAINDER})",
     setting=_SMOOTHED,
     note="It is Fact A.3 and Lemma B.3 of GLP23 with a constant, and for every tau.",
 )
 
-SCORE_EVEN_MOMENT = Theorem(
+SCORE_EVEN_MOMENT = state(
     "score-even-moment",
-    source=BOUNDKIT.at("X3, even moments"),
+    about="even moments",
+    source=SCORE_LEMMAS.at("Lemma X3"),
     form="upper",
     subject=Quantity("moment", r"\mathbb{E}\,S(X)^{2j}", "E S(X)^(2j)"),
-    bound=_odd_factorial(j) * i,
-    assumes=[i <= 1],
+    bound="factorial(2*j)/(2^j*factorial(j))*i",
+    assumes=["i <= 1"],
     setting=_DIRECTION,
     note="A point mass attains it. It sharpens Lemma B.7 of GLP23.",
 )
 
-SCORE_ODD_MOMENT = Theorem(
+SCORE_ODD_MOMENT = state(
     "score-odd-moment",
-    source=BOUNDKIT.at("X3, odd moments"),
+    about="odd absolute moments",
+    source=SCORE_LEMMAS.at("Lemma X3"),
     form="upper",
     subject=Quantity("moment", r"\mathbb{E}\lvert S(X)\rvert^{2j+1}", "E |S(X)|^(2j + 1)"),
-    bound=sqrt(3) / 2 * 2**j * factorial(j) * i,
-    assumes=[i <= 1],
+    bound="sqrt(3)/2*2^j*factorial(j)*i",
+    assumes=["i <= 1"],
     setting=_DIRECTION,
 )
 
-SCORE_MGF = Theorem(
+SCORE_MGF = state(
     "score-mgf",
-    source=BOUNDKIT.at("X3, Bernstein form"),
+    about="cumulant function",
+    source=SCORE_LEMMAS.at("Lemma X3"),
     form="upper",
     subject=Quantity("log_mgf", r"\log\mathbb{E}\,e^{t S(X)}", "log E exp(t S(X))"),
-    bound=i * t**2 / (2 * hold(1 - Abs(t) / sqrt(3))),
-    assumes=[i <= 1, t**2 < 3],
+    bound="i*t^2/(2*(1 - abs(t)/sqrt(3)))",
+    assumes=["i <= 1", "t^2 < 3"],
     setting=_DIRECTION,
     note="GLP23 drops the denominator, which is false whenever E S(X)^3 is not 0.",
 )
 
-INFLATION = Theorem(
+INFLATION = state(
     "score-variance-inflation",
-    source=BOUNDKIT.at("X4, second moment"),
+    about="second moment after a shift",
+    source=SCORE_LEMMAS.at("Lemma X4"),
     form="upper",
     subject=Quantity(
         "inflation",
         r"\mathbb{E}\,S(X + \varepsilon)^2 / \mathbb{E}\,S(X)^2",
         "E S(X + eps)^2 / E S(X)^2",
     ),
-    bound=rho,
+    bound="rho",
     where=RHO,
-    assumes=[kappa >= 1],
+    assumes=["kappa >= 1"],
     setting=_DIRECTION,
     note="It replaces Fact A.4 and the upper half of Lemma B.5 of GLP23.",
 )
 
-SHIFTED_MOMENT = Theorem(
+SHIFTED_MOMENT = state(
     "shifted-score-moment",
-    source=BOUNDKIT.at("X4, all moments"),
+    about="moments after a shift",
+    source=SCORE_LEMMAS.at("Lemma X4"),
     form="upper",
     subject=Quantity("moment", r"\mathbb{E}\lvert S(X + \varepsilon)\rvert^k", "E |S(X + eps)|^k"),
-    bound=rho * i * root(_odd_factorial(k) / 3),
+    bound="rho*i*sqrt(factorial(2*k)/(3*2^k*factorial(k)))",
     where=RHO,
-    assumes=[k >= 2, *_VARIANCE_RANGE],
+    assumes=["k >= 2", *_VARIANCE_RANGE],
     setting=_DIRECTION,
     note="It replaces Lemmas B.9 to B.11 of GLP23. The first two are false in two dimensions.",
 )
 
-SHIFTED_MGF = Theorem(
+SHIFTED_MGF = state(
     "shifted-score-mgf",
-    source=BOUNDKIT.at("X4, Bernstein form"),
+    about="cumulant function after a shift",
+    source=SCORE_LEMMAS.at("Lemma X4"),
     form="upper",
     subject=Quantity(
         "log_mgf",
         r"\log\mathbb{E}\,e^{t (S(X + \varepsilon) - \mathbb{E} S(X + \varepsilon))}",
         "log E exp(t (S(X + eps) - E S(X + eps)))",
     ),
-    bound=rho * i * t**2 / (2 * hold(1 - SHIFTED_SCALE * Abs(t))),
+    bound=f"rho*i*t^2/(2*(1 - {SHIFTED_SCALE}*abs(t)))",
     where=RHO,
-    assumes=[5 * t**2 < 9, *_VARIANCE_RANGE],
+    assumes=["5*t^2 < 9", *_VARIANCE_RANGE],
     setting=_DIRECTION,
     note="It replaces Corollary B.12 of GLP23.",
 )
 
-VARIANCE_SHIFT = Theorem(
+VARIANCE_SHIFT = state(
     "score-variance-shift",
-    source=BOUNDKIT.at("X5"),
+    about="change in the second moment",
+    source=SCORE_LEMMAS.at("Lemma X5"),
     form="upper",
     subject=Quantity(
         "shift", r"\lvert\mathbb{E}\,S(X + \varepsilon)^2 - i\rvert", "|E S(X + eps)^2 - i|"
     ),
-    bound=i * root(exp((p - 1) * tau) - 1) * hold(3 * kappa) ** (1 / p),
-    assumes=[p >= 2, *_VARIANCE_RANGE],
+    bound="i*sqrt(exp((p - 1)*tau) - 1)*(3*kappa)^(1/p)",
+    assumes=["p >= 2", *_VARIANCE_RANGE],
     setting=_DIRECTION,
     note="It replaces Lemma B.5 of GLP23, which is false. For even p, `exact_variance_shift` is "
     "slightly sharper.",
 )
 
-FISHER_FLOOR = Theorem(
+FISHER_FLOOR = state(
     "fisher-floor",
-    source=BOUNDKIT.at("X6"),
+    about="least Fisher information",
+    source=SCORE_LEMMAS.at("Lemma X6"),
     form="lower",
     subject=Quantity("fisher", r"\mathcal{I}_r", "the smoothed Fisher information"),
-    bound=erf(1 / root(8)) ** 2 / (iqr + r) ** 2,
+    bound="erf(1/sqrt(8))^2/(iqr + r)^2",
     setting="f is any law on the line, smoothed by N(0, r^2).",
     note="It is Fact A.5 of GLP23 with a constant, which is above 0.1466.",
 )
@@ -190,11 +200,11 @@ def exact_variance_shift(p: int) -> Theorem:
     p = count(p, "p", least=2, most=_MAX_POWER)
     if p % 2:
         raise InputError(f"p must be even, not {p}")
-    terms = ((-1) ** m * math.comb(p, m) * exp(math.comb(m, 2) * tau) for m in range(p + 1))
+    terms = (f"{'+-'[m % 2]} {comb(p, m)}*exp({comb(m, 2)}*tau)" for m in range(2, p + 1))
     return replace(
         VARIANCE_SHIFT,
-        source=BOUNDKIT.at(f"X5 with p = {p}"),
-        bound=i * hold(3 * kappa * Add(*terms)) ** Rational(1, p),
+        source=SCORE_LEMMAS.at(f"Lemma X5 with p = {p}"),
+        bound=f"i*(3*kappa*({1 - p} {' '.join(terms)}))^(1/{p})",
         assumes=_VARIANCE_RANGE,
         note="",
     )

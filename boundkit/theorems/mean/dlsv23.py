@@ -4,66 +4,56 @@ The paper asks for n and delta to be "small enough". The explicit ranges here ar
 docs/proofs/partner.md and docs/proofs/median-of-means.md.
 """
 
-from sympy import Min, Rational, ceiling, exp, log
+from functools import partial
 
 from ...sources import DLSV23
 from ...statements.theorem import Theorem
-from ...symbolic.symbols import Quantity, decimal, delta, hold, n, root
-from .quantities import (
-    AFFINITY,
-    ANY_TEST,
-    LOG_GROUPS,
-    PARTNER,
-    RATE,
-    eps,
-    eps_third,
-    h2,
-    k,
-    shift,
-    test_error,
-    trim_bias,
-    trim_sigma,
-    u,
-    worse_error,
-)
+from ...symbolic.symbols import Quantity
+from .quantities import ANY_TEST, PARTNER, SYMBOLS, shift, test_error, worse_error
 
-real_n = Quantity("n", "n", "the number of samples, which need not be whole", positive=True)
-TRIM_MASS = hold(decimal("0.45") * log(1 / delta) / real_n)
-_RANGE = [delta <= decimal("0.24"), u <= Rational(16, 9)]
+_real_n = Quantity("n", "n", "the number of samples, which need not be whole", positive=True)
+state = partial(Theorem, topic="lower", symbols=SYMBOLS)
+_RANGE = ["delta <= 0.24", "u <= 16/9"]
 
-ERROR_FUNCTION = Theorem(
+ERROR_FUNCTION = state(
     "error-function",
+    topic="heavy",
+    symbols=[*SYMBOLS, _real_n],
+    about="the benchmark error of one law",
     source=DLSV23.at("Definition 1"),
     form="equal",
     subject=Quantity("eps", r"\epsilon_{n,\delta}(p)", "the error function of the law p"),
-    bound=trim_bias + trim_sigma * root(decimal("4.5") * log(1 / delta) / real_n),
-    assumes=[TRIM_MASS < 1],
+    bound="trim_bias + trim_sigma*sqrt(4.5*log(1/delta)/n)",
+    assumes=["0.45*log(1/delta)/n < 1"],
     setting="The law p has a finite mean. Trimming removes from it the mass "
     "0.45 log(1/delta)/n that lies farthest from that mean.",
     note="Departure: the paper does not treat atoms. Those at the edge of the trimmed interval "
     "all keep the same fraction of their mass, so that exactly the stated mass goes.",
 )
+TRIM_MASS = ERROR_FUNCTION.assumes[0].lhs
 
-THEOREM_2 = Theorem(
+THEOREM_2 = state(
     "indistinguishable-partner",
+    about="distance to a partner's mean",
     source=DLSV23.at("Theorem 2"),
     form="lower",
     subject=shift,
-    bound=eps / 32,
-    where=RATE,
+    bound="eps/32",
+    where=["u == log(1/delta)/n"],
     assumes=_RANGE,
     setting=PARTNER,
     note="Departure: the range is explicit, point masses are excluded, and q is that of "
     "Definition 4 with 1/7 in place of 1/8. The q as printed can fall short, down to eps/33.95.",
 )
 
-COROLLARY_3 = Theorem(
+COROLLARY_3 = state(
     "two-point-lower-bound",
+    about="error on a law or its partner",
     source=DLSV23.at("Corollary 3"),
     form="lower",
     subject=worse_error,
-    bound=eps / 64,
-    where=RATE,
+    bound="eps/64",
+    where=["u == log(1/delta)/n"],
     assumes=_RANGE,
     setting="Let q be the partner of p from Theorem 2. This holds for every estimator of the mean "
     "from n samples.",
@@ -71,38 +61,42 @@ COROLLARY_3 = Theorem(
     "repaired partner; with the q of Definition 4 as printed the statement is false.",
 )
 
-FACT_1 = Theorem(
+FACT_1 = state(
     "hellinger-test",
+    about="error of every test",
     source=DLSV23.at("Fact 1"),
     form="lower",
     subject=test_error,
-    bound=exp(2 * n * log(AFFINITY)) / 4,
-    assumes=[h2 < 1],
+    bound="exp(2*n*log(1 - hellinger_squared))/4",
+    assumes=["hellinger_squared < 1"],
     setting=ANY_TEST,
     note="The inequality is strict. So if log(1 - hellinger_squared) >= log(4 delta)/(2n), no test "
     "has both errors at most delta.",
 )
 
-PROPOSITION_14 = Theorem(
+PROPOSITION_14 = state(
     "median-of-means",
+    topic="heavy",
+    about="radius for any finite mean",
     source=DLSV23.at("Proposition 14"),
     setting="The median of the means of k groups, into which n independent samples are split as "
     "evenly as possible. The law is trimmed as in Definition 1.",
-    bound=trim_bias + 3 * trim_sigma * root(LOG_GROUPS / n),
-    where={k: 2 * ceiling((LOG_GROUPS - 1) / 2) + 1},
-    assumes=[delta <= decimal("0.13"), n >= 4 * k],
+    bound="trim_bias + 3*trim_sigma*sqrt(4.5*log(1/delta)/n)",
+    where=["k == 2*ceil((4.5*log(1/delta) - 1)/2) + 1"],
+    assumes=["delta <= 0.13", "n >= 4*k"],
     note="Departure: the paper takes 4.5 log(1/delta) groups of equal size, which rarely exist. "
     "Here k is the next odd number, and the two hypotheses keep the constant unchanged.",
 )
 
-PARETO_BOUND = Theorem(
+PARETO_BOUND = state(
     "neighbourhood-pareto-bound",
+    about="error on a neighbourhood",
     source=DLSV23.at("Theorem 16"),
     form="lower",
     subject=Quantity("error_on_p", "e_p", "the estimator's error on p, at confidence 1 - delta"),
-    bound=Min(eps_third, eps) / 320,
-    where=RATE,
-    assumes=[delta <= decimal("0.24"), u <= Rational(2, 9)],
+    bound="min(eps_third, eps)/320",
+    where=["u == log(1/delta)/n"],
+    assumes=["delta <= 0.24", "u <= 2/9"],
     setting="Take an estimator that, on every law q in Definition 15's neighbourhood of p, has an "
     "error of at most this same function of q. Then it cannot do better on p.",
     note="Departure: the range and the constant kappa = 320 are explicit. Where Proposition 14 "

@@ -1,8 +1,6 @@
 """The symbols and settings that the theorems on a mean share."""
 
-from sympy import log
-
-from ...symbolic.symbols import Quantity, decimal, delta, hold, n
+from ...symbolic.symbols import Quantity
 
 trim_bias = Quantity(
     "trim_bias", r"\lvert\mu - \mu^*\rvert", "how far trimming moves the mean", nonnegative=True
@@ -30,12 +28,7 @@ test_error = Quantity(
     "test_error", r"\max(\alpha, \beta)", "the larger of a test's two error probabilities"
 )
 
-k = Quantity("k")
-u = Quantity("u", "u")
-
-RATE = {u: log(1 / delta) / n}
-AFFINITY = hold(1 - h2)
-LOG_GROUPS = decimal("4.5") * log(1 / delta)
+SYMBOLS = [trim_bias, trim_sigma, eps, eps_third, h2]
 
 PARTNER = (
     "Let p have a finite mean and not be a point mass. Some law q other than p has dq/dp <= 2, "

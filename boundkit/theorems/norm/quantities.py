@@ -11,7 +11,7 @@ def size(name: str, tex: str, meaning: str) -> Symbol:
 
 
 norm = size("norm", r"\lVert\bar x - \mu\rVert", "the norm of the sample mean's error")
-trace = size("trace", r"\operatorname{Tr}\Sigma", "the trace of Σ")
+trace = size("trace", r"\operatorname{Tr}(\Sigma)", "the trace of Σ")
 trace_square = size("trace_square", r"\operatorname{Tr}(\Sigma^2)", "the trace of Σ²")
 op_norm = size("op_norm", r"\lVert\Sigma\rVert", "the largest eigenvalue of Σ")
 c_norm = size("c_norm", r"\lVert C\rVert", "the largest singular value of C")
@@ -21,8 +21,7 @@ b = size("b", "B", "a bound on each sample's distance from the mean")
 u = Quantity("u", "u", "any positive number", positive=True)
 phi = Quantity("phi", r"\varphi", "at least 2(exp(u) - 1 - u)/u²", positive=True)
 
-L = Quantity("L")
-ell = Quantity("l", r"\ell")
+SYMBOLS = [trace, trace_square, op_norm, c_norm, c_frobenius, c_gram, b]
 
 SUBGAMMA = (
     "The n vectors are independent, with mean μ, and each is (Σ, C)-subgamma: "
