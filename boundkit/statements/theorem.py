@@ -50,9 +50,9 @@ class Theorem(Proposition):
     `assumes` holds the conditions on numbers, which every evaluation checks. `setting` says in
     words what numbers cannot check. `where` defines abbreviations, each from the ones before it.
     Each part is a SymPy expression, or text as `prove` reads it, whose `integer` names are listed.
+    `symbols` may give the SymPy symbol, with its sign and its LaTeX, for a name in that text.
 
-    >>> from boundkit.symbolic.symbols import delta, n, root, sigma
-    >>> rule = Theorem("rule", source="Chebyshev", bound=sigma / root(n * delta))
+    >>> rule = Theorem("rule", source="Chebyshev", bound="sigma/sqrt(n*delta)")
     >>> rule(sigma=3, n=200, delta=0.01, digits=6)
     2.12133
     >>> rule.solve("n", sigma=3, delta=0.01, radius=0.7)

@@ -33,10 +33,10 @@ _LOGICAL |= {np.bitwise_and, np.bitwise_or}
 
 
 @dataclass(eq=False)
-class _Term(NDArrayOperatorsMixin):
+class _Pending(NDArrayOperatorsMixin):
     """An `array` that is known, or else a step that is still to be taken at every point."""
 
-    plan: _Plan
+    plan: _Schedule
     range: Range
     array: Any = None
     function: Any = None
@@ -48,17 +48,17 @@ class _Term(NDArrayOperatorsMixin):
 
 
 @dataclass
-class _Plan:
+class _Schedule:
     shape: tuple[int, ...]
-    steps: list[_Term] = field(default_factory=list)
+    steps: list[_Pending] = field(default_factory=list)
 
     def known(self, x: Any) -> Any:
-        return _Term(self, _finite([x.min(), x.max()]), x) if np.ndim(x) else x
+        return _Pending(self, _finite([x.min(), x.max()]), x) if np.ndim(x) else x
 
     def apply(self, function: Callable[..., Any], *operands: Any) -> Any:
         """What involves fewer points than the result is computed at once."""
         first = operands[0]
-        arrays = [x.array if isinstance(x, _Term) else x for x in operands]
+        arrays = [x.array if isinstance(x, _Pending) else x for x in operands]
         if function is np.floor and np.asarray(arrays[0]).dtype.kind in "iu":
             return first
         if function is np.equal and first is operands[1] and _range(first):
@@ -67,12 +67,12 @@ class _Plan:
             return self.known(function(*map(_as_operand, arrays)))
         return self.step(function, *operands)
 
-    def step(self, function: Callable[..., Any], *operands: Any) -> _Term:
+    def step(self, function: Callable[..., Any], *operands: Any) -> _Pending:
         enclosure = _enclosed(function, list(map(_range, operands)))
-        self.steps.append(_Term(self, enclosure, None, function, operands))
+        self.steps.append(_Pending(self, enclosure, None, function, operands))
         return self.steps[-1]
 
-    def run(self, result: _Term, conditions: Sequence[_Term]) -> Array | None:
+    def run(self, result: _Pending, conditions: Sequence[_Pending]) -> Array | None:
         """The result, unless a condition fails somewhere or a value is nan."""
         slots, calls, inputs = self._program(result, conditions)
         out = np.empty(self.shape)
@@ -98,7 +98,7 @@ class _Plan:
                     return None
         return out
 
-    def _program(self, result: _Term, conditions: Sequence[_Term]) -> tuple[Any, Any, Any]:
+    def _program(self, result: _Pending, conditions: Sequence[_Pending]) -> tuple[Any, Any, Any]:
         """The buffers and constants, the calls that are needed, and the arrays that they read.
 
         It goes from the last step to the first, so a buffer is free before the step that fills it.
@@ -113,7 +113,7 @@ class _Plan:
                 free.append(keys[id(step)])
             for x in (x for x in step.operands if id(x) not in keys):
                 keys[id(x)] = id(x)
-                if not isinstance(x, _Term):
+                if not isinstance(x, _Pending):
                     slots[id(x)] = _as_operand(x)
                 elif x.array is not None:
                     inputs[id(x)] = x.array
@@ -136,16 +136,16 @@ def in_blocks(
 
     It is None also if an entry of the arrays is not finite, or a value is nan.
     """
-    plan = _Plan(shape)
+    plan = _Schedule(shape)
     values = {name: plan.known(x) for name, x in arrays.items()}
     if not all(map(_range, values.values())):
         return None
     later = replace(FLOATS, route=lambda x: (f := FLOATS.route(x)) and partial(plan.apply, f))
     result, *conditions = formulas(values, later)
     doubtful = [x for x in conditions if _range(x) != (True, True)]
-    if any(not isinstance(x, _Term) or x.array is not None for x in doubtful):
+    if any(not isinstance(x, _Pending) or x.array is not None for x in doubtful):
         return None
-    if not isinstance(result, _Term) or result.array is not None:
+    if not isinstance(result, _Pending) or result.array is not None:
         result = plan.step(np.add, result, 0.0)
     return plan.run(result, doubtful)
 
@@ -160,7 +160,7 @@ def _into(function: Callable[..., Any], *operands: Array, out: Array) -> None:
 
 
 def _range(x: Any) -> Range:
-    return x.range if isinstance(x, _Term) else _finite([x])
+    return x.range if isinstance(x, _Pending) else _finite([x])
 
 
 def _finite(values: Sequence[Any]) -> Range:

@@ -70,6 +70,8 @@ class Arithmetic(Generic[T]):
         if op == "/":
             if is_exact and rationals[1]:
                 return rationals[0] / rationals[1]
+            if type(args[1]) is Fraction and args[1].denominator > 1:  # 1/100 is no exact ball
+                return self.apply("*", [args[0], 1 / args[1]])
             return self.divide(*map(self.inexact, args))
         if op == "^":
             return self._power(*args)

@@ -23,7 +23,7 @@ state = partial(Theorem, topic="bounded", symbols=_SYMBOLS, subject=norm)
 MOMENTS = state(
     "moment-recursion",
     about="radius from even moments",
-    source=BOUNDED_VECTORS.at(),
+    source=BOUNDED_VECTORS.at("moment recursion"),
     bound="b/n*(moment/delta)^(1/(2*order))",
     setting=BOUNDED_STEPS,
     note="The recursion of docs/proofs/bounded.md gives the moment from n, B, Tr Σ and ‖Σ‖. For "

@@ -70,7 +70,7 @@ THEOREM_1_3 = state(
 MAX_FORM = state(
     "subgamma-norm-max",
     about="subgamma radius as a maximum",
-    source=MIXING.at(),
+    source=MIXING.at("max form"),
     bound=f"max(sqrt(trace/n) + sqrt(8*op_norm*L/n), sqrt(trace/n) + 16*c_norm*L/n, {_FROBENIUS})",
     where=["L == log(2/delta)"],
     setting=SUBGAMMA,

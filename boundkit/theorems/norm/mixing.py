@@ -33,7 +33,7 @@ _VARIANCES = ["v_1 == op_norm/(n*t)", "v_2 == D/n^2"]
 GAUSSIAN_MIXING = state(
     "gaussian-mixing",
     about="subgamma radius from a spectrum",
-    source=MIXING.at(),
+    source=MIXING.at("Gaussian mixing"),
     bound="sqrt(E*max(v_1, v_2))",
     where=[
         _SUBTRACTED,
@@ -49,7 +49,7 @@ GAUSSIAN_MIXING = state(
 SHIFTED_MIXING = state(
     "shifted-mixing",
     about="subgamma radius for a tiny δ",
-    source=MIXING.at(),
+    source=MIXING.at("shifted mixing"),
     bound="(E + k)/2*sqrt(max(v_1, v_2)/k)",
     where=[
         _SUBTRACTED,
@@ -65,7 +65,7 @@ SHIFTED_MIXING = state(
 SPHERE_MIXING = state(
     "sphere-mixing",
     about="subgamma tail for a flat spectrum",
-    source=MIXING.at(),
+    source=MIXING.at("sphere mixing"),
     form="tail",
     bound="expm1(x)/(bessel - 1)",
     where=["y == op_norm*sphere^2/(n*d*t)", "x == log_det/2 + d*(y - 1 - log(y))/2"],
@@ -78,7 +78,7 @@ SPHERE_MIXING = state(
 SPLIT_SPECTRUM = state(
     "split-spectrum",
     about="radius from leading directions",
-    source=MIXING.at(),
+    source=MIXING.at("split spectrum"),
     bound="sqrt(head^2 + rest/(n*delta))",
     setting=SUBGAMMA,
     note="Both terms are at the same δ, which a union bound would have to share between them.",
