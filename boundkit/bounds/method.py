@@ -90,7 +90,7 @@ def ranked(
 
     With a `margin`, a method is certified only if its guess is within that factor of the best so
     far. Within the factor `tie`, the method that is listed first wins. A method that refuses is
-    left out, unless all do.
+    left out, unless all do, and so is the worse of two with one name.
     """
     choices, answers, refusals = {}, dict[Method[Q, A], A](), {}
     for method in methods:
@@ -112,7 +112,10 @@ def ranked(
         close = answers[order[0]].radius.upper * tie
         first = next(m for m in methods if m in answers and answers[m].radius.upper <= close)
         order.insert(0, first)
-    return {method.name: answers[method] for method in order}
+    found: dict[str, A] = {}
+    for method in order:
+        found.setdefault(method.name, answers[method])
+    return found
 
 
 def best(methods: Sequence[Method[Q, A]], question: Q, *, margin: float, tie: float = 1) -> A:

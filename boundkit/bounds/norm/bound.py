@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any
 
 from flint import arb, ctx, fmpq
 
@@ -19,15 +19,8 @@ from .forms import BOUNDED_FORM
 from .spectra import SEARCH_BITS, Question, Spectra
 
 
-class Proven(NamedTuple):
-    """A certified radius, and the parameters at which it holds."""
-
-    radius: Value
-    choice: Choice
-
-
 @dataclass(frozen=True, kw_only=True, eq=False)
-class NormBound(Method[Question, Proven]):
+class NormBound(Method[Question, Any]):
     """A theorem whose bound is a radius, in the symbols of `Spectra.quantities`.
 
     `search` finds its free parameters. `for_tail` is the bound whose inverse serves as its tail.
@@ -40,6 +33,7 @@ class NormBound(Method[Question, Proven]):
     martingale: bool = False  # whether martingale differences suffice, in place of independence
     anytime: bool = False  # whether the radius holds at every n at once
     radial: bool = False  # whether it uses only Tr Σ and ‖Σ‖, and those one step at a time
+    own_law: bool = False  # whether it uses the law itself, and no Σ or C
 
     def lacks(self, question: Question) -> str:
         if "b" in self.theorem.parameters and question.spectra.form is not BOUNDED_FORM:
@@ -56,6 +50,8 @@ class NormBound(Method[Question, Proven]):
 
     def sure_square(self, spectra: Spectra) -> fmpq | None:
         """The square of a radius that is never exceeded, if that is what this bound gives."""
+        if self.own_law:
+            return None if spectra.groups else fmpq(0)
         scales = {"b", "c_norm"} & self.theorem.parameters.keys()
         return None if spectra.given.top or (scales and spectra.gram.top) else fmpq(0)
 
@@ -65,7 +61,7 @@ class NormBound(Method[Question, Proven]):
                 return Choice(arb(square).sqrt())
             return self.search(self.theorem, question)
 
-    def certify(self, question: Question, choice: Choice) -> Proven:
+    def certify(self, question: Question, choice: Choice) -> Value:
         spectra, digits = question.spectra, question.digits
 
         def compute() -> arb:
@@ -75,9 +71,9 @@ class NormBound(Method[Question, Proven]):
                 return self.radius(spectra, self.arguments(question, choice), question.delta)
 
         if digits <= spectra.reachable_digits:
-            return Proven(enclose(compute, digits=digits, side="upper", what=self.name), choice)
+            return enclose(compute, digits=digits, side="upper", what=self.name)
         with workprec(2 * SEARCH_BITS):
-            return Proven(Value.from_ball(compute(), side="upper", digits=digits), choice)
+            return Value.from_ball(compute(), side="upper", digits=digits)
 
     def arguments(self, question: Question, choice: Choice) -> dict[str, Any]:
         """The theorem's arguments, but for δ, at the working precision."""
@@ -93,7 +89,7 @@ class NormBound(Method[Question, Proven]):
     def radius(self, spectra: Spectra, arguments: dict[str, Any], delta: Fraction | arb) -> arb:
         """A ball whose upper end is a proven radius."""
         radius = self._evaluate(arguments, delta)
-        if not spectra.slack:
+        if self.own_law or not spectra.slack:
             return radius
         # Enclose the bound for the true matrices too, of whose spectra we have upper bounds.
         above = 0 if self.monotone else spectra.sigma_slack

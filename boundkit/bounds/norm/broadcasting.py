@@ -1,4 +1,4 @@
-"""One question asked at every entry of some arrays."""
+"""One question asked at every entry of two arrays."""
 
 import math
 from collections.abc import Callable
@@ -19,7 +19,8 @@ MAX_QUESTIONS = 10**6
 def broadcast(answer: Callable[..., Any], kind: type, **given: tuple[Numbers, Reader]) -> Any:
     """The answer for single numbers, or else an array of answers, each converted by `kind`.
 
-    Every entry is read before the first answer is sought.
+    Every entry is read before the first answer is sought. Each pair is asked once, and in falling
+    order, from which `solving.radii` gains.
     """
     arrays = {name: _entries(x, read, name) for name, (x, read) in given.items()}
     try:
@@ -29,10 +30,14 @@ def broadcast(answer: Callable[..., Any], kind: type, **given: tuple[Numbers, Re
         raise InputError(f"{shapes} do not broadcast") from None
     if math.prod(shape) > MAX_QUESTIONS:
         raise InputError(f"the arrays ask for more answers than the limit of {MAX_QUESTIONS}")
-    answers = [answer(*numbers) for numbers in np.broadcast(*arrays.values())]
+    points = list(np.broadcast(*arrays.values()))
     if not shape:
-        return answers[0]
-    numbers = [kind(x) for x in answers]
+        return answer(*points[0])
+    first, second = arrays.values()
+    major = 1 if first.size < second.size else -1  # the longer array varies fastest
+    falling = sorted(set(points), key=lambda point: point[::major], reverse=True)
+    answers = {point: kind(answer(*point)) for point in falling}
+    numbers = [answers[point] for point in points]
     wide = kind is int and max(numbers, default=0) >= 2**63
     return np.array(numbers, object if wide else kind).reshape(shape)
 

@@ -16,12 +16,12 @@ from ...numerics.inputs import MAX_LENGTH, decimal_text
 from ...numerics.matrices.spectra import Spectrum
 from ...value import Value
 from . import floor
+from .bound import NormBound
 from .forms import GLP23_FORM
 from .known import Known
 from .lower.frame import Frame
 from .lower.laws import WorstGaussian, WorstLaw
 from .lower.search import LowerBounds, Witness, among_families
-from .methods import DESCRIPTIONS
 from .spectra import Question, Spectra
 
 
@@ -35,6 +35,7 @@ class Comparison(Displayed):
     unknown: str
     given: Mapping[str, int | Fraction]
     bounds: Mapping[str, Value | int]
+    methods: Mapping[str, NormBound]
     trace: Value
     op_norm: Value
     effective_dimension: Value
@@ -62,10 +63,7 @@ class Comparison(Displayed):
             question = replace(question, spectra=replace(self.spectra, given=self._own_gaussian))
         elif self.known.law is not None and self.spectra.form is GLP23_FORM:
             return None  # this Σ may be far above the law's covariance
-        if self.unknown == "radius":
-            return floor.radius(question)
-        solve = floor.tail if self.unknown == "delta" else floor.sample_size
-        return solve(question, Fraction(self.given["radius"]))
+        return floor.answer(question, self.unknown, Fraction(self.given.get("radius", 0)))
 
     @property
     def form(self) -> str:
@@ -183,7 +181,7 @@ class Comparison(Displayed):
 
     def rows(self) -> list[tuple[str, ...]]:
         """The table as text. Each ratio is to the best bound."""
-        entries = [(name, x, DESCRIPTIONS[name]) for name, x in self.bounds.items()]
+        entries = [(name, x, self.methods[name].description) for name, x in self.bounds.items()]
         if self.lower_bound is not None:
             law = self.worst_law if self.known.law is None else "the law itself"
             entries.append(("lower_bound", self.lower_bound, f"attained by {law}"))
@@ -198,7 +196,9 @@ class Comparison(Displayed):
         ratio = top / bottom if bottom else mp.inf
         if not 1e-99 < ratio < 1e99:
             return ""
-        return f"{float(ratio):.2f}" if 0.1 <= ratio < 1000 else f"{float(ratio):.2g}"
+        if 0.1 <= ratio < 1e5:
+            return f"{float(ratio):.{2 if ratio < 100 else 0}f}"
+        return decimal_text(Fraction(float(ratio)), 2)
 
     def document(self) -> list[Block]:
         return [Tabular(self.rows(), self.header), f"Assumes {self.hypothesis}.", *self.notes]

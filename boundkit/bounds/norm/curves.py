@@ -1,16 +1,17 @@
 """Each bound's radius over a range of n or of δ, for a figure."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 
 import numpy as np
 
 from ...errors import InputError, quoted
 from ...numerics.floats import Array, log_of
 from . import floor
-from .bound import NormBound
+from .solving import Offer
 from .spectra import Question
 
 _POINTS = 25
@@ -20,20 +21,22 @@ _POINTS = 25
 class Curves:
     """Radii, not certified, at the points `x`: values of n, or of log10 δ.
 
-    `radii` includes "gaussian", the exact quantile for Gaussian vectors.
+    `radii` includes "gaussian", the exact quantile for Gaussian vectors. `published` has the
+    sources of those bounds that are not boundkit's own.
     """
 
     against: str
     x: Array
+    points: Sequence[tuple[int, Fraction]]  # the n and δ of each
     radii: Mapping[str, Array]
     n: int
     log10_delta: float
-    bounded: bool
+    bounded: bool  # or else of a known law: then a Gaussian need not meet the hypothesis
+    published: Mapping[str, str]
 
 
-def curves(methods: list[NormBound], question: Question, n: int, against: str) -> Curves:
-    """Vary one of n and δ round the given n and the question's δ."""
-    spectra, delta = question.spectra, question.delta
+def curves(offers: Sequence[Offer], n: int, delta: Fraction, against: str) -> Curves:
+    """Vary one of n and δ round the given ones."""
     level = log_of(delta) / math.log(10)
     if against == "n":
         sizes = np.geomspace(max(n / 1000, 1), n * 100.0, _POINTS)
@@ -46,9 +49,15 @@ def curves(methods: list[NormBound], question: Question, n: int, against: str) -
         points = [(n, Fraction(10 ** (e % 1)) * Fraction(10) ** math.floor(e)) for e in x.tolist()]
     else:
         raise InputError(f"a radius is plotted against n or delta, not {quoted(against)}")
-    asked = [replace(question, n=size, delta=chance) for size, chance in points]
-    radii = {m.name: np.array([float(m.tune(each).radius) for each in asked]) for m in methods}
+    radii: dict[str, Array] = {}
+    for offer in offers:
+        found = np.array([float(offer.search(n=k, delta=d).radius) for k, d in points])
+        radii[offer.name] = np.fmin(radii.get(offer.name, found), found)
+    known, spectra = offers[0].known, offers[0].question.spectra
     # The quantile for one vector gives those for every n.
-    single = {d: floor.radius(Question(spectra, 1, d, 6)) for d in {chance for _, chance in points}}
-    radii["gaussian"] = np.array([float(single[d] or "nan") / math.sqrt(k) for k, d in points])
-    return Curves(against, x, radii, n, level, spectra.form.name == "bounded")
+    single = cache(lambda chance: floor.answer(Question(spectra, 1, chance, 6), "radius"))
+    radii["gaussian"] = np.array([float(single(d) or "nan") / math.sqrt(k) for k, d in points])
+    sources = {offer.name: offer.bound.description for offer in offers}
+    published = {name: text for name, text in sources.items() if not text.startswith("boundkit")}
+    bounded = known.bound is not None or any(offer.known.law is not None for offer in offers)
+    return Curves(against, x, points, radii, n, level, bounded, published)

@@ -1,6 +1,7 @@
 """The exact answers for Gaussian vectors, below which no bound for all subgamma vectors can go."""
 
 import math
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
@@ -52,36 +53,23 @@ def _square(question: Question) -> arb:
     return (found[0].union(found[-1] * (1 + 3 * _ROUNDING)) * sigma.top).nonnegative_part()
 
 
-def radius(question: Question) -> Value | None:
-    """The 1 - δ quantile of the norm; None if it is outside the range that can be computed."""
-    with workprec(_BITS):
-        try:
-            return _value(real_sqrt(_square(question) / question.n), question)
-        except AccuracyError:
-            return None
-
-
-def tail(question: Question, rho: Fraction) -> Value | None:
-    """The probability that the norm exceeds rho; None as for `radius`."""
+def _tail(question: Question, rho: Fraction) -> Value:
     sigma = question.spectra.given
-    with workprec(_BITS):
-        if not sigma.top:
-            return _value(arb(0), question)
-        x, laws = question.n * ball(rho * rho) / sigma.top, _laws(sigma)
-        try:
-            lowest = _value(tails.tail(*laws[0], fraction(x.upper())), question)
-            nearer = fraction(x * (1 - 3 * _ROUNDING))
-            highest = _value(tails.tail(*laws[-1], nearer), question)
-        except AccuracyError:
-            return None
-        return replace(lowest, lower=max(lowest.lower, 0 * lowest.lower), upper=highest.upper)
+    if not sigma.top:
+        return _value(arb(0), question)
+    x, laws = question.n * ball(rho * rho) / sigma.top, _laws(sigma)
+    lowest = _value(tails.tail(*laws[0], fraction(x.upper())), question)
+    highest = _value(tails.tail(*laws[-1], fraction(x * (1 - 3 * _ROUNDING))), question)
+    return replace(lowest, lower=max(lowest.lower, 0 * lowest.lower), upper=highest.upper)
 
 
-def sample_size(question: Question, rho: Fraction) -> int | None:
-    """The least n at which the quantile is at most rho; None as for `radius`."""
-    with workprec(_BITS):
-        try:
-            n = (_square(question) / ball(rho * rho)).lower()
-        except AccuracyError:
-            return None
-        return max(math.ceil(fraction(n)), 1) if n < 1e100 else None
+def answer(question: Question, unknown: str, rho: Fraction = Fraction(0)) -> Value | int | None:
+    """The "radius", or the "delta" or least "n" for the radius rho; None if it is out of range."""
+    with workprec(_BITS), suppress(AccuracyError):
+        if unknown == "radius":
+            return _value(real_sqrt(_square(question) / question.n), question)
+        if unknown == "delta":
+            return _tail(question, rho)
+        if (n := (_square(question) / ball(rho * rho)).lower()) < 1e100:
+            return max(math.ceil(fraction(n)), 1)
+    return None

@@ -3,16 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass, fields
-from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from flint import arb, fmpq
+from flint import arb
 
-from ...laws.cumulants.cumulant import Coordinate, root_above, short_of
+from ...laws.cumulants.cumulant import root_above, short_of
 from ...numerics.balls import ball
 from ...numerics.search import crossing, minimum
 from ...statements.theorem import Theorem
@@ -20,29 +16,15 @@ from ...theorems.norm.known_law import CHERNOFF, LAW_MIXING
 from ..method import Choice
 from . import walks
 from .bound import NormBound
-from .spectra import Question, Spectra
+from .spectra import Question
 from .tuning import bound_tape
 
 _FLAT = 28  # of the logarithm of a tilt: past it, a bounded law's radius falls by under 1e-12
 _LEAST_SHARE = 40.0  # minus the logarithm of the share of δ that the lighter side gets
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class LawSpectra(Spectra):
-    """With the cumulant function of each coordinate that varies, and how many have it."""
-
-    groups: walks.Groups
-
-    @classmethod
-    def of(cls, spectra: Spectra, coordinates: Iterable[Coordinate]) -> LawSpectra:
-        """Those spectra, with these coordinates."""
-        groups = [(each, number) for each, number in Counter(coordinates).items() if each.terms]
-        groups.sort(key=lambda group: -max(group[0].variance, group[0].scale ** 2))
-        return cls(**{f.name: getattr(spectra, f.name) for f in fields(spectra)}, groups=groups)
-
-
 def _groups(question: Question) -> walks.Groups:
-    return question.spectra.groups if isinstance(question.spectra, LawSpectra) else []
+    return question.spectra.groups or []
 
 
 def _choice(theorem: Theorem, question: Question, arguments: Any, free: Any) -> Choice:
@@ -51,15 +33,7 @@ def _choice(theorem: Theorem, question: Question, arguments: Any, free: Any) -> 
     return Choice(bound_tape(theorem)(**values, delta=(-question.ell).exp())[0], free)
 
 
-class _FromLaw(NormBound):
-    def sure_square(self, spectra: Spectra) -> fmpq | None:
-        return fmpq(0) if isinstance(spectra, LawSpectra) and not spectra.groups else None
-
-    def radius(self, spectra: Spectra, arguments: dict[str, Any], delta: Fraction | arb) -> arb:
-        return self.theorem.ball(**arguments, delta=delta)  # no spectrum enters
-
-
-class _Mixing(_FromLaw):
+class _Mixing(NormBound):
     def arguments(self, question: Question, choice: Choice) -> dict[str, Any]:
         return walks.arguments(_groups(question), question.n, **choice.free)
 
@@ -69,7 +43,7 @@ def _mixing(theorem: Theorem, question: Question) -> Choice:
     return _choice(theorem, question, walks.arguments(_groups(question), question.n, **free), free)
 
 
-class _Chernoff(_FromLaw):
+class _Chernoff(NormBound):
     def arguments(self, question: Question, choice: Choice) -> dict[str, Any]:
         return _at_tilts(question, **choice.free)
 
@@ -115,7 +89,7 @@ def _chernoff(theorem: Theorem, question: Question) -> Choice:
 
 
 def _needs_coordinates(question: Question) -> str:
-    known = isinstance(question.spectra, LawSpectra)
+    known = question.spectra.groups is not None
     return "" if known else "a law with independent coordinates (from_law, or --law)"
 
 
@@ -132,6 +106,7 @@ METHODS: tuple[NormBound, ...] = (
         search=_chernoff,
         needs=_needs_a_line,
         martingale=True,
+        own_law=True,
     ),
     _Mixing(
         name="law_mixing",
@@ -139,6 +114,8 @@ METHODS: tuple[NormBound, ...] = (
         theorem=LAW_MIXING,
         search=_mixing,
         needs=_needs_coordinates,
+        competes=lambda question: bool(_needs_a_line(question)),  # there it is Chernoff's bound
         martingale=True,
+        own_law=True,
     ),
 )

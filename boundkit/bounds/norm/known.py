@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -24,7 +25,6 @@ from ...numerics.matrices.spectra import Spectrum
 from ...precision import in_turn
 from ...value import Value
 from .forms import BOUNDED_FORM, Form
-from .from_law import LawSpectra
 from .spectra import Spectra
 
 if TYPE_CHECKING:
@@ -115,8 +115,11 @@ class Known:
             stretch, notes = weights.spectrum.top, notes + m.notes
         if self.trace is not None:
             sigma = sigma.capped(as_fmpq(self.trace) * stretch)
-        spectra = Spectra(sigma, gram, self.form, metric is not None, notes, m)
-        return LawSpectra.of(spectra, self._coordinates_in(m)) if self.coordinates else spectra
+        groups = None
+        if self.coordinates:
+            groups = [group for group in Counter(self._coordinates_in(m)).items() if group[0].terms]
+            groups.sort(key=lambda group: -max(group[0].variance, group[0].scale ** 2))
+        return Spectra(sigma, gram, self.form, notes, m, groups)
 
     def _coordinates_in(self, metric: Matrix | None) -> Iterable[Coordinate]:
         """Those of a vector whose Euclidean norm is at least this one's norm in the metric."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from flint import fmpq
 
 from ...theorems.norm import bounded, glp23, mixing, rivals
-from . import anytime, bentkus, from_law, moments, sphere, tuning
+from . import bentkus, moments, sphere, tuning
 from .bound import NormBound
 from .forms import BOUNDED_FORM
 from .spectra import Question, Spectra
@@ -41,6 +41,23 @@ CHEBYSHEV = NormBound(
 )
 
 METHODS = (
+    bentkus.Bentkus(
+        name="bentkus",
+        description="Bentkus's inequality",
+        theorem=rivals.BENTKUS,
+        search=bentkus.search,
+        needs=_on_a_line,
+        martingale=True,
+        radial=True,
+    ),
+    moments.Moments(
+        name="moments",
+        description="boundkit, moment recursion",
+        theorem=bounded.MOMENTS,
+        search=moments.search,
+        martingale=True,
+        radial=True,
+    ),
     sphere.Sphere(
         name="sphere_mixing",
         description="boundkit, sphere mixing",
@@ -63,14 +80,6 @@ METHODS = (
         search=tuning.shifted_mixing,
         competes=_gaussian_can_win,
         martingale=True,
-    ),
-    moments.Moments(
-        name="moments",
-        description="boundkit, moment recursion",
-        theorem=bounded.MOMENTS,
-        search=moments.search,
-        martingale=True,
-        radial=True,
     ),
     NormBound(
         name="dimension_free",
@@ -138,15 +147,6 @@ METHODS = (
         theorem=rivals.MCDIARMID,
         search=tuning.direct,
     ),
-    bentkus.Bentkus(
-        name="bentkus",
-        description="Bentkus's inequality",
-        theorem=rivals.BENTKUS,
-        search=bentkus.search,
-        needs=_on_a_line,
-        martingale=True,
-        radial=True,
-    ),
     _Support(
         name="bound",
         description="B itself",
@@ -155,7 +155,13 @@ METHODS = (
         anytime=True,
         radial=True,
     ),
-    *from_law.METHODS,
-    *anytime.METHODS,
 )
-DESCRIPTIONS = {method.name: method.description for method in METHODS}
+
+
+def methods(*, every: bool) -> tuple[NormBound, ...]:
+    """Those above, or `every` one. The theorems for a law and for all n are slow to import."""
+    if not every:
+        return METHODS
+    from . import anytime, from_law
+
+    return (*METHODS, *from_law.METHODS, *anytime.METHODS)

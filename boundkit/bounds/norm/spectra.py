@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
 import numpy as np
 from flint import arb, fmpq
@@ -19,6 +20,9 @@ from ...precision import workprec
 from ...value import DEFAULT_DIGITS, Value
 from .forms import BOUNDED_FORM, GLP23_FORM, Form
 
+if TYPE_CHECKING:
+    from .walks import Groups
+
 SEARCH_BITS = 96
 _NEGLIGIBLE = fmpq(1, 2**8000)
 
@@ -30,9 +34,9 @@ class Spectra:
     given: Spectrum
     gram: Spectrum
     form: Form
-    in_metric: bool = False
     notes: tuple[str, ...] = ()
     metric: Matrix | None = None  # as it was read, before its variables are put in order
+    groups: Groups | None = None  # of a law with independent coordinates
 
     @cached_property
     def sigma(self) -> Spectrum:
@@ -83,6 +87,11 @@ class Spectra:
             gram = Spectrum([self.gram.top], repeats=m)
             self._splits[m] = Spectra(head, gram, self.conversion), rest
         return self._splits[m]
+
+    @property
+    def in_metric(self) -> bool:
+        """Whether the norm is that of a metric."""
+        return self.metric is not None
 
     @property
     def conversion(self) -> Form:
@@ -149,10 +158,6 @@ class Question:
     level: float | None = None
     anytime: bool = False  # at every n at once
     martingale: bool = False  # the hypothesis holds given the past, and nothing is independent
-
-    def at_level(self, level: float) -> Question:
-        """The question at δ = exp(-level), for tuning only."""
-        return replace(self, level=level)
 
     @cached_property
     def ell(self) -> arb:

@@ -12,7 +12,6 @@ from ...value import Value
 from .bound import NormBound
 from .comparison import Comparison
 from .forms import BOUNDED_FORM, GLP23_FORM
-from .methods import METHODS
 from .spectra import Question
 
 _DIGITS = 8
@@ -40,7 +39,7 @@ def paragraph(table: Comparison, digits: int) -> str:
     solution = table.solution
     if not 0 < solution["delta"] < 1:
         return _claim(table, digits)
-    [method] = (m for m in METHODS if m.name == table.method)
+    method = table.methods[table.method]
     method = (table.unknown == "delta" and method.for_tail) or method
     level = exact(solution["delta"], "the tail in a LaTeX statement")
     question = replace(table.question, n=solution["n"], delta=level)

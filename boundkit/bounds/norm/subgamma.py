@@ -1,8 +1,8 @@
 """`Subgamma`: how far the mean of n independent subgamma vectors can stray."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 from typing import Any, NoReturn, Self, TypedDict, Unpack
 
 import numpy as np
@@ -21,17 +21,14 @@ from ...numerics.inputs import (
 from ...value import DEFAULT_DIGITS, Value
 from ..method import applicable, ranked
 from . import solving, statement
-from .bound import NormBound
 from .broadcasting import Numbers, broadcast
 from .comparison import Comparison
 from .curves import Curves, curves
 from .forms import BERNSTEIN_FORM, GLP23_FORM
-from .from_law import METHODS as FROM_LAW
 from .known import Known
-from .methods import METHODS
+from .methods import methods
+from .solving import Offer, Size
 from .spectra import Question
-
-_INVERSES: dict[str, Callable[..., Any]] = {"delta": solving.tail, "n": solving.sample_size}
 
 
 class How(TypedDict, total=False):
@@ -186,37 +183,34 @@ class Subgamma:
     def __repr__(self) -> str:
         return f"<Subgamma in {self.dim} dimensions: {self.known.stated().form.words}>"
 
-    def _ask(self, how: How, **given: Any) -> dict[Known, tuple[list[NormBound], Question]]:
-        """The methods and the question, under each hypothesis that has a method to offer."""
+    def _offers(self, how: How, digits: int = DEFAULT_DIGITS) -> list[Offer]:
+        """Each method that applies, under each hypothesis that holds."""
         if unknown := how.keys() - How.__annotations__.keys():
             raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-        given |= {"anytime": bool(how.get("anytime")), "martingale": bool(how.get("martingale"))}
-        asked, refusal = {}, UnmetHypothesisError("no method applies to this question")
-        used = {view: view for view in (self.known, *self.known.views)}
-        if given["anytime"] or given["martingale"]:  # then a cap on the trace rules methods out
-            used |= {replace(x): replace(x, trace=None) for x in used if x.trace is not None}
-        for view, part in used.items():
-            question = Question(part.spectra(how.get("metric")), **given)
+        anytime, martingale = bool(how.get("anytime")), bool(how.get("martingale"))
+        name, digits = how.get("method"), digit_count(digits)
+        listed = methods(every=anytime or name is not None or self.known.law is not None)
+        views = [self.known, *self.known.views]
+        if anytime or martingale:  # then a cap on the trace rules methods out
+            views += [replace(view, trace=None) for view in views if view.trace is not None]
+        offers, refusal = [], UnmetHypothesisError("no method applies to this question")
+        for view in views:
+            spectra = view.spectra(how.get("metric"))
+            question = Question(spectra, digits=digits, anytime=anytime, martingale=martingale)
             try:
-                if methods := applicable(METHODS, question, how.get("method")):
-                    asked[view] = methods, question
+                found = applicable(listed, question, name)
             except UnmetHypothesisError as unmet:
-                refusal = unmet
-        if not asked:
+                found, refusal = [], unmet
+            offers += [Offer(name=x.name, bound=x, known=view, question=question) for x in found]
+        if not offers:
             raise refusal
-        if given["anytime"] and len(asked) > 1:
+        if anytime and len(views) > 1:
             # The least of two such radii would not hold at level δ, so choose without n and δ.
-            def usual_radius(view: Known) -> Value:
-                methods, question = asked[view]
-                usual = replace(question, n=1000, delta=Fraction(1, 1000), digits=DEFAULT_DIGITS)
-                return solving.radius(methods, usual)
-
-            chosen = min(asked, key=usual_radius)
-            for view in [view for view in asked if view is not chosen]:  # but for what is sure
-                methods, question = asked.pop(view)
-                if sure := [m for m in methods if m.sure_square(question.spectra) is not None]:
-                    asked[view] = sure, question
-        return asked
+            usual = [offer.at(digits=DEFAULT_DIGITS) for offer in offers]
+            chosen = solving.least(usual, Size(1000, Fraction(1, 1000))).offer.known
+            offers = [x for x in offers if x.known is chosen or x.sure_square is not None]
+        # The likeliest winners come first, which spares the others a search for their inverse.
+        return sorted(offers, key=lambda offer: listed.index(offer.bound))
 
     def radius(
         self,
@@ -230,17 +224,13 @@ class Subgamma:
 
         It is a `Value`. Arrays broadcast, and give an array of doubles that are rounded up.
         """
-        asked = self._ask(how, digits=digit_count(digits)).values()
-
-        def one(n: int, delta: Fraction) -> Value:
-            return min(solving.radius(ms, replace(q, n=n, delta=delta)) for ms, q in asked)
-
+        one = solving.radii(self._offers(how, digits))
         return broadcast(one, float, n=(n, count), delta=(delta, probability))
 
     def rough_radius(self, *, n: Number = 1, delta: Number, **how: Unpack[How]) -> float:
         """`radius` to about 13 digits, without its certificate: for plots and outer searches."""
-        asked = self._ask(how, n=count(n), delta=probability(delta)).values()
-        return min(float(each.tune(q).radius) for methods, q in asked for each in methods)
+        size = {"n": count(n), "delta": probability(delta)}
+        return min(float(offer.search(**size).radius) for offer in self._offers(how))
 
     def tail(
         self,
@@ -254,20 +244,15 @@ class Subgamma:
 
         It inverts `radius`, but for "glp23", which gives the sharper tail that Theorem 5.1 states.
         """
-        asked = self._ask(how, digits=digit_count(digits)).values()
-
-        def one(n: int, radius: Fraction) -> Value:
-            return min(solving.tail(ms, replace(q, n=n), radius) for ms, q in asked)
-
+        one = partial(solving.tail, self._offers(how, digits))
         return broadcast(one, float, n=(n, count), radius=(radius, nonnegative))
 
     def sample_size(self, *, radius: Numbers, delta: Numbers, **how: Unpack[How]) -> int | Any:
         """The least n at which the proven radius is at most `radius`: an int, or an array."""
-        asked = self._ask(how).values()
+        offers = self._offers(how)
 
         def one(radius: Fraction, delta: Fraction) -> int:
-            sizes = (solving.sample_size(ms, replace(q, delta=delta), radius) for ms, q in asked)
-            if (n := min(filter(None, sizes), default=None)) is None:
+            if (n := solving.sample_size(offers, radius, delta)) is None:
                 raise _out_of_reach()
             return n
 
@@ -288,25 +273,22 @@ class Subgamma:
         """
         given = read_question(n, delta, radius)
         [unknown] = {"n", "delta", "radius"} - given.keys()
-        others = {name: x for name, x in given.items() if name != "radius"}
-        asked = self._ask(how, **others, digits=digit_count(digits))
-        rows = [
-            (answer, name, view)
-            for view, (methods, question) in asked.items()
-            for name, answer in _answers(methods, question, unknown, given.get("radius")).items()
-            if answer is not None
-        ]
+        offers, rows = self._offers(how, digits), list[tuple[Any, Offer]]()
+        if unknown == "radius":
+            rows += ranked(offers, Size(**given)).values()
+        else:
+            solve: Any = solving.tail if unknown == "delta" else solving.sample_size
+            rows += [(x, each) for each in offers if (x := solve([each], **given)) is not None]
         if not rows:
             raise _out_of_reach()
         rows.sort(key=lambda row: row[0])
-        bounds: dict[str, Any] = {}
-        for answer, name, _ in rows:
-            bounds.setdefault(name, answer)
-        _, winner, view = rows[0]
-        known = self.known.stated(None if winner in (m.name for m in FROM_LAW) else view)
-        question = asked[view][1]
-        trace, top, ratio = question.spectra.summary(question.digits)
-        return Comparison(unknown, given, bounds, trace, top, ratio, known, question)
+        bounds, used = dict[str, Any](), {offer.name: offer.bound for _, offer in rows}
+        for answer, offer in rows:
+            bounds.setdefault(offer.name, answer)
+        best = rows[0][1].at(**{name: x for name, x in given.items() if name != "radius"})
+        known = self.known.stated(None if best.bound.own_law else best.known)
+        trace, top, ratio = best.question.spectra.summary(best.question.digits)
+        return Comparison(unknown, given, bounds, used, trace, top, ratio, known, best.question)
 
     def latex(
         self,
@@ -330,25 +312,10 @@ class Subgamma:
         **how: Unpack[How],
     ) -> Curves:
         """Each bound's radius as n or delta varies. `plots.norm.radius_figure` draws them."""
-        asked = self._ask(how, delta=probability(delta)).values()
-        first, *others = (curves(*each, count(n), against) for each in asked)
-        radii = {**first.radii}
-        for name, found in (pair for other in others for pair in other.radii.items()):
-            radii[name] = np.fmin(radii.get(name, found), found)
-        return replace(first, radii=radii, bounded=first.bounded or self.known.law is not None)
+        return curves(self._offers(how), count(n), probability(delta), against)
 
 
-def _answers(
-    methods: list[NormBound], question: Question, unknown: str, radius: Any
-) -> dict[str, Any]:
-    if unknown == "radius":
-        return {name: x.radius for name, x in ranked(methods, question).items()}
-    return {each.name: _INVERSES[unknown]([each], question, radius) for each in methods}
-
-
-def read_question(
-    n: Number | None, delta: Number | None, radius: Number | None
-) -> dict[str, int | Fraction]:
+def read_question(n: Number | None, delta: Number | None, radius: Number | None) -> dict[str, Any]:
     """The two given numbers, by name."""
     if delta is not None and radius is not None:
         if n is not None:

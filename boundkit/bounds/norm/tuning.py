@@ -60,10 +60,23 @@ def _asked(question: Question) -> dict[str, arb]:
     return {"n": arb(question.n), "delta": (-question.ell).exp()}
 
 
+def _given(theorem: Theorem, question: Question) -> Tape:
+    """The bound as a function of its free parameters."""
+    return bound_tape(theorem).given(**_asked(question), **_quantities(theorem, question))
+
+
 def direct(theorem: Theorem, question: Question) -> Choice:
     """A bound that takes the user's Σ as it is, and has no free parameter."""
-    tape = bound_tape(theorem).given(**_asked(question), **_quantities(theorem, question))
-    return Choice(tape()[0])
+    return Choice(_given(theorem, question)()[0])
+
+
+def _least_along(radius: Callable[[arb], arb], name: str, start: float, high: float) -> Choice:
+    """The best value of one positive parameter, whose logarithm starts at `start`."""
+    first = radius(_exp(start))
+    p, least = minimum(
+        lambda p: _log(radius(_exp(p)) / first), start, -_FAR, high, within=_AT_A_KINK
+    )
+    return Choice(first * _exp(least), {name: _exp(p)})
 
 
 def converted(theorem: Theorem, question: Question) -> Choice:
@@ -71,14 +84,9 @@ def converted(theorem: Theorem, question: Question) -> Choice:
     if (form := question.spectra.conversion) is GLP23_FORM:
         return direct(theorem, question)
     tape = bound_tape(theorem).given(**_asked(question))
-
-    def radius(p: float) -> arb:
-        return tape(**_quantities(theorem, question, _exp(p)))[0]
-
     start = _log(form.balance(100 * _gamma2(question) * (1 + question.ell)))
-    first, high = radius(start), _LOG_FAR if form is BOUNDED_FORM else _FAR
-    p, least = minimum(lambda p: _log(radius(p) / first), start, -_FAR, high, within=_AT_A_KINK)
-    return Choice(first * _exp(least), {"w": _exp(p)})
+    high = _LOG_FAR if form is BOUNDED_FORM else _FAR
+    return _least_along(lambda w: tape(**_quantities(theorem, question, w))[0], "w", start, high)
 
 
 def _first_u(question: Question) -> float:
@@ -88,14 +96,8 @@ def _first_u(question: Question) -> float:
 
 def bennett(theorem: Theorem, question: Question) -> Choice:
     """A bound for bounded vectors whose one parameter is u."""
-    tape = bound_tape(theorem).given(**_asked(question), **_quantities(theorem, question))
-
-    def radius(p: float) -> arb:
-        return tape(u=(u := _exp(p)), phi=BOUNDED_FORM.stretch(u))[0]
-
-    first = radius(start := _first_u(question))
-    p, least = minimum(lambda p: _log(radius(p) / first), start, -_FAR, _LOG_FAR, within=_AT_A_KINK)
-    return Choice(first * _exp(least), {"u": _exp(p)})
+    tape, start = _given(theorem, question), _first_u(question)
+    return _least_along(lambda u: tape(u=u, phi=BOUNDED_FORM.stretch(u))[0], "u", start, _LOG_FAR)
 
 
 def dimension_free(theorem: Theorem, question: Question) -> Choice:
@@ -105,7 +107,7 @@ def dimension_free(theorem: Theorem, question: Question) -> Choice:
     and its logit p stands for τ²/s.
     """
     sigma, b2 = question.spectra.sigma, arb(question.spectra.gram.top)
-    tape = bound_tape(theorem).given(**_asked(question), **_quantities(theorem, question))
+    tape = _given(theorem, question)
     usual = _log((sigma.rough_moment(1) + 2 * question.ell) / sigma.rough_moment(2))
 
     @cache

@@ -17,6 +17,7 @@ from ...numerics.balls import as_fmpq, ball
 from ...numerics.floats import Array, log_of
 from ...numerics.search import crossing, minimum
 
+# The cumulant functions of the coordinates that vary, by falling size, and how many have each.
 Groups = Sequence[tuple[Coordinate, int]]
 
 # Each length is tried with p = 1, and with the p at which the two limits on the height agree.

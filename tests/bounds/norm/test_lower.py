@@ -293,7 +293,7 @@ def test_a_huge_vector_is_not_sampled():
 
 def test_a_figure_shows_the_lower_bound():
     x, asked = vector("bounded", [2, 1], 4), {"n": 100, "delta": 0.01}
-    [axes] = radius_figure(x.curves(**asked), table := x.compare(**asked)).axes
+    [axes, _] = radius_figure(x.curves(**asked), table := x.compare(**asked)).axes
     [line] = [line for line in axes.lines if line.get_label() == "lower bound"]
     assert np.interp(100, *line.get_data()) == pytest.approx(float(table.lower_bound))
 
