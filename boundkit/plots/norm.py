@@ -44,7 +44,7 @@ def radius_figure(curves: Curves, table: Comparison | None = None) -> Figure:
     rivals.sort(key=lambda name: np.median(bounds[name] / best))
     for k, name in enumerate(rivals[:_MOST_RIVALS], 1):
         draw(bounds[name], f"C{k}", curves.published[name])
-    draw(gaussian, "k:", "normal approximation" if curves.bounded else "Gaussian floor")
+    draw(gaussian, "k:", "Gaussian floor" if curves.is_floor else "normal approximation")
     if table is not None and table.lower_bound is not None:
         lows = [table.lower_radius(n, delta) for n, delta in curves.points]
         draw(np.array(lows), "k--", "lower bound")

@@ -114,8 +114,7 @@ class Comparison(Displayed):
     @property
     def gaussian_floor(self) -> Value | int | None:
         """What no bound can beat. A Gaussian is not bounded, and need not be the known law."""
-        knows_more = self.known.law is not None or self.known.views
-        return None if self.form == "bounded" or knows_more else self.gaussian
+        return self.gaussian if self.known.admits_gaussian else None
 
     def _least(self, attained: Callable[[int, Fraction], Witness]) -> Witness:
         question, answer = self.question, self.answer

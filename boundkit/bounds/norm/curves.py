@@ -11,6 +11,7 @@ import numpy as np
 from ...errors import InputError, quoted
 from ...numerics.floats import Array, log_of
 from . import floor
+from .known import Known
 from .solving import Offer
 from .spectra import Question
 
@@ -31,11 +32,11 @@ class Curves:
     radii: Mapping[str, Array]
     n: int
     log10_delta: float
-    bounded: bool  # or else of a known law: then a Gaussian need not meet the hypothesis
+    is_floor: bool  # whether a Gaussian meets the hypothesis
     published: Mapping[str, str]
 
 
-def curves(offers: Sequence[Offer], n: int, delta: Fraction, against: str) -> Curves:
+def curves(known: Known, offers: Sequence[Offer], n: int, delta: Fraction, against: str) -> Curves:
     """Vary one of n and δ round the given ones."""
     level = log_of(delta) / math.log(10)
     if against == "n":
@@ -53,11 +54,10 @@ def curves(offers: Sequence[Offer], n: int, delta: Fraction, against: str) -> Cu
     for offer in offers:
         found = np.array([float(offer.search(n=k, delta=d).radius) for k, d in points])
         radii[offer.name] = np.fmin(radii.get(offer.name, found), found)
-    known, spectra = offers[0].known, offers[0].question.spectra
+    spectra = offers[0].question.spectra
     # The quantile for one vector gives those for every n.
     single = cache(lambda chance: floor.answer(Question(spectra, 1, chance, 6), "radius"))
     radii["gaussian"] = np.array([float(single(d) or "nan") / math.sqrt(k) for k, d in points])
     sources = {offer.name: offer.bound.description for offer in offers}
     published = {name: text for name, text in sources.items() if not text.startswith("boundkit")}
-    bounded = known.bound is not None or any(offer.known.law is not None for offer in offers)
-    return Curves(against, x, points, radii, n, level, bounded, published)
+    return Curves(against, x, points, radii, n, level, known.admits_gaussian, published)

@@ -90,6 +90,11 @@ class Known:
         return self.sigma.spectrum.size
 
     @property
+    def admits_gaussian(self) -> bool:
+        """Whether N(μ, Σ) surely meets all that is known."""
+        return self.bound is None and self.law is None and not self.views
+
+    @property
     def notes(self) -> tuple[str, ...]:
         """What was done about the rounding of Σ, and about a trace that is below that of Σ."""
         if self.trace is None:

@@ -190,12 +190,12 @@ class Subgamma:
         anytime, martingale = bool(how.get("anytime")), bool(how.get("martingale"))
         name, digits = how.get("method"), digit_count(digits)
         listed = methods(every=anytime or name is not None or self.known.law is not None)
-        views = [self.known, *self.known.views]
-        if anytime or martingale:  # then a cap on the trace rules methods out
-            views += [replace(view, trace=None) for view in views if view.trace is not None]
+        views = [(view, view) for view in (self.known, *self.known.views)]
+        if anytime or martingale:  # then a cap on the trace rules methods out, so try without too
+            views += [(replace(x), replace(x, trace=None)) for x, _ in views if x.trace is not None]
         offers, refusal = [], UnmetHypothesisError("no method applies to this question")
-        for view in views:
-            spectra = view.spectra(how.get("metric"))
+        for view, used in views:
+            spectra = used.spectra(how.get("metric"))
             question = Question(spectra, digits=digits, anytime=anytime, martingale=martingale)
             try:
                 found = applicable(listed, question, name)
@@ -312,7 +312,7 @@ class Subgamma:
         **how: Unpack[How],
     ) -> Curves:
         """Each bound's radius as n or delta varies. `plots.norm.radius_figure` draws them."""
-        return curves(self._offers(how), count(n), probability(delta), against)
+        return curves(self.known, self._offers(how), count(n), probability(delta), against)
 
 
 def read_question(n: Number | None, delta: Number | None, radius: Number | None) -> dict[str, Any]:

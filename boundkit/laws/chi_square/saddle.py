@@ -39,7 +39,7 @@ class WeightedSum:
 
     def slopes(self, gap: float) -> Array:
         """The sᵢ, each to a share of 3 units."""
-        return self.weights / (gap + (self.top - self.weights))
+        return np.asarray(self.weights / (gap + (self.top - self.weights)))
 
     def _saddle(self, p: float) -> tuple[float, float, float]:
         """At the gap eᵖ: θ, the ξ for which 0 is the saddle point, and the width of the peak."""

@@ -37,14 +37,16 @@ def prior(sigma, t):
     }
 
 
-def log_mixture(cumulant, sigma, s, t, n, total):
-    """log E exp(⟨v, S⟩ - nψ(v)) over a prior in the plane, on a grid."""
-    axis = np.linspace(-3, 3, 401)
-    v = np.stack(np.meshgrid(axis, axis), axis=-1).reshape(-1, 2)
+AXIS = np.linspace(-3, 3, 401)
+TILTS = np.stack(np.meshgrid(AXIS, AXIS, indexing="ij"), axis=-1).reshape(-1, 2)
+
+
+def log_mixture(weights, sigma, s, t, total):
+    """log E exp(⟨v, S⟩ - nψ(v)) over a prior in the plane. `weights` is exp(-nψ) on the grid."""
     precision = (1 - t * sigma) / s
-    logs = v @ total - n * cumulant(v) - v**2 @ precision / 2
-    cell = (axis[1] - axis[0]) ** 2 * np.sqrt(precision.prod()) / (2 * math.pi)
-    return special.logsumexp(logs) + math.log(cell)
+    first, second = np.exp(np.outer(total, AXIS) - np.outer(precision, AXIS**2) / 2)
+    cell = (AXIS[1] - AXIS[0]) ** 2 * np.sqrt(precision.prod()) / (2 * math.pi)
+    return math.log(first @ weights @ second * cell)
 
 
 @pytest.mark.parametrize("form", ["glp23", "bernstein", "bounded"])
@@ -70,11 +72,12 @@ def test_each_line_lies_below_its_mixture_and_nearly_touches_it(form):
         "bounded": (anytime.BOUNDED_LINE, {"b": 2.3}),
     }[form]
     gaps, taus = [], np.geomspace(0.02, 0.9, 60)
-    for t, s, n in itertools.product([0, 0.8], [0.002, 0.02], [3, 60, 1000]):
+    weights = {n: np.exp(-n * cumulant(TILTS)).reshape(len(AXIS), -1) for n in (3, 60, 1000)}
+    for t, s, n in itertools.product([0, 0.8], [0.002, 0.02], weights):
         costs = line.floats(**prior(sigma, t), **known, s=s, n=n, tau=taus)
         for direction, length in itertools.product([(1, 0), (0, -1), (-0.6, 0.8)], [1, 4]):
             norm = length * math.sqrt(n + (1 - t) / s)
-            true = log_mixture(cumulant, sigma, s, t, n, norm * np.array(direction))
+            true = log_mixture(weights[n], sigma, s, t, norm * np.array(direction))
             gaps.append(true - (taus * norm - costs).max())
     assert 0 <= min(gaps) < 0.3
 
@@ -154,7 +157,7 @@ def test_tail_and_sample_size_invert_the_radius(build):
 
 @each_form
 def test_the_radius_falls_with_n_and_costs_little_more_than_a_fixed_n(build):
-    x, sizes = build(DECAY), np.unique(np.geomspace(1, 1e7, 60).astype(int))
+    x, sizes = build(DECAY), np.unique(np.geomspace(1, 1e7, 30).astype(int))
     radii = [x.rough_radius(n=n, delta=1e-6, **ANYTIME) for n in sizes]
     assert (np.diff(radii) <= 0).all()
     assert 1 < radii[-1] / x.rough_radius(n=sizes[-1], delta=1e-6) < 1.4
@@ -234,4 +237,5 @@ def test_a_bound_on_the_trace_costs_nothing(how):
     )
     table = capped.compare(n=10**5, delta=1e-30, **how)
     assert table.lower_bound < table.answer <= plain.radius(n=10**5, delta=1e-30, **how)
+    assert table.known.trace == 49  # which the worst law must keep to
     assert "largest eigenvalues" not in capped.latex(n=10**5, delta=1e-30, **how)

@@ -19,6 +19,21 @@ def test_arrays_broadcast_and_round_up():
         assert single.upper <= radii[i, j] <= single.upper * (1 + 1e-15)
 
 
+@pytest.mark.parametrize(
+    ("x", "winners"),
+    [
+        (bk.Subgamma.from_bounded(covariance=1 / np.arange(1, 201), bound=9), 3),
+        (bk.Subgamma.from_law("bernoulli(0.3)"), 2),
+    ],
+)
+def test_an_array_follows_the_lead_from_one_bound_to_another(x, winners):
+    sizes, levels = [3, 10**5, 1, 40, 3, 1000], [0.3, 1e-9]
+    radii = x.radius(n=np.array(sizes)[:, None], delta=levels)
+    tables = [x.compare(n=n, delta=delta) for n in sizes for delta in levels]
+    assert radii.ravel().tolist() == [float(table.answer) for table in tables]
+    assert len({table.method for table in tables}) >= winners
+
+
 def test_a_tail_below_every_double_stays_positive():
     tails = X.tail(n=[1, 10**6], radius=(20, 20))
     assert tails.tolist() == [float(X.tail(radius=20)), 5e-324]

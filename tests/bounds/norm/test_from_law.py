@@ -44,13 +44,16 @@ def test_on_the_line_the_tail_is_at_most_chernoffs(text, n, radius):
 def test_mixing_is_as_good_as_with_random_signs(text, n, d):
     k, high = CUMULANTS[text]
 
-    def with_signs(m, a):
-        j = np.arange(m + 1)
-        log_n = d * special.logsumexp(n * k(a * (2 * j / m - 1)) + stats.binom.logpmf(j, m, 0.5))
-        h = (log_n + math.log(1e5)) / m
-        return m / (a * n) * (h + math.log1p(math.sqrt(-math.expm1(-2 * h))))
+    def with_signs(m):
+        steps, logs = np.linspace(-1, 1, m + 1), stats.binom.logpmf(np.arange(m + 1), m, 0.5)
 
-    signs = min(least(lambda a, m=m: with_signs(m, a), high) for m in [*range(1, 40), 100, 400])
+        def radius(a):
+            h = (d * np.logaddexp.reduce(n * k(a * steps) + logs) + math.log(1e5)) / m
+            return m / (a * n) * (h + math.log1p(math.sqrt(-math.expm1(-2 * h))))
+
+        return least(radius, high)
+
+    signs = min(map(with_signs, [*range(1, 40), 100, 400]))
     assert from_law(text, dim=d).radius(n=n, delta=1e-5) <= signs * 1.001
 
 
@@ -64,17 +67,15 @@ def exact_tail(squares, masses, radius):
 def test_exact_tails_of_unlike_coordinates_stay_below_delta(n, delta, metric):
     x = from_law(bk.Product(["poisson(0.5)", stats.binom(2, 0.1), "bernoulli(0.5)"]))
     sums = [stats.poisson(n / 2), stats.binom(2 * n, 0.1), stats.binom(n, 0.5)]
-    counts = np.ix_(*[np.arange(70)] * 3)
+    counts = np.ix_(np.arange(70), np.arange(2 * n + 1), np.arange(n + 1))
     masses = math.prod(law.pmf(k) for law, k in zip(sums, counts, strict=True))
     squares = sum(
         m * ((k - p.mean()) / n) ** 2 for m, p, k in zip(metric, sums, counts, strict=True)
     )
-    for method in (None, "law_mixing", "sphere_mixing"):
-        radius = float(x.radius(n=n, delta=delta, metric=metric, method=method))
-        assert exact_tail(squares, masses, radius) <= delta
-    assert (
-        exact_tail(squares, masses, 0.4 * float(x.radius(n=n, delta=delta, metric=metric))) > delta
-    )
+    bounds = x.compare(n=n, delta=delta, metric=metric).bounds
+    assert bounds.keys() > {"law_mixing", "sphere_mixing"}
+    assert exact_tail(squares, masses, best := float(min(bounds.values()))) <= delta
+    assert exact_tail(squares, masses, 0.4 * best) > delta
 
 
 @pytest.mark.parametrize(("trials", "n"), [(1, 5), (7, 3), (2, 100)])

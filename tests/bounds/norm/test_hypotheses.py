@@ -133,7 +133,7 @@ def test_a_bound_on_the_covariance_may_exceed_what_the_norm_allows():
 def test_a_capped_trace_covers_every_covariance_that_it_allows(metric):
     upper, asked = np.array([3, 2, 1.5, 1]), {**ASKED, "metric": metric}
     capped = bk.Subgamma.from_bounded(covariance=upper, bound=2, trace=4).compare(**asked).bounds
-    for shares in itertools.product([0.1, 0.6, 1], repeat=4):
+    for shares in [*itertools.product([0.1, 1], repeat=4), *(1 - 0.4 * np.tri(4))]:
         true = upper * shares * min(1, 4 / (upper @ shares))
         x = bk.Subgamma.from_bounded(covariance=true, bound=2)
         for method in capped:

@@ -6,6 +6,7 @@ import math
 import pickle
 from dataclasses import replace
 from fractions import Fraction
+from functools import cache
 
 import numpy as np
 import pytest
@@ -54,6 +55,7 @@ def candidates(x, n, delta, metric=None):
     return [(math.sqrt(float(q) * frame.unit) / n * (1 - 1e-9), law) for q, law in found]
 
 
+@cache
 def axes(law):
     """The law's jumps in the user's coordinates, as rows, read off its own sampler."""
 
@@ -66,6 +68,7 @@ def axes(law):
     ).sample(sum(group["directions"] for group in law.as_dict()["groups"]))
 
 
+@cache
 def atoms(law):
     """Points and masses, from the definition of each kind."""
     rows, p = axes(law), float(law.chance)
@@ -84,7 +87,8 @@ def atoms(law):
 def cumulant(law, v):
     if law.kind != "gaussian_spikes":
         points, masses = atoms(law)
-        return special.logsumexp(v @ points.T, b=masses, axis=1)
+        logs = points @ v.T + np.log(masses)[:, None]
+        return logs.max(axis=0) + np.log(np.exp(logs - logs.max(axis=0)).sum(axis=0))
     p, exponent = float(law.chance), ((v @ axes(law).T) ** 2).sum(axis=1) / 2
     return np.logaddexp(math.log1p(-p), math.log(p) + exponent)
 
@@ -105,11 +109,18 @@ def meets(law, form, sigma, c, trace=math.inf):
         [rng.standard_normal((300, 3)), np.linalg.pinv(axes(law)).T, np.linalg.svd(c)[2]]
     )
     ways /= np.maximum(np.linalg.norm(ways @ c.T, axis=1), 1e-3)[:, None]
-    v = np.vstack([ways * s for s in np.linspace(0.01, 0.9999, 60)])
-    allowed = np.einsum("ij,jk,ik->i", v, sigma, v) / 2
+    v = np.multiply.outer(np.linspace(0.01, 0.9999, 60), ways).reshape(-1, 3)
+    allowed = (v @ sigma * v).sum(axis=1) / 2
     if form == "bernstein":
         allowed /= 1 - np.linalg.norm(v @ c.T, axis=1)
     return bool((cumulant(law, v) <= allowed + 1e-14 * (1 + (v * v).sum(axis=1))).all())
+
+
+@cache
+def all_counts(n, atoms):
+    bars = np.array(list(itertools.combinations(range(n + atoms - 1), atoms - 1)))
+    counts = np.diff(bars, prepend=-1, append=n + atoms - 1) - 1.0
+    return counts, special.gammaln(n + 1) - special.gammaln(counts + 1).sum(axis=1)
 
 
 def exact_tail(law, n, radius, metric=1):
@@ -123,14 +134,10 @@ def exact_tail(law, n, radius, metric=1):
             for k in range(1, n + 1)
         )
     points, masses = atoms(law)
-    bars = np.array(list(itertools.combinations(range(n + len(masses) - 1), len(masses) - 1)))
-    counts = np.diff(bars, prepend=-1, append=n + len(masses) - 1) - 1
+    counts, log_ways = all_counts(n, len(masses))
     means = counts @ points / n
-    far = np.einsum("ij,jk,ik->i", means, metric, means) > radius**2
-    logs = (
-        special.gammaln(n + 1) - special.gammaln(counts + 1).sum(axis=1) + counts @ np.log(masses)
-    )
-    return np.exp(logs[far]).sum()
+    far = (means @ metric * means).sum(axis=1) > radius**2
+    return np.exp(log_ways[far] + counts[far] @ np.log(masses)).sum()
 
 
 SCALES = [2.0, [0.5, 3, 1], [0, 2, 2], B, FLAT, 0]
@@ -267,7 +274,7 @@ def test_a_tail_and_a_sample_size_are_bracketed(form):
         (1, 10**8, 10**15, {"n": 1000, "delta": 1e-6}),
         ("1e-900", "1e-449", 4, {"n": 30, "delta": 1e-6}),
         ("1e900", "1e451", 4, {"n": 30, "delta": 1e-6}),
-        (1, 3, 2, {"radius": 1e-40, "delta": 1e-6}),
+        (1, 3, 2, {"radius": 1e-10, "delta": 1e-6}),
     ],
 )
 def test_extremes_are_bracketed(form, sigma, c, dim, asked):

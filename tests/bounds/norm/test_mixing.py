@@ -29,6 +29,7 @@ def worst_tail(sigma, c, radius):
         b_ub=np.ones(len(tilts)),
         A_eq=np.ones((1, len(points))),
         b_eq=[1],
+        options={"presolve": False},
     )
     return -best.fun
 

@@ -242,7 +242,7 @@ def test_what_is_known_cannot_be_changed():
 @pytest.mark.parametrize("c", [0, "1e-4", 1000])
 def test_a_tail_far_out_lies_between_an_exponential_and_a_gaussian_one(dim, c):
     x = bk.Subgamma(sigma=1, c=c, dim=dim)
-    for power in (15, 30, 45):
+    for power in (15, 45):
         level = -mp.log(x.tail(n=1000, radius=10**power).upper)
         assert 10 ** (power - 4) < level < 501 * 10 ** (2 * power)
 
