@@ -1,7 +1,6 @@
 """The radius that holds at every n at once."""
 
 import itertools
-import math
 
 import numpy as np
 from scipy import stats
@@ -9,7 +8,7 @@ from scipy import stats
 import boundkit as bk
 
 from .harness import Case, Finding
-from .norm_settings import BERNSTEIN, BOUNDED, GLP23, Setting
+from .norm_settings import BERNSTEIN, BOUNDED, GLP23, grid
 
 ASKED = {"n": 10_000, "delta": 1e-9}
 
@@ -35,12 +34,7 @@ HELD_OUT = (
 
 
 def settings(form, spectra, scales, bounds, sizes, deltas):
-    ratios, unit = (bounds, np.sum) if form == "bounded" else (scales, np.max)
-    grid = itertools.product(spectra.items(), ratios, sizes, deltas)
-    return [
-        Setting(name, sigma, form, ratio * math.sqrt(unit(sigma)), n, delta)
-        for (name, sigma), ratio, n, delta in grid
-    ]
+    return grid(form, spectra, bounds if form == "bounded" else scales, sizes, deltas)
 
 
 def price(name, group, most=None):
@@ -79,9 +73,9 @@ def cases(scale):
 
 
 def findings():
-    for form, (name, grid) in itertools.product(
+    for form, (name, axes) in itertools.product(
         ("glp23", "bernstein", "bounded"), {"tuned": TUNED, "held out": HELD_OUT}.items()
     ):
-        yield price(f"{form}, {name}", settings(form, *grid), 1.2 if form == "glp23" else None)
+        yield price(f"{form}, {name}", settings(form, *axes), 1.2 if form == "glp23" else None)
     for group in (GLP23, BERNSTEIN, BOUNDED):
         yield price(f"{group[0].form}, where C or B often binds", group)

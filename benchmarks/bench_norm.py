@@ -118,6 +118,21 @@ def spectrum_cases(size, seconds):
     yield Case(f"compare, {where}", lambda: x().compare(**ASKED))
 
 
+def array_cases():
+    sigma, sizes = 1 / np.arange(1, 201), np.geomspace(10, 10**6, 1000).round()
+    for name, x in {
+        "Bernstein form": bk.Subgamma(sigma=sigma, c=1),
+        "bounded": bk.Subgamma.from_bounded(covariance=sigma, bound=12),
+    }.items():
+        yield Case(
+            f"radius at 1000 values of n, {name}",
+            lambda x=x: x.radius(n=sizes, delta=1e-6),
+            "a call for each",
+            lambda x=x: [x.radius(n=n, delta=1e-6) for n in sizes],
+            speedup=2,
+        )
+
+
 def dense_cases(d):
     root, c = np.random.default_rng(0).normal(size=(2, d, d))
     sigma, symmetric = root @ root.T, c + c.T
@@ -207,6 +222,7 @@ def cases(scale):
         lambda: bk.Subgamma.from_glp23(sigma=1, c=1, dim=10**9).radius(**ASKED),
         seconds=0.02,
     )
+    yield from array_cases()
     yield from chi_square_cases()
     yield from command_cases()
 

@@ -50,7 +50,7 @@ class Setting(NamedTuple):
         return f"{self.spectrum}, {self.form} {self.scale:.3g}, n = {self.n}, δ = {self.delta:g}"
 
 
-def _settings(form, spectra, ratios, sizes, deltas):
+def grid(form, spectra, ratios, sizes, deltas):
     """The ratios are B/√Tr Σ for bounded vectors, and c/√‖Σ‖ for the others."""
     unit = np.sum if form == "bounded" else np.max
     return [
@@ -61,16 +61,13 @@ def _settings(form, spectra, ratios, sizes, deltas):
     ]
 
 
-BOUNDED = _settings("bounded", SPECTRA, (1.5, 5, 30), (30, 1000, 10**5), (1e-2, 1e-9))
+BOUNDED = grid("bounded", SPECTRA, (1.5, 5, 30), (30, 1000, 10**5), (1e-2, 1e-9))
 GLP23, BERNSTEIN = (
-    _settings(form, SPECTRA, (0.3, 3), (1, 30, 10**4), (1e-2, 1e-9))
-    for form in ("glp23", "bernstein")
+    grid(form, SPECTRA, (0.3, 3), (1, 30, 10**4), (1e-2, 1e-9)) for form in ("glp23", "bernstein")
 )
 
-HELD_OUT_BOUNDED = _settings(
-    "bounded", HELD_OUT_SPECTRA, (1.2, 3, 15), (50, 3000, 10**6), (0.05, 1e-6)
-)
+HELD_OUT_BOUNDED = grid("bounded", HELD_OUT_SPECTRA, (1.2, 3, 15), (50, 3000, 10**6), (0.05, 1e-6))
 HELD_OUT_GLP23, HELD_OUT_BERNSTEIN = (
-    _settings(form, HELD_OUT_SPECTRA, (0.5, 2), (3, 100, 3000), (0.05, 1e-6))
+    grid(form, HELD_OUT_SPECTRA, (0.5, 2), (3, 100, 3000), (0.05, 1e-6))
     for form in ("glp23", "bernstein")
 )
