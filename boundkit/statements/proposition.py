@@ -16,7 +16,7 @@ from ..symbolic.layout import display
 from ..symbolic.parser import listed
 from ..symbolic.parser_tree import Chain
 from ..symbolic.printing import latex, text
-from ..symbolic.symbols import SIGNS, assumes_only, delta, error, radius, symbols_of
+from ..symbolic.symbols import SIGNS, assumes_only, delta, error, hold, radius, symbols_of
 from ..symbolic.typed import latex_of, statement_of, typed
 from ..value import Side
 from . import conditions
@@ -32,7 +32,7 @@ SIDES: dict[Form, Side] = {
     "equal": None,
 }
 _TEXT = {
-    "radius": "with probability at least 1 - {delta}:  {subject} <= {bound}",
+    "radius": "with probability at least {chance}:  {subject} <= {bound}",
     "tail": "P({subject} > {radius}) <= {bound}",
     "upper": "{subject} <= {bound}",
     "lower": "{subject} >= {bound}",
@@ -45,8 +45,10 @@ _LATEX = {
     "lower": r"{subject} \ge {bound}",
     "equal": r"{subject} = {bound}",
 }
-_CHANCE = {"radius": "1 - {delta}"}
 _WIDTH, _CITATION_WIDTH = 100, 60
+_FORMULAS = textwrap.TextWrapper(
+    _WIDTH, " " * 4, " " * 8, break_long_words=False, break_on_hyphens=False
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -134,17 +136,14 @@ class Proposition:
         first, last = (map(conditions.ranges, x) for x in (self.parameters.values(), self.where))
         return [*chain(*first), *self.assumes, *chain(*last)]
 
-    def _claim(self, forms: dict[str, str], show: Callable[[Any], str]) -> str:
-        def shared(symbol: sympy.Symbol) -> str:
-            x = self.shared(symbol)
-            return f"({show(x)})" if x.doit().is_Add or x.has(typed) else show(x)
+    @property
+    def _chance(self) -> sympy.Expr:
+        return sympy.Add(1, -hold(self.shared(delta)), evaluate=False)
 
-        return forms[self.form].format(
-            subject=show(self.subject),
-            bound=show(self.bound),
-            delta=shared(delta),
-            radius=shared(radius),
-        )
+    def _claim(self, forms: dict[str, str], show: Callable[[Any], str]) -> str:
+        parts = {"subject": self.subject, "bound": self.bound, "radius": self.shared(radius)}
+        shown = {name: show(x) for name, x in (parts | {"chance": self._chance}).items()}
+        return forms[self.form].format(**shown)
 
     def _condition_text(self, condition: Any) -> str:
         """One hypothesis, with the abbreviations that it uses spelled out after it."""
@@ -158,10 +157,11 @@ class Proposition:
     def text(self) -> str:
         """The setting, the claim, the hypotheses, and the meaning of each symbol."""
         lines = [f"{self.name} ({self.source})", *textwrap.wrap(self.setting, _WIDTH), ""]
-        lines.append(f"    {self._claim(_TEXT, text)}")
-        lines += [f"    where {chain.text().replace('==', '=')}" for chain in self.declarations]
-        lines += [f"    where {short} = {text(meaning)}" for short, meaning in self.where.items()]
-        lines += [f"    provided {text(condition)}" for condition in self.assumes]
+        formulas = [self._claim(_TEXT, text)]
+        formulas += [f"where {chain.text().replace('==', '=')}" for chain in self.declarations]
+        formulas += [f"where {short} = {text(meaning)}" for short, meaning in self.where.items()]
+        formulas += [f"provided {text(condition)}" for condition in self.assumes]
+        lines += map(_FORMULAS.fill, formulas)
         described = [
             s for s in (self.subject, *self.parameters.values()) if getattr(s, "meaning", "")
         ]
@@ -176,7 +176,7 @@ class Proposition:
         """The statement and its citation as one display, in lines that fit an article."""
         defined = [latex_of(chain, self._parts) for chain in self.declarations]
         defined += [f"{latex(short)} = {latex(x)}" for short, x in self.where.items()]
-        chance = [self._claim(_CHANCE, latex)] if self.form == "radius" else []
+        chance = [latex(self._chance)] if self.form == "radius" else []
         clauses = {
             "with probability at least": chance,
             "where": defined,

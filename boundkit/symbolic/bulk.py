@@ -22,21 +22,21 @@ from .systems import FLOATS, Arithmetic
 BLOCK = 1 << 15
 Range = tuple[Any, Any] | None
 
+_ORDERS: set[Any] = {np.less, np.less_equal, np.greater, np.greater_equal}
+_LOGICAL = _ORDERS | {np.equal, np.not_equal, np.bitwise_and, np.bitwise_or}
 # Rounding keeps each of these monotone in each operand, so its extremes lie at corners.
-_MONOTONE = {np.add, np.multiply, np.divide, np.square, np.sqrt, np.abs, np.maximum, np.minimum}
-_MONOTONE |= {np.floor, np.ceil, np.less, np.less_equal, np.greater, np.greater_equal}
+_MONOTONE = _ORDERS | {np.add, np.multiply, np.divide, np.square, np.sqrt, np.abs}
+_MONOTONE |= {np.maximum, np.minimum, np.floor, np.ceil}
 _NEARLY_MONOTONE = {np.log, np.log1p, np.exp, np.expm1, np.power}  # up to a few last places
 _SLACK, _TINY = 2.0**-40, 2.0**-1000
 _TURNS_AT_ZERO = {np.divide: 1, np.square: 0, np.abs: 0, np.power: 0}  # in this operand
-_LOGICAL = {np.less, np.less_equal, np.greater, np.greater_equal, np.equal, np.not_equal}
-_LOGICAL |= {np.bitwise_and, np.bitwise_or}
 
 
 @dataclass(eq=False)
 class _Pending(NDArrayOperatorsMixin):
     """An `array` that is known, or else a step that is still to be taken at every point."""
 
-    plan: _Schedule
+    schedule: _Schedule
     range: Range
     array: Any = None
     function: Any = None
@@ -44,7 +44,7 @@ class _Pending(NDArrayOperatorsMixin):
     ndim = 1
 
     def __array_ufunc__(self, function: np.ufunc, method: str, *operands: Any, **_: Any) -> Any:
-        return self.plan.apply(function, *operands)
+        return self.schedule.apply(function, *operands)
 
 
 @dataclass
@@ -76,16 +76,17 @@ class _Schedule:
         """The result, unless a condition fails somewhere or a value is nan."""
         slots, calls, inputs = self._program(result, conditions)
         out = np.empty(self.shape)
+        access: Any = [["writeonly"], *(["readonly"] for _ in inputs)]
         with np.nditer(
             [out, *inputs.values()],
             flags=["external_loop", "buffered"],
-            op_flags=[["writeonly"], *(["readonly"] for _ in inputs)],
+            op_flags=access,
             op_dtypes=[float, *(_as_operand(x.flat[0]).dtype for x in inputs.values())],
             buffersize=BLOCK,
         ) as blocks:
             size, views = BLOCK, slots.copy()
-            for block in blocks:
-                block = block if inputs else (block,)
+            for each in blocks:
+                block: Any = each if inputs else [each]
                 if len(block[0]) != size:
                     size = len(block[0])
                     views = {key: x[:size] if x.ndim else x for key, x in slots.items()}
@@ -136,18 +137,18 @@ def in_blocks(
 
     It is None also if an entry of the arrays is not finite, or a value is nan.
     """
-    plan = _Schedule(shape)
-    values = {name: plan.known(x) for name, x in arrays.items()}
+    schedule = _Schedule(shape)
+    values = {name: schedule.known(x) for name, x in arrays.items()}
     if not all(map(_range, values.values())):
         return None
-    later = replace(FLOATS, route=lambda x: (f := FLOATS.route(x)) and partial(plan.apply, f))
+    later = replace(FLOATS, route=lambda x: (f := FLOATS.route(x)) and partial(schedule.apply, f))
     result, *conditions = formulas(values, later)
     doubtful = [x for x in conditions if _range(x) != (True, True)]
     if any(not isinstance(x, _Pending) or x.array is not None for x in doubtful):
         return None
     if not isinstance(result, _Pending) or result.array is not None:
-        result = plan.step(np.add, result, 0.0)
-    return plan.run(result, doubtful)
+        result = schedule.step(np.add, result, 0.0)
+    return schedule.run(result, doubtful)
 
 
 def _as_operand(x: Any) -> Any:

@@ -95,7 +95,8 @@ def _broken(tex: str, room: float, breaks: Sequence[str] = _BREAKS) -> list[str]
         return [first, *(rf"\qquad {row}" for row in rest)]
     if not parts:
         return [tex] if _FACTORS in breaks else _broken(tex, room, [_FACTORS])
-    rows, is_full = [], True
+    rows: list[str] = []
+    is_full = True
     for part in parts:
         # A part that needs several rows starts its own, unless this one has hardly begun.
         left = 0 if is_full else room - width(rows[-1])

@@ -1,63 +1,55 @@
-"""Expressions as plain text and as LaTeX."""
+"""SymPy expressions as plain text and as LaTeX, by way of the typed tree."""
 
-import re
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 import sympy
-from sympy.printing.precedence import PRECEDENCE
-from sympy.printing.str import StrPrinter
 
 from ..errors import InputError
-from .functions import FUNCTIONS
 from .parser_tree import Chain, Node
 from .symbols import hold
-from .typed import OPERATORS, TypedReader, latex_of, statement_of, typed
+from .typed import OPERATORS, TypedReader, latex_of
 from .typesetting import bracketed
 from .typesetting import latex_number as latex_number
 
-_RENAMED = {f.sympy: name for name, f in FUNCTIONS.items() if f.sympy not in f.spellings}
-
-
-class _Text(StrPrinter):  # type: ignore[misc]
-    def _print_hold(self, expr: hold) -> str:
-        return expr.decimal or str(self._print(expr.args[0]))
-
-    def parenthesize(self, item: Any, level: int, strict: bool = False) -> str:
-        if isinstance(item, hold) and item.args[0].is_positive and item.decimal:
-            level = PRECEDENCE["Lambda"]
-        elif isinstance(item, hold) and level == PRECEDENCE["Add"]:
-            level = PRECEDENCE["Mul"]  # SymPy ranks a negative product as a sum
-        return str(super().parenthesize(item, level, strict))
-
 
 class _Shown(TypedReader):
-    """Leaves to SymPy's printer what the typed tree lacks, or would restate."""
+    """What the typed tree lacks, or would restate, is a leaf that SymPy's `printer` writes."""
+
+    def __init__(self, printer: Callable[[Any], str]) -> None:
+        super().__init__()
+        self.printer = printer
+
+    def chain(self, expr: Any) -> Chain:
+        sides, relations = (expr.args, (expr.rel_op,)) if expr.is_Relational else ((expr,), ())
+        return Chain(tuple(map(self.read, sides)), relations)
 
     def read(self, expr: Any, depth: int = 0) -> Node:
+        if expr.is_Pow and expr.exp.is_Rational and expr.exp < 0:
+            return self.product(expr, depth)
         if not (expr.is_Float or isinstance(expr, OPERATORS)):
             with suppress(InputError):
                 return super().read(expr, depth)
-        tex = sympy.latex(expr.replace(hold, lambda inner: inner))
-        return Node("tex", label=tex)
+        if expr.is_Number and expr.is_extended_negative:
+            return Node("neg", (self.read(-expr),))
+        leaf = Node("printed", label=self.printer(expr.replace(hold, lambda inner: inner)))
+        return leaf if expr.is_Symbol or expr.is_Function or expr.is_Float else Node("+", (leaf,))
 
     def product(self, expr: Any, depth: int) -> Node:
         """SymPy has forgotten the order of the factors, so numbers go first."""
-        return super().product(sympy.Mul(*expr.as_ordered_factors(), evaluate=False), depth)
+        return super().product(sympy.Tuple(*expr.as_ordered_factors()), depth)
 
 
 def text(expr: sympy.Basic) -> str:
     """Plain text, in the notation that `boundkit prove` reads."""
-    if expr.is_Relational and expr.has(typed):
-        return statement_of(expr).claim.text()
-    printed = str(_Text().doprint(expr)).replace("**", "^")
-    return re.sub(r"\w+(?=\()", lambda call: _RENAMED.get(call[0], call[0]), printed)
+    if isinstance(expr, sympy.And | sympy.Or):
+        return "(" + f" {type(expr).__name__.lower()} ".join(map(text, expr.args)) + ")"
+    return _Shown(str).chain(expr).text().replace("**", "^")
 
 
 def latex(expr: sympy.Basic) -> str:
     """LaTeX for math mode, on one line. It needs amsmath and amssymb."""
     if isinstance(expr, sympy.And | sympy.Or):
-        word = type(expr).__name__.lower()
-        return bracketed(rf" \text{{ {word} }} ".join(map(latex, expr.args)))
-    sides, relations = (expr.args, (expr.rel_op,)) if expr.is_Relational else ((expr,), ())
-    return latex_of(Chain(tuple(map(_Shown().read, sides)), relations), [expr])
+        return bracketed(rf" \text{{ {type(expr).__name__.lower()} }} ".join(map(latex, expr.args)))
+    return latex_of(_Shown(sympy.latex).chain(expr), [expr])

@@ -71,9 +71,7 @@ class hold(sympy.Expr):  # type: ignore[misc]
         return self.args[0]._eval_evalf(bits)
 
     def _sympystr(self, printer: Any) -> str:
-        # Our printer of text has its own way; SymPy's show what is held.
-        own = getattr(printer, "_print_hold", None)
-        return str(own(self) if own else printer._print(self.args[0]))
+        return str(printer._print(self.args[0]))
 
     _latex = _sympystr
 

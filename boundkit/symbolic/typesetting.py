@@ -9,13 +9,11 @@ from dataclasses import dataclass, replace
 
 from .functions import FUNCTIONS
 from .layout import width
-from .parser import parse_formula
 from .parser_tree import AVERAGES, BINDERS, Chain, Node
 from .swapping import latex_with
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 _RELATIONS = {"<=": r"\le", ">=": r"\ge", "==": "=", "!=": r"\ne", "~": r"\sim"}
-_SPELLED_OUT = ("expm1", "log1p")  # which are names for programs only
 _TALL = re.compile(r"\\(frac|binom|sqrt|sum|prod|int|left)(?![a-z])")
 _WIDEST = 24  # in ems, of a fraction or a root, inside which no line can end
 _SHORT = 5  # in ems, of an exponent of e
@@ -37,7 +35,7 @@ def bracketed(tex: str, pair: str = "()") -> str:
 
 @dataclass(frozen=True)
 class Typesetter:
-    """`names` has the TeX of variables. A node whose `op` is "tex" has its own as its label."""
+    """`names` has the TeX of variables. A node whose `op` is "printed" has its own as its label."""
 
     names: Mapping[str, str]
     flat: bool = False  # whether a fraction is a/b, as in an exponent or in another fraction
@@ -46,8 +44,9 @@ class Typesetter:
         """Formulas with comparisons between them."""
         if "~" in chain.relations:
             return latex_with(chain, self.names)
-        links = (f" {_RELATIONS.get(op, op)} {self.at(side)}" for _, op, side in chain.links())
-        return self.at(chain.sides[0]) + "".join(links)
+        first, *rest = (self.at(side.fold(lambda leaf: leaf, _rebuilt)) for side in chain.sides)
+        links = zip(chain.relations, rest, strict=True)
+        return first + "".join(f" {_RELATIONS.get(op, op)} {side}" for op, side in links)
 
     def at(self, node: Node, level: int = _SUM) -> str:
         """A formula, in brackets if it binds less than `level`."""
@@ -61,9 +60,10 @@ class Typesetter:
         """The TeX, and how tightly it binds."""
         match node.op, node.args:
             case "number", _:
-                return (tex := latex_number(node.label)), _PRODUCT if "^" in tex else _ATOM
-            case "tex", _:
-                return node.label, _ATOM if re.fullmatch(r"[\w.\\]+", node.label) else _SUM
+                tex = latex_number(node.label)
+                return tex, _PRODUCT if "cdot" in tex else _POWER if "^" in tex else _ATOM
+            case "printed", _:
+                return node.label, _POWER if "^" in node.label else _ATOM
             case _, ():
                 return self.names.get(node.label) or node.latex(), _ATOM
             case "+", terms:
@@ -81,7 +81,8 @@ class Typesetter:
                 return self._power(x, y), _POWER
             case op, _ if op in FUNCTIONS:
                 return self._function(op, node.args)
-        return self._operator(node), _SUM if _is_operator(node) else _ATOM
+        level = _SUM if _is_operator(node) else _PRODUCT if node.op == "integral" else _ATOM
+        return self._operator(node), level
 
     def _term(self, node: Node) -> str:
         """A term that others follow. An extremum or a limit would reach into them."""
@@ -122,9 +123,6 @@ class Typesetter:
 
     def _function(self, op: str, args: tuple[Node, ...]) -> tuple[str, int]:
         function, x = FUNCTIONS[op], args[0]
-        if op in _SPELLED_OUT:
-            definition = parse_formula(function.definition)
-            return self._formula(definition.fold(lambda leaf: _given(leaf, x), _rebuilt))
         if op == "exp" and width(tex := self._flat(x)) <= _SHORT and not _TALL.search(tex):
             return f"e^{{{tex}}}", _POWER
         if op == "factorial":
@@ -141,14 +139,15 @@ class Typesetter:
 
     def _operator(self, node: Node) -> str:
         """A sum, a mean, a call or the like, as `Node` writes it around our operands."""
-        has_body = node.op in BINDERS
-        typesetter = replace(self, names={**self.names, node.label: ""}) if has_body else self
-        first, *rest = node.args
-        level = _SUM if not has_body else _POWER if node.op == "prod" else _PRODUCT
         if node.op in AVERAGES:
             event = self.chain(Chain(node.args, tuple(node.label.split())))
             return (r"\mathbb{E}" if node.op == "E" else r"\Pr") + bracketed(event, "[]")
-        parts = [typesetter.at(first, level), *map(self._flat if has_body else self.at, rest)]
+        if node.op in BINDERS:
+            inner = replace(self, names={**self.names, node.label: ""})
+            body = inner.at(node.args[0], _POWER if node.op == "prod" else _PRODUCT)
+            parts = [body, *map(self._flat, node.args[1:])]
+        else:
+            parts = list(map(self.at, node.args))
         slots = {f"slot{i}": tex for i, tex in enumerate(parts)}
         frame = replace(node, args=tuple(Node("name", label=slot) for slot in slots))
         tex = latex_with(Chain((frame,), ()), slots)
@@ -157,12 +156,16 @@ class Typesetter:
 
 def _is_operator(node: Node) -> bool:
     """Whether it reaches as far to the right as it can."""
-    return node.op in BINDERS or node.op == "diff"
-
-
-def _given(leaf: Node, x: Node) -> Node:
-    return x if leaf.op == "name" else leaf
+    return node.op in (*BINDERS, "diff") and node.op != "integral"
 
 
 def _rebuilt(node: Node, args: list[Node]) -> Node:
+    """Without the names that only programs use, and the ones that a substitution leaves behind."""
+    match node.op, args:
+        case "expm1", _:
+            return Node("+", (Node("exp", tuple(args)), Node("neg", (_ONE,))))
+        case "log1p", _:
+            return Node("log", (Node("+", (_ONE, *args)),))
+        case "*" | "/" | "^", [x, y] if y == _ONE or (x == _ONE and node.op != "/"):
+            return y if node.op == "*" and x == _ONE else x
     return replace(node, args=tuple(args))

@@ -15,16 +15,15 @@ _SYMBOLS = [
     width,
     Quantity("b", "b", "a bound on each sample's distance from the mean", positive=True),
 ]
-state = partial(Theorem, topic="numbers", symbols=_SYMBOLS, subject=deviation)
 
 _SAMPLES = "The n samples are independent and have the same mean."
+state = partial(Theorem, topic="numbers", symbols=_SYMBOLS, subject=deviation, setting=_SAMPLES)
 
 CHEBYSHEV = state(
     "chebyshev",
     about="radius from a variance",
     source=BLM13.at("Section 2.1"),
     bound="sigma/sqrt(n*delta)",
-    setting=_SAMPLES,
 )
 
 HOEFFDING = state(
@@ -33,7 +32,6 @@ HOEFFDING = state(
     source=BLM13.at("Theorem 2.8"),
     bound="width*sqrt(L/(2*n))",
     where=["L == log(2/delta)"],
-    setting=_SAMPLES,
 )
 
 BENNETT = state(
@@ -44,7 +42,6 @@ BENNETT = state(
     bound="2*exp(-n*sigma^2/b^2*((1 + u)*log(1 + u) - u))",
     where=["u == b*radius/sigma^2"],
     assumes=["sigma > 0"],
-    setting=_SAMPLES,
 )
 
 BERNSTEIN = state(
@@ -53,5 +50,4 @@ BERNSTEIN = state(
     source=BLM13.at("Theorem 2.10"),
     bound="sigma*sqrt(2*L/n) + b*L/(3*n)",
     where=["L == log(2/delta)"],
-    setting=_SAMPLES,
 )

@@ -16,7 +16,6 @@ _SYMBOLS = [
     Quantity("variance", "v", "the larger of ‖V₁‖ and ‖V₂‖", positive=True),
     Quantity("traces", r"\operatorname{Tr}(V_1 \oplus V_2)", "Tr V₁ + Tr V₂", positive=True),
 ]
-state = partial(Theorem, topic="matrices", symbols=_SYMBOLS, subject=deviation)
 
 _DECAY = "exp(-n*radius^2/(2*(variance + b*radius/3)))"
 _SETTING = (
@@ -25,14 +24,15 @@ _SETTING = (
     "the n."
 )
 _FOR_A_MEAN = "Departure: the source states it for the sum, whose t and v are n times ours."
+state = partial(
+    Theorem, topic="matrices", symbols=_SYMBOLS, subject=deviation, setting=_SETTING, form="tail"
+)
 
 MATRIX_BERNSTEIN = state(
     "matrix-bernstein",
     about="tail of the spectral norm",
     source=TROPP15.at("Theorem 6.1.1"),
-    form="tail",
     bound=f"(rows + columns)*{_DECAY}",
-    setting=_SETTING,
     note=_FOR_A_MEAN,
 )
 
@@ -40,10 +40,8 @@ INTRINSIC_MATRIX_BERNSTEIN = state(
     "intrinsic-matrix-bernstein",
     about="tail by the intrinsic dimension",
     source=TROPP15.at("Theorem 7.3.1"),
-    form="tail",
     bound=f"4*d*{_DECAY}",
     where=["d == traces/variance"],
     assumes=["traces >= variance", "radius >= sqrt(variance/n) + b/(3*n)"],
-    setting=_SETTING,
     note=f"{_FOR_A_MEAN} The intrinsic dimension d must come from the same V₁ and V₂ as v.",
 )

@@ -31,6 +31,7 @@ def shown(formula, **parts):
     ("formula", "expected"),
     [
         ("z + 2*y*x - a", "z + 2 y x - a"),
+        ("1*x/(1^2*y^1)/1", r"\frac{x}{y}"),
         ("min(z, a)", r"\min(z, a)"),
         ("x^(a/(2*b))", "x^{a/(2 b)}"),
         ("exp(-x/2)", "e^{-x/2}"),
@@ -57,6 +58,7 @@ def test_a_symbol_brings_its_own_tex():
 def test_what_only_sympy_can_write_is_left_to_it():
     x, k = sympy.symbols("x k")
     assert latex(x * sympy.Sum(k, (k, 1, x))) == r"x \left(\sum_{k=1}^{x} k\right)"
+    assert latex(sympy.Pow(-0.5, x) + 1 / x) == r"(-0.5)^{x} + \frac{1}{x}"
     assert latex((x < 0) | (x > 1)) == r"(x > 1 \text{ or } x < 0)"
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import Any
 
 import boundkit as bk
 
@@ -10,7 +11,7 @@ from ...io.documents.blocks import Block, Tabular, Title, Verbatim
 from ...sources import Source
 from .. import options
 from ..options import argument, switch
-from ..output import print_json, show
+from ..output import paragraphs, print_json, show
 
 _LEGEND = (
     "GLP23 is Gupta, Lee and Price 2023, and DLSV23 is Dang, Lee, Song and Valiant 2023. After "
@@ -35,8 +36,7 @@ def command(
         show(*_listing(chosen))
     else:
         stated = _record(chosen[0])
-        parts = [str(stated[key]) for key in ("text", "reference") if stated[key]]
-        show(Verbatim("\n\n".join(parts)))
+        show(Verbatim(stated["text"]), *paragraphs(filter(None, [stated["reference"]])))
 
 
 def _listing(theorems: list[bk.Theorem]) -> list[Block]:
@@ -58,7 +58,7 @@ def _brief(source: Source | str) -> str:
     return re.sub(r" \(\D*\)$", "", str(source))
 
 
-def _record(theorem: bk.Theorem) -> dict[str, object]:
+def _record(theorem: bk.Theorem) -> dict[str, Any]:
     source = theorem.source
     return {
         "name": theorem.name,

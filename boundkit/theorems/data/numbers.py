@@ -13,15 +13,14 @@ _SYMBOLS = [
     width,
     Quantity("z", "z", "at least the 1 - δ/2 quantile of the normal law", positive=True),
 ]
-state = partial(Theorem, topic="numbers", symbols=_SYMBOLS)
 
 _MIRROR = "An upper limit is the mirror image, and an interval spends δ/2 on each limit."
+state = partial(Theorem, topic="numbers", symbols=_SYMBOLS, form="upper")
 
 GAFFKE = state(
     "gaffke",
     about="interval from the data alone",
     source=VT26.at("the main theorem"),
-    form="upper",
     subject=miss,
     bound="delta",
     setting="A fixed number n of samples are independent, have the mean μ, and are at least a. "
@@ -35,7 +34,6 @@ BETTING = state(
     "betting",
     about="interval at any stopping time",
     source=WR24.at("the capital process"),
-    form="upper",
     subject=miss,
     bound="delta",
     setting="Each sample is at least a, and has the mean μ given the ones before it. Stakes bₖ(m) "
@@ -49,7 +47,6 @@ GAFFKE_WIDTH = state(
     "gaffke-width",
     about="the widest Gaffke interval",
     source=INTERVALS.at(),
-    form="upper",
     subject=reach,
     bound="width*max(z/(2*sqrt(n)) + 2/n, ((n + 3)*sqrt(3/n)/2 + 3)/n)",
     assumes=["erfc(z/sqrt(2)) <= delta"],

@@ -9,17 +9,18 @@ from .quantities import SYMBOLS, location_error
 c_error = hidden_constant("c_error", r"c_{\mathrm{error}}", "the O(.) in the bound")
 c_n = hidden_constant("c_n", "c_n", "how large n must be")
 _SYMBOLS = [*SYMBOLS, c_error, c_n, hidden_constant("c_r", "c_r", "how large r must be")]
-state = partial(RateTheorem, topic="location", symbols=_SYMBOLS, subject=location_error)
 
 _GAUSSIAN_TAIL = "sqrt(2*L/(n*fisher))"
 _LEADING = _GAUSSIAN_TAIL.replace("L", "log(2/delta)")
+state = partial(
+    RateTheorem, topic="location", symbols=_SYMBOLS, subject=location_error, leading=_LEADING
+)
 
 THEOREM_1_1 = state(
     "global-mle-1d",
     about="rate of both stages on the line",
     source=GLP23.at("Theorem 1.1"),
     bound=f"(1 + c_error*(L/n)^(1/10))*{_GAUSSIAN_TAIL}",
-    leading=_LEADING,
     where=["L == log(2/delta)"],
     assumes=["delta <= 1/2", "n >= c_n*L", "iqr > 0", "r >= c_r*(L/n)^(1/8)*iqr"],
     setting="Algorithm 2 estimates the shift of a known law f on the line from n samples.",
@@ -33,7 +34,6 @@ LEMMA_A_1 = state(
     about="rate of one step on the line",
     source=GLP23.at("Lemma A.1"),
     bound=f"(1 + c_error/gamma)*{_GAUSSIAN_TAIL}",
-    leading=_LEADING,
     where=["L == log(2/delta)"],
     assumes=[
         f"eps_max >= {_GAUSSIAN_TAIL}",

@@ -32,14 +32,13 @@ _SYMBOLS = [
     Quantity("v", positive=True),
     Quantity("c", positive=True),
 ]
-state = partial(Theorem, topic="location", symbols=_SYMBOLS)
 
 _INDEPENDENT = "takes one step on n samples, from a start that is independent of them."
+state = partial(Theorem, topic="location", symbols=_SYMBOLS, source=SCORE_LEMMAS.at())
 
 LOCAL_RADIUS_1D = state(
     "local-mle-radius-1d",
     about="radius of one step on the line",
-    source=SCORE_LEMMAS.at(),
     subject=location_error,
     bound=f"sqrt({REMAINDER}/fisher) + sqrt(2*rho*L/(n*fisher)) + {SHIFTED_SCALE}*(L/(n*r*fisher))",
     where=["L == log(2/delta)", "tau == eps_max^2/r^2", "kappa == max(1, 1/(r^2*fisher))", *RHO],
@@ -50,7 +49,6 @@ LOCAL_RADIUS_1D = state(
 LOCAL_RADIUS = state(
     "local-mle-radius",
     about="radius of one step",
-    source=SCORE_LEMMAS.at(),
     subject=metric_error,
     bound=f"sqrt(t_norm*{REMAINDER}) + sqrt(v*t_trace) + 4*sqrt(v*t_norm*L) + 16*c*c_norm*L"
     " + min(4*c*c_frobenius*sqrt(L), 8*c^2*c_frobenius^2*L/sqrt(v*t_trace))",
@@ -84,7 +82,6 @@ INEXACT_STEP_BIAS = state(
 GEOMETRIC_MEDIAN = state(
     "geometric-median-of-means",
     about="radius of a start",
-    source=SCORE_LEMMAS.at(),
     subject=Quantity("error", r"\lVert\hat\mu - \mu\rVert_2", "the mean's Euclidean error"),
     bound="sqrt(cov_trace/(size*stray*(1 - alpha^2)))",
     where=["alpha == (bad + gap)/(blocks - bad)"],

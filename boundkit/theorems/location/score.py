@@ -27,7 +27,6 @@ _SYMBOLS = [
     Quantity("p", "p", "any exponent, best near log(3 kappa)", positive=True),
     Quantity("t", "t", "the argument of the moment generating function"),
 ]
-state = partial(Theorem, topic="score", symbols=_SYMBOLS)
 
 SHIFTED_SCALE = sqrt(5) / 3
 REMAINDER = "(exp(tau) - 1 - tau)"
@@ -40,13 +39,12 @@ RHO = [
 _SMOOTHED = "X is drawn from f_R = f * N(0, R), whose score is s, and eps is a fixed vector."
 _DIRECTION = f"{_SMOOTHED} S(x) = v' R^(1/2) s(x) for a unit vector v."
 _VARIANCE_RANGE = ["i <= 1", "i*kappa >= 1"]
-
+state = partial(Theorem, topic="score", symbols=_SYMBOLS, setting=_DIRECTION, form="upper")
 
 RATIO_VARIANCE = state(
     "likelihood-ratio-variance",
     about="variance of a likelihood ratio",
     source=SCORE_LEMMAS.at("Lemma X1"),
-    form="upper",
     subject=Quantity("variance", r"\mathbb{E}\,\zeta^2", "E (f_R(X - eps)/f_R(X) - 1)^2"),
     bound="exp(tau) - 1",
     setting=_SMOOTHED,
@@ -57,7 +55,6 @@ RATIO_REMAINDER = state(
     "likelihood-ratio-remainder",
     about="remainder of a likelihood ratio",
     source=SCORE_LEMMAS.at("Lemma X1"),
-    form="upper",
     subject=Quantity(
         "remainder", r"\mathbb{E}\,\Delta^2", "E (f_R(X + eps)/f_R(X) - 1 - eps's(X))^2"
     ),
@@ -70,7 +67,6 @@ SCORE_BIAS = state(
     "score-bias",
     about="bias of one step",
     source=SCORE_LEMMAS.at("Lemma X2"),
-    form="upper",
     subject=Quantity(
         "bias",
         r"\lVert\mathbb{E}\,\mathcal{I}_R^{-1} s(X - \varepsilon) - \varepsilon\rVert_M",
@@ -85,11 +81,9 @@ SCORE_EVEN_MOMENT = state(
     "score-even-moment",
     about="even moments",
     source=SCORE_LEMMAS.at("Lemma X3"),
-    form="upper",
     subject=Quantity("moment", r"\mathbb{E}\,S(X)^{2j}", "E S(X)^(2j)"),
     bound="factorial(2*j)/(2^j*factorial(j))*i",
     assumes=["i <= 1"],
-    setting=_DIRECTION,
     note="A point mass attains it. It sharpens Lemma B.7 of GLP23.",
 )
 
@@ -97,22 +91,18 @@ SCORE_ODD_MOMENT = state(
     "score-odd-moment",
     about="odd absolute moments",
     source=SCORE_LEMMAS.at("Lemma X3"),
-    form="upper",
     subject=Quantity("moment", r"\mathbb{E}\lvert S(X)\rvert^{2j+1}", "E |S(X)|^(2j + 1)"),
     bound="sqrt(3)/2*2^j*factorial(j)*i",
     assumes=["i <= 1"],
-    setting=_DIRECTION,
 )
 
 SCORE_MGF = state(
     "score-mgf",
     about="cumulant function",
     source=SCORE_LEMMAS.at("Lemma X3"),
-    form="upper",
     subject=Quantity("log_mgf", r"\log\mathbb{E}\,e^{t S(X)}", "log E exp(t S(X))"),
     bound="i*t^2/(2*(1 - abs(t)/sqrt(3)))",
     assumes=["i <= 1", "t^2 < 3"],
-    setting=_DIRECTION,
     note="GLP23 drops the denominator, which is false whenever E S(X)^3 is not 0.",
 )
 
@@ -120,7 +110,6 @@ INFLATION = state(
     "score-variance-inflation",
     about="second moment after a shift",
     source=SCORE_LEMMAS.at("Lemma X4"),
-    form="upper",
     subject=Quantity(
         "inflation",
         r"\mathbb{E}\,S(X + \varepsilon)^2 / \mathbb{E}\,S(X)^2",
@@ -129,7 +118,6 @@ INFLATION = state(
     bound="rho",
     where=RHO,
     assumes=["kappa >= 1"],
-    setting=_DIRECTION,
     note="It replaces Fact A.4 and the upper half of Lemma B.5 of GLP23.",
 )
 
@@ -137,12 +125,10 @@ SHIFTED_MOMENT = state(
     "shifted-score-moment",
     about="moments after a shift",
     source=SCORE_LEMMAS.at("Lemma X4"),
-    form="upper",
     subject=Quantity("moment", r"\mathbb{E}\lvert S(X + \varepsilon)\rvert^k", "E |S(X + eps)|^k"),
     bound="rho*i*sqrt(factorial(2*k)/(3*2^k*factorial(k)))",
     where=RHO,
     assumes=["k >= 2", *_VARIANCE_RANGE],
-    setting=_DIRECTION,
     note="It replaces Lemmas B.9 to B.11 of GLP23. The first two are false in two dimensions.",
 )
 
@@ -150,7 +136,6 @@ SHIFTED_MGF = state(
     "shifted-score-mgf",
     about="cumulant function after a shift",
     source=SCORE_LEMMAS.at("Lemma X4"),
-    form="upper",
     subject=Quantity(
         "log_mgf",
         r"\log\mathbb{E}\,e^{t (S(X + \varepsilon) - \mathbb{E} S(X + \varepsilon))}",
@@ -159,7 +144,6 @@ SHIFTED_MGF = state(
     bound=f"rho*i*t^2/(2*(1 - {SHIFTED_SCALE}*abs(t)))",
     where=RHO,
     assumes=["5*t^2 < 9", *_VARIANCE_RANGE],
-    setting=_DIRECTION,
     note="It replaces Corollary B.12 of GLP23.",
 )
 
@@ -167,13 +151,11 @@ VARIANCE_SHIFT = state(
     "score-variance-shift",
     about="change in the second moment",
     source=SCORE_LEMMAS.at("Lemma X5"),
-    form="upper",
     subject=Quantity(
         "shift", r"\lvert\mathbb{E}\,S(X + \varepsilon)^2 - i\rvert", "|E S(X + eps)^2 - i|"
     ),
     bound="i*sqrt(exp((p - 1)*tau) - 1)*(3*kappa)^(1/p)",
     assumes=["p >= 2", *_VARIANCE_RANGE],
-    setting=_DIRECTION,
     note="It replaces Lemma B.5 of GLP23, which is false. For even p, `exact_variance_shift` is "
     "slightly sharper.",
 )

@@ -8,15 +8,13 @@ from ...symbolic.symbols import Quantity
 from .quantities import ANY_TEST, PARTNER, SYMBOLS, shift, test_error
 
 _SYMBOLS = [*SYMBOLS, Quantity("overlap", "A")]
-state = partial(Theorem, topic="lower", symbols=_SYMBOLS)
 
 _TRIM_AND_BUDGET = ["u == log(1/delta)/n", "t == 0.45*u", "h == 2*(1 - exp(log(4*delta)/(2*n)))"]
+state = partial(Theorem, topic="lower", symbols=_SYMBOLS, form="lower", source=PARTNERS.at())
 
 SHARP_SEPARATION = state(
     "sharp-partner",
     about="distance with the sharp constant",
-    source=PARTNERS.at(),
-    form="lower",
     subject=shift,
     bound="(1 - t)*((sqrt(11) - 1)/5)*eps",
     where=_TRIM_AND_BUDGET,
@@ -29,8 +27,6 @@ SHARP_SEPARATION = state(
 MODERATE_SEPARATION = state(
     "sharp-partner-large-delta",
     about="that distance at a large δ",
-    source=PARTNERS.at(),
-    form="lower",
     subject=shift,
     bound="(1 - t)*sqrt(h/(11*t))*eps",
     where=_TRIM_AND_BUDGET,
@@ -41,8 +37,6 @@ MODERATE_SEPARATION = state(
 SMALL_SAMPLE_SEPARATION = state(
     "sharp-partner-small-n",
     about="that distance at a small n",
-    source=PARTNERS.at(),
-    form="lower",
     subject=shift,
     bound="(1 - t)*sqrt(h/(11*t))*eps/(1 + sqrt(h))",
     where=_TRIM_AND_BUDGET,
@@ -53,8 +47,6 @@ SMALL_SAMPLE_SEPARATION = state(
 LE_CAM = state(
     "le-cam",
     about="error of every test, sharper",
-    source=PARTNERS.at(),
-    form="lower",
     subject=test_error,
     bound="overlap/(2*(1 + sqrt(1 - overlap)))",
     where=["overlap == (1 - hellinger_squared)^(2*n)"],
@@ -66,7 +58,6 @@ LE_CAM = state(
 LIKELIHOOD_RATIO = state(
     "likelihood-ratio-test",
     about="error that one test attains",
-    source=PARTNERS.at(),
     form="upper",
     subject=test_error,
     bound="(1 - hellinger_squared)^n",

@@ -28,7 +28,6 @@ _SYMBOLS = [
     Quantity("mean_slope", r"\bar\tau", "Σ pⱼτⱼ, for any shares p", positive=True),
     Quantity("mean_cost", r"\bar K", "Σ pⱼ(Kⱼ + log(pⱼ/πⱼ)), for the priors' weights π"),
 ]
-state = partial(Theorem, topic="anytime", symbols=_SYMBOLS, subject=cost)
 
 _GIVEN_THE_PAST = "Given those before it, each vector has mean μ and "
 _PRIOR = ["z == t - n*s*op_norm", "r == s/(1 - max(z, least*z))"]
@@ -51,11 +50,11 @@ def _gaussian(x: str) -> str:
 # What the direction of S costs a bounded vector, if its variance is at most α‖Σ‖, or else ‖Σ‖.
 _ALONG_LEAST = "n*(W*(1 + least)/2 + V*least)/(1 + Y) + tau^2*(1 - t*least)/(2*s)"
 _ALONG_TOP = "n*(W + V)/(1 + Y) + tau^2*(1 - t)/(2*s)"
+state = partial(Theorem, topic="anytime", symbols=_SYMBOLS, subject=cost, source=EVERY_N.at())
 
 GLP23_LINE = state(
     "anytime-line-glp23",
     about="a line under GLP23's condition",
-    source=EVERY_N.at(),
     form="upper",
     bound=f"{_gaussian('z')} + log((g^2 + h^2)/(g^2 - h^2))",
     where=[*_PRIOR, _SPREAD, f"g == 1 - ({_CENTRE})", _determinants("z")],
@@ -66,7 +65,6 @@ GLP23_LINE = state(
 BERNSTEIN_LINE = state(
     "anytime-line-bernstein",
     about="a line under the Bernstein form",
-    source=EVERY_N.at(),
     form="upper",
     bound=f"{_gaussian('x')} + log((q^2 + 1)/(q^2 - 1))",
     where=[
@@ -83,7 +81,6 @@ BERNSTEIN_LINE = state(
 BOUNDED_LINE = state(
     "anytime-line-bounded",
     about="a line for bounded vectors",
-    source=EVERY_N.at(),
     form="upper",
     bound=f"D/2 + n*(log1p(Y) - Y/(1 + Y)) + max({_ALONG_LEAST}, {_ALONG_TOP})",
     where=[
@@ -105,7 +102,6 @@ BOUNDED_LINE = state(
 ANYTIME = state(
     "anytime-norm",
     about="radius from those lines",
-    source=EVERY_N.at(),
     subject=norm,
     bound="(mean_cost + log(1/delta))/(n*mean_slope)",
     setting="The priors, and their weights π of sum at most 1, are fixed in advance. Each has a "

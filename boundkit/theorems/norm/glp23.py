@@ -6,10 +6,9 @@ from ...sources import GLP23, MIXING
 from ...statements.theorem import Theorem
 from .quantities import SUBGAMMA, SYMBOLS, norm
 
-state = partial(Theorem, topic="vectors", symbols=SYMBOLS, subject=norm)
-
 _LEADING = "sqrt(trace/n) + 4*sqrt(op_norm*L/n) + 16*c_norm*L/n"
 _FROBENIUS = "sqrt(trace/n + 16*c_frobenius^2*L/n^2)"
+state = partial(Theorem, topic="vectors", symbols=SYMBOLS, subject=norm, setting=SUBGAMMA)
 
 EQUATION_1 = state(
     "gaussian-norm",
@@ -31,7 +30,6 @@ THEOREM_5_1_TAIL = state(
         "m == max(op_norm/(n*t^2), c_norm/(n*t), c_frobenius^2/(n^2*(2*t*sqrt(trace/n) + t^2)))",
     ],
     assumes=["t > 0", "op_norm > 0"],
-    setting=SUBGAMMA,
     note="Departure: the paper's minimum is written as one over a maximum, so that C may be 0.",
 )
 
@@ -41,7 +39,6 @@ THEOREM_5_1_TAIL_RADIUS = state(
     source=GLP23.at("Theorem 5.1 (tail, solved for the radius)"),
     bound=f"max(sqrt(trace/n) + 4*sqrt(op_norm*L/n), sqrt(trace/n) + 16*c_norm*L/n, {_FROBENIUS})",
     where=["L == log(2/delta)"],
-    setting=SUBGAMMA,
     note="At this radius the tail bound equals δ. The paper's own radius adds the terms up.",
 )
 
@@ -52,7 +49,6 @@ THEOREM_5_1 = state(
     bound=f"{_LEADING} + min(4*c_frobenius*sqrt(L)/n, 8*c_frobenius^2*L/(n^2*sqrt(trace/n)))",
     where=["L == log(2/delta)"],
     assumes=["trace > 0"],
-    setting=SUBGAMMA,
 )
 
 THEOREM_1_3 = state(
@@ -62,7 +58,6 @@ THEOREM_1_3 = state(
     bound=f"{_LEADING} + min(4*c_frobenius*sqrt(L)/n, 8*c_frobenius^2*ell/(n^2*sqrt(trace/n)))",
     where=["L == log(2/delta)", "ell == log(1/delta)"],
     assumes=["trace > 0"],
-    setting=SUBGAMMA,
     note="The last entry has log(1/δ) where Theorem 5.1 has log(2/δ). The tail bound of Theorem "
     "5.1 does not imply this, but the Gaussian mixing bound does: see docs/proofs/mixing.md.",
 )
@@ -73,7 +68,6 @@ MAX_FORM = state(
     source=MIXING.at("max form"),
     bound=f"max(sqrt(trace/n) + sqrt(8*op_norm*L/n), sqrt(trace/n) + 16*c_norm*L/n, {_FROBENIUS})",
     where=["L == log(2/delta)"],
-    setting=SUBGAMMA,
     note="The tail of GLP23's Theorem 5.1 solved for the radius, with 8 in place of its first "
     "16. It follows from the Gaussian mixing bound.",
 )

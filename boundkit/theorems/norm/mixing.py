@@ -22,13 +22,14 @@ _SYMBOLS = [
     Quantity("sphere", "R", "the radius of the sphere", positive=True),
     Quantity("bessel", "F", "at most 0F1(; d/2; (sphere * radius)²/4)", positive=True),
     Quantity("head", r"\rho_0", "the sphere mixing radius in some directions", nonnegative=True),
+    Quantity("x", "h"),
     Quantity("rest", "T'", "at least the trace of Σ in the others", nonnegative=True),
 ]
-state = partial(Theorem, topic="vectors", symbols=_SYMBOLS, subject=norm)
 
 # 1 + (N - 1)/δ is Nm/δ for N = exp(Λ/2), which may itself overflow.
 _SUBTRACTED = "m == delta - (1 - delta)*expm1(-log_det/2)"
 _VARIANCES = ["v_1 == op_norm/(n*t)", "v_2 == D/n^2"]
+state = partial(Theorem, topic="vectors", symbols=_SYMBOLS, subject=norm, setting=SUBGAMMA)
 
 GAUSSIAN_MIXING = state(
     "gaussian-mixing",
@@ -42,7 +43,6 @@ GAUSSIAN_MIXING = state(
         *_VARIANCES,
     ],
     assumes=["t < 1"],
-    setting=SUBGAMMA,
     note="For C = 0 and q near 0, this is at most Chernoff's bound for a Gaussian quadratic form.",
 )
 
@@ -58,7 +58,6 @@ SHIFTED_MIXING = state(
         *_VARIANCES,
     ],
     assumes=["t < 1"],
-    setting=SUBGAMMA,
     note="As δ tends to 0 it is asymptotic to ‖C‖ log(1/δ)/n, half of the Gaussian mixing bound.",
 )
 
@@ -70,7 +69,6 @@ SPHERE_MIXING = state(
     bound="expm1(x)/(bessel - 1)",
     where=["y == op_norm*sphere^2/(n*d*t)", "x == log_det/2 + d*(y - 1 - log(y))/2"],
     assumes=["t < 1", "sphere*c_norm <= n", "op_norm > 0", "bessel > 1"],
-    setting=SUBGAMMA,
     note="At the best t the exponent is at most ‖Σ‖R²/(2n), with equality if Σ is a multiple of "
     "the identity. d may be the rank of Σ.",
 )
@@ -80,6 +78,5 @@ SPLIT_SPECTRUM = state(
     about="radius from leading directions",
     source=MIXING.at("split spectrum"),
     bound="sqrt(head^2 + rest/(n*delta))",
-    setting=SUBGAMMA,
     note="Both terms are at the same δ, which a union bound would have to share between them.",
 )
