@@ -102,7 +102,7 @@ def sheet_grid(asked: Request) -> Grid:
         if below.line > above.line + 1:  # In a single column, a missing value leaves nothing else.
             raise InputError(
                 f"{asked.name}, line {above.line + 1}: an empty cell among the data; fix or drop "
-                "such rows, or give the lines of the data with --rows FIRST:LAST"
+                "such rows, or give the data's lines with --rows FIRST:LAST"
             )
     return grid
 

@@ -41,8 +41,8 @@ def find_start(rows: list[Record], width: int, asked: Request) -> int:
     wanted = [x for x, k in zip(asked.columns, numbered, strict=True) if not k or int(k[1]) > width]
 
     def is_data(cells: list[str]) -> bool:
-        numbers = sum(map(is_number, cells))
-        return numbers > 0 if len(cells) == width else numbers * 2 > len(cells)
+        numbers = map(is_number, cells)
+        return any(numbers) if len(cells) == width else 2 * sum(numbers) > len(cells)
 
     def names_columns(row: Record) -> bool:
         names = [" ".join(row.cells)] if width == 1 else row.cells

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 
 import numpy as np
 
 from ..errors import InputError, quoted
 from ..numerics.floats import Array
 
-TRUTHS = {"true": "1", "false": "0"}
+_TRUTHS = {"true": "1", "false": "0"}
 _NUMBER = re.compile(
     r"[+\-−]?[.,]?\d[\d.,．，'’ \u00a0\u202f]*(?:e[+\-−]?\d+)?|true|false", re.IGNORECASE
 )
@@ -21,6 +20,7 @@ _DECORATED = re.compile(
     r"[^\w\s]{0,2}\s?\d[\d.,]*\s?(?:[^\w\s]{1,2}|\s\D{1,4})?|[+-]?\d+\.\d+\S{1,4}"
 )
 _NONZERO = re.compile(r"[^eE]*[1-9]")
+_SHAPE = str.maketrans("23456789", "1" * 8)  # so that a long column has few distinct cells
 _ASCII = str.maketrans("−\u00a0\u2009\u202f０１２３４５６７８９．，－", "-   0123456789.,-")
 
 
@@ -50,36 +50,45 @@ def is_quantity(cell: str) -> bool:
     return is_number(cell) or _DECORATED.fullmatch(cell) is not None
 
 
-def parse(cells: list[str], place: Callable[[int], str], mark: str) -> tuple[Array, list[str]]:
-    """The cells as doubles and as plain decimal strings. `mark` is the decimal mark."""
-    values, joined = None, "".join(cells)
-    if mark == "." and joined.isascii() and "_" not in joined:
-        with suppress(ValueError):
-            values = np.array(cells, dtype=np.float64)
-    if values is None or not np.isfinite(values).all():
-        cells = [_plain(cell.translate(_ASCII), mark, place, k) for k, cell in enumerate(cells)]
+def plain(cells: list[str], place: Callable[[int], str], mark: str | None) -> list[str]:
+    """The cells as Python spells numbers. `mark` is the decimal mark, if any cell has one."""
+    if mark != "," and not "".join(cells).encode().translate(None, b"0123456789.eE+-"):
+        return cells  # `parse` finds those that are no numbers all the same
+    return _respelled(cells, place, mark)
+
+
+def parse(cells: list[str], place: Callable[[int], str], mark: str | None) -> Array:
+    """The cells as doubles."""
+    cells = plain(cells, place, mark)
+    try:
         values = np.array(cells, dtype=np.float64)
+    except ValueError:
+        values = np.array(cells := _respelled(cells, place, mark), dtype=np.float64)
     zeros = {cells[k] for k in np.flatnonzero(values == 0).tolist()}
     lost = [cells.index(cell) for cell in zeros if _NONZERO.match(cell)]
     for k in [*lost, *np.flatnonzero(np.isinf(values))[:1]]:
         raise InputError(f"{place(k)}: {quoted(cells[k])} is outside the range of a double")
-    return values, cells
+    return values
 
 
-def _plain(cell: str, mark: str, place: Callable[[int], str], k: int) -> str:
-    if _SPELLINGS[mark].fullmatch(cell):
-        return cell.translate(_TO_PLAIN[mark])
-    if cell.lower() in TRUTHS:
-        return TRUTHS[cell.lower()]
-    hint = f" with the decimal mark {mark!r} (--decimal)" if is_number(cell) else ""
-    raise InputError(
-        f"{place(k)}: {quoted(cell) if cell else 'an empty cell'} is not a finite number{hint}; "
-        "fix or drop such rows, or give the lines of the data with --rows FIRST:LAST"
-    )
+def _respelled(cells: list[str], place: Callable[[int], str], mark: str | None) -> list[str]:
+    found, mark = [], mark or "."
+    for k, cell in enumerate(each.translate(_ASCII) for each in cells):
+        if _SPELLINGS[mark].fullmatch(cell):
+            found.append(cell.translate(_TO_PLAIN[mark]))
+        elif cell.lower() in _TRUTHS:
+            found.append(_TRUTHS[cell.lower()])
+        else:
+            hint = f" with the decimal mark {mark!r} (--decimal)" if is_number(cell) else ""
+            raise InputError(
+                f"{place(k)}: {quoted(cell) if cell else 'an empty cell'} is not a finite number"
+                f"{hint}; fix or drop such rows, or give the data's lines with --rows FIRST:LAST"
+            )
+    return found
 
 
 def need_a_mark(cells: list[str], separator: str) -> bool:
-    """Whether the reading of these cells may depend on the decimal mark; see `usual_mark`."""
+    """Whether the reading of these cells may depend on the decimal mark; see `find_mark`."""
     return bool(re.search(r",|\.\d+\." if separator == "," else "[.,]", "\n".join(cells)))
 
 
@@ -88,21 +97,22 @@ def certain_mark(cells: Iterable[str]) -> str | None:
     return next((marks[0] for marks in map(_readings, cells) if len(marks) == 1), None)
 
 
-def usual_mark(cells: Sequence[str], place: Callable[[int], str], separator: str) -> str:
-    """The mark of cells such as 1.234, which have two readings.
+def find_mark(cells: Sequence[str], place: Callable[[int], str], separator: str) -> str:
+    """The mark that some cell settles, or else that of cells such as 1.234, with two readings.
 
     It is the separator's usual one if all have it, as under a format with three decimals, or if
     commas separate the cells, which rules out the convention in which a point groups thousands.
     """
-    usual = "," if separator == ";" else "."
-    twofold = [k for k, cell in enumerate(cells) if _readings(cell)]
-    if not twofold:
-        return "."
-    if all(usual in cells[k] for k in twofold) and (len(twofold) == len(cells) or separator == ","):
+    shapes = dict.fromkeys(cell.translate(_SHAPE) for cell in cells)
+    twofold, usual = list(filter(_readings, shapes)), "," if separator == ";" else "."
+    if (certain := certain_mark(twofold)) or not twofold:
+        return certain or "."
+    if all(usual in x for x in twofold) and (len(twofold) == len(shapes) or separator == ","):
         return usual
+    k = next(k for k, cell in enumerate(cells) if _readings(cell))
     raise InputError(
-        f"{place(twofold[0])}: {quoted(cells[twofold[0]])} may have a decimal mark or a thousands "
-        "mark; name the decimal mark with --decimal . or --decimal ,"
+        f"{place(k)}: {quoted(cells[k])} may have a decimal mark or a thousands mark; name the "
+        "decimal mark with --decimal . or --decimal ,"
     )
 
 

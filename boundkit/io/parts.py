@@ -11,7 +11,6 @@ import numpy as np
 
 from ..numerics.floats import Array
 from .cells import Record, rows_of
-from .numerals import TRUTHS
 from .opening import BLOCK, Request, TextFile
 
 
@@ -107,10 +106,11 @@ def lines_after(
     text: TextFile, last: int, separator: str, like: list[str], asked: Request
 ) -> Iterator[Portion]:
     """The lines below line `last` that --rows allows, in blocks that end outside quotes."""
+    size = BLOCK * min(1 + len(like) // 64, 64)  # Arrow has a cost for each column of each block.
     with text.open() as file:
         for _ in islice(file, last):
             pass
-        while last < asked.span.stop - 1 and (block := file.read(BLOCK) + file.readline()):
+        while last < asked.span.stop - 1 and (block := file.read(size) + file.readline()):
             pieces, quotes = [block], '"' in block and block.count('"')
             while quotes % 2 and (line := file.readline()):
                 pieces.append(line)
@@ -140,5 +140,4 @@ def _may_underflow(data: bytes) -> bool:
 
 
 def _listed(columns: list[Any]) -> list[str]:
-    cells = (x for row in zip(*(x.to_pylist() for x in columns), strict=True) for x in row)
-    return [TRUTHS.get(x.lower()) or x.strip().replace(",", ".") for x in cells]
+    return [x.strip() for row in zip(*(x.to_pylist() for x in columns), strict=True) for x in row]

@@ -4,14 +4,14 @@ Small whole numbers add up by chance (1, 2, 3), so a match counts only where cha
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
 
 from ..errors import InputError
 from ..numerics.floats import Array
-from .grids import Grid
+from .columns import Numbers
 from .numerals import parse
 
 _FOOT = 4  # a total may be followed by a mean, a count and the like
@@ -22,10 +22,9 @@ _SUMMARY_WORDS = {"total", "grand total", "subtotal", "sum", "mean", "average", 
 _SUMMARY_WORDS |= {"std", "std dev", "stdev", "standard deviation"}
 
 
-def refuse(
-    grid: Grid, chosen: list[int], values: Array, mark: str, line: Callable[[int], int]
-) -> None:
-    """Refuse a table that has such a row. `values` are its chosen columns; `line` finds a row."""
+def refuse(numbers: Numbers) -> None:
+    """Refuse a table that has such a row."""
+    grid, chosen, values, line = numbers.grid, numbers.chosen, numbers.values, numbers.line
     first = next(j for j in range(grid.width) if j in chosen or any(grid.head(j)))
     labelled, columns, odd = first not in chosen, list(values.T), None
     if labelled and len(values) <= _SEARCHED:
@@ -34,7 +33,7 @@ def refuse(
         # Beside a total of counts may stand a rate, which is no sum.
         for j in sorted(set(range(first + 1, grid.width)) - set(chosen)):
             with suppress(InputError):
-                columns.append(parse([row[j] for row in rows], str, mark)[0])
+                columns.append(parse([row[j] for row in rows], str, numbers.mark))
     # Many columns give chance many tries, so those after the first must match more rarely.
     matches = (_summary_row(x, labelled, lenient=k == 0) for k, x in enumerate(columns))
     if found := next(filter(None, matches), None):

@@ -1,18 +1,17 @@
 """The columns of numbers in a file."""
 
 import re
-from bisect import bisect
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import chain, islice, pairwise
+from itertools import pairwise
 
 import numpy as np
 
 from ..errors import InputError, quoted
 from ..numerics.floats import Array
 from . import binary, numerals, summaries
-from .cells import Record
+from .columns import Numbers
 from .grids import Grid, text_grid
 from .layout import is_among
 from .opening import COLUMN_NUMBERS, File, Request
@@ -241,34 +240,9 @@ def _several(name: str, titles: Sequence[str], hint: str = "") -> InputError:
 
 
 def _grid_table(grid: Grid, chosen: list[int], asked: Request) -> Table:
-    starts = [0]  # of the parts, in rows
-
-    def cell(line: int, j: int | None) -> str:
-        column = "" if j is None else f", column {grid.title(chosen[j])}"
-        return f"{grid.name}, line {line}{column}"
-
-    def line(i: int) -> int:
-        k = bisect(starts, i) - 1
-        return next(
-            islice(grid.rows(next(islice(grid.parts(), k, None))), i - starts[k], None)
-        ).line
-
-    def cells(rows: Iterable[Record]) -> tuple[list[str], Callable[[int], str]]:
-        """The chosen cells, and the place of the k-th."""
-        kept, width = list(rows), len(chosen)
-        found = [row.cells[j] for row in kept for j in chosen]
-        return found, lambda k: cell(kept[k // width].line, k % width)
-
-    def texts() -> list[str] | None:
-        found: list[str] = []
-        for part in grid.parts():
-            if part.doubles(chosen, mark) is None:
-                found += numerals.parse(*cells(grid.rows(part)), mark or ".")[1]
-            elif (listed := part.texts(chosen)) is not None:
-                found += listed
-            else:
-                return None
-        return found
+    numbers = Numbers(grid, chosen, asked.decimal)
+    if not (asked.has_end or (asked.matrix and len(chosen) > 1)):
+        summaries.refuse(numbers)
 
     def labels() -> Names:
         for j in sorted(set(range(grid.width)) - set(chosen)):
@@ -277,27 +251,6 @@ def _grid_table(grid: Grid, chosen: list[int], asked: Request) -> Table:
                 return tuple(row.cells[j] for row in grid.rows())
         return None
 
-    def doubles() -> Array | None:
-        """None if a cell needs the decimal mark, and that is not yet known."""
-        store = bytearray()  # which grows in place
-        del starts[1:]
-        for part in grid.parts():
-            if (values := part.doubles(chosen, mark)) is None:
-                found, place = cells(grid.rows(part))
-                if mark is None and numerals.need_a_mark(found, grid.separator):
-                    return None
-                values = numerals.parse(found, place, mark or ".")[0]
-            store.extend(values.data)
-            starts.append(starts[-1] + values.size // len(chosen))
-        return np.frombuffer(store).reshape(-1, len(chosen))
-
-    sample = chain(*map(grid.head, chosen), *(row.cells for row in grid.sample))
-    mark = (asked.decimal or numerals.certain_mark(sample)) if grid.separator else "."
-    while (values := doubles()) is None:
-        mark = numerals.certain_mark(row.cells[j] for row in grid.rows() for j in chosen)
-        mark = mark or numerals.usual_mark(*cells(grid.rows()), grid.separator)
-    if not (asked.has_end or (asked.matrix and len(chosen) > 1)):
-        summaries.refuse(grid, chosen, values, mark or ".", line)
     header = tuple(map(grid.title, chosen)) if grid.headers else None
     name = grid.title(chosen[0]) * (len(chosen) == 1)
-    return Table(values, header, name, texts, labels, lambda i, j: cell(line(i), j))
+    return Table(numbers.values, header, name, numbers.texts, labels, numbers.place)
