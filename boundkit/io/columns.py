@@ -50,6 +50,14 @@ class Numbers:
             found += numerals.plain(cells, str, self.mark)
         return found
 
+    def labels(self) -> tuple[str, ...] | None:
+        """The names of the rows, if another column has them."""
+        for j in sorted(set(range(self.grid.width)) - set(self.chosen)):
+            head = self.grid.head(j)  # After the numbers, text that repeats is a remark.
+            if any(head) and (j < min(self.chosen) or len(set(head)) == len(head)):
+                return tuple(row.cells[j] for row in self.grid.rows())
+        return None
+
     def line(self, i: int) -> int:
         """The line of a row. Only its own portion is parsed again."""
         k = bisect(self._starts, i) - 1

@@ -87,26 +87,33 @@ def read_samples(
     A NumPy file keeps its type of number, and its entries are not checked to be finite.
     """
     asked = Request(source, columns, rows, sheet, decimal)
-    table = _read(asked, partial(_only_column, vectors=True))
+    table = _read(asked, partial(_only_column, vectors=True), lists=True)
     on_one_line = len(table.values) == 1 and not (asked.columns or table.header)
     if on_one_line and asked.suffix not in (".npy", ".npz", ".parquet"):
         return Table(table.values.T, place=lambda i, j: table.place(0, i))
     return table
 
 
-def _read(asked: Request, unnamed: Callable[[Grid, Request], list[int]]) -> Table:
-    """The columns that were asked for, or else those that `unnamed` picks."""
+def _read(
+    asked: Request, unnamed: Callable[[Grid, Request], list[int]], *, lists: bool = False
+) -> Table:
+    """The columns that were asked for, or else a column of `lists`, or those `unnamed` picks."""
     if asked.suffix in (".npy", ".npz"):
         return _array_table(binary.read_array(asked), asked.columns, asked)
     if asked.suffix == ".parquet":
         stored = binary.parquet_table(asked)
-        if (vectors := binary.listed_vectors(stored, asked)) is not None:
+        if lists and (vectors := binary.listed_vectors(stored, asked)) is not None:
             return _array_table(vectors, [], asked)
         grid = binary.parquet_grid(asked, stored)
     else:
         grid = binary.sheet_grid(asked) if asked.suffix == ".xlsx" else text_grid(asked)
     chosen = [j for name in asked.columns for j in _find(grid, name)] or unnamed(grid, asked)
-    return _grid_table(grid, chosen, asked)
+    numbers = Numbers(grid, chosen, asked.decimal)
+    if not (asked.has_end or (asked.matrix and len(chosen) > 1)):
+        summaries.refuse(numbers)
+    header = tuple(map(grid.title, chosen)) if grid.headers else None
+    name = grid.title(chosen[0]) * (len(chosen) == 1)
+    return Table(numbers.values, header, name, numbers.texts, numbers.labels, numbers.place)
 
 
 def _array_table(values: Array, columns: list[str], asked: Request) -> Table:
@@ -166,10 +173,8 @@ def _numeric(grid: Grid, *, missing: bool) -> list[int]:
         cells = grid.head(j)
         if all(map(numerals.is_missing, cells)):
             named = bool(grid.headers and grid.headers[0][j])
-            later = (named or any(cells)) and any(
-                numerals.is_number(r.cells[j]) for r in grid.rows()
-            )
-            return later or (missing and j > 0 and (named or any(cells)))
+            later = (numerals.is_number(row.cells[j]) for row in grid.rows())
+            return (named or any(cells)) and ((missing and j > 0) or any(later))
         return any(map(numerals.is_number, cells)) or (
             (j > 0 or not missing) and all(map(numerals.is_quantity, cells))
         )
@@ -237,20 +242,3 @@ def _identify(cells: list[str], *, first: bool) -> bool:
 def _several(name: str, titles: Sequence[str], hint: str = "") -> InputError:
     listed = ", ".join(title[:40] for title in titles[:8]) + ", ..." * (len(titles) > 8) + hint
     return InputError(f"{name} has several columns of numbers; pick one with --column: {listed}")
-
-
-def _grid_table(grid: Grid, chosen: list[int], asked: Request) -> Table:
-    numbers = Numbers(grid, chosen, asked.decimal)
-    if not (asked.has_end or (asked.matrix and len(chosen) > 1)):
-        summaries.refuse(numbers)
-
-    def labels() -> Names:
-        for j in sorted(set(range(grid.width)) - set(chosen)):
-            head = grid.head(j)  # After the numbers, text that repeats is a remark.
-            if any(head) and (j < min(chosen) or len(set(head)) == len(head)):
-                return tuple(row.cells[j] for row in grid.rows())
-        return None
-
-    header = tuple(map(grid.title, chosen)) if grid.headers else None
-    name = grid.title(chosen[0]) * (len(chosen) == 1)
-    return Table(numbers.values, header, name, numbers.texts, labels, numbers.place)

@@ -133,9 +133,11 @@ class RunningMoments(RunningSums):
         # A row's weight is its distance from the anchor, as the last mean is not yet known.
         self._anchor: Array | None = None
         self._products: Array | None = None
+        self._shape: Shape | None = None
 
     def add(self, rows: Array) -> None:
         super().add(rows)
+        self._shape = None
         is_full = self.count - self._folded >= max(_ROWS, len(self.ball.centre))
         self._waiting.append(np.array(rows) if self._copy and not is_full else rows)
         if is_full:
@@ -168,6 +170,8 @@ class RunningMoments(RunningSums):
         return [gram / self.count, gram * np.outer(r, r) / self.count]
 
     def shape(self) -> Shape:
+        if self._shape:
+            return self._shape
         mean = self.mean()
         if self.count < len(mean):
             anchor, matrices, blocks = mean, self._gram(mean), 0
@@ -181,7 +185,8 @@ class RunningMoments(RunningSums):
         shift = np.linalg.norm(anchor - mean) + 8 * g
         fourth = (1 + g) * (np.sqrt(weighted) + shift * np.sqrt(partial)) ** 2
         offset = float(np.linalg.norm(mean))
-        return Shape(len(mean), partial, fourth, self.far(), offset, 8 * self.slack)
+        self._shape = Shape(len(mean), partial, fourth, self.far(), offset, 8 * self.slack)
+        return self._shape
 
 
 def _about(point: Array, moments: Array) -> Array:

@@ -15,7 +15,7 @@ from ...numerics.floats import Array, log_of
 from ...precision import in_turn
 from ...theorems.data.vectors import EMPIRICAL_BERNSTEIN, MCDIARMID, SPECTRAL
 from ...value import Value
-from .moments import RunningMoments, RunningSums, Shape
+from .moments import RunningMoments, RunningSums
 from .spectral import grown, spectral_radius, worst_radius
 from .terms import INDEPENDENT, MARTINGALE, Ball, Confidence, DataBound, Terms
 
@@ -60,55 +60,31 @@ def _worst(formula: Formula, terms: Terms[Ball], n: int) -> float:
     return _rounded_up(radius + RunningSums(terms.region).most_rounding())
 
 
-class TraceTally:
-    """For a bound that needs at most the total variance. It keeps no rows."""
+class VectorTally:
+    """The spectral bound keeps the rows' moments, and a `formula` only their total variance."""
 
-    def __init__(self, formula: Formula, terms: Terms[Ball]) -> None:
-        self._formula, self._terms, self._sums = formula, terms, RunningSums(terms.region)
-
-    def add(self, rows: Array) -> None:
-        self._sums.add(rows)
-
-    def _radius(self, n: int, trace: float) -> float:
-        return min(self._formula(self._terms, n, trace), self._sums.far())
-
-    def confidence(self) -> Confidence:
-        radius = self._radius(self._sums.count, self._sums.trace())
-        return self._sums.confidence(radius, self._terms.digits)
-
-    def forecast(self, n: int) -> float:
-        pilot = self._sums.count
-        unbias = (1 - 1 / n) / (1 - 1 / pilot) if 1 < pilot < n else 1
-        return self._terms.region.reach * self._radius(n, min(1, unbias * self._sums.trace()))
-
-
-class SpectralTally:
-    """It keeps two d by d matrices, and fewer than max(d, 2048) rows.
-
-    How the rows are cut into batches can move the radius slightly, through its fourth moments.
-    """
-
-    def __init__(self, terms: Terms[Ball]) -> None:
-        self._terms, self._anytime = terms, terms.n is None
-        self._sums = RunningMoments(terms.region, copy=self._anytime)
-        self._known: Shape | None = None
+    def __init__(self, terms: Terms[Ball], formula: Formula | None = None) -> None:
+        self._terms, self._formula, region = terms, formula, terms.region
+        self._sums = RunningSums(region) if formula else RunningMoments(region, copy=not terms.n)
 
     def add(self, rows: Array) -> None:
         self._sums.add(rows)
-        self._known = None
 
-    def _shape(self) -> Shape:
-        self._known = self._known or self._sums.shape()
-        return self._known
+    def _radius(self, n: int) -> float:
+        """In the unit ball. It is certified if n is the number of rows so far."""
+        sums, terms = self._sums, self._terms
+        if isinstance(sums, RunningMoments):
+            shape = grown(sums.shape(), sums.count, n)
+            return spectral_radius(shape, n, terms.delta, anytime=terms.n is None)
+        assert self._formula
+        unbias = (1 - 1 / n) / (1 - 1 / sums.count) if 1 < sums.count < n else 1
+        return min(self._formula(terms, n, min(1, unbias * sums.trace())), sums.far())
 
     def confidence(self) -> Confidence:
-        n, delta = self._sums.count, self._terms.delta
-        radius = spectral_radius(self._shape(), n, delta, anytime=self._anytime)
-        return self._sums.confidence(radius, self._terms.digits)
+        return self._sums.confidence(self._radius(self._sums.count), self._terms.digits)
 
     def forecast(self, n: int) -> float:
-        shape, delta = grown(self._shape(), self._sums.count, n), self._terms.delta
-        return self._terms.region.reach * spectral_radius(shape, n, delta, anytime=self._anytime)
+        return self._terms.region.reach * self._radius(n)
 
 
 def _matrix_fits(terms: Terms[Ball]) -> str:
@@ -130,7 +106,7 @@ METHODS: tuple[DataBound[Ball], ...] = (
         assumes=f"{INDEPENDENT} and one covariance",
         needs=_matrix_fits,
         competes=_enough_rows,
-        tally=SpectralTally,
+        tally=VectorTally,
         worst=partial(_worst, _worst_spectral),
     ),
     DataBound(
@@ -139,7 +115,7 @@ METHODS: tuple[DataBound[Ball], ...] = (
         source=MCDIARMID.source,
         assumes=INDEPENDENT,
         needs=lambda terms: "a number of samples that is fixed in advance" * (terms.n is None),
-        tally=partial(TraceTally, _mcdiarmid),
+        tally=partial(VectorTally, formula=_mcdiarmid),
         worst=partial(_worst, _mcdiarmid),
     ),
     DataBound(
@@ -147,7 +123,7 @@ METHODS: tuple[DataBound[Ball], ...] = (
         description="the empirical Bernstein radius, which adapts to the total variance",
         source=EMPIRICAL_BERNSTEIN.source,
         assumes=MARTINGALE,
-        tally=partial(TraceTally, _empirical_bernstein),
+        tally=partial(VectorTally, formula=_empirical_bernstein),
         worst=partial(_worst, _empirical_bernstein),
     ),
 )
