@@ -12,20 +12,22 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from .errors import InputError
 from .falsifier.budget import RUNS, root_seed, share_of
+from .falsifier.programs.check import check_promise, code_in_full
+from .falsifier.programs.redirect import redirected
 from .falsifier.search.claim import Claim
 from .falsifier.search.errors import error_of
 from .falsifier.search.theorems import reach_of as reach_of
 from .falsifier.search.theorems import sd_of as sd_of
-from .falsifier.tail.check import DEFAULT_LEVEL, check_tail, read_level
+from .falsifier.tail.check import DEFAULT_LEVEL, check_tail, double, read_detect, read_level
 from .falsifier.tail.experiment import Experiment
-from .falsifier.tail.power import read_detect
 from .falsifier.tail.probe import loops
 from .falsifier.tail.sampler import Sampler
 from .falsifier.tail.verdict import Interrupted, TailVerdict
-from .numerics.inputs import Number, count
+from .numerics.inputs import Number, count, probability
 from .verdicts import Status, Verdict
 
 if TYPE_CHECKING:
+    from .falsifier.search.given import GivenSearch
     from .falsifier.search.verdict import SearchVerdict
 
 __all__ = [
@@ -35,14 +37,19 @@ __all__ = [
     "assert_survives",
     "assert_tail_bound",
     "error_of",
+    "redirected",
 ]
 
 V = TypeVar("V", bound=Verdict)
 
 _VALUES = 3 * 10**8
 _EXAMPLES = 50
-_NO_POWER_STATED = "\nSettle it as above, or state what power is enough: detect=10 means 10 delta."
-_TOO_WEAK = "\nThat is short of detect. Give more trials, or an error that grows by degrees."
+_RUNS_IF_CONSTANT = 10_000
+_NO_POWER_STATED = "Settle it as above, or state what power is enough: detect=10 means 10 delta."
+_MORE_POWER = (
+    " Give more trials, or an error that grows by degrees. A library must get rng itself, and not "
+    "a seed drawn from it."
+)
 
 
 def assert_promise(
@@ -55,7 +62,7 @@ def assert_promise(
 ) -> Any:
     """Fail unless `check_promise` confirms that P(run(rng) > radius) <= delta.
 
-    With `detect=10`, pass too if it rejects nothing and could have detected a tail of 10 delta:
+    With `detect=10`, pass too if it settles nothing and could have detected a tail of 10 delta:
     the usual choice at a delta too small to confirm. By default `trials` allows 300,000 runs.
 
     >>> def run(rng): return abs(rng.normal(size=4).mean())
@@ -63,16 +70,17 @@ def assert_promise(
     'confirmed'
     """
     __tracebackhide__ = True
-    from .falsifier.programs.check import check_promise
+    score, runs = None, RUNS
+    if options.get("inputs") is None and _given():
+        from .falsifier.programs.inputs import CONSTANT, look
 
-    def score(verdict: Any) -> float:
-        from .falsifier.programs.inputs import look  # it loads Hypothesis
-
-        return look(run, verdict.radius, float(verdict.delta), verdict.seed).score
-
+        chance, detect = float(probability(delta)), read_detect(options.get("detect"))
+        score = look(run, double(radius, "radius"), chance, 0).score
+        # No run can then show the power, so the example will be set aside unless one misses.
+        if score == CONSTANT and detect and detect * chance * RUNS < 1:
+            runs = _RUNS_IF_CONSTANT
     check = partial(check_promise, run, radius=radius, delta=delta)
-    options["trials"] = RUNS if trials is None else trials
-    return _passed(check, score, **options)
+    return _passed(check, lambda _: score, trials=runs if trials is None else trials, **options)
 
 
 def assert_tail_bound(
@@ -116,12 +124,21 @@ def assert_survives(
     from .falsifier.search.falsify import falsify  # it loads Hypothesis
 
     check = partial(falsify, estimator, radius, examples=count(examples, "examples"))
-    return _passed(check, None, **options)
+    return _passed(check, lambda _: None, **options)
+
+
+def _given() -> "GivenSearch | None":
+    """The search of the running test, if that is one of Hypothesis'."""
+    if "hypothesis" not in sys.modules:
+        return None
+    from .falsifier.search.given import GivenSearch
+
+    return GivenSearch.current()
 
 
 def _passed(
     check: Callable[..., V],
-    score: Callable[[Any], float] | None,
+    score: Callable[[V], float | None],
     *,
     allow_undecided: bool = False,
     detect: Number | None = None,
@@ -133,28 +150,28 @@ def _passed(
     __tracebackhide__ = True
     if options.get("timeout") is not None:
         raise InputError("a timeout would make the test flaky; limit trials or examples instead")
-    if rng is None:
-        raise InputError("rng=None would make the test flaky; give a seed")
+    if rng is None or "seed" in options:
+        raise InputError("give the seed as rng=, such as rng=3; None would make the test flaky")
     if (detect := read_detect(detect)) and allow_undecided:
         raise InputError("allow_undecided=True would pass whatever the power; give detect alone")
-    given = None
-    if "hypothesis" in sys.modules:
-        from .falsifier.search.given import GivenSearch
-
-        if given := GivenSearch.current():
-            seed = given.seeds.setdefault(number := given.number(), root_seed(rng))
-            level, rng = share_of(read_level(level), seed, number)
+    if given := _given():
+        seed = given.seeds.setdefault(number := given.number(), root_seed(rng))
+        level, rng = share_of(read_level(level), seed, number)
     verdict = check(level=level, rng=rng, detect=detect, **options)
-    enough, blind = allow_undecided, False
-    if isinstance(verdict, TailVerdict):  # a search has applied `detect` to each of its tests
-        enough = (verdict.detectable or 0) <= detect if detect else enough
-        blind = bool(detect or not verdict.trials) and not float(verdict.probability)
     rejected = verdict.status == Status.REJECTED
-    if not rejected and (enough or verdict.status != Status.UNDECIDED):
+    if not rejected and (allow_undecided or verdict.status != Status.UNDECIDED):
         if given:
-            given.accept(score(verdict) if score and isinstance(verdict, TailVerdict) else None)
+            given.accept(score(verdict))
         return verdict
+    tail = verdict if isinstance(verdict, TailVerdict) else None
+    repeats = tail is not None and not tail.trials  # its reason says what to do
     if given:
-        given.fail(number, rejected=rejected, blind=blind)
-    advice = "" if rejected else _TOO_WEAK if detect else _NO_POWER_STATED
-    raise AssertionError(repr(verdict) + advice)
+        unseen = tail is not None and not float(tail.probability)
+        given.fail(number, rejected=rejected, blind=unseen and bool(detect or repeats))
+    if rejected:
+        advice = code_in_full(verdict)
+    elif detect:
+        advice = "That is short of detect." + ("" if repeats else _MORE_POWER)
+    else:
+        advice = "" if repeats else _NO_POWER_STATED
+    raise AssertionError(f"{verdict!r}\n{advice}".rstrip())

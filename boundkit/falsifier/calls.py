@@ -37,15 +37,15 @@ def call(role: str, function: Callable[..., Any], *arguments: Any, **keywords: A
         ) from error
 
 
-def keywords_of(function: Any, role: str) -> frozenset[str]:
+def keywords_of(function: Any, role: str) -> list[str]:
     """The names of a user's function's parameters. `**keywords` stands for "delta" alone."""
     if not callable(function):
         raise InputError(f"{role} must be a function, not {quoted(function)}")
     try:
         parameters = inspect.signature(function).parameters
     except ValueError:  # some built-in functions have no signature
-        return frozenset()
-    return frozenset("delta" if p.kind == p.VAR_KEYWORD else p.name for p in parameters.values())
+        return []
+    return ["delta" if p.kind == p.VAR_KEYWORD else p.name for p in parameters.values()]
 
 
 def checked(result: Any, role: str, given: tuple[int, ...], wanted: tuple[int, ...]) -> Array:

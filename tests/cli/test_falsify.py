@@ -1,3 +1,7 @@
+import re
+import subprocess
+import sys
+
 import pytest
 
 CLAIMS = """
@@ -87,8 +91,32 @@ def test_a_functions_promise_is_rejected_with_its_run_or_confirmed(cli, file):
 def test_detect_asks_for_power(cli, file):
     options = ("--radius", 50, "--delta", 1e-9, "--detect", 1e7, "--json")
     run = cli("falsify", f"{file}:noise", *options)
-    assert run.json["status"] == "undecided"
+    assert (run.status, run.json["status"]) == (0, "survived")
     assert 1e5 < float(run.json["surely_detectable"]) <= 1e7
+    assert cli("falsify", f"{file}:noise", *options, "--trials", 100).status == 3
+
+
+def test_a_promise_may_be_in_a_module_and_import_from_the_current_folder(
+    cli, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "guarded").mkdir()
+    (tmp_path / "drawn.py").write_text("def draw(rng): return rng.normal(size=30).sum()")
+    (tmp_path / "guarded/core.py").write_text("import drawn\nlate = lambda rng: drawn.draw(rng)")
+    for name in ("guarded/core.py:late", "guarded/core.py::late", "guarded.core:late"):
+        run = cli("falsify", name, "--radius", 0, "--delta", 0.01)
+        assert (run.status, " late(rng=np.random" in run.out) == (1, True)
+    run = cli("falsify", "guarded.core:late", "--radius", 25, "--delta", 1e-9, "--trials", 1e4)
+    assert re.fullmatch(r'late\(rng=bk.replay\("[\w=-]+"\)\)', run.out.splitlines()[-1])
+    assert "No module" in cli("falsify", "absent:late", "--radius", 0, "--delta", 0.1).refusal
+
+
+def test_workers_find_the_modules_beside_a_file(tmp_path):
+    (tmp_path / "lib.py").write_text("def draw(rng): return rng.random()")
+    (tmp_path / "guard.py").write_text("import lib\ndef run(rng): return lib.draw(rng)")
+    options = ["--radius", "2", "--delta", "0.02", "--workers", "2"]
+    command = [sys.executable, "-m", "boundkit", "falsify", f"{tmp_path}/guard.py:run", *options]
+    assert subprocess.run(command, capture_output=True, check=True).stdout.startswith(b"confirmed")
 
 
 @pytest.mark.parametrize(

@@ -112,6 +112,14 @@ def test_an_input_that_misses_without_a_draw_is_a_counterexample():
     assert (verdict.status, verdict.input) == ("rejected", 0)
 
 
+def test_the_input_may_come_before_a_parameter_rng():
+    def run(x, rng):
+        return noise(rng, x)
+
+    verdict = bk.check_promise(run, radius=1, delta=0.1, inputs=st.just(3))
+    assert eval(verdict.code, {"run": run, "x": verdict.input, "np": np}) > 1
+
+
 def test_a_quick_look_stops_at_the_deadline():
     calls = []
     look(lambda rng: calls.append(1) or rng.normal(), 9, 1e-9, 0, deadline=0)
@@ -210,6 +218,17 @@ def test_an_input_that_shows_no_tail_is_set_aside_but_not_all_can_be():
     guard(st.sampled_from([0, 1]))
     with pytest.raises(AssertionError, match="short of detect"):
         guard(st.integers().map(lambda _: 0))
+
+
+def test_an_error_that_never_changes_gets_few_runs_where_none_could_give_the_power():
+    @settings(max_examples=1, **{**QUIET, "phases": [Phase.explicit]})
+    @given(st.booleans())
+    @example(True)
+    def test(_):
+        assert_promise(lambda rng: 0 * rng.random(), radius=1, delta=1e-9, detect=100)
+
+    with pytest.raises(AssertionError, match=" 10,000 trials"):
+        test()
 
 
 def program_guard(scale, shift, **options):

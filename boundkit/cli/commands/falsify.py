@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
+import importlib
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,14 +20,15 @@ from ..output import exit_status, pick, print_json, progress, show
 
 if TYPE_CHECKING:
     from ...falsifier.search.verdict import CheckedCase, SearchVerdict
+    from ...falsifier.tail.verdict import TailVerdict
 
 
 def command(
     *,
     name: str | None = argument(
         "[NAME]",
-        "A shipped guarantee, or FILE.py:NAME for a boundkit.testing.Claim or a function run(rng) "
-        "in your file, which is run. Leave it out for the list.",
+        "A shipped guarantee, or FILE.py:NAME or MODULE:NAME for a boundkit.testing.Claim or a "
+        "function run(rng) in your code, which is run. Leave it out for the list.",
         None,
     ),
     n: str | None = options.N,
@@ -49,7 +51,7 @@ def command(
     ),
     trials: str | None = option("--trials", "K", "Trials for testing one case."),
     detect: str | None = option(
-        "--detect", "K", "Work until a tail of K times delta could have been detected."
+        "--detect", "K", "Pass if a tail of K times delta could have been detected."
     ),
     level: str = option("--level", "A", "The greatest chance of rejecting a true claim.", "1e-6"),
     seed: int = options.SEED,
@@ -59,31 +61,37 @@ def command(
     as_json: bool = options.JSON,
 ) -> int | None:
     """Try to break a claimed error bound, or a program's promise. Ctrl-C reports what is known."""
+    from ...falsifier.tail.check import double
+    from ...numerics.inputs import positive
+
     shared: dict[str, Any] = {"delta": delta, "rng": seed, "level": level, "trials": trials}
     shared |= {"detect": detect, "timeout": timeout, "workers": workers, "scheduler": scheduler}
-    if radius is not None:
-        if any(x is not None for x in (n, law, factor, examples, drawing.plot)):
-            raise InputError("-n, --law, --factor, --examples and --plot do not go with --radius")
-        return _promise(name or "", as_json, radius=radius, **shared)
-    if name is None:
+    if radius is not None and any(x is not None for x in (n, law, factor, examples, drawing.plot)):
+        raise InputError("-n, --law, --factor, --examples and --plot do not go with --radius")
+    if name is None and radius is None:
         _list(as_json)
         return None
-    claim, laws, notes = _scaled(_read_claim(name), factor), None, tuple[str, ...]()
-    if law is not None:
-        read = bk.io.read_model(law, **reading.per_file(law)[0])
-        laws, notes = [read.law], read.notes
-    verdict, interrupted = _judged(
-        f"Searching {name}", bk.falsify, claim, laws=laws, n=n, examples=examples, **shared
-    )
-    if as_json:
-        print_json({"claim": name, **_record(verdict), "interrupted": interrupted})
-    else:
-        title = f"{name}: {claim.about}" if claim.about else name
-        title += f" Radius times {factor}." if factor else ""
-        show(*notes, Verbatim(title), *verdict.document())
-    if drawing.plot and not interrupted:
-        with contextlib.redirect_stdout(sys.stderr):
-            _draw(verdict, name, drawing)
+    source, _, variable = (name := name or "").replace("::", ":").rpartition(":")
+    if name.lower().endswith(".py"):
+        source, variable = name, ""
+    with _importable(source):
+        if radius is not None:
+            return _promise(name, source, variable, as_json, radius=radius, **shared)
+        claim = _claim_in(source, variable) if source else _guarantee(name)
+        if factor is not None:
+            claim = claim.scaled(double(positive(factor, "factor"), "factor"))
+        read = None if law is None else bk.io.read_model(law, **reading.per_file(law)[0])
+        shared |= {"laws": [read.law] if read else None, "n": n, "examples": examples}
+        verdict, interrupted = _judged(f"Searching {name}", bk.falsify, claim, **shared)
+        if as_json:
+            print_json({"claim": name, **_record(verdict), "interrupted": interrupted})
+        else:
+            title = f"{name}: {claim.about}" if claim.about else name
+            title += f" Radius times {factor}." if factor else ""
+            show(*(read.notes if read else ()), Verbatim(title), *verdict.document())
+        if drawing.plot and not interrupted:
+            with contextlib.redirect_stdout(sys.stderr):
+                _draw(verdict, name, drawing)
     return exit_status(verdict.status)
 
 
@@ -97,22 +105,24 @@ def _judged(title: str, judge: Any, subject: Any, **options: Any) -> tuple[Any, 
             return stop.verdict, True
 
 
-def _promise(name: str, as_json: bool, **options: Any) -> int:
-    file, _, variable = name.rpartition(":")
-    if not file or not variable.isidentifier() or options["delta"] is None:
+def _promise(name: str, source: str, variable: str, as_json: bool, **options: Any) -> int:
+    from ...falsifier.programs.check import code_in_full
+
+    if not source or not variable.isidentifier() or options["delta"] is None:
         raise InputError("name a promise as FILE.py:FUNCTION --radius R --delta D")
-    if not callable(run := _names_in(Path(file)).get(variable)):
-        raise InputError(f"{Path(file).name} defines no function {variable}")
+    if not callable(run := _names_in(source).get(variable)):
+        raise InputError(f"{Path(source).name} defines no function {variable}")
     verdict, interrupted = _judged(f"Checking {name}", bk.check_promise, run, **options)
+    if verdict.code:  # a lambda or a partial does not know its name
+        verdict = dataclasses.replace(verdict, code=f"{variable}({verdict.code.partition('(')[2]}")
     if as_json:
-        fields = pick(verdict, "status", "radius", "delta", "lower", "upper", "method", "trials")
-        fields |= pick(verdict, "needed", "detectable", "surely_detectable", "lost", "code")
-        fields |= {"probability": verdict.estimate, "reason": verdict.reason or None}
-        print_json(
-            {"claim": name, **fields, **pick(verdict, "level", "seed"), "interrupted": interrupted}
-        )
+        fields = _evidence(verdict) | pick(verdict, "lost", "code", "level", "seed")
+        fields |= {"reason": verdict.reason or None, "interrupted": interrupted}
+        print_json({"claim": name, **fields})
     else:
         show(*verdict.document())
+        if in_full := code_in_full(verdict):
+            print(in_full)
     return exit_status(verdict.status)
 
 
@@ -126,12 +136,7 @@ def _list(as_json: bool) -> None:
         show(Tabular(list(about.items()), ("name", "claim")))
 
 
-def _read_claim(name: str) -> bk.testing.Claim:
-    file, _, variable = name.rpartition(":")
-    if name.lower().endswith(".py"):
-        file, variable = name, ""
-    if file:
-        return _claim_in(Path(file), variable)
+def _guarantee(name: str) -> bk.testing.Claim:
     from estimators.guarantees import GUARANTEES
 
     if (key := name.lower().replace("_", "-")) not in GUARANTEES:
@@ -142,16 +147,34 @@ def _read_claim(name: str) -> bk.testing.Claim:
     return GUARANTEES[key]
 
 
-def _names_in(file: Path) -> Mapping[str, Any]:
+@contextlib.contextmanager
+def _importable(source: str) -> Iterator[None]:
+    """Let a user's code import from its own folder and the current one, in workers too."""
+    before = sys.path.copy()
+    if source:
+        sys.path += [str(Path(source).parent.resolve()), str(Path.cwd())]
+    try:
+        yield
+    finally:
+        sys.path[:] = before
+
+
+def _names_in(source: str) -> Mapping[str, Any]:
     from proofs_checks.loading import run_file
 
-    if file.suffix.lower() != ".py" or not file.is_file():
-        raise InputError(f"there is no Python file {quoted(str(file), 200)}")
-    return run_file(file)
+    from ...falsifier.calls import call
+
+    is_file = source.lower().endswith(".py")
+    if not is_file and all(map(str.isidentifier, source.split("."))):
+        with contextlib.redirect_stdout(sys.stderr):
+            return vars(call(f"importing {source}", importlib.import_module, source))
+    if not (is_file and Path(source).is_file()):
+        raise InputError(f"there is no Python file {quoted(source, 200)}")
+    return run_file(Path(source))
 
 
-def _claim_in(file: Path, variable: str) -> bk.testing.Claim:
-    names = _names_in(file)
+def _claim_in(source: str, variable: str) -> bk.testing.Claim:
+    names, file = _names_in(source), Path(source).name
     claims = {key: x for key, x in names.items() if isinstance(x, bk.testing.Claim)}
     if variable not in claims and callable(names.get(variable)):
         raise InputError(f"{variable} is a function, so state its promise by --radius and --delta")
@@ -159,39 +182,27 @@ def _claim_in(file: Path, variable: str) -> bk.testing.Claim:
         return next(iter(claims.values()))
     if not claims:
         raise InputError(
-            f"{file.name} defines no claim; write {variable or 'NAME'} = "
-            "boundkit.testing.Claim(estimator, radius, laws=...)"
+            f"{file} defines no claim; write {variable or 'NAME'} = boundkit.testing.Claim("
+            f"estimator, radius, laws=...), or name {file}:FUNCTION with --radius and --delta"
         )
     if variable not in claims:
-        raise InputError(f"name one of the claims as {file.name}:NAME; it has {', '.join(claims)}")
+        raise InputError(f"name one of the claims as {file}:NAME; it has {', '.join(claims)}")
     return claims[variable]
 
 
-def _scaled(claim: bk.testing.Claim, factor: str | None) -> bk.testing.Claim:
-    from ...falsifier.tail.check import double
-    from ...numerics.inputs import positive
-
-    return claim if factor is None else claim.scaled(double(positive(factor, "factor"), "factor"))
+def _evidence(verdict: TailVerdict) -> dict[str, Any]:
+    fields = pick(verdict, "status", "radius", "delta", "lower", "upper", "method", "trials")
+    fields |= pick(verdict, "needed", "detectable", "surely_detectable")
+    return fields | {"probability": verdict.estimate}
 
 
 def _example(example: CheckedCase | None) -> dict[str, Any] | None:
     if example is None:
         return None
     verdict = example.verdict
-    return {
-        "law": str(example.law),
-        "n": example.n,
-        "delta": verdict.delta,
-        "error": verdict.error,
-        "radius": example.radius,
-        "ratio": f"{example.ratio:.3g}",
-        "status": verdict.status,
-        "probability": verdict.estimate,
-        "certified": verdict.probability.certified,
-        **pick(verdict, "lower", "upper", "method", "trials", "needed"),
-        **pick(verdict, "detectable", "surely_detectable"),
-        "code": example.code,
-    }
+    case = {"law": str(example.law), "n": example.n, "error": verdict.error}
+    found = {"ratio": f"{example.ratio:.3g}", "certified": verdict.probability.certified}
+    return case | _evidence(verdict) | found | {"code": example.code}
 
 
 def _record(verdict: SearchVerdict) -> dict[str, Any]:
@@ -201,8 +212,7 @@ def _record(verdict: SearchVerdict) -> dict[str, Any]:
         "closest": None if verdict.counterexample else _example(verdict.closest),
         "coverage": dataclasses.asdict(verdict.coverage),
         "reason": verdict.reason or None,
-        "level": verdict.level,
-        "seed": verdict.seed,
+        **pick(verdict, "level", "seed"),
     }
 
 

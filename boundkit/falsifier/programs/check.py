@@ -9,24 +9,24 @@ from typing import Any
 import numpy as np
 
 from ...errors import InputError, quoted
-from ...io.documents.blocks import Block, Verbatim
 from ...numerics.floats import Seed
 from ...numerics.inputs import Number, count, probability
 from ...verdicts import Status
 from ..budget import RUNS, Budget, Progress, root_seed, stream
 from ..calls import numpy_defaults
-from ..tail.check import DEFAULT_LEVEL, double, read_level
-from ..tail.power import read_detect
+from ..tail.check import DEFAULT_LEVEL, double, read_detect, read_level
 from ..tail.rare import RarePlan
+from ..tail.splitting import Aim
 from ..tail.stages import TailCheck, TailClaim
-from ..tail.verdict import Interrupted, TailVerdict
+from ..tail.verdict import TailVerdict
 from ..workers import Workers, hire
 from . import rare
-from .program import Findings, Program
+from .program import Program
 from .recorder import Recorder
 from .tape import DrawTape
 
 _METHODS = ("auto", "simulation", "splitting", "importance")
+_SHOWN = 84  # characters of a run's code that a verdict prints
 
 
 @numpy_defaults
@@ -73,19 +73,14 @@ def check_promise(
         check_one = partial(check_promise, delta=delta, trials=trials, detect=detect, method=method)
         check_one = partial(check_one, stop_early=stop_early, workers=workers, scheduler=scheduler)
         budget = Budget.read(drawn, timeout, progress)
-        search = InputSearch(run, radius, float(delta), level, seed, detect, budget, check_one)
+        search = InputSearch(run, radius, float(delta), level, seed, budget, check_one)
         return search.search(inputs)
     if examples is not None or callable(radius):
         raise InputError("examples, and a radius that is a function, need a strategy as inputs")
     radius, budget = double(radius, "radius"), Budget.read(trials, timeout, progress)
     with hire(workers, scheduler) as hired:
-        claim = TailClaim(Program.of(run, stream(seed)), radius, delta)
-        check = PromiseCheck(claim, level, seed, budget, hired, method, stop_early, detect)
-        try:
-            check.gather()
-        except KeyboardInterrupt:
-            raise Interrupted(check.verdict()) from None
-    return check.verdict()
+        claim = TailClaim(Program(run, stream(seed)), radius, delta)
+        return PromiseCheck(claim, level, seed, budget, hired, method, stop_early, detect).run()
 
 
 def replay(code: str) -> np.random.Generator:
@@ -100,43 +95,47 @@ class PromiseVerdict(TailVerdict):
     code: str | None
     lost: tuple[str, ...]
 
-    def document(self) -> list[Block]:
-        [block] = super().document()
-        assert isinstance(block, Verbatim)
-        heading, _law, *lines = block.text.splitlines()
+    def _subject(self) -> list[str]:
+        return []
+
+    def _remarks(self) -> list[str]:
+        lines = super()._remarks()
         if self.lost:
             lines.append(
                 f"  Power was lost: the program uses {', '.join(self.lost)}, which cannot be "
                 "recorded. The level still holds."
             )
-        if self.code:
-            lines.append(f"  a miss       {self.code}")
-        return [Verbatim("\n".join([heading, *lines]))]
+        if self.code and len(self.code) > _SHOWN:
+            return [*lines, f"  a miss       {self.code[: _SHOWN // 2]}... (in full: .code)"]
+        return [*lines, f"  a miss       {self.code}"] if self.code else lines
 
 
-def _watched(task: Callable[[Any], Any], claim: TailClaim, argument: Any) -> tuple[Any, Findings]:
-    program: Any = claim.experiment
-    with Findings(claim.clear).collecting() as found:
-        result = task(argument)
+def code_in_full(verdict: object) -> str:
+    """The lines that follow a printed verdict which has cut the code of its miss short."""
+    code = getattr(verdict, "code", None) or ""
+    return f"\nThat call in full:\n{code}" if len(code) > _SHOWN else ""
+
+
+def _watched(task: Callable[[Any], Any], program: Program, argument: Any) -> tuple[Any, ...]:
+    result = task(argument)
     program.replay(*program.first)  # state may show only after many calls, or in another process
-    return result, found
+    return result, program.miss, program.lost
 
 
 @dataclass(frozen=True)
 class _Reporting(Workers):
-    """Workers that send back their findings, so that the first miss is the same for any number."""
+    """Workers that send back what their copies of a program noticed, in the order of the tasks."""
 
-    claim: Any = None
-    found: Any = None
+    program: Any = None
 
     def map(self, task: Callable[[Any], Any], arguments: Iterable[Any]) -> closing[Generator[Any]]:
-        return closing(self._gather(partial(_watched, task, self.claim), arguments))
+        return closing(self._gather(partial(_watched, task, self.program), arguments))
 
     def _gather(self, task: Callable[[Any], Any], arguments: Iterable[Any]) -> Generator[Any]:
         with super().map(task, arguments) as results:
-            for result, found in results:
-                self.found.code = self.found.code or found.code
-                self.found.lost |= found.lost
+            for result, miss, lost in results:
+                self.program.miss = self.program.miss or miss
+                self.program.lost |= lost
                 yield result
 
 
@@ -145,14 +144,10 @@ class PromiseCheck(TailCheck):
 
     experiment: Program
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self.found = Findings(self.claim.clear, lost=set(self.experiment.lost))
-        self.workers = _Reporting(self.workers.jobs, self.workers.client, self.claim, self.found)
-
-    def gather(self) -> None:
-        with self.found.collecting():
-            super().gather()
+    def _gather(self) -> None:
+        self.experiment.radius = self.claim.clear
+        self.workers = _Reporting(self.workers.jobs, self.workers.client, self.experiment)
+        super()._gather()
         self.experiment.replay(*self.experiment.first)
 
     def _flaw(self, rng: np.random.Generator) -> str:
@@ -161,12 +156,12 @@ class PromiseCheck(TailCheck):
 
     @property
     def steers(self) -> bool:
-        return not self.found.lost
+        return not self.experiment.lost
 
-    def _plan(self, **options: Any) -> RarePlan:
-        return rare.choose(self.experiment, **options)
+    def _plan(self, aim: Aim, only: str | None, rng: np.random.Generator) -> RarePlan:
+        return rare.choose(self.experiment, aim, only, rng)
 
-    def verdict(self) -> PromiseVerdict:
-        verdict = super().verdict()
-        code = self.found.code if verdict.status == Status.REJECTED else None
-        return PromiseVerdict(**vars(verdict), code=code, lost=tuple(sorted(self.found.lost)))
+    def _verdict(self) -> PromiseVerdict:
+        verdict = super()._verdict()
+        code = self.experiment.miss if verdict.status == Status.REJECTED else None
+        return PromiseVerdict(**vars(verdict), code=code, lost=tuple(sorted(self.experiment.lost)))

@@ -20,13 +20,16 @@ from ..calls import FunctionError, call
 from ..tail.check import double
 from ..tail.rare import MIN_DELTA
 from ..tail.simulation import simulate
+from ..tail.splitting import Aim
 from ..tail.verdict import Interrupted
 from . import rare
 from .program import AtInput, Program
 
 EXAMPLES = 50
+CONSTANT = -1  # the score of an error that never changed
 
 _PLAIN_RUNS, _LOOK_RUNS = 100, 20_000  # for one input, at least and at most
+_COMMON, _MISSES = 0.01, 20  # from this delta up, plain runs that expect so many misses are quicker
 _SHRINK_LOOKS = 100
 _CLEAR_SCORE = 1 + math.log(30)  # a tail of 30 delta is quick to reject
 
@@ -34,7 +37,7 @@ _CLEAR_SCORE = 1 + math.log(30)  # a tail of 30 delta is quick to reject
 class Look(NamedTuple):
     """Up to 1, `score` is about the error's 1 - delta quantile over the radius.
 
-    A higher score is 1 + log(tail / delta), and -1 is for an error that never changed.
+    A higher score is 1 + log(tail / delta).
     """
 
     deep: bool  # whether the error missed, or kept rising down to a chance near delta
@@ -46,20 +49,23 @@ def look(
 ) -> Look:
     """A quick look at one promise, to rank it. It is no test, and so it may be biased."""
     rng, delta = stream(seed, 0, 0), max(delta, MIN_DELTA)
-    program = Program.of(run, rng)
+    program = Program(run, rng)
     if program.flaw:  # its one error is all there is to see
-        return Look(True, 1 - math.log(delta)) if program.first[1] > radius else Look(False, -1)
-    routes, depth = [simulate(program, _PLAIN_RUNS, rng, deadline)], 1.0
-    if program.n:  # some draws are recorded
-        limits: Any = {"floor": delta, "trials": _LOOK_RUNS, "deadline": deadline}
-        pilot = rare.pilot(program, radius=radius, count=rare.CHAINS, rng=rng, **limits)
+        return (
+            Look(True, 1 - math.log(delta)) if program.first[1] > radius else Look(False, CONSTANT)
+        )
+    common = delta >= _COMMON
+    runs = math.ceil(_MISSES / delta) if common else _PLAIN_RUNS
+    routes, depth = [simulate(program, runs, rng, deadline)], delta if common else 1.0
+    if program.n and not common:  # some draws are recorded
+        pilot = rare.pilot(program, Aim(radius, delta, delta, _LOOK_RUNS, deadline), rng)
         turns = min(4 * (program.n + 64), _LOOK_RUNS // 20)
         wild = rare.WildDraws(program, turns).run(rng, deadline)
         routes, depth = [*routes, pilot.weighted, *([wild] if wild else [])], pilot.depth
     if (tail := max(route.tail(radius) for route in routes)) > delta:
         return Look(True, 1 + math.log(tail / delta))
     if all((route.errors == routes[0].errors[0]).all() for route in routes):
-        return Look(False, -1)
+        return Look(False, CONSTANT)
     gap = min(max(route.quantile(delta) for route in routes) - radius, 0) / (abs(radius) or 1)
     return Look(tail > 0 or depth < 30 * delta, 1 + gap if gap > -1 else -1 - 1 / gap)
 
@@ -78,6 +84,11 @@ class InputVerdict(Displayed, Verdict):
     level: float
     seed: int
     reason: str = ""
+
+    @property
+    def code(self) -> str | None:
+        """If rejected, Python for a run that misses, in which x is `input`."""
+        return None if self.verdict is None else self.verdict.code
 
     @property
     def detectable(self) -> float | None:
@@ -104,7 +115,6 @@ class InputSearch:
     delta: float
     level: float
     seed: int
-    detect: float | None
     budget: Budget  # it counts examples
     check: Callable[..., Any]
     # By the choices that made an input, so that Hypothesis always gets the same answer for it.
@@ -172,7 +182,7 @@ class InputSearch:
         return bool(self.tested[key].status == Status.REJECTED)
 
     def _verdict(self, reason: str) -> InputVerdict:
-        weak = [key for key, x in self.tested.items() if (x.detectable or 0) > (self.detect or 0)]
+        weak = [key for key, x in self.tested.items() if x.status == Status.UNDECIDED]
         key = self.found or max(weak or self.tested, key=lambda k: self.cases[k][2], default="")
         passed = Status.UNDECIDED if reason or weak else Status.SURVIVED
         status = Status.REJECTED if self.found else passed

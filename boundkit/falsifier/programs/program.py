@@ -1,18 +1,15 @@
 """A function `run(rng)` as an experiment, and what is noticed while it runs."""
 
 import math
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from contextvars import ContextVar
-from dataclasses import dataclass, field, replace
-from functools import partial
-from typing import Any, Self
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
 from ...errors import InputError, quoted
 from ...numerics.floats import Array, real_array
-from ..calls import FunctionError, call
+from ..calls import FunctionError, call, keywords_of
 from ..tail.experiment import MAX_VALUES, Experiment
 from ..tail.sampler import Sampler
 from .recorder import Recorder
@@ -23,87 +20,45 @@ MAX_RECORDED = 2**20  # entries that one run reads, which bounds the memory
 _PROBES = 4
 _ROUNDING = 1e-6  # between a run and its replay, which allows for threads in single precision
 _RUN_COST, _CALL_COST = 4000, 50  # in numbers drawn
+_CURE = "Draw from rng; inside bk.testing.redirected(rng), np.random and random do so."
 
 
-@dataclass
-class Findings:
-    """The code of the first run with an error above `radius`, and what was not recorded."""
-
-    radius: float = math.inf
-    code: str | None = None
-    lost: set[str] = field(default_factory=set)
-
-    @contextmanager
-    def collecting(self) -> Iterator[Self]:
-        token = _FINDINGS.set(self)
-        try:
-            yield self
-        finally:
-            _FINDINGS.reset(token)
-
-
-_FINDINGS: ContextVar[Findings | None] = ContextVar("findings", default=None)
-
-
-@dataclass(frozen=True)
 class AtInput:
-    """A function `run(rng, x)` with x fixed."""
+    """A function `run(rng, x)`, or `run(x, rng)`, with x fixed."""
 
-    run: Callable[..., Any]
-    x: Any
+    def __init__(self, run: Callable[..., Any], x: Any) -> None:
+        self.run, self.x, self.rng_last = run, x, "rng" in keywords_of(run, "run")[1:]
 
-    def __call__(self, generator: np.random.Generator) -> Any:
-        return self.run(generator, self.x)
+    def __call__(self, rng: np.random.Generator) -> Any:
+        return self.run(self.x, rng=rng) if self.rng_last else self.run(rng, self.x)
 
 
-@dataclass(frozen=True)
 class Program(Experiment):
     """`error` is the function `run`, a sample is a tape, and a run reads about n of its entries.
 
-    Use `Program.of`. `flaw` says why its runs show nothing, and `lost` names what it uses that is
-    not recorded.
+    It is tried at once, and refused if a run cannot be replayed. `flaw` says why its runs show
+    nothing. As it runs, `lost` gathers what it uses that is not recorded, and `miss` becomes the
+    code of the first run with an error above `radius`.
     """
 
-    role: str = "run"
-    work: int = _RUN_COST
-    flaw: str = ""
-    lost: frozenset[str] = frozenset()
-    first: Any = None  # a tape and its error
-
-    @classmethod
-    def of(cls, run: Callable[..., Any], rng: np.random.Generator) -> Self:
-        """Try a function, and refuse it if a run cannot be replayed."""
-        program = cls(run, Sampler("a program"), 0)
+    def __init__(self, run: Callable[..., Any], rng: np.random.Generator) -> None:
+        self.error, self.sampler, self.role, self.name = run, Sampler("a program"), "run", "error"
+        self.takes_rng, self.n, self.flaw = "rng" in keywords_of(run, "run"), 0, ""
+        self.radius, self.miss, self.lost = math.inf, "", frozenset[str]()
         first = DrawTape(Move.draw(rng, PLAIN))
-        error = program.run(first)
-        work = _RUN_COST + _CALL_COST * first.calls + first.values
-        program = replace(program, work=work, first=(first, error))
-        program.replay(first, error)
+        self.first = first, self.run(first)
+        self.replay(*self.first)
+        self.cost = _RUN_COST + _CALL_COST * first.calls + first.values
+        self.batch = 1  # so that the clock is read after each run
         if not first.calls and not first.lost:
-            return replace(
-                program,
-                flaw="The function draws nothing from rng, so all runs repeat one. If it seeds "
-                "itself, draw from rng instead.",
-            )
-        if first.values > MAX_RECORDED:
-            return replace(program, lost=frozenset({f"more than {MAX_RECORDED:,} draws"}))
-        tapes = [DrawTape(Move.draw(rng, FRESH)) for _ in range(_PROBES)]
-        for tape, error in zip(tapes, [program.run(tape) for tape in tapes], strict=True):
-            program.replay(tape, error)
-        n = max(sum(tape.used.values()) for tape in tapes)
-        return replace(program, n=n, lost=frozenset().union(*(tape.lost for tape in tapes)))
-
-    @property
-    def values(self) -> int:
-        return self.n
-
-    @property
-    def cost(self) -> int:
-        return self.work
-
-    @property
-    def batch(self) -> int:
-        return 1  # so that the clock is read after each run
+            self.flaw = f"The function draws nothing from rng, so all runs repeat one. {_CURE}"
+        elif first.values > MAX_RECORDED:
+            self.lost |= {f"more than {MAX_RECORDED:,} draws"}
+        else:
+            tapes = [DrawTape(Move.draw(rng, FRESH)) for _ in range(_PROBES)]
+            for tape, error in [(tape, self.run(tape)) for tape in tapes]:
+                self.replay(tape, error)
+            self.n = max(sum(tape.used.values()) for tape in tapes)
 
     def draw(self, trials: int, rng: np.random.Generator) -> Any:
         """Plain trials use NumPy's own samplers."""
@@ -115,11 +70,10 @@ class Program(Experiment):
     def run(self, tape: DrawTape) -> float:
         """The error of one run."""
         error = self._error(tape)
-        if found := _FINDINGS.get():
-            found.lost |= tape.lost
-            if error > found.radius and not found.code:
-                self.replay(tape, error)
-                found.code = self.code(tape)
+        self.lost |= tape.lost
+        if error > self.radius and not self.miss:
+            self.replay(tape, error)
+            self.miss = self.code(tape)
         return error
 
     def replay(self, tape: DrawTape, error: float) -> None:
@@ -131,22 +85,23 @@ class Program(Experiment):
             how = f"gave {error:.9g} and then {second:.9g}" if alike else "drew another amount"
             raise FunctionError(
                 f"run did not repeat itself on the same draws (it {how}), so its runs may not be "
-                "independent; take all randomness from rng, never from np.random, random or the "
-                "clock, and keep no state between calls"
+                f"independent. {_CURE} Read no clock, and keep no state between calls."
             )
 
     def code(self, tape: DrawTape) -> str:
         """Python that repeats a run."""
-        run, x = (self.error.run, ", x") if isinstance(self.error, AtInput) else (self.error, "")
+        run, arguments = self.error, "rng={}" if self.takes_rng else "{}"
+        if isinstance(run, AtInput):
+            run, arguments = run.run, "x, rng={}" if run.rng_last else "{}, x"
         plain, name = tape.moves[0].kind == PLAIN, getattr(run, "__name__", "")
         rng = f"np.random.default_rng({tape.seed})" if plain else f'bk.replay("{tape.encode()}")'
-        return f"{name if name.isidentifier() else 'run'}({'rng=' * self.takes_rng}{rng}{x})"
+        return f"{name if name.isidentifier() else 'run'}({arguments.format(rng)})"
 
     def _error(self, tape: DrawTape) -> float:
         rng = Recorder(tape)
         try:
-            run = partial(call, self.role, self.error)
-            found = _number(run(rng=rng) if self.takes_rng else run(rng))
+            run = self.error
+            found = _number(call("run", run, rng=rng) if self.takes_rng else call("run", run, rng))
         except Endless:
             raise FunctionError(
                 f"run does not stop drawing: the limits for one run are {MAX_CALLS:.0e} calls of "
@@ -159,6 +114,8 @@ class Program(Experiment):
 
 
 def _number(result: Any) -> float:
+    if isinstance(result, float) and not math.isnan(result):  # the usual case, at once
+        return float(result)
     with suppress(InputError):  # None is read as NaN
         if not (error := real_array(result, "the error")).ndim and not math.isnan(error):
             return float(error)

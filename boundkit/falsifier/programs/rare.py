@@ -10,7 +10,7 @@ import numpy as np
 from ...numerics.floats import Array
 from ..tail.experiment import WeightedErrors
 from ..tail.rare import FAR_BELOW, RarePlan
-from ..tail.splitting import Level, Particles, Pilot, Splitting, next_threshold
+from ..tail.splitting import Aim, Level, Particles, Pilot, Splitting, next_threshold
 from .program import Program
 from .tape import FRESH, NUDGE, REDRAW, WILD, DrawTape, Move
 
@@ -61,25 +61,17 @@ class Chains(Particles):
         return nudged, accepted
 
 
-def pilot(
-    program: Program,
-    *,
-    radius: float,
-    floor: float,
-    count: int,
-    trials: float,
-    deadline: float,
-    rng: np.random.Generator,
-) -> Pilot:
+def pilot(program: Program, aim: Aim, rng: np.random.Generator) -> Pilot:
     """Climb, and stay at each level until the chains have often crossed the next one.
 
     That takes long on a plateau and where the chains mix slowly, and only there.
     """
+    radius, count = aim.radius, CHAINS
     chains, levels, going = Chains(program, count, rng), [], True
     # For each kind of move: its size, how far it has moved errors in rank, and in how many tries.
     sizes, travel, tries = np.ones((3, 2))
     threshold, depth = -math.inf, 1.0
-    while going and threshold < radius and depth > floor and chains.select(threshold, count):
+    while going and threshold < radius and depth > aim.floor and chains.select(threshold, count):
         depth, travel, tries = chains.weight * count, travel / 2, tries / 2
         for moves in range(1, 2 + min(_LONGEST, _MEMORY // (count * program.n + 1))):
             # Tiny nudges are the sign of discrete draws, which they only shift back and forth.
@@ -94,7 +86,7 @@ def pilot(
             travel, tries = travel + kinds @ abs(after - before), tries + kinds.sum(axis=1)
             following = next_threshold(chains.errors, _SURVIVORS)
             above = paths > (math.inf if following is None else min(following, radius))
-            going = chains.trials + count <= trials and time.time() < deadline
+            going = chains.trials + count <= aim.trials and time.time() < aim.deadline
             if not going or np.sum(above[1:] > above[:-1]) >= 8 + 1.5 * math.sqrt(moves):
                 break
         levels.append(level)
@@ -121,28 +113,18 @@ class WildDraws:
         return WeightedErrors(errors, weights, self.trials)
 
 
-def choose(
-    program: Program,
-    *,
-    radius: float,
-    delta: float,
-    only: str | None,
-    trials: float,
-    deadline: float,
-    rng: np.random.Generator,
-    floor: float,
-) -> RarePlan:
-    """Spend up to a third of `trials` on pilots. `only` names a method to force it."""
+def choose(program: Program, aim: Aim, only: str | None, rng: np.random.Generator) -> RarePlan:
+    """Spend up to a third of the trials on pilots. `only` names a method to force it."""
+    radius, delta, trials = aim.radius, aim.delta, aim.trials
     if not program.n or trials < 4 * _RUNS * CHAINS:
         return RarePlan(None, False, 1.0, 0)
     turns = int(min(max(_TURNS * program.n, _WILD_TRIALS), trials / (3 * _RUNS)))
     if only == "importance":
         return RarePlan(WildDraws(program, turns), True, 1.0, 0)
-    limits: Any = {"floor": floor, "trials": 0.3 * trials, "deadline": deadline}
-    found = pilot(program, radius=radius, count=CHAINS, rng=rng, **limits)
+    found = pilot(program, replace(aim, trials=0.3 * trials), rng)
     tail, spent = found.weighted.tail(radius), found.weighted.trials
     wild = WildDraws(program, min(turns, _WILD_TRIALS) if tail > delta else turns)
-    if not only and (tried := wild.run(rng, deadline)):
+    if not only and (tried := wild.run(rng, aim.deadline)):
         spent += tried.trials
         unseen = found.depth / FAR_BELOW if found.depth < delta else 0
         if tried.tail(radius) > (0.3 * tail or unseen):

@@ -5,7 +5,7 @@ import math
 import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.random import Generator
@@ -48,6 +48,12 @@ class Recorder(Generator):
 
     def __str__(self) -> str:  # NumPy's asks for the bit generator
         return "Generator(PCG64)"
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise AttributeError(
+            f"rng is a numpy.random.Generator, which has no {name!r}; for code that needs a "
+            "RandomState, np.random or random, see bk.testing.redirected"
+        )
 
     def spawn(self, n_children: int) -> list[Generator]:
         self._tape.count(n_children, 0)
@@ -102,7 +108,8 @@ def _tabled(name: str, names: list[str], d: Draws, *arguments: Any, **keywords: 
     given = dict(zip((*names, "size"), arguments, strict=False), **keywords)
     usual = len(given) == len(arguments) + len(keywords)
     like = _like(name, **given) if usual else getattr(_REHEARSAL, name)(*arguments, **keywords)
-    return _filled(d, like, LAWS[name], **{k: np.float64(given[k]) for k in names if k in given})
+    floats = {k: np.asarray(given[k], float)[()] for k in names if k in given}
+    return _filled(d, like, LAWS[name], **floats)
 
 
 def _random(d: Draws, size: Any = None, dtype: Any = np.float64, out: Any = None) -> Any:

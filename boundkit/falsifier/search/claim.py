@@ -98,11 +98,7 @@ class Claim:
 
         An interval shrinks or grows about its estimate.
         """
-        if self._relative:
-            return replace(self, factor=self.factor * factor)
-        return replace(
-            self, radius=lambda law, n, delta: factor * radius_at(self.radius, law, n, delta)
-        )
+        return replace(self, factor=self.factor * factor)
 
     def at(self, law: object, n: int, delta: float) -> TailClaim:
         """The claim for one case. Raises `UnmetHypothesisError` if it says nothing there."""
@@ -114,8 +110,7 @@ class Claim:
         slack, far = _RELATIVE_SLACK * radius, _LOCATION_SLACK * float(np.abs(truth).max())
         slack, allowance = (slack, far) if self._relative else (slack + far, 0)
         error = self._error(truth=truth, delta=delta, model=sampler.law, allowance=allowance)
-        experiment = Experiment(error, sampler, n, ROLE)
-        error.radii(n)  # which refuses a case where no prefix has one
+        experiment = Experiment(error, sampler, n, ROLE)  # which fails if no prefix has a radius
         groups = call("groups", self.groups, n, delta) if callable(self.groups) else self.groups
         median = None if groups is None else declared_median(experiment, groups, truth)
         padded = float(Value.from_fraction(Fraction(radius + slack), side="upper", digits=9).text())

@@ -18,6 +18,7 @@ from ...numerics.floats import Array, finite_array, real_array
 from ...numerics.inputs import Number, count, nonnegative
 from ...value import Value
 from ..calls import FunctionError, call, keywords_of
+from ..tail.experiment import Described
 from .answers import (
     LARGEST_RADIUS,
     ROLE,
@@ -37,7 +38,7 @@ _CALL_COST, _REREAD_COST = 5000, 0.1
 
 
 @dataclass(frozen=True, eq=False)
-class ErrorOf:
+class ErrorOf(Described):
     """An error function made from an estimator. `error_of` describes the fields."""
 
     estimator: Callable[..., Any]
@@ -62,12 +63,8 @@ class ErrorOf:
             raise InputError("running and looks describe a path, so give anytime=True too")
 
     @cached_property
-    def takes(self) -> frozenset[str]:
+    def takes(self) -> list[str]:
         return keywords_of(self.estimator, ROLE)
-
-    @property
-    def random(self) -> bool:
-        return "rng" in self.takes
 
     def times(self, n: int) -> list[int]:
         """The lengths of the prefixes that count."""
@@ -92,19 +89,14 @@ class ErrorOf:
             self._radii[n] = found
         return self._radii[n]
 
-    def name(self, n: int) -> str:
-        """What is compared with the radius of a check, in words."""
-        name = "error" if self.radius is None else "error/radius"
-        if not self.anytime:
-            return name
-        looked = len(self.radii(n))
-        return f"max of {name} over {'all' if looked == n else looked} prefixes"
-
-    def cost(self, n: int, width: int) -> float:
-        """The work of one trial beyond drawing it, for draws of this many numbers."""
+    def describe(self, n: int, width: int) -> tuple[str, float, bool, bool]:
+        name, looked = "error" if self.radius is None else "error/radius", len(self.radii(n))
+        if self.anytime:
+            name = f"max of {name} over {'all' if looked == n else looked} prefixes"
         lengths = [n] if self.running else self.times(n)
         calls = 0 if self.batched else len(lengths)
-        return _CALL_COST * calls + _REREAD_COST * width * (sum(lengths) - n)
+        work = _CALL_COST * calls + _REREAD_COST * width * (sum(lengths) - n)
+        return name, work, self.batched, "rng" in self.takes
 
     def __call__(self, samples: Array, rng: np.random.Generator | None = None) -> Array:
         radii = self.radii(samples.shape[1])
@@ -136,7 +128,7 @@ class ErrorOf:
         shape, ask = samples.shape, partial(self._ask, rng=rng)
         if self.batched:
             answer = ask(samples)
-        elif self.symmetric and not (self.random or self.running):
+        elif self.symmetric and not ("rng" in self.takes or self.running):
             answer = stacked([self.memory.recall(ask, x, self.delta) for x in samples])
         else:
             answer = stacked([ask(x) for x in samples])

@@ -8,8 +8,7 @@ from ...numerics.floats import Seed
 from ...numerics.inputs import Number, count
 from ..budget import Budget, Progress, root_seed
 from ..calls import numpy_defaults
-from ..tail.check import DEFAULT_LEVEL, read_level
-from ..tail.power import read_detect
+from ..tail.check import DEFAULT_LEVEL, read_detect, read_level
 from ..workers import hire
 from .cases import MAX_EXAMPLES, search_space
 from .claim import Claim

@@ -15,7 +15,7 @@ from ...strategies.parametric import Parametric
 from ...verdicts import Status
 from ..budget import Budget, share_of, stream
 from ..tail.stages import TailCheck, TailClaim
-from ..tail.verdict import Interrupted
+from ..tail.verdict import Interrupted, TailVerdict
 from ..workers import Workers
 from .cases import Case, SearchSpace
 from .claim import Claim
@@ -127,16 +127,14 @@ class FamilySearch:
         if case not in self.tested:
             return seen.suspect or bool(seen.no_power)
         verdict, delta = self.tested[case].verdict, self.tested[case].delta
-        if verdict.status != Status.UNDECIDED:
+        if verdict.status in (Status.CONFIRMED, Status.REJECTED):
             return False
-        if self.detect:
-            return (verdict.detectable or 0) > self.detect
         estimate, noise = float(verdict.probability), verdict.standard_error
-        if estimate - 4 * noise > delta:
+        if estimate - 4 * noise > delta or (self.detect and verdict.status != Status.SURVIVED):
             return True
         if verdict.upper <= 2 * delta:
             return False
-        if seen.no_power or seen.ratio > _GROSS_RATIO:
+        if seen.ratio > _GROSS_RATIO or (seen.no_power and not self.detect):
             return True
         # A test that saw no miss, or only a few, may just have been too short.
         too_short = estimate == 0 or estimate + 2 * noise > 2 * delta
@@ -243,15 +241,18 @@ class FamilySearch:
         tail, trials, level, seed = self._next_test(case)
         seconds = max(self.budget.deadline - time.time(), 1e-3)
         budget = Budget(trials, seconds, lambda _: self.budget.spend(0))
-        check = TailCheck(tail, level, seed, budget, self.workers, detect=self.detect)
         try:
-            check.gather()
-        finally:  # after Ctrl-C too, the evidence so far is kept
-            verdict = check.verdict()
-            self.tested[case] = checked_case(tail, self.screened[case].ratio, verdict, trials)
-            if verdict.status == Status.REJECTED:
-                self.found = self.tested[case]
+            verdict = TailCheck(tail, level, seed, budget, self.workers, detect=self.detect).run()
+        except Interrupted as stop:  # the evidence so far is kept
+            self._keep(case, tail, stop.verdict, trials)
+            raise
+        self._keep(case, tail, verdict, trials)
         return verdict.status == Status.REJECTED
+
+    def _keep(self, case: Case, tail: TailClaim, verdict: TailVerdict, trials: int) -> None:
+        self.tested[case] = checked_case(tail, self.screened[case].ratio, verdict, trials)
+        if verdict.status == Status.REJECTED:
+            self.found = self.tested[case]
 
     def _verdict(self, cut_short: str = "") -> SearchVerdict:
         ranked = self._ranked()
@@ -304,7 +305,7 @@ class FamilySearch:
                 f"The search had no power in {len(unseen)} of its cases, such as {case}. "
                 f"{self.screened[case].no_power}"
             )
-        if left_open and self.detect:
+        if left_open and self.detect and not self.screened[left_open[0]].suspect:
             return f"The power asked for was not reached at {left_open[0]}."
         if left_open:
             return f"The claim seems to fail at {left_open[0]}; more trials would settle it."

@@ -139,15 +139,8 @@ def _quantiles(
     # The weights fall so steeply that a few trials carry any tail, and more caution would hide it.
     routes = [partial(sample.quantile, caution=1)]
     if plan:
-        pilot = splitting.pilot(
-            experiment,
-            radius=math.inf,
-            floor=max(delta, rare.MIN_DELTA),
-            count=plan[0],
-            trials=plan[1],
-            deadline=deadline,
-            rng=rng,
-        )
+        aim = splitting.Aim(math.inf, delta, max(delta, rare.MIN_DELTA), plan[1], deadline)
+        pilot = splitting.pilot(experiment, aim, plan[0], rng)
         routes.append(partial(pilot.weighted.quantile, caution=_CAUTION))
     return lambda chance: max(route(chance) for route in routes), RARE
 

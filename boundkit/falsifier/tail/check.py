@@ -12,10 +12,9 @@ from ..calls import numpy_defaults
 from ..workers import hire
 from .experiment import Experiment
 from .medians import MAX_GROUPS, Median, group_mean
-from .power import read_detect
 from .sampler import Sampler
 from .stages import METHODS, TailCheck, TailClaim
-from .verdict import Interrupted, TailVerdict
+from .verdict import TailVerdict
 
 DEFAULT_LEVEL = 1e-6
 _MIN_LEVEL = 1e-100
@@ -46,8 +45,8 @@ def check_tail(
 ) -> TailVerdict:
     """Test whether P(error > radius) <= delta, for samples of n independent draws from p.
 
-    The status is "rejected", "confirmed" or "undecided". The chance of a wrong "rejected" or
-    "confirmed" is at most `level`, wherever the check stops.
+    The status is "rejected", "confirmed" or "undecided", or "survived" under `detect`. The chance
+    of a wrong "rejected" or "confirmed" is at most `level`, wherever the check stops.
 
     Parameters
     ----------
@@ -70,7 +69,8 @@ def check_tail(
     stop_early
         False spends the whole budget, for a better estimate.
     detect
-        Work until a tail of this many times delta could have been detected, and then stop.
+        A claim that is not settled has "survived" if a tail of this many times delta could have
+        been detected. That tail is at most a tenth of the way from delta to 1.
     workers, scheduler
         A number of processes, or a Dask scheduler's address or client.
 
@@ -92,17 +92,10 @@ def check_tail(
         declared_median(experiment, groups, centre, statistic, symmetric),
     )
     experiment.sampler.require_resolution()
-    level, seed = read_level(level), root_seed(rng)
+    level, seed, detect = read_level(level), root_seed(rng), read_detect(detect)
     budget = Budget.read(trials, timeout, progress)
     with hire(workers, scheduler) as hired:
-        check = TailCheck(
-            claim, level, seed, budget, hired, method, stop_early, read_detect(detect)
-        )
-        try:
-            check.gather()
-        except KeyboardInterrupt:
-            raise Interrupted(check.verdict()) from None
-    return check.verdict()
+        return TailCheck(claim, level, seed, budget, hired, method, stop_early, detect).run()
 
 
 def double(x: Number, name: str) -> float:
@@ -119,6 +112,15 @@ def read_level(level: Number) -> float:
     if (value := probability(level, "level")) < _MIN_LEVEL:
         raise InputError(f"level is below the limit of {_MIN_LEVEL}: {quoted(level)}")
     return float(value)
+
+
+def read_detect(detect: Number | None) -> float | None:
+    """Read the argument `detect`."""
+    if detect is None:
+        return None
+    if isinstance(detect, bool) or not (value := exact(detect, "detect")) > 1:
+        raise InputError(f"detect is a multiple of delta above 1, such as 10, not {quoted(detect)}")
+    return float(nearest(value))
 
 
 def declared_median(

@@ -13,6 +13,7 @@ from ..budget import stream
 from ..calls import numpy_defaults
 from . import exact, rare
 from .simulation import simulate
+from .splitting import Aim
 from .stages import TailClaim
 
 _BAND = 0.95
@@ -62,17 +63,9 @@ def tail_curves(claim: TailClaim, *, seed: int, seconds: float = 4) -> list[Tail
     delta = max(float(claim.delta), rare.MIN_DELTA)
     if delta * trials < _ENOUGH_MISSES:
         # The pilot aims at the end of the range, or at a tail well below delta if that is nearer.
-        plan = rare.choose(
-            experiment,
-            radius=reach,
-            delta=delta,
-            floor=max(delta / rare.FAR_BELOW, rare.MIN_DELTA),
-            only=None,
-            trials=4 * _VALUES / experiment.cost,
-            deadline=deadline,
-            rng=rng,
-        )
-        if method := plan.method:
+        floor = max(delta / rare.FAR_BELOW, rare.MIN_DELTA)
+        aim = Aim(reach, delta, floor, 4 * _VALUES / experiment.cost, deadline)
+        if method := rare.choose(experiment, aim, None, rng).method:
             runs = (method.run(rng, deadline + seconds / 2) for _ in range(_RUNS))
             tails = np.array([run.tails(radii) for run in runs if run])
             if len(tails) > 2:

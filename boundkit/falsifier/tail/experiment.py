@@ -2,15 +2,15 @@
 
 import math
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, Protocol, runtime_checkable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import InputError
-from ...numerics.caching import cached_property
 from ...numerics.floats import Array
 from ..calls import call, checked, keywords_of
 from .sampler import Sampler
@@ -46,21 +46,21 @@ class WeightedErrors:
         return float(self.errors[order[enough.argmax() if enough.any() else -1]])
 
 
-@runtime_checkable
-class Described(Protocol):
+class Described(ABC):
     """An error function that speaks for the estimator inside it, as that of `error_of` does."""
 
-    @property
-    def batched(self) -> bool: ...
-
-    def name(self, n: int) -> str: ...
-
-    def cost(self, n: int, width: int) -> float: ...
+    @abstractmethod
+    def describe(self, n: int, width: int) -> tuple[str, float, bool, bool]:
+        """Its name, its work for a trial, whether it takes batches, and whether it is random."""
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Experiment:
-    """`error` maps samples of shape (trials, n[, d]) to (trials,). It may take `rng` too."""
+    """`error` maps samples of shape (trials, n[, d]) to (trials,). It may take `rng` too.
+
+    One sample holds `values` numbers. `cost` is the work of one trial, in numbers drawn; budgets
+    use it, and never a measured time. One call of the function gets at most `batch` trials.
+    """
 
     error: Callable[..., Any]
     sampler: Sampler
@@ -68,37 +68,18 @@ class Experiment:
     role: str = "the error function"
 
     def __post_init__(self) -> None:
+        width = math.prod(self.sampler.shape)
+        self.values = self.n * width
         if self.values > MAX_VALUES:
             raise InputError(
                 f"one sample would hold {self.values:.3g} numbers; the limit is {MAX_VALUES:.0e}"
             )
-
-    @property
-    def values(self) -> int:
-        """The numbers in one trial's sample."""
-        return self.n * math.prod(self.sampler.shape)
-
-    @cached_property
-    def cost(self) -> int:
-        """The work of one trial, in numbers drawn. Budgets use it, and never a measured time."""
-        if not isinstance(self.error, Described):
-            return self.values
-        return self.values + int(self.error.cost(self.n, math.prod(self.sampler.shape)))
-
-    @cached_property
-    def batched(self) -> bool:
-        """Whether the user's function takes a whole batch in one call."""
-        return not isinstance(self.error, Described) or self.error.batched
-
-    @property
-    def name(self) -> str:
-        """What the error is called in a report."""
-        return self.error.name(self.n) if isinstance(self.error, Described) else "error"
-
-    @property
-    def batch(self) -> int:
-        """The trials in one call of the error function."""
-        return max(1, _BATCH_VALUES // (self.values if self.batched else self.cost))
+        self.takes_rng = "rng" in keywords_of(self.error, self.role)
+        self.name, work, self.batched, self.random = "error", 0.0, True, self.takes_rng
+        if isinstance(self.error, Described):
+            self.name, work, self.batched, self.random = self.error.describe(self.n, width)
+        self.cost = self.values + int(work)
+        self.batch = max(1, _BATCH_VALUES // (self.values if self.batched else self.cost))
 
     def batches(self, trials: int, deadline: float = math.inf) -> Iterator[int]:
         """Sizes that add up to `trials`, or to fewer if the time runs out after the first.
@@ -111,15 +92,6 @@ class Experiment:
             if time.time() > deadline:
                 return
             trials, size = trials - size, min(4 * size, self.batch)
-
-    @cached_property
-    def takes_rng(self) -> bool:
-        return "rng" in keywords_of(self.error, self.role)
-
-    @property
-    def random(self) -> bool:
-        """Whether the user's function asks for randomness. `ErrorOf` speaks for its estimator."""
-        return bool(getattr(self.error, "random", self.takes_rng))
 
     @property
     def doubt(self) -> float:

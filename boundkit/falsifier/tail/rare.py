@@ -9,12 +9,11 @@ import numpy as np
 
 from ...numerics import e_values
 from ...verdicts import Status
-from ..budget import stream
-from . import power, splitting
+from . import splitting
 from .experiment import Experiment, WeightedErrors
 from .importance import Importance
 from .simulation import MissCount
-from .splitting import Splitting
+from .splitting import Aim, Splitting
 from .verdict import Conclusion, estimated
 
 # The Gaussian form is cut off where its tail underflows, so it says nothing near that size.
@@ -25,6 +24,8 @@ _FEW_RUNS = 20  # that it should allow even where runs must be large
 _IMPORTANCE_VALUES = 2**19
 _TURNS = 128  # at being wild, for each normal, before "one draw is huge" is given up
 _ENOUGH_HITS = 8  # effective ones, for importance sampling to be trusted
+KEPT_RUNS = 64  # for an estimate of their power, which more would hardly change
+_MARKS = (1, 4, 30, 1000)  # the tails, over delta, at which they are tried for it
 FAR_BELOW = 1000  # a tail this many times below delta needs no closer look
 
 
@@ -61,17 +62,10 @@ def importance(experiment: Experiment, delta: float, trials: float) -> Importanc
 
 
 def choose(
-    experiment: Experiment,
-    *,
-    radius: float,
-    delta: float,
-    floor: float,
-    only: str | None,
-    trials: float,
-    deadline: float,
-    rng: np.random.Generator,
+    experiment: Experiment, aim: Aim, only: str | None, rng: np.random.Generator
 ) -> RarePlan:
-    """Spend up to a third of `trials` on pilots. `only` names a method to force it."""
+    """Spend up to a third of the trials on pilots. `only` names a method to force it."""
+    radius, delta, trials, deadline = aim.radius, aim.delta, aim.trials, aim.deadline
     sampling = None if only == "splitting" else importance(experiment, delta, trials / _RUNS)
     if only == "importance":
         return RarePlan(sampling, True, 1.0, 0)
@@ -80,15 +74,7 @@ def choose(
     count = splitting.particle_count(experiment, splitting.levels_down_to(delta) + 8, trials / 8)
     if experiment.values > splitting.MAX_VALUES or count > trials / 4:
         return RarePlan(sampling, its_tail > 0, 1.0, spent)
-    pilot = splitting.pilot(
-        experiment,
-        radius=radius,
-        floor=floor,
-        count=count,
-        trials=trials / 4,
-        deadline=deadline,
-        rng=rng,
-    )
+    pilot = splitting.pilot(experiment, replace(aim, trials=trials / 4), count, rng)
     split_tail, spent = pilot.weighted.tail(radius), spent + pilot.weighted.trials
     if sampling and split_tail < delta and _effective_hits(tried, radius) < _ENOUGH_HITS:
         # Perhaps only one particular draw can cause a miss, so each must have its turns.
@@ -118,13 +104,6 @@ def _effective_hits(run: WeightedErrors | None, radius: float) -> float:
     return 1 / float(np.sum((weights / weights.sum()) ** 2)) if weights.any() else 0.0
 
 
-def one_run(
-    method: RareMethod, key: tuple[int, int], deadline: float, index: int
-) -> WeightedErrors | None:
-    """The run with this index, or None if the time ran out."""
-    return method.run(stream(*key, index), deadline)
-
-
 @dataclass
 class RareEstimates:
     """Independent, unbiased estimates from a rare-event method. They can reject, never confirm.
@@ -144,7 +123,7 @@ class RareEstimates:
     def add(self, run: WeightedErrors) -> None:
         self.estimates.append(run.tail(self.radius))
         self.trials += run.trials
-        if len(self.kept) < power.KEPT_RUNS:
+        if len(self.kept) < KEPT_RUNS:
             self.kept.append(run)
 
     @property
@@ -153,8 +132,18 @@ class RareEstimates:
         return float(self.delta) + self.doubt
 
     def detectable(self) -> float:
-        """About the least tail that they would have rejected."""
-        least = power.of_runs(self.kept, self.allowed, self.level)
+        """About the least tail that they would have rejected, by trying them on smaller radii.
+
+        Runs whose mean is m reject every delta below their lower limit, so they tell a tail from
+        one that is m / limit times smaller. That counts only as far as they followed the error.
+        """
+        errors, weights = np.hstack([(run.errors, run.weights) for run in self.kept])
+        pooled, least = WeightedErrors(errors, weights / len(self.kept), 0), math.inf
+        marks = np.array([pooled.quantile(mark * self.allowed) for mark in _MARKS])
+        radii = np.unique([marks, np.nextafter(marks, -math.inf)])
+        for estimates in np.transpose([run.tails(radii) for run in self.kept]):
+            if limit := e_values.estimate_limit(estimates, self.level):
+                least = min(least, estimates.mean() * max(1, self.allowed / limit))
         if self.status() == Status.REJECTED or (mean := self.mean()[0]) <= self.allowed:
             return least
         # They see a violation and cannot reject it. It may be of a kind that few runs reach.

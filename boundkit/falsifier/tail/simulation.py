@@ -5,11 +5,13 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
 from ...numerics import e_values
 from ...numerics.floats import Array, log_of
+from ...numerics.roots import least_passing
 from ...verdicts import Status
 from ..budget import stream
 from .experiment import Counts, Experiment, WeightedErrors
@@ -102,6 +104,11 @@ class MissCount:
             _, upper = e_values.count_limits(self.misses + self.ties, self.trials, self.level)
         return lower, upper
 
+    def detectable(self) -> float:
+        """So many trials reject any tail above this, except with chance `level`."""
+        most = least_passing(partial(self._shows, above=True), 0, self.trials + 1) - 1
+        return e_values.count_limits(min(most + self.ties, self.trials), self.trials, self.level)[1]
+
     def conclusion(self) -> Conclusion:
         trials = max(self.trials, 1)
         p = self.misses / trials
@@ -109,7 +116,10 @@ class MissCount:
         found = estimated(self.status(), p, spread, *self.limits(), "simulation")
         if self._tied():
             return replace(found, reason=TIED)
-        return found.needing(*self.to_settle(p))
+        needed, goal = self.to_settle(p)
+        if abs(p - self.delta) < 3 * spread:
+            goal += "; no number settles a tail that equals delta, and detect=2 asks for less"
+        return found.needing(needed, goal)
 
     def to_settle(self, tail: float) -> tuple[float, str]:
         """The log10 of the plain trials that would settle a tail of this size, and to what end."""

@@ -163,6 +163,17 @@ class Splitting:
 
 
 @dataclass(frozen=True)
+class Aim:
+    """A pilot climbs to the radius, or to a chance of `floor`, within some trials and a time."""
+
+    radius: float
+    delta: float
+    floor: float
+    trials: float
+    deadline: float
+
+
+@dataclass(frozen=True)
 class Pilot:
     """The levels that an adaptive run chose, and its own estimate, which is biased."""
 
@@ -187,29 +198,19 @@ def levels_down_to(probability: float) -> float:
     return math.log(probability) / math.log(SURVIVORS)
 
 
-def pilot(
-    experiment: Experiment,
-    *,
-    radius: float,
-    floor: float,
-    count: int,
-    trials: float,
-    deadline: float,
-    rng: np.random.Generator,
-) -> Pilot:
-    """Climb until the radius is passed, the probability is below `floor`, or nothing rises."""
+def pilot(experiment: Experiment, aim: Aim, count: int, rng: np.random.Generator) -> Pilot:
+    """Climb until the radius is passed, the probability is below the floor, or nothing rises."""
     particles = _Samples(experiment, count, rng)
     levels: list[Level] = []
     block, step, stalled = max(1.0, experiment.n / 3), _FIRST_STEP, 0
     while (
-        particles.weight * count > floor
-        and particles.trials + MOVES * count <= trials
-        and time.time() < deadline
+        particles.weight * count > aim.floor
+        and particles.trials + MOVES * count <= aim.trials
+        and time.time() < aim.deadline
     ):
         threshold = next_threshold(particles.errors)
-        if (particles.errors.min() if threshold is None else threshold) >= radius and (
-            particles.errors.max() > radius
-        ):
+        reached = particles.errors.min() if threshold is None else threshold
+        if reached >= aim.radius and particles.errors.max() > aim.radius:
             break
         if threshold is not None:
             particles.select(threshold, count)

@@ -3,9 +3,9 @@
 import itertools
 import math
 from dataclasses import dataclass, field, replace
+from decimal import ROUND_CEILING, Context
 from fractions import Fraction
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -17,12 +17,13 @@ from ...precision import workprec
 from ...verdicts import Status
 from ..budget import Budget, stream
 from ..workers import Workers
-from . import exact, power, rare
+from . import exact, rare
 from .experiment import Counts, Experiment
 from .medians import GroupMissCount, Median
 from .probe import Habits, probe
 from .simulation import MissCount, chunks, simulate, tally_chunk
-from .verdict import BITS, Conclusion, TailVerdict, estimated
+from .splitting import Aim
+from .verdict import BITS, Conclusion, Interrupted, TailVerdict, estimated
 
 METHODS = ("auto", "exact", "simulation", "splitting", "importance")
 
@@ -34,7 +35,10 @@ _PLENTY_OF_MISSES = 10
 _REPEATS = 2  # trials that are looked at, where all repeat
 _COMMON = 1e-4  # above this delta, plain simulation is as quick as any method
 _DEPTH = 1e-12  # how far below delta a pilot looks for the radius
-_DEPTH_FOR_POWER = 1e-4  # the same, where only a stated power is asked for
+_DEPTH_FOR_POWER = 1e-4  # the same, where a power is asked for and not an estimate
+_WIDEST_GAP = Fraction(1, 10)  # `detect` allows no tail past this share of the way from delta to 1
+
+_SURVIVED = "That is the power asked for. The claim is not confirmed."
 
 _CHECKS, _GROUPS, _FIRST, _PILOT, _RUNS, _REST = range(6)  # independent random streams
 
@@ -73,12 +77,13 @@ class TailCheck:
     workers: Workers
     method: str = "auto"
     stop_early: bool = True
-    detect: float | None = None  # it may stop once it could have detected this multiple of delta
+    detect: float | None = None  # the multiple of delta that it should be able to detect
     habits: Habits = field(default_factory=Habits)
     computed: Conclusion | None = None
     groups: GroupMissCount | None = None
     runs: rare.RareEstimates | None = None
     remark: str = ""
+    finished: bool = False
 
     def __post_init__(self) -> None:
         self.experiment, self.delta = self.claim.experiment, self.claim.delta
@@ -86,8 +91,19 @@ class TailCheck:
         tests = 1 if self.method != "auto" else 3 if self.claim.median else 2
         self.share = self.level / tests
         self.plain = MissCount(self.delta, self.share)
+        if self.detect:  # Any check can detect a tail near 1, so that would ask for nothing.
+            self.detect = float(min(self.detect, 1 + _WIDEST_GAP * (1 - self.delta) / self.delta))
 
-    def gather(self) -> None:
+    def run(self) -> TailVerdict:
+        """The verdict. After Ctrl-C, `Interrupted` carries the one on the evidence so far."""
+        try:
+            self._gather()
+        except KeyboardInterrupt:
+            raise Interrupted(self._verdict()) from None
+        self.finished = True
+        return self._verdict()
+
+    def _gather(self) -> None:
         """Try the methods in turn, until one decides or the budget ends."""
         rng, median = stream(self.seed, _CHECKS), self.claim.median
         if flaw := self._flaw(rng):
@@ -115,7 +131,7 @@ class TailCheck:
         else:
             if median and not self.computed:
                 self.groups = GroupMissCount(median, self.delta, self.share)
-                self._simulate(_GROUPS, self.budget.left / 2, self.workers, self.groups)
+                self._simulate(_GROUPS, self.budget.left / 2, self.workers)
             if not self._decided():
                 self._sample()
 
@@ -128,21 +144,27 @@ class TailCheck:
         """Whether rare-event methods can move all the randomness of a trial."""
         return not self.habits.draws and self.experiment.sampler.latent is not None
 
-    def _plan(self, **options: Any) -> rare.RarePlan:
-        return rare.choose(self.experiment, **options)
+    def _plan(self, aim: Aim, only: str | None, rng: np.random.Generator) -> rare.RarePlan:
+        return rare.choose(self.experiment, aim, only, rng)
 
     def _sample(self) -> None:
         """Plain simulation where it can settle the claim, and a rare-event method elsewhere."""
         self._simulate(_FIRST, min(self._capacity() / 8, self._trials(_FIRST_VALUES)), Workers())
-        if self.budget.left < 1 or (self.stop_early and (self._decided() or self._has_power())):
+        if self.budget.left < 1 or (self.stop_early and self._decided()):
             return
-        aim = log_of(self.delta) + math.log(self.detect or 1)
-        can_confirm = e_values.can_confirm(self._capacity(), min(aim, 0), self.share)
+        can_confirm, for_power = self._can_confirm(1), False
         if self.plain.misses < _PLENTY_OF_MISSES and not (can_confirm and self.delta >= _COMMON):
-            informed = self._run_rare(brief=can_confirm)
-            if self._decided() or (informed and not can_confirm):
+            for_power = self._run_rare(brief=can_confirm) and not can_confirm
+            if self._decided():
                 return
-        self._simulate(_REST, self.budget.left, self.workers)
+        # `detect` only adds work: plain trials make its power sure, where the budget allows that.
+        if not for_power or (self.detect and (self._can_confirm(self.detect) or self._weak())):
+            self._simulate(_REST, self.budget.left, self.workers, for_power=for_power)
+
+    def _can_confirm(self, times: float) -> bool:
+        """Whether the budget's plain trials can show that the tail is below `times` delta."""
+        aim = log_of(self.delta) + math.log(times)
+        return e_values.can_confirm(self._capacity(), aim, self.share)
 
     def _trials(self, values: float) -> float:
         # Below some size, a trial costs more than its few values do.
@@ -168,9 +190,10 @@ class TailCheck:
         return None
 
     def _simulate(
-        self, key: int, trials: float, workers: Workers, groups: GroupMissCount | None = None
+        self, key: int, trials: float, workers: Workers, *, for_power: bool = False
     ) -> None:
         """Count the trials that miss, or else the groups that do, which may take half the time."""
+        groups = self.groups if key == _GROUPS else None
         counts = groups or self.plain
         tally = (
             partial(groups.median.tally, self.claim.radius) if groups else self.claim.count_misses
@@ -182,7 +205,8 @@ class TailCheck:
                 if done:
                     counts.add(total, done)
                 self.budget.spend(done)
-                if not whole or (self.stop_early and (counts.settled() or self._has_power())):
+                enough = counts.settled() or (for_power and self._has_power())
+                if not whole or (self.stop_early and enough):
                     break
 
     def _run_rare(self, *, brief: bool) -> bool:
@@ -193,15 +217,9 @@ class TailCheck:
         radius, deadline = self.claim.clear, self._deadline(part)
         delta = max(float(self.delta), rare.MIN_DELTA)
         depth = _DEPTH_FOR_POWER if self.detect else _DEPTH
-        plan = self._plan(
-            radius=radius,
-            delta=delta,
-            floor=max(delta * depth, rare.MIN_DELTA) if self.stop_early else rare.MIN_DELTA,
-            only=only,
-            trials=part * self._capacity(),
-            deadline=deadline,
-            rng=stream(self.seed, _PILOT),
-        )
+        floor = max(delta * depth if self.stop_early else 0, rare.MIN_DELTA)
+        aim = Aim(radius, delta, floor, part * self._capacity(), deadline)
+        plan = self._plan(aim, only, stream(self.seed, _PILOT))
         self.budget.spend(plan.trials)
         if only and plan.method is None:
             raise InputError(f"method={only!r} cannot be used with this law, n and budget")
@@ -217,8 +235,8 @@ class TailCheck:
         )
         left = min(self.budget.left, part * self.budget.trials)
         indices = itertools.count() if math.isinf(left) else range(int(left // plan.method.trials))
-        task = partial(rare.one_run, plan.method, (self.seed, _RUNS), deadline)
-        with self.workers.map(task, indices) as results:
+        streams = (stream(self.seed, _RUNS, index) for index in indices)
+        with self.workers.map(partial(plan.method.run, deadline=deadline), streams) as results:
             for result in results:
                 if result is None:
                     break
@@ -226,27 +244,34 @@ class TailCheck:
                 self.budget.spend(result.trials)
                 if self.stop_early and self._runs_suffice(runs, brief=brief):
                     break
-        if self.detect:
-            return self._detectable()[0] <= self.detect
         return far or (plan.saw_miss and bool(runs.estimates))
 
     def _runs_suffice(self, runs: rare.RareEstimates, *, brief: bool) -> bool:
         if runs.status() == Status.REJECTED:
             return True
-        if self.detect and self.steers and (made := len(runs.estimates)) <= power.KEPT_RUNS:
-            due = made % (made // 8 + 1) == 0 and runs.mean()[0] <= self.delta
-            return due and self._detectable()[0] <= self.detect
-        return runs.clearly_below(roughly=brief)
+        below = runs.clearly_below(roughly=brief or bool(self.detect))
+        if (
+            below
+            and self.detect
+            and self.steers
+            and (made := len(runs.estimates)) <= rare.KEPT_RUNS
+        ):
+            return made % (made // 8 + 1) == 0 and not self._weak()  # which is slow to tell
+        return below
+
+    def _weak(self) -> bool:
+        """Whether the power that `detect` asks for is still lacking."""
+        return not self.detect or self._detectable()[0] > self.detect
 
     def _has_power(self) -> bool:
         """Whether plain trials have the power asked for, and do not lean against the claim."""
         if not self.detect or self.plain.misses > self.delta * self.plain.trials:
             return False
-        return power.multiple(power.of_count(self.plain), self.delta) <= self.detect
+        return self._multiple(self.plain.detectable()) <= self.detect
 
     def _detectable(self) -> tuple[float, float]:
         """The least multiple of delta that would have shown: at best, and surely."""
-        limits = [power.of_count(self.plain)]
+        limits = [self.plain.detectable()]
         if self.computed:
             refuted = self.computed.status == Status.REJECTED
             limits.append(0 if refuted else float(self.computed.upper))
@@ -259,7 +284,14 @@ class TailCheck:
             seen = (self.plain.misses + self.plain.ties) / max(self.plain.trials, 1)
             overlooked = seen > self.runs.mean()[0] and self.runs.status() != Status.REJECTED
             best = sure if overlooked else min(sure, self.runs.detectable())
-        return power.multiple(best, self.delta), power.multiple(sure, self.delta)
+        return self._multiple(best), self._multiple(sure)
+
+    def _multiple(self, tail: float) -> float:
+        """A tail over delta, rounded up to two digits. It is infinite if no tail is that large."""
+        if tail >= 1:
+            return math.inf
+        ratio = max(Fraction(tail) / self.delta, Fraction(1))
+        return float(Context(2, ROUND_CEILING).divide(ratio.numerator, ratio.denominator))
 
     def _conclusions(self) -> list[Conclusion]:
         """What each method that has run says, the most informative first."""
@@ -283,12 +315,15 @@ class TailCheck:
             or (self.computed and self.computed.status != Status.UNDECIDED)
         )
 
-    def verdict(self) -> TailVerdict:
+    def _verdict(self) -> TailVerdict:
         """The verdict on the evidence so far."""
         with workprec(BITS):
             found = self._conclusions()
         best = next((each for each in found if each.status != Status.UNDECIDED), found[0])
         at_best, surely = (None, None) if best.status == Status.CONFIRMED else self._detectable()
+        seems_false = float(best.probability) - 3 * best.standard_error > self.delta
+        if self.finished and best.status == Status.UNDECIDED and not (seems_false or self._weak()):
+            best = replace(best, status=Status.SURVIVED, reason=_SURVIVED)
         return TailVerdict(
             **vars(best),
             detectable=at_best,

@@ -18,6 +18,11 @@ from ...verdicts import Status, Verdict
 BITS = 96
 TIED = "Some errors equal the radius up to rounding; a slightly larger radius settles it."
 _DIGITS = 3
+_RELATIONS = {
+    Status.REJECTED: "exceeds",
+    Status.CONFIRMED: "is at most",
+    Status.SURVIVED: "was not seen to exceed",
+}
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,10 @@ class Conclusion:
     method: str
     needed: Value | None = None
     reason: str = ""
+
+    @property
+    def standard_error(self) -> float:
+        return float(self.probability.upper - self.probability.lower) / 2
 
     def needing(self, log10_trials: float, goal: str) -> Self:
         """If undecided, the same with about how many trials would reach a goal."""
@@ -104,10 +113,6 @@ class TailVerdict(Displayed, Verdict, Conclusion):
     seconds: float = field(default=0.0, compare=False)
 
     @property
-    def standard_error(self) -> float:
-        return float(self.probability.upper - self.probability.lower) / 2
-
-    @property
     def estimate(self) -> str:
         """The probability as a short decimal."""
         if self.probability.certified:
@@ -116,12 +121,11 @@ class TailVerdict(Displayed, Verdict, Conclusion):
         return f"{float(self.probability):.3g}"
 
     def document(self) -> list[Block]:
-        relation = {Status.REJECTED: "exceeds", Status.CONFIRMED: "is at most"}
         digits = 9 if self.error == "error" else 6  # which hides the allowance for rounding
         lines = [
             f"{self.status}: P({self.error} > {self.radius:.{digits}g}) "
-            f"{relation.get(self.status, 'may or may not exceed')} {decimal_text(self.delta, 9)}",
-            f"  law          {self.law}, n = {self.n}",
+            f"{_RELATIONS.get(self.status, 'may or may not exceed')} {decimal_text(self.delta, 9)}",
+            *self._subject(),
         ]
         if not self.probability.certified:
             telling = 0 < self.standard_error < float(self.probability)
@@ -135,11 +139,14 @@ class TailVerdict(Displayed, Verdict, Conclusion):
             lines.append(f"  probability  {self.estimate}, by {self.method}")
         else:
             lines.append(f"  probability  within [{self.lower}, {self.upper}], by {self.method}")
-        if self.detectable and (self.status == Status.UNDECIDED or not self.probability.certified):
-            lines += self._power()
-        return [Verbatim("\n".join([*lines, f"  {self.reason}"] if self.reason else lines))]
+        return [Verbatim("\n".join(lines + self._remarks()))]
 
-    def _power(self) -> list[str]:
+    def _subject(self) -> list[str]:
+        return [f"  law          {self.law}, n = {self.n}"]
+
+    def _remarks(self) -> list[str]:
+        if self.status in (Status.REJECTED, Status.CONFIRMED):
+            return []
         sure = f"any tail above {self.surely_detectable:g} delta"
         lines = [
             f"  detectable   {'no tail for sure' if self.surely_detectable == math.inf else sure}"
@@ -149,4 +156,4 @@ class TailVerdict(Displayed, Verdict, Conclusion):
                 f"               an estimated {self.detectable:g} delta, for the ways of missing "
                 "that rare-event runs reached"
             )
-        return lines
+        return [*lines, f"  {self.reason}"] if self.reason else lines

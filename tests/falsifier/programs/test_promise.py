@@ -52,7 +52,17 @@ def test_a_rare_miss_is_rejected_with_a_run_that_shows_it(promise, delta, method
     assert (verdict.status, verdict.method, verdict.lost) == ("rejected", method, ())
     assert float(verdict.lower) < promise.tail < 30 * float(verdict.probability)
     assert repeated(verdict, promise.run) > promise.radius
-    assert verdict.code in repr(verdict)
+    assert verdict.code[:40] in repr(verdict)
+    assert max(map(len, repr(verdict).splitlines())) <= 100
+
+
+def test_a_failed_assertion_ends_with_the_whole_call():
+    def run(rng):
+        return rng.normal(size=30).sum()
+
+    with pytest.raises(AssertionError) as caught:
+        bk.testing.assert_promise(run, radius=25, delta=1e-9, trials=10_000)
+    assert eval(str(caught.value).splitlines()[-1], {"bk": bk, "run": run}) > 25
 
 
 def test_a_true_promise_is_not_rejected():
@@ -94,7 +104,7 @@ def bias(method, promise, runs):
 
 def two_chains(promise, thresholds, kind=Chains):
     levels = tuple(ChainLevel(each, 0.4, 0.6, moves=2) for each in (-math.inf, *thresholds))
-    return Splitting(Program.of(promise.run, np.random.default_rng(0)), levels, 2, kind)
+    return Splitting(Program(promise.run, np.random.default_rng(0)), levels, 2, kind)
 
 
 @pytest.mark.parametrize(
@@ -126,7 +136,7 @@ def test_a_move_that_is_sized_by_the_length_of_its_run_is_seen_to_be_biased(monk
     "promise", [programs.waiting(0.5, 4), programs.compound(1, 8), programs.rare_branch(1e-11)]
 )
 def test_wild_draws_are_unbiased(promise):
-    program = Program.of(promise.run, np.random.default_rng(0))
+    program = Program(promise.run, np.random.default_rng(0))
     assert bias(WildDraws(program, 10), promise, 400) < STANDARD_ERRORS
 
 
@@ -230,6 +240,7 @@ def stubborn(rng):
         (lambda rng: rng.random(2), "one real number"),
         (lambda: 1, "run raised TypeError"),
         (lambda rng: rng.normal(0, -1), "run raised ValueError: scale < 0"),
+        (lambda rng: rng.randn(), "numpy.random.Generator, which has no 'randn'.*redirected"),
         (stubborn, "does not stop drawing"),
         (3, "must be a function"),
     ],

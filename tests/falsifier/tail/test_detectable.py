@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 import pytest
@@ -50,6 +51,7 @@ def test_only_a_confirmed_verdict_has_nothing_to_report():
     assert check(1).detectable is None
     assert "detectable" not in repr(check(1))
     assert check(0.9).detectable > 1
+    assert "detectable" not in repr(check(0.9))  # beside a rejection it reads as a contradiction
     assert check(0.9, symmetric=True).detectable == 1
     assert check(1, trials=1).detectable == math.inf
 
@@ -114,9 +116,53 @@ def test_a_program_whose_draws_are_not_recorded_has_only_the_power_of_plain_runs
 
 
 def test_plain_trials_give_the_power_where_they_can():
-    verdict = assert_tail_bound(mean, OnlySamples(), n=1, radius=1e4, delta=1e-6, detect=50)
-    assert verdict.surely_detectable <= 50
-    assert verdict.trials < 2 * 10**6  # and confirming would take 2e7
+    claim = {"n": 1, "radius": 1e4, "delta": 1e-6, "trials": 10**7}  # confirming would take 2e7
+    verdict = assert_tail_bound(mean, OnlySamples(), **claim, detect=50)
+    assert (verdict.status, verdict.surely_detectable <= 50) == ("survived", True)
+    assert verdict.trials < 2 * 10**6
+
+
+@pytest.mark.parametrize("delta", [0.05, 5e-3])
+@pytest.mark.parametrize(("excess", "status"), [(2, "rejected"), (0.1, "confirmed")])
+def test_detect_does_not_cut_short_a_check_that_plain_trials_settle(delta, excess, status):
+    claim = {"radius": 1 - excess * delta, "delta": delta}
+    for seed in range(20):
+        check = partial(bk.check_tail, mean, "uniform()", n=1, trials=10**5, rng=seed, **claim)
+        assert check(detect=100).status == status
+    assert check(detect=100) == check()
+    assert bk.check_promise(lambda rng: rng.random(), detect=100, **claim).status == status
+
+
+def test_detect_does_not_cut_short_rare_event_runs_nor_pass_what_they_see_failing():
+    def statuses(delta, trials):
+        claim = {"n": 2, "radius": normal_radius(3 * delta, 2), "delta": delta, "trials": trials}
+        return {bk.check_tail(mean, "norm()", **claim, detect=k).status for k in (None, 1000)}
+
+    assert statuses(1e-4, 10**5) == statuses(1e-9, 3 * 10**5) == {"rejected"}
+    assert statuses(1e-4, 30_000) == {"undecided"}
+
+
+def test_a_tail_near_one_is_no_power_whatever_detect_is():
+    claim = {"n": 1, "radius": 0.95, "delta": 0.05, "detect": 100}  # the tail is delta
+    short, longer = (bk.check_tail(mean, "uniform()", **claim, trials=k) for k in (100, 3000))
+    assert (short.status, longer.status) == ("undecided", "survived")
+    assert 0.05 * longer.detectable < 0.15 < 0.05 * short.detectable <= 1
+
+
+def test_a_tail_that_may_equal_delta_is_told_what_ends_it():
+    with pytest.raises(AssertionError, match="no number settles a tail that equals delta"):
+        assert_tail_bound(mean, "uniform()", n=1, radius=0.95, delta=0.05, trials=3000)
+
+
+def test_an_interrupted_check_has_not_survived():
+    def interrupt(done):
+        if done > 0.5:
+            raise KeyboardInterrupt
+
+    claim = {"n": 1, "radius": 0.95, "delta": 0.05, "detect": 2, "trials": 10**5}
+    with pytest.raises(bk.testing.Interrupted) as caught:
+        bk.check_tail(mean, "uniform()", **claim, progress=interrupt)
+    assert (caught.value.verdict.status, caught.value.verdict.detectable < 2) == ("undecided", True)
 
 
 def test_a_search_can_be_asked_for_a_power():
