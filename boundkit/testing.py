@@ -71,7 +71,7 @@ def assert_promise(
     """
     __tracebackhide__ = True
     score, runs = None, RUNS
-    if options.get("inputs") is None and _given():
+    if options.get("inputs") is None and not callable(radius) and _given():
         from .falsifier.programs.inputs import CONSTANT, look
 
         chance, detect = float(probability(delta)), read_detect(options.get("detect"))

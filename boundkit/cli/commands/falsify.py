@@ -167,7 +167,7 @@ def _names_in(source: str) -> Mapping[str, Any]:
     is_file = source.lower().endswith(".py")
     if not is_file and all(map(str.isidentifier, source.split("."))):
         with contextlib.redirect_stdout(sys.stderr):
-            return vars(call(f"importing {source}", importlib.import_module, source))
+            return dict(vars(call(f"importing {source}", importlib.import_module, source)))
     if not (is_file and Path(source).is_file()):
         raise InputError(f"there is no Python file {quoted(source, 200)}")
     return run_file(Path(source))

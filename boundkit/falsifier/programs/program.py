@@ -92,7 +92,8 @@ class Program(Experiment):
         """Python that repeats a run."""
         run, arguments = self.error, "rng={}" if self.takes_rng else "{}"
         if isinstance(run, AtInput):
-            run, arguments = run.run, "x, rng={}" if run.rng_last else "{}, x"
+            arguments = "x, rng={}" if run.rng_last else "{}, x"
+            run = run.run
         plain, name = tape.moves[0].kind == PLAIN, getattr(run, "__name__", "")
         rng = f"np.random.default_rng({tape.seed})" if plain else f'bk.replay("{tape.encode()}")'
         return f"{name if name.isidentifier() else 'run'}({arguments.format(rng)})"

@@ -33,7 +33,8 @@ class _State(np.random.RandomState):
         )
 
     @property
-    def _bit_generator(self) -> Any:  # C code takes this, and `rng` must notice
+    def _bit_generator(self) -> Any:  # type: ignore[override]
+        """C code takes this, and `rng` must notice."""
         return self._rng.bit_generator
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from fractions import Fraction
 from typing import Any
 
 from ...errors import InputError, quoted
@@ -120,7 +121,7 @@ def read_detect(detect: Number | None) -> float | None:
         return None
     if isinstance(detect, bool) or not (value := exact(detect, "detect")) > 1:
         raise InputError(f"detect is a multiple of delta above 1, such as 10, not {quoted(detect)}")
-    return float(nearest(value))
+    return float(min(value, Fraction(10**300)))
 
 
 def declared_median(

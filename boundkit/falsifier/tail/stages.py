@@ -92,7 +92,7 @@ class TailCheck:
         self.share = self.level / tests
         self.plain = MissCount(self.delta, self.share)
         if self.detect:  # Any check can detect a tail near 1, so that would ask for nothing.
-            self.detect = float(min(self.detect, 1 + _WIDEST_GAP * (1 - self.delta) / self.delta))
+            self.detect = float(min(Fraction(self.detect), 1 + _WIDEST_GAP * (1 / self.delta - 1)))
 
     def run(self) -> TailVerdict:
         """The verdict. After Ctrl-C, `Interrupted` carries the one on the evidence so far."""
