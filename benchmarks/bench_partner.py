@@ -69,6 +69,7 @@ def cases(scale: int) -> Iterator[Case]:
         lambda: bk.partner(data, **SIZE).mean_shift,
         "fsolve over NumPy means, one direction, uncertified",
         lambda: optimal_by_scipy(lambda f: f(data).mean(), data.mean(), data.std()),
+        speedup=1,
     )
     counts = [np.random.default_rng(seed).zipf(1.5, rows) for seed in (1, 2)]
     yield Case(f"H² of two samples of {rows:.0e} counts", lambda: bk.hellinger_squared(*counts))
@@ -84,6 +85,9 @@ def cases(scale: int) -> Iterator[Case]:
     for law in ("norm()", "t(df=2.5)", "lognorm(s=3)", "pareto(b=1.1)", "gamma(a=0.3)"):
         run = Command("mean", law, "-n", "1e6", "--delta", "1e-6")
         yield Case(f"boundkit mean {law}", run, seconds=2.5)
+    for law in ("t(df=1e6)", "gamma(a=1e6)"):
+        run = Command("mean", law, "-n", "1000", "--delta", "0.01")
+        yield Case(f"boundkit mean {law}", run, seconds=3)
     yield Case("boundkit hellinger norm() t(df=5)", Command("hellinger", "norm()", "t(df=5)"))
 
     lognormal = stats.lognorm(1)

@@ -20,6 +20,7 @@ from ..numerics.roots import least_passing, positive_root
 from ..precision import workprec
 from ..value import DEFAULT_DIGITS, Value
 from .discrete.atoms import NO_ATOMS, Atoms
+from .discrete.cloud import Cloud
 from .points import Point, added
 from .primitives import Primitives
 
@@ -59,15 +60,9 @@ class Derived(Primitives):
         return math.floor(abs(middle) / width).bit_length()
 
     @cached_property
-    @np.errstate(over="ignore")
-    def standard_offsets(self) -> tuple[Fraction, Array]:
-        """A unit near the law's width, and (atom - frame[0]) / unit, to within four roundings."""
-        middle, width = self.frame
-        power = width.numerator.bit_length() - width.denominator.bit_length()
-        if abs(power) < 30:
-            return Fraction(1), self.atoms.offsets(middle)
-        unit = Fraction(2) ** power
-        return unit, self.atoms.affine(1 / unit, -middle / unit).points
+    def cloud(self) -> Cloud:
+        """The atoms in doubles, measured from the middle of the law."""
+        return Cloud(self.atoms, *self.frame)
 
     @abstractmethod
     def __str__(self) -> str:

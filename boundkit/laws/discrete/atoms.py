@@ -21,6 +21,7 @@ from ...numerics.floats import Array, nearest
 from ..points import Point, exact_ends, recentred
 
 _BLOCK = 256
+_CHUNK = 64 * _BLOCK  # atoms, so that they stay in cache
 _MAX_TOTAL_BITS = 4 * 10**9
 
 
@@ -58,20 +59,20 @@ class Atoms:
     @classmethod
     def from_doubles(cls, data: Array) -> Atoms:
         """The empirical law of finite doubles, each taken as its exact binary value."""
-        points, counts = np.unique(data, return_counts=True)
+        points, counts = _distinct(np.sort(data))
         significands, exponents = np.frexp(points)
-        least = int(exponents.min())
-        mantissas = (significands * 2.0**53).astype(np.int64)
+        significands *= 2.0**53
+        exponents -= (least := int(exponents.min()))
         unit = Fraction(2) ** (least - 53)
-        return cls(mantissas, exponents - least, counts, Fraction(1, data.size), unit)
+        atoms = cls(significands.astype(np.int64), exponents, counts, Fraction(1, data.size), unit)
+        vars(atoms)["points"] = np.add(points, 0.0, out=points)  # the sum turns -0.0 into 0.0
+        return atoms
 
     @classmethod
     def from_integers(cls, data: NDArray[Any], unit: Fraction = Fraction(1)) -> Atoms:
         """The empirical law of whole multiples of `unit`."""
         # For Python's integers, a stable sort profits from data that is nearly in order.
-        ordered = np.sort(data, kind="stable" if data.dtype == object else None)
-        starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1]))
-        points, counts = ordered[starts], np.diff(starts, append=data.size)
+        points, counts = _distinct(np.sort(data, kind="stable" if data.dtype == object else None))
         small = points.dtype != object and max(-int(points[0]), int(points[-1])) <= 2**53
         mantissas = points.astype(np.int64 if small else object)
         return cls(mantissas, np.zeros(len(points), int), counts, Fraction(1, data.size), unit)
@@ -142,7 +143,8 @@ class Atoms:
         """Each point less `centre`, in doubles, with no digits lost to a far location."""
         if self.mantissas.dtype != object:
             if self._is_binary and np.isfinite(anchor := nearest(centre)):
-                return self.points - anchor - float(centre - Fraction(anchor))
+                offsets, rest = self.points - anchor, float(centre - Fraction(anchor))
+                return offsets - rest if rest else offsets
             whole, rest = divmod(centre - self.offset, self.unit)
             if abs(whole) < 2**53 and not self.exponents.any():
                 steps: Array = self.mantissas - whole - float(rest / self.unit)
@@ -178,6 +180,10 @@ class Atoms:
         """The mass of all but the first i atoms, for i = 0, ..., len."""
         return self._doubles(self._running[-1] - self._running)
 
+    def run_masses(self, ends: NDArray[Any]) -> Array:
+        """The mass of the atoms numbered from each of the rising `ends` up to the next."""
+        return self._doubles(np.diff(self._running[ends]))
+
     def _doubles(self, counts: NDArray[Any]) -> Array:
         top, bottom = self.grain.as_integer_ratio()
         if counts.dtype != object and top == 1 and bottom < 2**53:
@@ -186,7 +192,9 @@ class Atoms:
 
     @cached_property
     def _running(self) -> NDArray[Any]:
-        return np.concatenate([np.zeros(1, self.counts.dtype), np.cumsum(self.counts)])
+        running = np.zeros(len(self) + 1, self.counts.dtype)
+        np.cumsum(self.counts, out=running[1:])
+        return running
 
     def rank(self, x: Point, *, inclusive: bool) -> tuple[int, int]:
         """How many atoms lie below x (or at it, if `inclusive`): surely, and possibly."""
@@ -244,30 +252,36 @@ class Atoms:
     @cached_property
     def _blocks(self) -> tuple[NDArray[Any], list[int], list[int]]:
         """Short runs of atoms that share an exponent, and the two sums before each run."""
-        cuts = np.union1d(
-            np.arange(0, len(self), _BLOCK), np.flatnonzero(np.diff(self.exponents)) + 1
-        )
-        if object in (self.mantissas.dtype, self.counts.dtype):
-            width, limbs = 0, [self.mantissas.astype(object)]
-        else:
-            # Limbs so narrow that no sum of count * limb * limb leaves 63 bits.
-            width = (61 - int(self._running[-1]).bit_length()) // 2
-            *low, top = range(0, 54, width)
-            limbs = [(self.mantissas >> shift) & ((1 << width) - 1) for shift in low]
-            limbs.append(self.mantissas >> top)
-
-        def by_block(terms: NDArray[Any], place: int) -> Any:
-            return np.add.reduceat(terms, cuts).astype(object) << place
-
-        # Most data has no repeats, and a million products of Python integers are worth skipping.
-        counted = limbs if self._running[-1] == len(self) else [self.counts * x for x in limbs]
-        first = sum(by_block(terms, width * i) for i, terms in enumerate(counted))
-        second = sum(
-            by_block(counted[i] * limbs[j], width * (i + j) + (i != j))
-            for i, j in combinations_with_replacement(range(len(limbs)), 2)
-        )
+        changes = np.flatnonzero(self.exponents[1:] != self.exponents[:-1]) + 1
+        cuts = np.union1d(np.arange(0, len(self), _BLOCK), changes)
+        # Limbs so narrow that no run's sum of count * limb * limb leaves 63 bits.
+        width = (63 - int(np.diff(self._running[[*cuts, -1]]).max()).bit_length()) // 2
+        wide = object in (self.mantissas.dtype, self.counts.dtype)
+        *low, top = shifts = [0] if wide else range(0, 54, width)
+        pairs = list(combinations_with_replacement(range(len(shifts)), 2))
+        found = []
+        for start in range(0, len(self), _CHUNK):
+            whole, counts = (x[start : start + _CHUNK] for x in (self.mantissas, self.counts))
+            limbs = [(whole >> shift) & ((1 << width) - 1) for shift in low]
+            limbs.append(whole.astype(object) if wide else whole >> top)
+            # Most data has no repeats, and a million products are worth skipping.
+            counted = limbs if self._running[-1] == len(self) else [counts * x for x in limbs]
+            terms = *counted, *(counted[i] * limbs[j] for i, j in pairs)
+            inside = cuts[slice(*cuts.searchsorted([start, start + _CHUNK]))] - start
+            found.append([np.add.reduceat(x, inside) for x in terms])
+        sums = iter(np.hstack(found).astype(object))
+        first = sum(next(sums) << shift for shift in shifts)
+        second = sum(next(sums) << shifts[i] + shifts[j] + (i != j) for i, j in pairs)
         exponents = self.exponents[cuts].astype(object)
         return cuts, [0, *np.cumsum(first << exponents)], [0, *np.cumsum(second << 2 * exponents)]
+
+
+def _distinct(ordered: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The values of a sorted array, and how often each occurs."""
+    if (changes := ordered[1:] != ordered[:-1]).all():
+        return ordered, np.broadcast_to(np.int64(1), ordered.shape)
+    starts = np.flatnonzero(np.append(True, changes))
+    return ordered[starts], np.diff(starts, append=ordered.size)
 
 
 def _integers(ratios: Sequence[tuple[int, int]]) -> tuple[list[int], Fraction]:

@@ -76,6 +76,13 @@ class Gamma(GeneralisedGamma):
     def exact_mean(self) -> Fraction | None:
         return self.a
 
+    def ball_log_pdf(self, z: acb, analytic: bool, near: Fraction) -> acb:
+        if self.a < _STIRLING or not z.real > 0:
+            return super().ball_log_pdf(z, analytic, near)
+        # By the mean value theorem, since on a wide ball the two large terms would not cancel.
+        slope = (ball(self._exponent) - z) / z
+        return super().ball_log_pdf(z.mid(), analytic, near) + slope * (z - z.mid())
+
     def float_log_pdf(self, z: Array) -> Array:
         a = float(self.a)
         if a < _STIRLING:

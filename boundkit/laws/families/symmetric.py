@@ -7,12 +7,13 @@ from typing import ClassVar
 
 import numpy as np
 import scipy  # its subpackages load on first use
-from flint import acb, arb
+from flint import acb, arb, ctx
 
-from ...numerics.balls import ball, power
+from ...numerics.balls import ball, fraction, power
 from ...numerics.caching import cached_property
 from ...numerics.floats import Array
 from ...numerics.special import gamma_lower, gamma_upper
+from ...precision import workprec
 from ..points import ONE, ZERO, Point, clamped, surely_ordered
 from .standard import Even, StandardLaw
 
@@ -74,9 +75,11 @@ class Student(Even):
         return ((df + 1) / 2).lgamma() - (df / 2).lgamma() - (df * arb.pi()).log() / 2
 
     def head(self, k: int, z: arb) -> arb:
+        far = k < self.df and z > 2
+        return self.tail(k, arb(0)) - self.tail(k, z) if far else self._series(k, z)
+
+    def _series(self, k: int, z: arb) -> arb:
         df, peak = ball(self.df), self._log_peak().exp()
-        if k < self.df and z > 2:
-            return self.tail(k, arb(0)) - self.tail(k, z)
         a, b = ball((self.df + 1) / 2), arb(k + 1) / 2
         # Arb must be told of whole differences, which it cannot see in inexact parameters.
         whole = (self.df - k) % 2 == 0
@@ -90,8 +93,21 @@ class Student(Even):
         if z.is_zero():
             return factor * (a.lgamma() + b.lgamma() - (a + b).lgamma()).exp()
         if z < 1:
-            return self.tail(k, arb(0)) - self.head(k, z)
-        return factor * (df / (df + z * z)).beta_lower(a, b)
+            return self.tail(k, arb(0)) - self._series(k, z)
+        if k == 1 or self.df < 8 * ctx.prec:
+            return factor * (df / (df + z * z)).beta_lower(a, b)
+        # At so large a df, Arb takes milliseconds over the incomplete beta function.
+        w = z * z / df
+        integrand = (self._log_peak() - (df + 1) / 2 * w.log1p()).exp() * z**k
+        if not z * z > 2 * ctx.prec:
+            with workprec(ctx.prec + 2 * math.ceil(fraction(z * z)) + 30):  # for what cancels
+                at_middle = self.tail(k, arb(0)) - self._series(k, z.mid())
+            return at_middle + integrand * arb(0, z.rad())
+        # The series of E (1 + T/w)^(b - 1) for T ~ Beta(1, a), which errs by under its next term.
+        term, series, j = (b - 1) / (a + 1) / w, arb(1), 1
+        while term.abs_upper() > arb((1, -ctx.prec)) and j < ctx.prec:
+            series, term, j = series + term, term * (b - 1 - j) / (a + 1 + j) / w, j + 1
+        return integrand * (df + z * z) / (2 * a * z) * (series + arb(0, term.abs_upper()))
 
     def ball_log_pdf(self, z: acb, analytic: bool, near: Fraction) -> acb:
         df = ball(self.df)
@@ -133,6 +149,8 @@ class Student(Even):
 
 
 def _log_one_plus_square(z: acb, analytic: bool) -> acb:
+    if abs(z) < 0.5:
+        return (z * z).log1p()
     # As two factors, since the square of a wide ball would reach the branch cut.
     return (1 + 1j * z).log(analytic=analytic) + (1 - 1j * z).log(analytic=analytic)
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from flint import arb
@@ -20,6 +20,28 @@ Function = Callable[[Any, Callable[[Any], Any]], Any]
 def float_sqrt(x: Array) -> Array:
     """The square root of doubles that only rounding can make negative."""
     return np.sqrt(np.maximum(x, 0))
+
+
+@dataclass(frozen=True)
+class Rational:
+    """The `Function` s, y s or s^2 of y <= 0.3, where s = y/(1 - y)."""
+
+    form: Literal["s", "y s", "s^2"]
+
+    def __call__(self, y: Any, sqrt: Any = None) -> Any:
+        s = y / (1 - y)
+        return s if self.form == "s" else s * (y if self.form == "y s" else s)
+
+    def taylor(self, y: Array, order: int) -> list[Array]:
+        """The coefficients at y, from order 0. With u = 1 + s, y s is s - y and s^2 is (u - 1)^2."""
+        u = 1 / (1 - y)
+        s, power = y * u, u * u
+        slope = power if self.form == "s" else s * (1 + u if self.form == "y s" else 2 * power)
+        found = [self(y), slope]
+        for k in range(2, order + 1):
+            power = power * u
+            found.append(power * ((k + 1) * u - 2) if self.form == "s^2" else power)
+        return found
 
 
 @dataclass(frozen=True)

@@ -6,18 +6,22 @@ import numpy as np
 from flint import arb, ctx
 
 from ...numerics.balls import ball, real_sqrt
+from ...numerics.panels import Indices
+from ...numerics.rounded import UNIT, depth, tree_sum
 from ...value import DEFAULT_DIGITS
 from ..base import Law
 from ..discrete.atoms import Atoms
-from .integrand import Function, Integrand, Line, float_sqrt
+from ..discrete.cloud import BLOCK, ORDER
+from .integrand import Function, Integrand, Line, Rational, float_sqrt
 
 MANY_ATOMS = 2000
 _DOUBLE_DIGITS = 12
 _DOUBLE_BITS = 128  # above this precision, the caller wants more than doubles can give
-_ULP = 2.0**-53
 _TINY = 1e-290  # covers underflow
 _CHUNK = 2**14
-_BLOCK = 8
+_SHORT = 100  # atoms, which balls add as quickly
+_NARROW = 5e-4  # the most that y may stray within a block that is summed by its moments
+_STEEPEST = 300  # bounds the Taylor coefficients 2 to 7 of a `Rational`, for y <= 0.3
 
 
 def affordable_digits(p: Law, digits: int) -> int:
@@ -46,27 +50,58 @@ def quick_sum(p: Law, run: range, line: Line, function: Function) -> arb | None:
     The function must lose at most eight roundings, and be monotone in y. It may instead turn at
     y = 0, if it is at most 4 y^2 there. It is evaluated on both sides of each uncertain y.
     """
-    if len(run) <= MANY_ATOMS or ctx.prec > _DOUBLE_BITS:
+    if len(p.atoms) <= MANY_ATOMS or len(run) <= _SHORT or ctx.prec > _DOUBLE_BITS:
         return None
-    unit, offsets = p.standard_offsets
+    unit, z = p.cloud.unit, p.cloud.z
     exact_level, exact_slope = line.in_units(p.frame[0], unit)
     level, slope = float(exact_level), float(exact_slope)
     if not (1e-140 < abs(slope) < 1e140 and exact_slope.rel_accuracy_bits() >= 53):
         return None
-    blur = 5 * _ULP * abs(level) + 2 * float(exact_level.rad()) + 1e-150
+    blur = 5 * UNIT * abs(level) + 2 * float(exact_level.rad()) + 1e-150
     if p.has_density:  # the middle is then no atom, and offsets round on the atoms' own grid
-        blur += 2 * _ULP * float(abs(exact_slope) * ball(p.atoms.unit / unit))
+        blur += 2 * UNIT * float(abs(exact_slope) * ball(p.atoms.unit / unit))
     if not blur < 1e-3:
         return None
-    parts, doubt = [], 256 * blur**2 + _TINY
     with np.errstate(all="ignore"):
-        for start in range(run.start, run.stop, _CHUNK):
-            chunk = slice(start, min(start + _CHUNK, run.stop))
-            rise, masses = slope * offsets[chunk], p.atoms.masses[chunk]
-            y, error = level + rise, 11 * _ULP * np.abs(rise) + blur
+        parts, doubt = [0.0], 0.0
+        if isinstance(function, Rational):
+            parts[0], doubt, loose = _by_blocks(p, run, level, slope, blur, function)
+        else:
+            loose = np.arange(run.start, run.stop)
+        for start in range(0, len(loose), _CHUNK):
+            chunk = loose[start : start + _CHUNK]
+            rise, masses = slope * z[chunk], p.atoms.masses[chunk]
+            y, error = level + rise, 11 * UNIT * np.abs(rise) + blur
             low, high = function(y - error, float_sqrt), function(y + error, float_sqrt)
-            terms = masses * (low + high)
-            # Short blocks, added exactly, keep the rounding error from growing with the run.
-            parts += np.add.reduceat(terms, np.arange(0, len(terms), _BLOCK)).tolist()
-            doubt += masses @ (np.abs(high - low) + 20 * _ULP * (np.abs(low) + np.abs(high))) / 2
-    return arb(math.fsum(parts) / 2, 1.001 * float(doubt)) if math.isfinite(doubt) else None
+            parts.append(tree_sum(masses * (low + high)) / 2)
+            rounding = (13 + depth(len(chunk))) * UNIT * (np.abs(low) + np.abs(high))
+            doubt += masses @ (np.abs(high - low) + rounding) / 2
+    doubt += 256 * blur**2 + _TINY
+    return arb(math.fsum(parts), 1.001 * float(doubt)) if math.isfinite(doubt) else None
+
+
+def _by_blocks(
+    p: Law, run: range, level: float, slope: float, blur: float, function: Rational
+) -> tuple[float, float, Indices]:
+    """Sum a run's narrow blocks by Taylor's formula: the sum, its error, and the atoms left over.
+
+    An atom has y = (its block's y) + h t + e, where |t| <= 1 and |e| <= `error`.
+    """
+    centres, radii, sums = p.cloud.blocks
+    met = np.arange(run.start // BLOCK, -(-run.stop // BLOCK))
+    chosen = met[(BLOCK * met >= run.start) & (BLOCK * (met + 1) <= run.stop)]
+    stray = abs(slope) * (radii[chosen] + 11 * UNIT * np.abs(centres[chosen])) + blur
+    chosen = chosen[stray < _NARROW]
+    rise, h, sums = slope * centres[chosen], slope * radii[chosen], sums[:, chosen]
+    y, error = level + rise, 11 * UNIT * (np.abs(rise) + np.abs(h)) + blur
+    value, *coefficients = function.taylor(y, ORDER)
+    change = 0 * y
+    for coefficient, moment in zip(coefficients[::-1], sums[:0:-1], strict=True):
+        change = (change + coefficient * moment) * h
+    h = np.abs(h)
+    steepest = np.abs(coefficients[0]) + 2 * _STEEPEST * (h + error)  # |f'| in the block
+    rounding = (13 + depth(len(y) + 1)) * UNIT * np.abs(value) + 400 * UNIT * steepest * h
+    doubt = sums[0] @ (steepest * error + rounding + _STEEPEST * h * (h * h * h) ** 2)
+    loose = np.add.outer(BLOCK * np.setdiff1d(met, chosen, assume_unique=True), np.arange(BLOCK))
+    total = tree_sum(np.append(sums[0] * value + change, 0))
+    return total, doubt, loose[(loose >= run.start) & (loose < run.stop)]

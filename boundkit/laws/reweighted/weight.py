@@ -18,7 +18,7 @@ from ...errors import AccuracyError
 from ...numerics.balls import real_sqrt
 from ..base import Law
 from ..points import Point
-from .integrand import Function, Line
+from .integrand import Function, Line, Rational
 
 # Over one piece: E[function(line(x))], for a function of size at most 1.
 Expect = Callable[[Function], arb]
@@ -83,17 +83,17 @@ class Hyperbolic(WeightShape):
         return root * root
 
     def excess(self, x: Point) -> arb:
-        s: arb = _s(self.line(x))
+        s: arb = Rational("s")(self.line(x))
         return s * (2 + s)
 
     def totals(self, moments: Sequence[arb], mean: Point, expect: Expect) -> tuple[arb, arb, arb]:
-        level, squared = self.line(mean), expect(_s_squared)
+        level, squared = self.line(mean), expect(Rational("s^2"))
         linear = level * moments[0] + self.line.slope * moments[1]
         if self.is_tail:
-            s = expect(_s)
+            s = expect(Rational("s"))
             s_less_y = s - linear
         else:
-            s_less_y = expect(lambda y, sqrt: y * _s(y))
+            s_less_y = expect(Rational("y s"))
             s = linear + s_less_y
         excess = 2 * s + squared
         # y (w - 1) = s - y + s^2, and y - level is slope * (x - mean).
@@ -103,15 +103,6 @@ class Hyperbolic(WeightShape):
 def _root_gap(y: Any, sqrt: Any) -> Any:
     """(sqrt(1 + y) - 1)^2."""
     s = y / (1 + sqrt(1 + y))
-    return s * s
-
-
-def _s(y: Any, sqrt: Any = None) -> Any:
-    return y / (1 - y)
-
-
-def _s_squared(y: Any, sqrt: Any) -> Any:
-    s = _s(y)
     return s * s
 
 

@@ -202,10 +202,14 @@ def test_units_and_location_do_not_matter(method):
         assert moved.hellinger_squared.text(13) == plain.hellinger_squared.text(13)
 
 
-@pytest.mark.parametrize("method", ["repaired", "sharp", "optimal"])
-def test_sums_in_doubles_enclose_the_exact_sums(method):
+@pytest.mark.parametrize(
+    ("method", "n"),
+    [("repaired", 300), ("sharp", 300), ("optimal", 300), ("optimal", 10**4), ("optimal", 10**9)],
+)
+def test_sums_in_doubles_enclose_the_exact_sums(method, n):
+    """At the larger n, the weight varies so little that blocks are summed by their moments."""
     data = 1e6 + np.random.default_rng(3).pareto(1.5, 6000)
-    quick = bk.partner(data, n=300, delta=0.01, method=method)
+    quick = bk.partner(data, n=n, delta=0.01, method=method)
     assert statuses(quick) == ["proved"] * 3
     assert 12 <= quick.hellinger_squared.correct_digits < 16
     exact = bk.hellinger_squared(data, quick.law, digits=20)

@@ -16,6 +16,7 @@ _CAP = 1 - math.sqrt(0.5)
 _HUGE = 1e150
 _WITHIN = 1e-11
 _LEVELS = 1500
+_RUNS = 500
 
 
 @dataclass(frozen=True)
@@ -77,8 +78,12 @@ def sketch(p: Law, budget: float) -> Sketch:
         inner = sketch(p.base, budget)
         ratios = p.ratio(float(p.frame[0]) + float(inner.unit) * inner.z)
         return Sketch(inner.unit, inner.z, inner.masses * ratios)
-    unit, offsets = p.standard_offsets
-    parts = [_thinned(np.clip(offsets, -_HUGE, _HUGE), p.atoms.masses)]
+    unit, z = p.cloud.unit, p.cloud.z
+    # Of many atoms, the middle one stands for each run, and runs are short near the ends.
+    many = len(z) > MANY_ATOMS
+    ranks = np.geomspace(1, len(z) / 2, _RUNS).astype(int) if many else np.arange(len(z))
+    ends = np.unique([0, *ranks, *(len(z) - ranks)])
+    parts = [(z[(ends[:-1] + ends[1:]) // 2].clip(-_HUGE, _HUGE), p.atoms.run_masses(ends))]
     # The trapezoid rule in the log-odds of the level converges quickly on any tail.
     components = p.components if p.has_density else ()
     count = _LEVELS // math.isqrt(len(components) or 1)
@@ -92,16 +97,3 @@ def sketch(p: Law, budget: float) -> Sketch:
             z = nearest((part.loc - p.frame[0]) / unit) + nearest(part.scale / unit) * z
         parts.append((np.nan_to_num(z).clip(-_HUGE, _HUGE), shares * float(weight) / shares.sum()))
     return Sketch(unit, *map(np.concatenate, zip(*parts, strict=True)))
-
-
-def _thinned(z: Array, masses: Array) -> tuple[Array, Array]:
-    """Replace runs of atoms, short ones near the ends, by two points with their mean and spread."""
-    if len(z) <= MANY_ATOMS:
-        return z, masses
-    ranks = np.geomspace(1, len(z) / 2, MANY_ATOMS // 2).astype(int)
-    starts = np.unique([0, *ranks, *(len(z) - ranks)])
-    mass = np.maximum(np.add.reduceat(masses, starts), 1e-300)
-    mean = np.add.reduceat(masses * z, starts) / mass
-    gaps = z - np.repeat(mean, np.diff([*starts, len(z)]))
-    spread = np.sqrt(np.add.reduceat(masses * gaps * gaps, starts) / mass)
-    return np.concatenate([mean - spread, mean + spread]), np.tile(mass / 2, 2)
