@@ -118,7 +118,7 @@ def cases(scale: int) -> Iterator[Case]:
             ),
             NOISE,
             noise,
-            speedup=1 / 1.5 if model is f else None,
+            speedup=1 / 1.5 if model is f else 1 / 1.7,
         )
     for estimator in (estimators.global_mle, estimators.locate):
         yield Case(

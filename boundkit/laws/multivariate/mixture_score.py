@@ -24,49 +24,49 @@ class SmoothedMixture(SmoothedLaw):
     def estimate_fisher(self, *, rough: bool = False) -> FisherMatrix:
         return mixture_fisher(self.parts, rough=rough)
 
-    def _posterior(self, y: Array) -> Array:
-        logits = np.empty((len(self.parts.means), len(y)))
-        for logit, mean, W in zip(logits, self.parts.means, self.parts.whiteners, strict=True):
-            z = (y - mean) @ W.T
-            np.einsum("ij,ij->i", z, z, out=logit)
-        return posterior(self.parts.log_peaks[:, None] - logits / 2)
-
     def _score(self, y: Array) -> Array:
-        score, parts = np.zeros_like(y), self.parts
-        for w, mean, P in zip(self._posterior(y), parts.means, parts.precisions, strict=True):
+        parts, score = self.parts, np.zeros_like(y)
+        logits = np.empty((len(parts.means), len(y)))
+        for logit, mean, W in zip(logits, parts.means, parts.whiteners, strict=True):
+            z = (y - mean) @ W.T
+            np.vecdot(z, z, out=logit)
+        weights = posterior(parts.log_peaks[:, None] - logits / 2)
+        for w, mean, P in zip(weights, parts.means, parts.precisions, strict=True):
             score += w[:, None] * ((mean - y) @ P)
         return score
 
     @cached_property
     def _expansion(self) -> tuple[Array, Array, Array] | None:
-        """For spherical components, logits as constant + slope'y - precision |y|^2 / 2.
+        """The logits as constant + slope'y + y'Qy, or None if that would cancel too many digits.
 
-        None if the components are not spherical, or if that form would cancel too many digits.
+        Q is half of what the widest component's precision exceeds each one's by. If all are
+        spherical, it is held as one number.
         """
-        parts = self.parts
-        if not all(map(is_spherical, parts.covariances)):
-            return None
-        precisions = 1 / parts.covariances[:, 0, 0]
-        slopes = precisions[:, None] * parts.means
-        squares = (slopes * parts.means).sum(axis=1)
-        excess = np.finfo(float).eps * squares / _LOGIT_ERROR
+        parts, P = self.parts, self.parts.precisions
+        widest = P[parts.log_volumes.argmax()]
+        reach = np.abs(parts.means) + np.sqrt(parts.covariances.diagonal(axis1=1, axis2=2))
+        sizes = np.einsum("ki,kij,kj->k", reach, np.abs(P) + np.abs(widest), reach)
+        excess = np.finfo(float).eps * sizes / _LOGIT_ERROR
         if excess.max() > 1 and (excess > parts.distances.min(axis=1).clip(1)).any():
             return None
-        return (parts.log_peaks - squares / 2)[:, None], slopes, precisions
+        slopes, Q = np.vecdot(P, parts.means[:, None]), (widest - P) / 2
+        constants = parts.log_peaks - np.vecdot(slopes, parts.means) / 2
+        spherical = all(map(is_spherical, P))
+        return constants[:, None], slopes, Q[:, :1, 0].copy() if spherical else Q
 
-    def total_score(self, y: Array) -> Array:
+    def _block_score(self, y: Array) -> Array:
         """Sums first and applies each component's precision once, so no score is ever formed."""
-        trials, m, _ = y.shape
-        flat, parts = y.reshape(-1, self.dim), self.parts
-        if self._expansion is None:
-            w = self._posterior(flat).reshape(-1, trials, m).transpose(1, 0, 2)
-            pulls = w.sum(axis=2)[..., None] * parts.means - w @ y
-            return np.tensordot(pulls, parts.precisions, axes=2)
-        constants, slopes, precisions = self._expansion
-        logits = slopes @ flat.T
-        logits -= (precisions / 2)[:, None] * np.einsum("ij,ij->i", flat, flat)
-        logits += constants
-        w = posterior(logits)
-        inward = (precisions @ w).reshape(trials, 1, m) @ y
-        total: Array = w.reshape(-1, trials, m).sum(axis=2).T @ slopes - inward[:, 0]
+        if self._expansion is None or not np.isfinite(np.vdot(y, y)):
+            return super()._block_score(y)
+        (constants, slopes, Q), P = self._expansion, self.parts.precisions
+        flat, (trials, m, _) = y.reshape(-1, self.dim), y.shape
+        logits = slopes @ flat.T + constants
+        if Q.ndim == 2:
+            logits += Q * np.vecdot(flat, flat)
+        else:
+            for j in np.delete(range(len(Q)), self.parts.log_volumes.argmax()):
+                logits[j] += np.vecdot(flat @ Q[j], flat)
+        w = posterior(logits).reshape(-1, trials, m).transpose(1, 0, 2)
+        inward = ((P[:, 0, 0] @ w)[:, None] @ y)[:, 0] if Q.ndim == 2 else np.tensordot(w @ y, P)
+        total: Array = w.sum(axis=2) @ slopes - inward
         return total

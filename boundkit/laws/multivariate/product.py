@@ -2,23 +2,28 @@
 
 import math
 from collections.abc import Iterable
+from fractions import Fraction
 from typing import Any, Self
 
 import numpy as np
 
 from ...errors import InputError, quoted
 from ...numerics.caching import cached_property
-from ...numerics.floats import Array
+from ...numerics.floats import Array, nearest, require_finite
 from ...numerics.inputs import Number, count
 from ...numerics.matrices.doubles import is_diagonal, psd_matrix, read_only
+from ...numerics.panels import Indices
+from ...value import Value
 from ..base import Law
 from ..convert import law
 from ..smoothing.fisher import fisher_information
+from ..smoothing.lookup import Lookup, side_by_side
 from ..smoothing.smoothed import SCORE_TOLERANCE, Smoothed, smooth
 from .base import MAX_DIM, MultivariateLaw
 from .smoothed import FisherMatrix, SmoothedLaw
 
 MAX_COPIES = 10**6
+_MOST_WAITING = 64  # blocks
 
 
 class Product(MultivariateLaw):
@@ -96,35 +101,67 @@ class SmoothedProduct(SmoothedLaw):
     """Each coordinate is smoothed by itself, so the Fisher matrix is diagonal."""
 
     def __init__(self, laws: tuple[Law, ...], R: Array) -> None:
-        super().__init__(R, centre=np.zeros(len(laws)))
+        super().__init__(R, centre=np.array([nearest(p.frame[0]) for p in laws]))
+        require_finite(self.centre, "the middle of the product")
         self.score_error = SCORE_TOLERANCE * self.dim**0.5
-        self._columns: dict[tuple[Law, float], list[int]] = {}
-        for j, key in enumerate(zip(laws, np.sqrt(R.diagonal()).tolist(), strict=True)):
-            self._columns.setdefault(key, []).append(j)
+        radii, numbers = np.sqrt(R.diagonal()).tolist(), dict[tuple[Law, float], int]()
+        # The number, in `_factors`, of each coordinate's law and radius.
+        self._owners = np.array(
+            [numbers.setdefault(x, len(numbers)) for x in zip(laws, radii, strict=True)]
+        )
+        self._factors = list(numbers)
 
     @cached_property
-    def _factors(self) -> list[tuple[Smoothed, list[int]]]:
-        return [(smooth(p, r), columns) for (p, r), columns in self._columns.items()]
+    def _smoothed(self) -> list[Smoothed]:
+        """Each factor, moved to 0 as the points are."""
+        return [smooth(p.shifted(-Fraction(nearest(p.frame[0]))), r) for p, r in self._factors]
 
     def estimate_fisher(self, *, rough: bool = False) -> FisherMatrix:
-        diagonal, error = np.empty(self.dim), float(np.finfo(float).eps)
-        for (p, r), columns in self._columns.items():
-            value = fisher_information(p, r=r)
-            if not np.isfinite(float(value)):
-                raise InputError(f"{p.label} has infinite Fisher information; use r > 0")
-            diagonal[columns] = float(value)
-            error = max(error, float((value.upper - value.lower) / value.lower))
-        return FisherMatrix(read_only(np.diag(diagonal)), error, "quadrature")
+        values = [_information(p, r) for p, r in self._factors]
+        error = max(np.finfo(float).eps, *(float((x.upper - x.lower) / x.lower) for x in values))
+        diagonal = np.array(values, float)[self._owners]
+        return FisherMatrix(read_only(np.diag(diagonal)), float(error), "quadrature")
 
     def _score(self, y: Array) -> Array:
         score = np.empty_like(y)
-        for smoothed, columns in self._factors:
-            score[:, columns] = smoothed.score(y[:, columns])
+        for i, smoothed in enumerate(self._smoothed):
+            score[:, self._owners == i] = smoothed.score(y[:, self._owners == i])
         return score
 
-    def total_score(self, y: Array) -> Array:
-        total, ones = np.empty((len(y), self.dim)), np.ones(y.shape[1])
-        for smoothed, columns in self._factors:
-            chosen = y if len(columns) == self.dim else y.take(columns, axis=2)
-            total[:, columns] = ones @ smoothed.fast_score(chosen)
+    @cached_property
+    def _lookup(self) -> Lookup:
+        radii = np.array([r for _, r in self._factors])
+        return side_by_side([x.unit_lookup for x in self._smoothed], radii, self._owners)
+
+    def total_score(self, blocks: Iterable[Array]) -> Array:
+        """All coordinates share one table. The few points that miss it wait, to be done together."""
+        total, ones, lookup, waiting = np.zeros(()), np.ones(0), self._lookup, []
+        for y in blocks:
+            if y.shape[1] != len(ones):  # tiled, as NumPy broadcasts slowly along a short axis
+                ones = np.ones(y.shape[1])
+                lookup = Lookup(lookup.powers, *(np.outer(ones, x) for x in self._lookup[1:]))
+            scores = lookup(y)
+            if (missed := np.isnan(scores).ravel().nonzero()[0]).size:
+                scores.put(missed, 0)
+                waiting.append((missed // y[0].size * self.dim + missed % self.dim, y.take(missed)))
+            total = total + ones @ scores
+            if len(waiting) == _MOST_WAITING:
+                self._add_missed(total, waiting)
+        self._add_missed(total, waiting)
         return total
+
+    def _add_missed(self, total: Array, waiting: list[tuple[Indices, Array]]) -> None:
+        """Each point that waits comes with its place in the flattened total."""
+        if waiting:
+            places, y = map(np.concatenate, zip(*waiting, strict=True))
+            for i in np.unique(owners := self._owners[places % self.dim]):
+                own = owners == i
+                np.add.at(total.ravel(), places[own], self._smoothed[i].fast_score(y[own]))
+            waiting.clear()
+
+
+def _information(p: Law, r: float) -> Value:
+    value: Value = fisher_information(p.shifted(-Fraction(nearest(p.frame[0]))), r=r)
+    if not math.isfinite(value):
+        raise InputError(f"{p.label} has infinite Fisher information; use r > 0")
+    return value

@@ -109,8 +109,11 @@ class SmoothedLaw(ABC):
             raise InputError(f"x must have {self.dim} columns, but has the shape {points.shape}")
         return self._score((points - self.centre).reshape(-1, self.dim)).reshape(points.shape)
 
-    def total_score(self, y: Array) -> Array:
-        """For y of shape (trials, m, dim), each trial's sum of the scores at centre + y."""
+    def total_score(self, blocks: Iterable[Array]) -> Array:
+        """Each trial's sum of the scores at centre + y, over blocks y of shape (trials, m, dim)."""
+        return np.asarray(sum(map(self._block_score, blocks)))
+
+    def _block_score(self, y: Array) -> Array:
         return np.ones(y.shape[1]) @ self._score(y.reshape(-1, self.dim)).reshape(y.shape)
 
     def noise(self, rng: np.random.Generator, out: Array) -> Array:

@@ -21,7 +21,8 @@ _TINY = 1e-290  # covers underflow
 _CHUNK = 2**14
 _SHORT = 100  # atoms, which balls add as quickly
 _NARROW = 5e-4  # the most that y may stray within a block that is summed by its moments
-_STEEPEST = 300  # bounds the Taylor coefficients 2 to 7 of a `Rational`, for y <= 0.3
+# For y <= 0.3, bounds on a `Rational`'s second derivative, and on its Taylor coefficients 2 to 7.
+_BEND, _LARGEST = 14, 300
 
 
 def affordable_digits(p: Law, digits: int) -> int:
@@ -91,7 +92,8 @@ def _by_blocks(
     met = np.arange(run.start // BLOCK, -(-run.stop // BLOCK))
     chosen = met[(BLOCK * met >= run.start) & (BLOCK * (met + 1) <= run.stop)]
     stray = abs(slope) * (radii[chosen] + 11 * UNIT * np.abs(centres[chosen])) + blur
-    chosen = chosen[stray < _NARROW]
+    # A block as wide as the law would lose digits to the rounding of its moments.
+    chosen = chosen[(stray < _NARROW) & (radii[chosen] < sums[0] @ np.abs(centres) / 30)]
     rise, h, sums = slope * centres[chosen], slope * radii[chosen], sums[:, chosen]
     y, error = level + rise, 11 * UNIT * (np.abs(rise) + np.abs(h)) + blur
     value, *coefficients = function.taylor(y, ORDER)
@@ -99,9 +101,9 @@ def _by_blocks(
     for coefficient, moment in zip(coefficients[::-1], sums[:0:-1], strict=True):
         change = (change + coefficient * moment) * h
     h = np.abs(h)
-    steepest = np.abs(coefficients[0]) + 2 * _STEEPEST * (h + error)  # |f'| in the block
+    steepest = np.abs(coefficients[0]) + _BEND * (h + error)  # |f'| in the block
     rounding = (13 + depth(len(y) + 1)) * UNIT * np.abs(value) + 400 * UNIT * steepest * h
-    doubt = sums[0] @ (steepest * error + rounding + _STEEPEST * h * (h * h * h) ** 2)
+    doubt = sums[0] @ (steepest * error + rounding + _LARGEST * h * (h * h * h) ** 2)
     loose = np.add.outer(BLOCK * np.setdiff1d(met, chosen, assume_unique=True), np.arange(BLOCK))
     total = tree_sum(np.append(sums[0] * value + change, 0))
     return total, doubt, loose[(loose >= run.start) & (loose < run.stop)]

@@ -21,7 +21,7 @@ from ...value import Value
 from ..base import Law
 from ..convert import law
 from .convolution import Blur, Blurred, combine
-from .lookup import Lookup
+from .lookup import Lookup, resampled
 from .mesh import FLOOR, MAX_PANELS, Mesh, Score, average_far_out, tabulate, tabulate_average
 from .parts import FARTHEST, Part, split
 
@@ -103,7 +103,7 @@ class Smoothed:
 
     def unit_score(self, u: Array) -> Array:
         """The tabulated score of a flat array."""
-        return _filled(self._score_lookup(u), self._tabulated, u)
+        return _filled(self.unit_lookup(u), self._tabulated, u)
 
     def unit_averaged_score(self, u: Array) -> Array:
         """The tabulated averaged score of a flat array."""
@@ -208,10 +208,11 @@ class Smoothed:
     def _lookup(self, table: Panels) -> Lookup:
         panel = table.find(self.mesh.score.low + self.mesh.score.half)
         mass = np.bincount(panel, self.mesh.moments(0, pieces=1), len(table.low)).astype(float)
-        return Lookup(table, mass, SCORE_TOLERANCE * math.sqrt(self.unit_fisher))
+        return resampled(table, mass, SCORE_TOLERANCE * math.sqrt(self.unit_fisher))
 
     @cached_property
-    def _score_lookup(self) -> Lookup:
+    def unit_lookup(self) -> Lookup:
+        """The quick part of `unit_score`."""
         return self._lookup(self.mesh.score)
 
     @cached_property

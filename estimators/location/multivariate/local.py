@@ -1,5 +1,7 @@
 """The local smoothed MLE in d dimensions: GLP23, Algorithm 3."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from boundkit.errors import InputError
@@ -19,20 +21,22 @@ def newton_step(x: Array, law: SmoothedLaw, start: Array, rng: np.random.Generat
     capacity = max(_BLOCK // d, _LEAST_ROWS)
     rows, trials = min(n, capacity), max(capacity // n, 1)
     buffers = np.empty((2, trials * rows * d))
+
+    def blocks(chosen: slice) -> Iterator[Array]:
+        # Repeated in full, because NumPy broadcasts slowly along a short last axis.
+        origin = np.repeat(origins[chosen], rows, axis=1)
+        for j in range(0, n, rows):
+            block = samples[chosen, j : j + rows]
+            y, noise = buffers[:, : block.size].reshape(2, *block.shape)
+            np.subtract(block, origin[:, : block.shape[1]], out=y)
+            if not np.isfinite(np.vdot(y, y)):
+                require_finite(x, "x")
+            yield np.add(y, law.noise(rng, noise), out=y) if noisy else y
+
     totals = np.zeros((len(samples), d))
     with np.errstate(all="ignore"):
         for i in range(0, len(samples), trials):
-            # Repeated in full, because NumPy broadcasts slowly along a short last axis.
-            origin = np.repeat(origins[i : i + trials], rows, axis=1)
-            for j in range(0, n, rows):
-                block = samples[i : i + trials, j : j + rows]
-                y, noise = buffers[:, : block.size].reshape(2, *block.shape)
-                np.subtract(block, origin[:, : block.shape[1]], out=y)
-                if not np.isfinite(np.vdot(y, y)):
-                    require_finite(x, "x")
-                if noisy:
-                    y += law.noise(rng, noise)
-                totals[i : i + trials] += law.total_score(y)
+            totals[i : i + trials] = law.total_score(blocks(slice(i, i + trials)))
         # Far from 0 the origin was rounded, and the step must leave from where it really lies.
         estimate: Array = origins[:, 0] - law.centre - totals / n @ inverse
     if not np.isfinite(estimate).all():

@@ -63,14 +63,14 @@ def test_score_is_the_gradient_of_the_log_density(spherical):
     law = f.smoothed(R=R)
     np.testing.assert_allclose(law.score(x), np.transpose(slopes) / 2e-4, rtol=1e-5, atol=1e-6)
     batch = x.reshape(3, 20, 4)
-    np.testing.assert_allclose(law.total_score(batch - law.centre), law.score(batch).sum(axis=1))
+    np.testing.assert_allclose(law.total_score([batch - law.centre]), law.score(batch).sum(axis=1))
 
 
 def test_far_narrow_components_that_overlap_keep_their_digits():
     f = GaussianMixture([2, 1, 1], [[0, 0], [1e7, 0], [1e7 + 1e-3, 0]], [1, 1e-6, 1e-6])
     law, x = f.smoothed(0), np.array([[1e7 + 2e-4, 1e-3]])
     near = GaussianMixture([1, 1], [[0, 0], [1e-3, 0]], [1e-6, 1e-6]).smoothed(0)
-    np.testing.assert_allclose(law.total_score(x[None]), near.score(x - [1e7, 0]), rtol=1e-4)
+    np.testing.assert_allclose(law.total_score([x[None]]), near.score(x - [1e7, 0]), rtol=1e-4)
 
 
 @pytest.mark.parametrize(

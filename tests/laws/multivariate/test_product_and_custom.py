@@ -33,10 +33,17 @@ def test_a_product_of_gaussians_is_a_gaussian():
     ours, theirs = f.smoothed(0.5), g.smoothed(0.5)
     np.testing.assert_allclose(ours.score(x), theirs.score(x), atol=1e-10)
     np.testing.assert_allclose(
-        ours.total_score(x - ours.centre), theirs.score(x).sum(axis=1), atol=50 * ours.score_error
+        ours.total_score([x - ours.centre]), theirs.score(x).sum(axis=1), atol=50 * ours.score_error
     )
     for moment in ("mean", "covariance"):
         np.testing.assert_allclose(getattr(f, moment)(), getattr(g, moment)())
+
+
+def test_points_that_miss_the_shared_table_count_in_their_own_trial_and_coordinate():
+    f = Product(["cauchy(1e6)", "laplace()", "cauchy(1e6)"])
+    law, x = f.smoothed([0.5, 0.1, 0.5]), f.sample((2, 70), rng=0) + np.array([[[300]], [[0]]])
+    blocks = np.split(x - law.centre, 70, axis=1)
+    np.testing.assert_allclose(law.total_score(blocks), law.score(x).sum(axis=1), atol=1e-6)
 
 
 def test_a_product_refuses_what_it_cannot_do():
