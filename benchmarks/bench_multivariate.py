@@ -89,6 +89,21 @@ def _fixed_cases() -> Iterator[Case]:
         lambda: estimators.location_radius(moved(random_mixture(4, 12)), n=10**5, delta=1e-6),
         seconds=3,
     )
+
+    def varied(count: int, law: str) -> bk.Product:
+        return bk.Product([law.format(3 + next(shifts) / 1000) for _ in range(count)])
+
+    far = np.outer([0, 1], np.ones(1000))
+    for name, model in {
+        "2 spherical components, d = 1000": lambda: moved(bk.GaussianMixture([1, 1], far, [1, 4])),
+        "Cauchy laws of 1000 scales": lambda: varied(1000, "cauchy(0, {})"),
+        "Student's laws of 50 shapes": lambda: varied(50, "t({})"),
+    }.items():
+        yield Case(
+            f"location_radius, {name}",
+            lambda model=model: estimators.location_radius(model(), n=10**6, delta=0.05),
+            seconds=2,
+        )
     yield Case("geometric_median_radius", lambda: geometric_median_radius(1, n=1e6, delta=1e-9))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "model.toml")

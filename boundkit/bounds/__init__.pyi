@@ -19,6 +19,7 @@ from .location.order_statistic import order_statistic as order_statistic
 from .location.order_statistic import order_statistics as order_statistics
 from .location.order_statistic import rough_radii as rough_radii
 from .location.step import NewtonStep as NewtonStep
+from .location.step import StepSpectra as StepSpectra
 from .location.step import uncertified as uncertified
 from .mean.groups import GROUPS_PER_LOG as GROUPS_PER_LOG
 from .mean.groups import group_count as group_count

@@ -57,5 +57,7 @@ def sawtooth_figure(result: SawtoothRuns) -> Figure:
         ylabel=r"$\sqrt{n}\,\times$ median error",
         title="The teeth help only once $n$ is large",
     )
+    right.set_yticks([0.1, 0.2, 0.5], ["0.1", "0.2", "0.5"])
+    right.set_yticks([], minor=True)
     right.legend(frameon=False, loc=(0.02, 0.1))
     return figure

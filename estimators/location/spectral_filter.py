@@ -18,7 +18,7 @@ _WILD = 0.1 - 1e-9
 def filtered_mean(x: Any, *, delta: Number | None = None, groups: Number | None = None) -> Any:
     """A mean with the sub-Gaussian rate of GLP23, Theorem B.15. `x` has the shape (..., n, d).
 
-    The error is of the order sqrt(Tr Sigma / n) + sqrt(|Sigma| log(1/delta) / n). The analysis
+    The error is of the order `sqrt(Tr Sigma / n) + sqrt(|Sigma| log(1/delta) / n)`. The analysis
     gives no constants, so those here are our choice and there is no error bar. Unless `groups` is
     given, there are 10 log(1/delta) blocks, rounded up, and at most n.
 

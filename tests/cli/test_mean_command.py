@@ -1,4 +1,8 @@
+import numpy as np
 import pytest
+
+import boundkit as bk
+from boundkit.plots.partner import mean_figure
 
 SIZE = ("-n", "1000", "--delta", "0.01")
 RARE = "mix(1e-5*atom(-1e6), 0.99998*norm(), 1e-5*atom(1e6))"
@@ -78,6 +82,15 @@ def test_hellinger_gives_the_distance_and_both_sizes(cli):
 def test_plots_are_written(cli, tmp_path, arguments):
     assert cli(*arguments, "--plot", tmp_path / "figure.svg").status == 0
     assert "<svg" in (tmp_path / "figure.svg").read_text()
+
+
+def test_the_plot_reaches_the_tail_in_which_p_and_q_differ():
+    found = bk.overview("pareto(b=1.5)", n=10**6, delta=1e-6, digits=6)
+    laws = mean_figure(found, np.ones((1, 4)), "p").axes[0]
+    p, q = (line.get_ydata() for line in laws.lines)
+    assert q[-1] / p[-1] == pytest.approx(2)
+    assert laws.get_ylim()[0] < p[-1]
+    assert laws.get_xlim()[1] > 10 * float(found.terms.trimmed.radius)
 
 
 @pytest.mark.parametrize(

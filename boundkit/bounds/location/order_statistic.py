@@ -17,6 +17,7 @@ from flint import arb
 
 from ...errors import InputError, UnmetHypothesisError
 from ...laws.base import Law
+from ...laws.points import LINE
 from ...numerics.balls import ball
 from ...numerics.binomial import rough_logit, safe_level
 from ...numerics.floats import Array, log_of
@@ -31,6 +32,7 @@ _FEW_SHARES = np.array([0.5, 0, 1])
 _SHARES = np.array([50, 40, 60, 30, 70, 20, 80, 10, 90, 3, 97, 0, 100]) / 100
 # Past this many laws, all choose from one grid of ranks, whose Beta laws are then bounded once.
 _FEW_LAWS = 32
+_FEW_PARTS = 16
 _GRID = np.append(0.5, np.linspace(0, 1, 65))
 
 
@@ -67,8 +69,13 @@ class Quantiles:
             10.0 ** -np.arange(15, 99, 6),
         ]
         self.levels = np.unique(np.concatenate([*grid, np.minimum(features, 1 - features).clip(0)]))
-        self.lower = np.nan_to_num(centred.quantile(self.levels), nan=-1e300, neginf=-1e300)
-        self.upper = np.nan_to_num(centred.upper_quantile(self.levels), nan=1e300, posinf=1e300)
+        if 1 < len(centred.components) <= _FEW_PARTS and not centred.atoms:
+            # Inverting a mixture is slow, and its parts' own quantiles mark all its features.
+            x = np.unique([_both_sides(part, self.levels) for _, part in centred.components])
+            self.lower = _inverse(centred.cdf(x), x, self.levels)
+            self.upper = _inverse(centred.sf(x[::-1]), x[::-1], self.levels).clip(self.lower[-1])
+        else:
+            self.lower, self.upper = _both_sides(centred, self.levels)
 
     def __call__(self, logit: Array) -> Array:
         tail = scipy.special.expit(-np.abs(logit))
@@ -95,6 +102,17 @@ class Quantiles:
         others = np.ceil(n * np.array([0.5, 0, 1, 0.02, 0.1, 0.25, 0.75, 0.9, 0.98]))
         ranks: Array = np.concatenate([others, favoured], axis=-1).clip(1, n)
         return ranks
+
+
+def _both_sides(p: Law, levels: Array) -> tuple[Array, Array]:
+    lower = np.nan_to_num(p.quantile(levels), nan=-1e300, neginf=-1e300)
+    return lower, np.nan_to_num(p.upper_quantile(levels), nan=1e300, posinf=1e300)
+
+
+def _inverse(tails: Array, x: Array, levels: Array) -> Array:
+    """About the first x at which the rising tails reach each level."""
+    distinct, first = np.unique(tails, return_index=True)
+    return np.interp(levels, distinct, x[first])
 
 
 @lru_cache(maxsize=2048)
@@ -126,7 +144,9 @@ def rough_radii(laws: Collection[Law], *, n: Array, log_delta: Array) -> dict[La
     radii = {}
     for p in laws:
         table = quantiles(p)
-        widths = table.half_widths(*shared or window(table.likely_ranks(n, log_delta)))
+        low, high = shared or window(table.likely_ranks(n, log_delta))
+        shares = slice(1 if p.support == LINE else None)  # one tail alone needs an end
+        widths = table.half_widths(low[..., shares], high[..., shares])
         radii[p] = np.asarray(widths.min(axis=(-2, -1)))
     return radii
 

@@ -6,6 +6,7 @@ the scale (sqrt(5)/3) C, so the bounds on the norm of a subgamma vector apply to
 
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,6 +28,34 @@ _MOST_SLACK = 0.5
 def uncertified(radius: float) -> Value:
     """A radius computed in doubles, widened for their rounding."""
     return Value.from_estimate(radius, 0, digits=_DIGITS).widened(_ROUNDING * radius)
+
+
+class StepSpectra(NamedTuple):
+    """In order: the eigenvalues of T, the singular values of C, and the eigenvalues of (J R)^-1."""
+
+    t: Array
+    c: Array
+    kappa: Array
+
+    def rough_radius(
+        self, *, tau: Array | float, n: Array | float, log_delta: Array | float
+    ) -> Array:
+        """A quick imitation of `NewtonStep.radius` over arrays, for choosing r and the split."""
+        t, c, kappa = self
+        shape, level = t / t.max(), -np.asarray(log_delta)
+        tau = np.minimum(tau, 100)
+        variance = t.max() * INFLATION.floats(tau=tau, kappa=kappa.max(initial=1)) / n
+        # The Gaussian radius squared, in units of `variance`, and the tilt that attains it.
+        square = shape.sum() + 2 * np.sqrt((shape**2).sum() * level) + 2 * level
+        tilt = 1 - shape.sum() / square
+        theta = np.sqrt((tilt * (c**2).sum() + tilt**2 * square * c.max() ** 2) / variance) / n
+        bias = tau * np.exp(tau / 4) * np.sqrt(t.max() / 2)
+        radius: Array = bias + np.sqrt(variance * square) * (1 + theta / 2)
+        return radius
+
+    def floor(self, *, n: float, log_delta: float) -> float:
+        """Below `rough_radius` for this r and for every larger one, since T grows with R."""
+        return float(np.sqrt((self.t.sum() + 2 * np.linalg.norm(self.t) * (-log_delta) ** 0.5) / n))
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,17 +88,18 @@ class NewtonStep:
         return (T + T.T) / 2, scale[:, None] * moved
 
     @cached_property
-    def _spectra(self) -> tuple[Array, Array]:
-        T, C = self._matrices
-        return (T, C) if T.ndim == 1 else (eigenvalues(T), np.linalg.svdvals(C))
-
-    @cached_property
-    def _kappa(self) -> float:
-        return max(float(eigenvalues(self.fisher.inverse / self.r / self.r[:, None]).max()), 1)
+    def spectra(self) -> StepSpectra:
+        (T, C), r, inverse = self._matrices, self.r, self.fisher.inverse
+        t, c = (T, C) if T.ndim == 1 else (eigenvalues(T), np.linalg.svdvals(C))
+        if np.ptp(r) == 0 and is_spherical(self.metric):
+            kappa = t / self.metric[0, 0] / r**2
+        else:
+            kappa = eigenvalues(inverse / r / r[:, None])
+        return StepSpectra(np.sort(t), np.sort(c), np.sort(kappa))
 
     def radius(self, *, tau: float, n: int, delta: Fraction) -> Value:
         """The radius for n samples and a start with eps' R^-1 eps <= tau. It is not certified."""
-        slack, t_norm = self.fisher.error, self._spectra[0].max()
+        slack, t_norm = self.fisher.error, self.spectra.t.max()
         if slack > _MOST_SLACK:
             raise AccuracyError(
                 f"the Fisher matrix is known only to {slack:.0%}, too roughly for a radius"
@@ -78,29 +108,8 @@ class NewtonStep:
         bias = INEXACT_STEP_BIAS.value(
             tau=tau, t_norm=t_norm, slack=slack, reach=(tau * top) ** 0.5
         )
-        rho = INFLATION.value(tau=tau, kappa=self._kappa / (1 - slack))
+        rho = INFLATION.value(tau=tau, kappa=self.spectra.kappa.max(initial=1) / (1 - slack))
         T, C = self._matrices
         terms = Subgamma.from_bernstein(sigma=(1 + slack) * float(rho) * T, c=C)
         spread = terms.radius(n=n, delta=delta)
         return uncertified(float(bias) + float(spread) + self.score_error * t_norm**0.5)
-
-    def rough_radius(
-        self, *, tau: Array | float, n: Array | float, log_delta: Array | float
-    ) -> Array:
-        """A quick imitation of `radius` over arrays, for choosing r and the split. No bound."""
-        t, c = self._spectra
-        shape, level = t / t.max(), -np.asarray(log_delta)
-        tau = np.minimum(tau, 100)
-        variance = t.max() * INFLATION.floats(tau=tau, kappa=self._kappa) / n
-        # The Gaussian radius squared, in units of `variance`, and the tilt that attains it.
-        square = shape.sum() + 2 * np.sqrt((shape**2).sum() * level) + 2 * level
-        tilt = 1 - shape.sum() / square
-        theta = np.sqrt((tilt * (c**2).sum() + tilt**2 * square * c.max() ** 2) / variance) / n
-        bias = tau * np.exp(tau / 4) * np.sqrt(t.max() / 2)
-        radius: Array = bias + np.sqrt(variance * square) * (1 + theta / 2)
-        return radius
-
-    def floor(self, *, n: float, log_delta: float) -> float:
-        """Below `rough_radius` for this r and for every larger one, since T grows with R."""
-        t = self._spectra[0]
-        return float(np.sqrt((t.sum() + 2 * np.linalg.norm(t) * (-log_delta) ** 0.5) / n))

@@ -60,6 +60,7 @@ Report = tuple[dict[str, Any], list[tuple[str, str]], list[float]]
 
 def _number(found: bk.Value) -> Report:
     basis = "certified" if found.certified else "by quadrature, not certified"
+    basis = "the law has an atom, or its density jumps" if float(found) == float("inf") else basis
     rows = [("Fisher information", f"{found}  ({basis})")]
     if 0 < float(found) < float("inf"):
         rows.append(("1/sqrt(I_r)", f"{float(found) ** -0.5:.5g}  ({_TYPICAL})"))
@@ -70,7 +71,8 @@ def _matrix(found: FisherMatrix, digits: int) -> Report:
     import numpy as np
 
     def shown(x: float, size: float) -> bk.Value:
-        return bk.Value.from_estimate(x, x and size * found.error, digits=digits)
+        seen = abs(x) > size * found.error  # anything less is shown as 0
+        return bk.Value.from_estimate(x if seen else 0, seen * size * found.error, digits=digits)
 
     sizes = np.sqrt(found.matrix.diagonal())
     least, greatest = found.extremes

@@ -68,9 +68,9 @@ def _rows(found: SampleSizes, delta: str) -> list[tuple[str, str, str]]:
         (
             "indistinguishable up to",
             f"n = {_size(found.indistinguishable_up_to, 'lower')}",
-            f"no test has both errors at most {delta} "
-            f"(Fact 1 alone: {_size(found.fact1_up_to, 'lower')})",
+            f"no test has both errors at most {delta}",
         ),
+        ("", f"n = {_size(found.fact1_up_to, 'lower')}", "the same, by Fact 1 as printed"),
         (
             "distinguishable from",
             f"n = {_size(found.distinguishable_from, 'upper')}",

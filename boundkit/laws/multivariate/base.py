@@ -53,7 +53,7 @@ class MultivariateLaw(ABC):
         return quoted(self, 100)
 
     def sample(self, size: int | tuple[int, ...], *, rng: Seed = None) -> Array:
-        """Independent samples, in an array of shape (*size, dim)."""
+        """Independent samples, in an array of shape `(*size, dim)`."""
         shape = sample_shape(size, MAX_SAMPLE // self.dim)
         return self._draw(math.prod(shape), generator(rng)).reshape(*shape, self.dim)
 

@@ -17,6 +17,7 @@ import scipy
 
 from ...numerics.caching import cached_property
 from ...numerics.floats import Array
+from ...numerics.matrices.doubles import is_diagonal, is_spherical
 from .smoothed import REPLICATES, FisherMatrix, sampling_doubt
 
 # Components whose Bhattacharyya coefficient is below exp(-50) do not overlap in doubles.
@@ -24,6 +25,7 @@ _APART = 50
 _REACH = 9
 _MOST_GRID_AXES = 3
 _UNSEEN = 10
+_MANY = 50  # dimensions
 # (tolerance, points of one grid, points of one replicate, operations in all)
 _FINE = (1e-11, 2**19, 2**13, 4e9)
 _ROUGH = (1e-3, 2**15, 2**8, 2e8)
@@ -31,15 +33,26 @@ _BLOCK = 2**18
 
 
 class Components:
-    """Gaussians with positive weights. Each whitener W is triangular, and W'W is a precision."""
+    """Gaussians with positive weights. Each whitener W is triangular, and W'W is a precision.
 
-    def __init__(self, weights: Array, means: Array, covariances: Array, whiteners: Array) -> None:
+    If all are spherical, they may have `hidden` further coordinates, in which their means are 0.
+    """
+
+    def __init__(
+        self, weights: Array, means: Array, covariances: Array, whiteners: Array, hidden: int = 0
+    ) -> None:
         self.weights, self.means, self.covariances = weights, means, covariances
-        self.whiteners, self.precisions = whiteners, whiteners.transpose(0, 2, 1) @ whiteners
+        self.whiteners, self.hidden = whiteners, hidden
         # Half the logarithm of each covariance's determinant.
-        self.log_volumes: Array = -np.log(whiteners.diagonal(axis1=1, axis2=2)).sum(axis=1)
+        logs = np.log(whiteners.diagonal(axis1=1, axis2=2))
+        self.log_volumes: Array = -logs.sum(axis=1) - hidden * logs[:, 0]
         # The logarithm of each weighted density at its mean, up to a shared constant.
         self.log_peaks = np.log(weights) - self.log_volumes
+
+    @cached_property
+    def precisions(self) -> Array:
+        W = self.whiteners
+        return W * W if all(map(is_diagonal, W)) else W.mT @ W
 
     @cached_property
     def distances(self) -> Array:
@@ -49,7 +62,8 @@ class Components:
             middle = (self.covariances[:m] + self.covariances[m]) / 2
             gap = (self.means[:m] - self.means[m])[..., None]
             apart = (gap * np.linalg.solve(middle, gap)).sum(axis=(1, 2))
-            unlike = np.linalg.slogdet(middle)[1] - self.log_volumes[:m] - self.log_volumes[m]
+            volume = np.linalg.slogdet(middle)[1] + self.hidden * np.log(middle[:, 0, 0])
+            unlike = volume - self.log_volumes[:m] - self.log_volumes[m]
             distances[m, :m] = distances[:m, m] = apart / 8 + unlike / 2
         return distances
 
@@ -66,12 +80,19 @@ def posterior(logits: Array) -> Array:
 @np.errstate(under="ignore")
 def mixture_fisher(parts: Components, *, rough: bool = False) -> FisherMatrix:
     """The sum of the components' own information, less what their overlaps take away."""
+    (k, dim), full = parts.means.shape, parts.means.shape[1] + parts.hidden
+    if dim > max(_MANY, 2 * k) and all(map(is_spherical, parts.covariances)):
+        # All directions across the span of the means are alike, so one more axis stands for them.
+        axes = np.linalg.qr(np.vstack([parts.means, np.zeros(dim)]).T)[0]
+        corners = (x[:, : k + 1, : k + 1] for x in (parts.covariances, parts.whiteners))
+        few = Components(parts.weights, parts.means @ axes, *corners, hidden=dim - k - 1)
+        return mixture_fisher(few, rough=rough).lifted(axes)
     tolerance, grid_points, sample_points, work = _ROUGH if rough else _FINE
     order = np.argsort(-parts.log_volumes, kind="stable")
     log_weights = np.log(parts.weights)
     near = parts.distances - np.abs(log_weights - log_weights[:, None]) / 2 < _APART
     matrix = np.tensordot(parts.weights, parts.precisions, axes=1)
-    dim, pairs = len(matrix), max(near.sum() / 2, 1)
+    pairs = max(near.sum() / 2, 1)
     doubts, method = [], "closed form"
     normals, sampled = None, np.zeros((1, dim, dim))
     for place, m in enumerate(order):
@@ -86,15 +107,15 @@ def mixture_fisher(parts: Components, *, rough: bool = False) -> FisherMatrix:
             method = "quadrature"
             continue
         if normals is None:
-            size = np.clip(work / (REPLICATES * pairs * dim * (dim + 20) / 8), 32, sample_points)
-            normals = _sobol_normals(int(math.log2(min(size, _BLOCK / dim))), dim)
+            size = np.clip(work / (REPLICATES * pairs * full * (dim + 20) / 8), 32, sample_points)
+            normals = _sobol_normals(int(math.log2(min(size, _BLOCK / full))), full)
         sampled = sampled + overlap.by_sampling(normals)
     if normals is not None:
         matrix -= sampled.mean(axis=0)
         # Replicates agree on an overlap so rare that all of them miss it, so allow for one.
         doubts += [sampling_doubt(sampled), _UNSEEN / normals[..., 0].size * matrix[None]]
         method = "quasi-Monte Carlo"
-    return FisherMatrix.from_parts(matrix, doubts, method)
+    return FisherMatrix.from_parts(matrix, [] if rough else doubts, method)
 
 
 class _Overlap:
@@ -121,7 +142,7 @@ class _Overlap:
         self.own = parts.weights[m] * parts.precisions[m]
         self.mapped = math.sqrt(parts.weights[m]) * W.T @ self.basis
         self.span = self.basis.shape[1]
-        self.rest = dim - self.span if np.abs(self.beta).max() > 1e-13 else 0
+        self.rest = dim + parts.hidden - self.span if np.abs(self.beta).max() > 1e-13 else 0
         self.axes = self.span + bool(self.rest)
 
     def by_grid(self, tolerance: float, most_points: float) -> tuple[Array, Array] | None:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +15,7 @@ from ...numerics.inputs import Number, count
 from ...numerics.matrices.doubles import is_diagonal, psd_matrix, read_only
 from ...numerics.panels import Indices
 from ...value import Value
-from ..base import Law
+from ..base import Continuous, Law
 from ..convert import law
 from ..smoothing.fisher import fisher_information
 from ..smoothing.lookup import Lookup, side_by_side
@@ -23,6 +24,8 @@ from .base import MAX_DIM, MultivariateLaw
 from .smoothed import FisherMatrix, SmoothedLaw
 
 MAX_COPIES = 10**6
+_SHARED = 4  # factors of each shape, from which a ladder of radii pays
+_RUNG = 4.0
 _MOST_WAITING = 64  # blocks
 
 
@@ -117,10 +120,15 @@ class SmoothedProduct(SmoothedLaw):
         return [smooth(p.shifted(-Fraction(nearest(p.frame[0]))), r) for p, r in self._factors]
 
     def estimate_fisher(self, *, rough: bool = False) -> FisherMatrix:
-        values = [_information(p, r) for p, r in self._factors]
-        error = max(np.finfo(float).eps, *(float((x.upper - x.lower) / x.lower) for x in values))
-        diagonal = np.array(values, float)[self._owners]
-        return FisherMatrix(read_only(np.diag(diagonal)), float(error), "quadrature")
+        error = float(np.finfo(float).eps)
+        shapes = {p.family if isinstance(p, Continuous) else p for p, _ in self._factors}
+        if rough and len(self._factors) > _SHARED * len(shapes) and self.R.diagonal().all():
+            values = np.array([_rough_information(p, r) for p, r in self._factors])
+        else:
+            found = [_information(p, r) for p, r in self._factors]
+            error = max(error, *(float((x.upper - x.lower) / x.lower) for x in found))
+            values = np.array(found, float)
+        return FisherMatrix(read_only(np.diag(values[self._owners])), error, "quadrature")
 
     def _score(self, y: Array) -> Array:
         score = np.empty_like(y)
@@ -134,7 +142,7 @@ class SmoothedProduct(SmoothedLaw):
         return side_by_side([x.unit_lookup for x in self._smoothed], radii, self._owners)
 
     def total_score(self, blocks: Iterable[Array]) -> Array:
-        """All coordinates share one table. The few points that miss it wait, to be done together."""
+        """All coordinates share one table. The few points that miss it are done together."""
         total, ones, lookup, waiting = np.zeros(()), np.ones(0), self._lookup, []
         for y in blocks:
             if y.shape[1] != len(ones):  # tiled, as NumPy broadcasts slowly along a short axis
@@ -160,6 +168,18 @@ class SmoothedProduct(SmoothedLaw):
             waiting.clear()
 
 
+def _rough_information(p: Law, r: float) -> float:
+    """Laws of one shape share a ladder of radii. For a Gaussian, 1/I_r is linear in r^2."""
+    if not isinstance(p, Continuous):
+        return float(_information(p, r))
+    scale = nearest(p.scale)
+    rung, rest = divmod(math.log(r / scale, _RUNG), 1)
+    low, high = (1 / float(_information(p.standard, _RUNG**k)) for k in (rung, rung + 1))
+    share = (_RUNG ** (2 * rest) - 1) / (_RUNG**2 - 1)
+    return 1 / (low + share * (high - low)) / scale**2
+
+
+@lru_cache(maxsize=4096)
 def _information(p: Law, r: float) -> Value:
     value: Value = fisher_information(p.shifted(-Fraction(nearest(p.frame[0]))), r=r)
     if not math.isfinite(value):

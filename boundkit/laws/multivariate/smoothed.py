@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -46,6 +46,19 @@ class FisherMatrix:
         # Rounding moves each entry by a few ulps, which a nearly singular matrix magnifies.
         rounding = _ROUNDING * np.max((W**2).sum(axis=0) * matrix.diagonal())
         return cls(matrix, float(rounding + sum(np.sqrt(np.mean(x**2)) for x in sizes)), method)
+
+    def lifted(self, axes: Array) -> Self:
+        """In more dimensions, given its `axes` as columns. The last stands for all other ones."""
+
+        def lift(small: Array) -> Array:
+            large = axes @ (small - small[-1, -1] * np.eye(len(small))) @ axes.T
+            return read_only((large + large.T) / 2 + small[-1, -1] * np.eye(len(axes)))
+
+        matrix, inverse = lift(self.matrix), lift(self.inverse)
+        error = self.error + _ROUNDING * self.matrix.trace() * self.inverse.trace()
+        found = replace(self, matrix=matrix, error=float(error))
+        vars(found)["inverse"] = inverse
+        return found
 
     @cached_property
     def inverse(self) -> Array:
@@ -95,7 +108,7 @@ class SmoothedLaw(ABC):
 
     @abstractmethod
     def estimate_fisher(self, *, rough: bool = False) -> FisherMatrix:
-        """Compute I_R. A rough one, which may be off by some percent, serves a search over R."""
+        """Compute I_R. A rough one serves a search over R, and its `error` leaves much out."""
 
     @cached_property
     def fisher(self) -> FisherMatrix:

@@ -33,7 +33,7 @@ class Rational:
         return s if self.form == "s" else s * (y if self.form == "y s" else s)
 
     def taylor(self, y: Array, order: int) -> list[Array]:
-        """The coefficients at y, from order 0. With u = 1 + s, y s is s - y and s^2 is (u - 1)^2."""
+        """The coefficients at y, from order 0. They follow from y s = s - y and s = u - 1."""
         u = 1 / (1 - y)
         s, power = y * u, u * u
         slope = power if self.form == "s" else s * (1 + u if self.form == "y s" else 2 * power)

@@ -119,11 +119,21 @@ def _mean_plan(setting: Model) -> Plan:
             x = Subgamma.from_law(_certified_above(model))
             if np.count_nonzero(metric) == np.count_nonzero(metric.diagonal()):
                 metric = metric.diagonal()  # which needs no eigensolver
+                metric = metric if np.ptp(metric) else metric[0]
             radius = min(radius, float(x.radius(n=n, delta=delta, metric=metric)))
     if not np.isfinite(radius):
         raise UnmetHypothesisError("the sample mean's radius at this delta exceeds every double")
     description = "the sample mean, less the law's mean"
     return Plan(setting, description, uncertified(radius), partial(_apply_mean, mean))
+
+
+def _typical_mean_error(setting: Model) -> float:
+    """Its root mean square, or 0 to leave a refusal to `_mean_plan`."""
+    with suppress(InputError), np.errstate(all="ignore"):
+        return float(
+            np.nan_to_num(np.vdot(setting.metric, setting.known.covariance()) / setting.n) ** 0.5
+        )
+    return 0
 
 
 def _certified_above(model: MultivariateLaw) -> MultivariateLaw:
@@ -157,6 +167,6 @@ def _has_few_marginals(setting: Model) -> bool:
 METHODS = (
     Estimator(name="order", plan=_order_plan, guess=_rough_order_radius),
     Estimator(name="coordinates", plan=_coordinate_plan, competes=_has_few_marginals),
-    Estimator(name="sample_mean", plan=_mean_plan),
+    Estimator(name="sample_mean", plan=_mean_plan, guess=_typical_mean_error),
     Estimator(name="smoothed", plan=smoothed_plan, guess=rough_smoothed_radius),
 )

@@ -1,18 +1,16 @@
 """The smoothing radius of each coordinate: a shape across the coordinates, times one scale."""
 
-from functools import partial
-
 import numpy as np
 
 from boundkit import MultivariateLaw
-from boundkit.bounds import NewtonStep
+from boundkit.bounds import NewtonStep, StepSpectra
 from boundkit.errors import AccuracyError, UnmetHypothesisError
 from boundkit.numerics import Array
 
 from ..search import Budgets, best_scale
 
 _STRIDE = 4.0
-_MANY = 50
+_FEW, _MANY = 20, 50  # dimensions
 
 
 def best_smoothing(
@@ -26,29 +24,47 @@ def best_smoothing(
     if not (usable := np.isfinite(reach).all(axis=1)).any():
         raise UnmetHypothesisError("there are too few samples for a start at this delta")
 
-    def attempt(shape: Array, misses: Array, scale: float) -> tuple[Array, float]:
-        step = NewtonStep(
-            model.smoothed(scale * shape).estimate_fisher(rough=True), scale * shape, metric
-        )
-        radii = step.rough_radius(tau=(misses / scale) ** 2, n=second.n, log_delta=second.log_delta)
-        floor = step.floor(n=second.n.max(), log_delta=second.log_delta.max())
-        return np.where(usable, radii, np.inf), floor
+    def search(shape: Array) -> tuple[float, int, Array]:
+        misses, known = np.hypot.reduce(reach / shape, axis=1), dict[float, StepSpectra]()
+
+        def attempt(scale: float) -> tuple[Array, float]:
+            if (step := _between(known, scale) if model.dim > _FEW else None) is None:
+                fisher = model.smoothed(scale * shape).estimate_fisher(rough=True)
+                step = known[scale] = NewtonStep(fisher, scale * shape, metric).spectra
+            radii = step.rough_radius(tau=(misses / scale) ** 2, **second._asdict())
+            floor = step.floor(n=second.n.max(), log_delta=second.log_delta.max())
+            return np.where(usable, radii, np.inf), floor
+
+        # From about tau = 1/4. A start that makes no error allows any r, so take a small one.
+        least = max(2 * misses[usable].min(), 1e-9 * (widths.max() or 1) / shape.max())
+        radius, split, scale = best_scale(attempt, least, _STRIDE)
+        return radius, split, scale * shape
 
     widths = np.ptp(np.quantile(model.sample(1000, rng=0), [0.25, 0.75], axis=0), axis=0)
     choices, refusals = [], []
     for shape in np.unique([_shape(widths), _shape(np.median(reach[usable], axis=0))], axis=0):
-        misses = np.hypot.reduce(reach / shape, axis=1)
-        # From about tau = 1/4. A start that makes no error allows any r, so take a small one.
-        least = max(2 * misses[usable].min(), 1e-9 * (widths.max() or 1) / shape.max())
         try:
-            radius, split, scale = best_scale(partial(attempt, shape, misses), least, _STRIDE)
+            choices.append(search(shape))
         except AccuracyError as refusal:
             refusals.append(refusal)
-        else:
-            choices.append((radius, split, scale * shape))
     if not choices:
         raise refusals[0]
     return min(choices, key=lambda choice: choice[0])
+
+
+def _between(known: dict[float, StepSpectra], scale: float) -> StepSpectra | None:
+    """Interpolate from the scales on either side, if there are any.
+
+    (J R)^-1 less the identity is a power of the scale, both for a Gaussian and beside a jump.
+    """
+    low = max((x for x in known if x < scale), default=0)
+    high = min((x for x in known if x > scale), default=0)
+    if not (low and high):
+        return None
+    share = np.log(scale / low) / np.log(high / low)
+    a, b = (np.array([t / k, c / k, (k - 1).clip(1e-12)]) for t, c, k in (known[low], known[high]))
+    t, c, excess = a ** (1 - share) * b**share
+    return StepSpectra(t * (1 + excess), c * (1 + excess), 1 + excess)
 
 
 def _shape(lengths: Array) -> Array:

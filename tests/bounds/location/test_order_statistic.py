@@ -81,3 +81,9 @@ def test_many_laws_share_a_grid_of_ranks_and_lose_little():
         assert 0.049 < rank.cdf(low) + rank.sf(high) <= 0.05
         assert radius < 1.02 * float(order_statistic(p, n=1000, delta=DELTA).radius)
         assert rough[p] == pytest.approx(radius, 0.1)
+
+
+def test_the_rank_keeps_clear_of_a_gap_at_the_median():
+    p = bk.law("mix(0.5*norm(), 0.5*norm(1e3, 2))")
+    # The lower quartile has the standard error sqrt(3/16 / n) / (0.5 phi(0)), or 2.2e-4.
+    assert order_statistic(p, n=10**8, delta=Fraction(1, 20)).radius < 2 * 2.2e-4

@@ -49,8 +49,9 @@ def test_it_beats_the_closed_form_and_the_rough_radius_is_near_it(d, n):
         c_norm=np.linalg.norm(C, 2),
         c_frobenius=np.linalg.norm(C),
     )
-    assert step.floor(n=n, log_delta=math.log(DELTA)) < found < closed.min()
-    assert 0.9 < step.rough_radius(tau=10 / n, n=n, log_delta=math.log(DELTA)) / found < 1.25
+    assert step.spectra.floor(n=n, log_delta=math.log(DELTA)) < found < closed.min()
+    rough = step.spectra.rough_radius(tau=10 / n, n=n, log_delta=math.log(DELTA))
+    assert 0.9 < rough / found < 1.25
 
 
 def test_a_matrix_that_is_hardly_known_gives_no_radius():

@@ -66,6 +66,17 @@ def test_score_is_the_gradient_of_the_log_density(spherical):
     np.testing.assert_allclose(law.total_score([batch - law.centre]), law.score(batch).sum(axis=1))
 
 
+@pytest.mark.parametrize("variances", [[1, 1, 1], [1, 1.1, 0.9]])
+def test_in_many_dimensions_the_span_of_the_means_gives_the_whole_matrix(variances, monkeypatch):
+    f = GaussianMixture([1, 2, 3], np.random.default_rng(0).normal(size=(3, 60)) / 5, variances)
+    reduced = f.smoothed(0.3).estimate_fisher()
+    monkeypatch.setattr("boundkit.laws.multivariate.mixture_fisher._MANY", 60)
+    whole = f.smoothed(0.3).estimate_fisher()
+    assert reduced.error < 1e-6
+    np.testing.assert_allclose(reduced.matrix, whole.matrix, atol=1e-9)
+    np.testing.assert_allclose(reduced.inverse @ whole.matrix, np.eye(60), atol=1e-9)
+
+
 def test_far_narrow_components_that_overlap_keep_their_digits():
     f = GaussianMixture([2, 1, 1], [[0, 0], [1e7, 0], [1e7 + 1e-3, 0]], [1, 1e-6, 1e-6])
     law, x = f.smoothed(0), np.array([[1e7 + 2e-4, 1e-3]])
