@@ -25,12 +25,12 @@ def new_figure(panels: int = 1) -> tuple[Figure, list[Axes]]:
     return figure, axes
 
 
-def with_legends(figure: Figure, columns: int = 3) -> Figure:
+def with_legends(figure: Figure, ncols: int = 3) -> Figure:
     """Put each panel's legend under it, where it hides nothing."""
     figure.set_figheight(figure.get_figheight() + 0.6)
     for axes in figure.axes:
         if axes.get_legend_handles_labels()[0]:
-            axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.15), ncols=columns, frameon=False)
+            axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.15), ncols=ncols, frameon=False)
     return figure
 
 

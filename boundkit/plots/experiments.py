@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from estimators.experiments.sawtooth import SawtoothRuns
+from estimators.experiments.sawtooth import MODEL, SawtoothRuns
 from estimators.experiments.section6 import Section6
 
+from ..laws.convert import law
 from .canvas import Figure, new_figure
 
 _LABELS = {
@@ -44,9 +45,9 @@ def sawtooth_figure(result: SawtoothRuns) -> Figure:
     """The density, and each estimator's scaled error against n."""
     figure, [left, right] = new_figure(2)
     x = np.linspace(-3, 3, 2401)
-    left.plot(x, result.law.pdf(x), linewidth=1)
-    left.set(xlabel="$x$", ylabel="density", title=str(result.law))
-    n, _, _, tuned, schedule, mean, _ = zip(*result.results, strict=True)
+    left.plot(x, law(MODEL).pdf(x), linewidth=1)
+    left.set(xlabel="$x$", ylabel="density", title=MODEL)
+    n, _, _, tuned, schedule, mean, _ = zip(*result.figures, strict=True)
     right.loglog(n, tuned, "o-", label="smoothed, $r$ tuned for the radius")
     right.loglog(n, schedule, "s-", label="Algorithm 2, $r \\propto n^{-1/8}$")
     right.loglog(n, mean, "^-", label="sample mean")

@@ -95,7 +95,7 @@ def hellinger_figure(
     right.set_ylim(least / 100, 1.5)
     right.set(yscale="log", xlabel="n", ylabel="the larger error probability")
     right.set_title("Telling the two apart")
-    return with_legends(figure, columns=1)
+    return with_legends(figure, ncols=1)
 
 
 class _View:
@@ -117,7 +117,8 @@ class _View:
         self.origin = round(middle, -power) if abs(middle) > (10 if long else 1000) * width else 0.0
         self.tail, self.width, self.unit = tail, width, 10.0**power if long else None
         unit = self.unit or 1e3 * width
-        steps = np.linspace(*np.arcsinh(np.subtract([low, high], self.origin) / unit), _POINTS)
+        first, last = (math.asinh((end - self.origin) / unit) for end in (low, high))
+        steps = np.linspace(first, last, _POINTS)
         self.steps = (self.origin + unit * np.sinh(steps)).clip(low, high)
         self.steps[[0, -1]] = low, high
         # A narrow part could lie between two steps.

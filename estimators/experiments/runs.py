@@ -1,12 +1,31 @@
-"""What the experiments share: their limits, and their batches of runs."""
+"""What the experiments share: their limits, their batches of runs, and their table."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 from boundkit.errors import InputError
+from boundkit.io.documents import Block, Displayed, Tabular
 from boundkit.numerics import count
 
 MAX_SIZE = 10**7
 MAX_SAMPLES = 10**9
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ErrorTable(Displayed):
+    """Each row is a label and then figures, which `rows` rounds to three digits."""
+
+    header: tuple[str, ...]
+    figures: Sequence[Sequence[Any]]
+    note: str
+
+    @property
+    def rows(self) -> list[tuple[object, ...]]:
+        return [(n, *(float(f"{x:.3g}") for x in rest)) for n, *rest in self.figures]
+
+    def document(self) -> list[Block]:
+        return [Tabular(self.rows, self.header), "", self.note]
 
 
 class Repetitions:

@@ -10,13 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boundkit import Law, fisher_information, law
-from boundkit.io.documents import Block, Displayed, Tabular
+from boundkit import fisher_information, law
 from boundkit.numerics import Seed, generator
 
 from ..location.global_mle import global_mle
 from ..location.locate import location_plan
-from .runs import Repetitions
+from .runs import ErrorTable, Repetitions
 
 MODEL = "sawtooth(width=0.1, slope=4)"
 DELTA = 0.05
@@ -38,33 +37,11 @@ class Errors(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SawtoothRuns(Displayed):
-    """The median errors at each sample size, and those of a Gaussian for I = 1 and for I_0."""
+class SawtoothRuns(ErrorTable):
+    """The `figures` are `Errors`. The limits are a Gaussian's median errors at I = 1 and at I_0."""
 
-    law: Law
-    runs: int
-    results: tuple[Errors, ...]
     gaussian_limit: float
     fisher_limit: float
-
-    header = ("n", "r", "I_r", "smoothed", "Algorithm 2", "sample mean", "proven radius")
-
-    @property
-    def rows(self) -> list[tuple[object, ...]]:
-        return [(n, *(float(f"{x:.3g}") for x in rest)) for n, *rest in self.results]
-
-    @property
-    def note(self) -> str:
-        return (
-            f"{self.law}: sqrt(n) times the median error of {self.runs} runs. The smoothed "
-            f"estimator has the r that minimises its proven radius at delta = {DELTA}; that radius "
-            "is also scaled by sqrt(n). Algorithm 2 has the paper's schedule, whose r shrinks only "
-            f"as n^(-1/8). A Gaussian would give {self.gaussian_limit:.3g}, and the Cramér-Rao "
-            f"limit is {self.fisher_limit:.3g}."
-        )
-
-    def document(self) -> list[Block]:
-        return [Tabular(self.rows, self.header), "", self.note]
 
 
 def run(
@@ -90,4 +67,11 @@ def run(
         r = plan.tuning["r"]
         results.append(Errors(n, r, float(fisher_information(p, r=r)), *scaled.tolist()))
     limit = _MEDIAN_OF_ABS_NORMAL / float(fisher_information(p, r=1e-5)) ** 0.5
-    return SawtoothRuns(p, asked.count, tuple(results), _MEDIAN_OF_ABS_NORMAL, limit)
+    header = ("n", "r", "I_r", "smoothed", "Algorithm 2", "sample mean", "proven radius")
+    note = (
+        f"{p}: sqrt(n) times the median error of {asked.count} runs. The smoothed estimator has "
+        f"the r that minimises its proven radius at delta = {DELTA}; that radius is also scaled by "
+        "sqrt(n). Algorithm 2 has the paper's schedule, whose r shrinks only as n^(-1/8). A "
+        f"Gaussian would give {_MEDIAN_OF_ABS_NORMAL:.3g}, and the Cramér-Rao limit is {limit:.3g}."
+    )
+    return SawtoothRuns(header, results, note, _MEDIAN_OF_ABS_NORMAL, limit)

@@ -6,16 +6,16 @@ the experiment is not an instance of Theorem B.16, whose start must be independe
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from boundkit import GaussianMixture
-from boundkit.io.documents import Block, Displayed, Tabular
 from boundkit.numerics import Array, Seed, generator
 
-from ..location.multivariate.local import newton_step
-from ..location.multivariate.points import block_means
-from .runs import Repetitions
+from ..location.local_mle import newton_step_in_space as newton_step
+from ..location.vector_means import block_means
+from .runs import ErrorTable, Repetitions
 
 DIM = 20
 SMOOTHING = 0.1
@@ -32,7 +32,7 @@ def model() -> GaussianMixture:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Section6(Displayed):
+class Section6(ErrorTable):
     """For each of `ESTIMATORS`, sqrt(n) times its `errors`, of shape (sizes, runs).
 
     `limits` holds what each tends to: the root of the trace of I_R^-1, of Sigma and of I^-1.
@@ -45,30 +45,6 @@ class Section6(Displayed):
     @property
     def medians(self) -> dict[str, Array]:
         return {name: np.median(errors, axis=1) for name, errors in self.errors.items()}
-
-    @property
-    def header(self) -> tuple[str, ...]:
-        return ("n", *ESTIMATORS)
-
-    @property
-    def rows(self) -> list[tuple[object, ...]]:
-        columns = ([*self.medians[name], self.limits[name]] for name in ESTIMATORS)
-        rows = zip((*self.sizes, "limit"), *columns, strict=True)
-        return [(n, *(float(f"{x:.3g}") for x in row)) for n, *row in rows]
-
-    @property
-    def note(self) -> str:
-        runs = self.errors["smoothed"].shape[1]
-        return (
-            f"GLP23, Section 6: sqrt(n) times the median error of {runs} runs in {DIM} dimensions. "
-            f"The smoothed estimator takes one step with r = {SMOOTHING}; Newton takes "
-            f"{NEWTON_STEPS} without smoothing. The limits are the roots of the traces of I_R^-1, "
-            "Sigma and I^-1. Few samples seldom hold the far component, which hides it from the "
-            "sample mean but for a shift of 0.5."
-        )
-
-    def document(self) -> list[Block]:
-        return [Tabular(self.rows, self.header), "", self.note]
 
 
 def run(
@@ -96,8 +72,13 @@ def run(
         float(np.sqrt(f.covariance().trace())),
         plain.fisher.root_trace_inverse,
     ]
-    return Section6(
-        asked.sizes,
-        dict(zip(ESTIMATORS, errors, strict=True)),
-        dict(zip(ESTIMATORS, limits, strict=True)),
+    figures = [*zip(asked.sizes, *np.median(errors, axis=2), strict=True), ("limit", *limits)]
+    note = (
+        f"GLP23, Section 6: sqrt(n) times the median error of {asked.count} runs in {DIM} "
+        f"dimensions. The smoothed estimator takes one step with r = {SMOOTHING}; Newton takes "
+        f"{NEWTON_STEPS} without smoothing. The limits are the roots of the traces of I_R^-1, "
+        "Sigma and I^-1. Few samples seldom hold the far component, which hides it from the "
+        "sample mean but for a shift of 0.5."
     )
+    runs_of, limit_of = (dict[str, Any](zip(ESTIMATORS, x, strict=True)) for x in (errors, limits))
+    return Section6(("n", *ESTIMATORS), figures, note, asked.sizes, runs_of, limit_of)

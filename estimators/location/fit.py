@@ -12,7 +12,7 @@ from boundkit.errors import UnmetHypothesisError
 from boundkit.numerics import Array
 
 from ..band import FALSE_ALARM, band
-from .multivariate.order_start import sorted_simulation
+from .order_statistic import sorted_simulation
 
 _QUANTILE_ERROR = 1e-9  # relative
 _DIRECTIONS = 4

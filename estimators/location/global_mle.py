@@ -1,6 +1,8 @@
-"""The global smoothed MLE: GLP23, Algorithm 2, and the door to Algorithm 4."""
+"""The global smoothed MLE: GLP23, Algorithm 2 on the line and Algorithm 4 in d dimensions."""
 
 import math
+from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
@@ -8,21 +10,32 @@ from typing import Any
 import numpy as np
 
 from boundkit import Law, MultivariateLaw, law
-from boundkit.errors import InputError
+from boundkit.errors import InputError, quoted
 from boundkit.laws import smooth
 from boundkit.numerics import Array, Number, Seed, generator, log_of, probability, require_finite
 
 from ..frames import aligned, as_result
 from ..samples import read_line, read_points
 from ..seeds import shuffled
-from .local_mle import newton_step, refuse_averaging
-from .order_statistic import order_statistic_estimate
+from .local_mle import newton_step, newton_step_in_space, refuse_averaging
+from .order_statistic import order_start, order_statistic_estimate, rough_reach
+from .search import Budgets, read_metric
+from .vector_means import block_means, filtered_mean, geometric_median_of_means
 
 # The constant that the paper hides in r* = c u^(-1/8) IQR.
 _SMOOTHING = 0.25
 # Even at n = 1e6, the paper's share u^(-1/10) would keep 29% of the samples from the step.
 _START = 0.2
 _FEWEST = 2
+_MEANS: dict[str, Callable[..., Array]] = {
+    "filter": filtered_mean,
+    "geometric": geometric_median_of_means,
+    "mean": lambda x, delta: block_means(x, 1)[..., 0, :],
+}
+STARTS = (*_MEANS, "order")
+# The bound on the bias is for the worst law. In simulations, the r that suits a start this many
+# standard errors off is close to the most accurate one.
+_TYPICAL = 0.2
 
 
 def global_mle(
@@ -47,7 +60,7 @@ def global_mle(
     it is the more accurate of the first and the last, and r balances the step's bias against its
     variance, in the norm of `metric`. For an estimate that comes with a radius, use `locate`.
 
-    Departures: the law's own quantile is subtracted from the start, which the paper leaves out.
+    Departures: the law's own quantile or mean is subtracted from the start, unlike in the paper.
     The window's half width is sqrt(2) u^(-17/40); the proof fails for the printed exponent 2/5.
 
     >>> x = law("laplace(loc=5)").sample(10_000, rng=1) + 2
@@ -56,15 +69,20 @@ def global_mle(
     """
     random, delta = generator(rng), probability(delta)
     if isinstance(model, MultivariateLaw):
-        from .multivariate.two_stage import two_stages
-
         refuse_averaging(averaged)
         rows, m = _split(read_points(x, model.dim), -2, split, delta, random)
-        tuning = {"r": r, "R": R, "metric": metric}
-        tuning = {name: aligned(value, x, name) for name, value in tuning.items()}
-        found = two_stages(
-            rows[..., :m, :], rows[..., m:, :], model, delta, random, start=start, **tuning
-        )
+        r, R = aligned(r, x, "r"), aligned(R, x, "R")
+        metric = read_metric(aligned(metric, x, "metric"), model.dim)
+        start = _default_start(model, m, metric) if start is None else start
+        if start not in STARTS:
+            raise InputError(f"start must be one of {', '.join(STARTS)}, not {quoted(start)}")
+        if r is None and R is None:
+            r = _default_radii(model, m, rows.shape[-2] - m, delta, start, metric.tobytes())
+        if start == "order":
+            guess = order_start(model, m, delta / 2).estimate(rows[..., :m, :])
+        else:
+            guess = _MEANS[start](rows[..., :m, :], delta=delta / 2) - model.mean()
+        found = newton_step_in_space(rows[..., m:, :], model.smoothed(r, R=R), guess, random)
         return as_result(found, x)
     if not (R is None and start is None and metric is None):
         raise InputError("R, start and metric are for a model in d dimensions")
@@ -105,3 +123,32 @@ def _default_r(p: Law, u: float) -> float:
     low, high = p.shifted(-p.frame[0]).quantile([0.25, 0.75])
     # An atom can hold both quartiles.
     return float(f"{_SMOOTHING * u ** (-1 / 8) * (high - low or float(p.frame[1])):.3g}")
+
+
+@lru_cache(maxsize=32)
+def _standard_errors(model: MultivariateLaw, m: int, start: str) -> Array:
+    """About the standard error of each coordinate of the start."""
+    if start == "order":
+        return rough_reach(model, np.array(float(m)), np.array(math.log(model.dim / 3)))
+    model.mean()  # refuses a law whose mean is unknown
+    return np.sqrt(model.covariance().diagonal() / m)
+
+
+def _default_start(model: MultivariateLaw, m: int, metric: Array) -> str:
+    """The paper's start, unless the law lacks moments or order statistics are more accurate."""
+    with suppress(InputError), np.errstate(invalid="ignore"):
+        order, mean = (_standard_errors(model, m, x) ** 2 for x in ("order", "filter"))
+        return "order" if metric.diagonal() @ (order - mean) < 0 else "filter"
+    return "order"
+
+
+@lru_cache(maxsize=32)
+def _default_radii(
+    model: MultivariateLaw, m: int, rest: int, delta: Fraction, start: str, metric: bytes
+) -> Array:
+    from .multivariate.tuning import best_smoothing  # it loads SymPy
+
+    reach = _TYPICAL * _standard_errors(model, m, start)
+    second = Budgets(np.array([float(rest)]), np.array([log_of(delta)]))
+    matrix = np.frombuffer(metric).reshape(model.dim, model.dim)
+    return best_smoothing(model, reach[None], second, matrix)[2]

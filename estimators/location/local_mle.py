@@ -1,17 +1,21 @@
-"""The local smoothed MLE: GLP23, Algorithm 1, and the door to Algorithm 3."""
+"""The local smoothed MLE: GLP23, Algorithm 1 on the line and Algorithm 3 in d dimensions."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from boundkit import MultivariateLaw
 from boundkit.errors import InputError
-from boundkit.laws import BLOCK, Smoothed, smooth
+from boundkit.laws import BLOCK, Smoothed, SmoothedLaw, smooth
 from boundkit.numerics import Array, Seed, finite_array, generator, require_finite
 
 from ..frames import aligned, as_result
 from ..samples import read_line, read_points
-from .multivariate import local
+
+# Numbers in a block. A few blocks fit in a core's cache, so x is read from memory only once.
+_NUMBERS = 2**15
+_LEAST_ROWS = 256
 
 
 def local_mle(
@@ -42,7 +46,7 @@ def local_mle(
         points = read_points(x, model.dim)
         first = _read_start(start, (*points.shape[:-2], model.dim))
         smoothed = model.smoothed(aligned(r, x, "r"), R=aligned(R, x, "R"))
-        return as_result(local.newton_step(points, smoothed, first, generator(rng)), x)
+        return as_result(newton_step_in_space(points, smoothed, first, generator(rng)), x)
     if R is not None or r is None:
         raise InputError("a law on the line needs r, the standard deviation of the added noise")
     samples = read_line(x)
@@ -88,3 +92,36 @@ def newton_step(x: Array, law: Smoothed, start: Array, rng: np.random.Generator 
     # Far from 0 the origin was rounded, and the step must leave from where it really lies.
     estimate = (origins[:, 0] - law.centre) - r * totals / (n * law.unit_fisher)
     return np.reshape(estimate, x.shape[:-1])
+
+
+def newton_step_in_space(
+    x: Array, law: SmoothedLaw, start: Array, rng: np.random.Generator
+) -> Array:
+    """start - I_R^-1 times the mean of s(x + noise - start), for arrays that are checked."""
+    n, d = x.shape[-2:]
+    samples, origins = x.reshape(-1, n, d), (start + law.centre).reshape(-1, 1, d)
+    inverse, noisy = law.fisher.inverse, law.R.any()
+    capacity = max(_NUMBERS // d, _LEAST_ROWS)
+    rows, trials = min(n, capacity), max(capacity // n, 1)
+    buffers = np.empty((2, trials * rows * d))
+
+    def blocks(chosen: slice) -> Iterator[Array]:
+        # Repeated in full, because NumPy broadcasts slowly along a short last axis.
+        origin = np.repeat(origins[chosen], rows, axis=1)
+        for j in range(0, n, rows):
+            block = samples[chosen, j : j + rows]
+            y, noise = buffers[:, : block.size].reshape(2, *block.shape)
+            np.subtract(block, origin[:, : block.shape[1]], out=y)
+            if not np.isfinite(np.vdot(y, y)):
+                require_finite(x, "x")
+            yield np.add(y, law.noise(rng, noise), out=y) if noisy else y
+
+    totals = np.zeros((len(samples), d))
+    with np.errstate(all="ignore"):
+        for i in range(0, len(samples), trials):
+            totals[i : i + trials] = law.total_score(blocks(slice(i, i + trials)))
+        # Far from 0 the origin was rounded, and the step must leave from where it really lies.
+        estimate: Array = origins[:, 0] - law.centre - totals / n @ inverse
+    if not np.isfinite(estimate).all():
+        raise InputError("a sample lies so far from the start that its score overflows")
+    return estimate.reshape(start.shape)

@@ -26,6 +26,7 @@ from ..samples import coarseness, read_line, read_points
 from ..seeds import seed_note
 from .fit import require_fit
 from .methods import ROUNDING, plan_on_line
+from .search import read_metric
 
 
 def locate(
@@ -137,9 +138,8 @@ def location_radius(
     >>> f"{location_radius('cauchy()', n=10**4, delta=0.05):.4f}"
     '0.0308'
     """
-    return location_plan(
-        model, n=n, delta=delta, method=method, metric=metric, digits=digits
-    ).radius
+    plan = location_plan(model, n=n, delta=delta, method=method, metric=metric, digits=digits)
+    return plan.radius
 
 
 def location_plan(
@@ -156,7 +156,6 @@ def location_plan(
     method = read_method(method)
     if isinstance(model, MultivariateLaw):
         from .multivariate.methods import plan_in_space
-        from .multivariate.tuning import read_metric
 
         matrix = read_metric(metric, model.dim)
         return plan_in_space(Setting(model, *size, model.dim, matrix.tobytes()), method)

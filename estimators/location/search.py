@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from boundkit.errors import AccuracyError, UnmetHypothesisError
-from boundkit.numerics import Array, log_of, minimum
+from boundkit.errors import AccuracyError, InputError, UnmetHypothesisError
+from boundkit.numerics import Array, log_of, minimum, psd_matrix
 
 _MOST_STRIDES = 60
 _MOST_REFUSALS = 12
@@ -18,6 +18,14 @@ class Budgets(NamedTuple):
 
     n: Array
     log_delta: Array
+
+
+def read_metric(metric: Any, dim: int) -> Array:
+    """The matrix M of the norm sqrt(x'Mx). The default is the Euclidean norm."""
+    matrix = psd_matrix(1 if metric is None else metric, "metric", dim)
+    if not matrix.any():
+        raise InputError("metric is 0, so every error would have the size 0")
+    return matrix
 
 
 def splits(

@@ -219,3 +219,25 @@ def test_numpys_error_state_changes_no_result(compute):
     with np.errstate(all="raise"):
         strict = compute()
     assert strict == compute()
+
+
+@pytest.mark.parametrize("z", [1.5, 7, 13, 14, 40, 3000])
+def test_students_tail_at_a_large_df_is_the_incomplete_beta_function(z):
+    df = 2001
+    with workprec(90):
+        mass, _, square = bk.law(f"t({df})").ball_moments(z)
+    with workprec(400):
+        x, half = arb(df) / (df + arb(z) ** 2), arb(0.5)
+        assert mass.contains(x.beta_lower(df * half, half, regularized=True) / 2)
+        share = x.beta_lower(df * half - 1, 3 * half, regularized=True) / 2
+        assert square.contains(share * df / (df - 2))
+    assert min(mass.rel_accuracy_bits(), square.rel_accuracy_bits()) > 60
+
+
+def test_the_density_of_a_large_gamma_is_tight_on_a_wide_ball():
+    p = bk.law("gamma(1e6)")
+    with workprec(90):
+        wide = p.ball_pdf(acb(arb(1001000, 100)), True).real
+        for x in (1000900, 1001000, 1001100):
+            assert wide.contains(arb(stats.gamma.pdf(x, 1e6)))
+        assert wide.rad() < wide.mid() / 5

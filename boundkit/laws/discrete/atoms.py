@@ -143,8 +143,8 @@ class Atoms:
         """Each point less `centre`, in doubles, with no digits lost to a far location."""
         if self.mantissas.dtype != object:
             if self._is_binary and np.isfinite(anchor := nearest(centre)):
-                offsets, rest = self.points - anchor, float(centre - Fraction(anchor))
-                return offsets - rest if rest else offsets
+                offsets, slip = self.points - anchor, float(centre - Fraction(anchor))
+                return offsets - slip if slip else offsets
             whole, rest = divmod(centre - self.offset, self.unit)
             if abs(whole) < 2**53 and not self.exponents.any():
                 steps: Array = self.mantissas - whole - float(rest / self.unit)

@@ -84,8 +84,10 @@ def mixture_fisher(parts: Components, *, rough: bool = False) -> FisherMatrix:
     if dim > max(_MANY, 2 * k) and all(map(is_spherical, parts.covariances)):
         # All directions across the span of the means are alike, so one more axis stands for them.
         axes = np.linalg.qr(np.vstack([parts.means, np.zeros(dim)]).T)[0]
-        corners = (x[:, : k + 1, : k + 1] for x in (parts.covariances, parts.whiteners))
-        few = Components(parts.weights, parts.means @ axes, *corners, hidden=dim - k - 1)
+        covariances, whiteners = (
+            x[:, : k + 1, : k + 1] for x in (parts.covariances, parts.whiteners)
+        )
+        few = Components(parts.weights, parts.means @ axes, covariances, whiteners, dim - k - 1)
         return mixture_fisher(few, rough=rough).lifted(axes)
     tolerance, grid_points, sample_points, work = _ROUGH if rough else _FINE
     order = np.argsort(-parts.log_volumes, kind="stable")

@@ -176,7 +176,7 @@ def _rough_information(p: Law, r: float) -> float:
     rung, rest = divmod(math.log(r / scale, _RUNG), 1)
     low, high = (1 / float(_information(p.standard, _RUNG**k)) for k in (rung, rung + 1))
     share = (_RUNG ** (2 * rest) - 1) / (_RUNG**2 - 1)
-    return 1 / (low + share * (high - low)) / scale**2
+    return float(1 / (low + share * (high - low)) / scale / scale)
 
 
 @lru_cache(maxsize=4096)

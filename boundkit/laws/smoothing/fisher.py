@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
 from typing import Any
@@ -95,19 +95,13 @@ def _limit(p: Law) -> Value:
     return Value.from_estimate(limits[1], abs(limits[1] - limits[0]) + 10 * noise)
 
 
-@dataclass(frozen=True, eq=False)
-class FisherCurve:
-    """I_r against r. In d dimensions, the least and the greatest eigenvalue of I_R."""
-
-    r: Array
-    least: Array
-    greatest: Array
-
-
 def fisher_curve(
-    p: Law | MultivariateLaw, *, r: Number, progress: Callable[[float], None] | None = None
-) -> FisherCurve:
-    """I_r over the radii at which it changes, and around `r`, as far down as it can be computed."""
+    p: Law | MultivariateLaw, *, r: Number, progress: Callable[[float], None]
+) -> Array:
+    """Rows of a radius, and the least and greatest eigenvalue of the Fisher information there.
+
+    The radii span those at which it changes, and `r`, as far down as it can be computed.
+    """
     if isinstance(p, MultivariateLaw):
         quartiles = np.quantile(p.sample(200, rng=0), [0.25, 0.75], axis=0)
         width = float(np.ptp(quartiles, axis=0).max()) / 2 or 1.0
@@ -127,6 +121,5 @@ def fisher_curve(
                 raise
             break
         rows.append((radius, least, greatest))
-        if progress:
-            progress(len(rows) / len(radii))
-    return FisherCurve(*np.array(rows[::-1]).T)
+        progress(len(rows) / len(radii))
+    return np.array(rows[::-1])

@@ -108,17 +108,6 @@ def average_over_noise(score: Score, base: Array, offset: Array) -> Array:
     return averages
 
 
-def average_far_out(score: Score, base: Array, offset: Array) -> Array:
-    """`average_over_noise` away from all mass, where a parabola mostly fits the score."""
-    span = _NORMAL_NODES[-1]
-    left, middle, right = (score(base, offset + shift) for shift in (-span, 0, span))
-    bend = left + right - 2 * middle
-    averages: Array = middle + bend / (2 * span**2)
-    bent = np.abs(bend) > 1e-4 * np.abs(middle)
-    averages[bent] = average_over_noise(score, base[bent], offset[bent])
-    return averages
-
-
 def tabulate_average(score: Score, mesh: Mesh, typical: float, failure: str) -> Panels:
     """Tabulate `average_over_noise` where a sample, less a start that is a few r off, can fall."""
     table = mesh.score

@@ -95,7 +95,7 @@ def profile(law: Law, finest: float, reach: float, cut_tails: bool) -> Profile:
     if not keep.any():
         raise AccuracyError(f"the density of {law.label} cannot be evaluated")
     error = np.where(lumped, 0, error * (1 + np.abs(coefficients[0])))[keep]
-    table = Panels(low[keep], high[keep], _trimmed(coefficients[:, keep]), error)
+    table = Panels(low[keep], high[keep], coefficients[:, keep], error)
     mass = np.exp(table.at(GAUSS_NODES)) @ GAUSS_WEIGHTS * table.half
     corners = np.union1d(breaks, _corners(table))
     return Profile(table, mass, lumped[keep], corners, _mass_error(law, table, mass))
@@ -119,12 +119,6 @@ def _first_edges(law: Law, breaks: Array, reach: float, cut_tails: bool) -> Arra
         gap = np.minimum(np.abs(breaks[after] - edges), np.abs(breaks[after - 1] - edges))
         edges = edges[gap > 1e-9 * np.abs(edges)]
     return np.union1d(edges, breaks)
-
-
-def _trimmed(coefficients: Array) -> Array:
-    """Drop the terms that are rounding noise on every panel, as for a linear log density."""
-    matters = np.abs(coefficients) > 8 * _EPSILON * (1 + np.abs(coefficients[0]))
-    return coefficients[: max(2, 1 + np.flatnonzero(matters.any(axis=1)).max(initial=0))]
 
 
 def _corners(table: Panels) -> Array:

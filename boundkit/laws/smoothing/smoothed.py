@@ -22,7 +22,7 @@ from ..base import Law
 from ..convert import law
 from .convolution import Blur, Blurred, combine
 from .lookup import Lookup, resampled
-from .mesh import FLOOR, MAX_PANELS, Mesh, Score, average_far_out, tabulate, tabulate_average
+from .mesh import FLOOR, MAX_PANELS, Mesh, Score, average_over_noise, tabulate, tabulate_average
 from .parts import FARTHEST, Part, split
 
 SCORE_TOLERANCE = 1e-8  # of the tabulated scores, relative to the root of the Fisher information
@@ -198,7 +198,7 @@ class Smoothed:
 
     def _tabulated_average(self, base: Array, offset: Array) -> Array:
         values = self._from_table(self._average, base, offset)
-        return _filled(values, partial(average_far_out, self._tabulated), base, offset)
+        return _filled(values, partial(average_over_noise, self._tabulated), base, offset)
 
     @cached_property
     def _average(self) -> Panels:

@@ -15,7 +15,7 @@ from boundkit.numerics import Array, log_of
 
 from ...plan import Estimator, Plan, Setting
 from ..methods import best_plan, centred_mean, plan_on_line
-from .order_start import OrderStart, order_start, rough_reach
+from ..order_statistic import order_start, rough_reach
 from .tuning import rough_smoothed_radius, smoothed_plan
 
 Model = Setting[MultivariateLaw]
@@ -47,12 +47,8 @@ def _order_plan(setting: Model) -> Plan:
         description="an order statistic of each coordinate, less the law's quantile",
         radius=box_radius(start.reach, setting.metric, certified=setting.known.certified),
         tuning={"ranks": start.ranks, "offsets": tuple(start.offsets.tolist())},
-        apply=partial(_apply_order, start),
+        apply=start.estimate,
     )
-
-
-def _apply_order(start: OrderStart, x: Array, rng: np.random.Generator) -> Array:
-    return start.estimate(x)
 
 
 def _coordinate_plan(setting: Model) -> Plan:

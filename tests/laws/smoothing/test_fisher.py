@@ -143,10 +143,10 @@ def test_a_bad_radius_is_refused(options, cause):
 
 
 def test_the_curve_falls_and_stays_below_its_ceiling():
-    curve = fisher_curve(bk.law("expon()"), r=0.1)
-    assert curve.r[0] < 0.1 < curve.r[-1]
-    assert (np.diff(curve.least) < 0).all()
-    assert (curve.least <= curve.r**-2.0).all()
+    r, least, _ = fisher_curve(bk.law("expon()"), r=0.1, progress=lambda _: None).T
+    assert r[0] < 0.1 < r[-1]
+    assert (np.diff(least) < 0).all()
+    assert (least <= r**-2.0).all()
 
 
 def test_a_jump_in_a_light_component_is_not_missed_at_r_0():

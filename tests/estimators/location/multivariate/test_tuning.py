@@ -115,3 +115,14 @@ def test_a_metric_that_sees_only_a_tiny_coordinate_keeps_its_radius():
     f = Product(["expon(0, 1e-200)", "cauchy()"])
     found = location_radius(f, n=100, delta=0.1, metric=[1, 0], method="order")
     assert float(found) / 1e-200 == pytest.approx(-np.log(0.05) / 200, 1e-3)
+
+
+def test_interpolating_between_radii_costs_under_a_percent(monkeypatch):
+    def radius(shift):
+        f = Product([f"uniform({shift}, {1 + i / 10})" for i in range(21)])
+        return float(location_radius(f, n=10**7, delta=0.05, method="smoothed"))
+
+    quick = radius(0)
+    monkeypatch.setattr("estimators.location.multivariate.tuning._FEW", 21)
+    monkeypatch.setattr("boundkit.laws.multivariate.product._SHARED", 21)
+    assert quick == pytest.approx(radius(1), rel=0.01)
