@@ -26,7 +26,7 @@ _SIGNS = np.arange(len(_LENGTHS)) >= len(_LENGTHS) // 2
 _STAND_INS = 24  # so many groups choose the height for all
 
 
-class Walk(NamedTuple):
+class RandomWalk(NamedTuple):
     """m steps, each of which is ±x/R with probability p."""
 
     m: int
@@ -74,7 +74,7 @@ def best(groups: Groups, n: float, ell: float) -> dict[str, Any]:
     log_n = math.log(n)
     place = np.logaddexp((log_n + log_of(trace) + math.log1p(ell)) / 2, math.log1p(ell))
 
-    def solve(chosen: Groups, s: float) -> tuple[float, list[Walk]]:
+    def solve(chosen: Groups, s: float) -> tuple[float, list[RandomWalk]]:
         """The logarithm of the rim at which log N is (1 + ell)·exp(s), and the walks there."""
         nonlocal place
         allowed = (1 + ell) * math.exp(s)
@@ -99,7 +99,7 @@ def best(groups: Groups, n: float, ell: float) -> dict[str, Any]:
         place = crossing(room, place, -600, 600, stride=stride, within=within)
         place += 2 * within * (room(place) < -10 * within)
         picks = costs(place).argmin(axis=1)
-        return place, [Walk(int(_LENGTHS[i]), float(p[i]), float(x[i])) for i in picks]
+        return place, [RandomWalk(int(_LENGTHS[i]), float(p[i]), float(x[i])) for i in picks]
 
     few = groups
     if len(groups) > _STAND_INS:  # they are sorted by size
@@ -112,7 +112,7 @@ def best(groups: Groups, n: float, ell: float) -> dict[str, Any]:
     return {"rim": (arb(log_rim).exp() * ball(unit)).mid(), "walks": walks}
 
 
-def arguments(groups: Groups, n: int | arb, rim: arb, walks: list[Walk]) -> dict[str, Any]:
+def arguments(groups: Groups, n: int | arb, rim: arb, walks: list[RandomWalk]) -> dict[str, Any]:
     """The theorem's arguments for these walks, each rounded to its safe side."""
     laws, height, log_mean = {}, arb.pos_inf(), arb(0)
     for m, p, x in set(walks):

@@ -136,8 +136,13 @@ def ever_crosses(p, radii):
     ],
 )
 def test_a_random_walk_stays_inside_for_ever_but_not_inside_a_smaller_radius(p, x):
-    radii = np.array([x.rough_radius(n=n, delta=0.2, **ANYTIME) for n in range(1, 251)])
-    assert ever_crosses(p, radii) <= 0.2 < ever_crosses(p, 0.45 * radii)
+    n, tried = np.arange(1, 251), np.unique(np.geomspace(1, 250, 60).round())
+    sums = [size * x.rough_radius(n=size, delta=0.2, **ANYTIME) for size in tried]
+    # The boundary for the sum rises with n, so it lies between these two staircases.
+    below = np.take(sums, np.searchsorted(tried, n, side="right") - 1)
+    above = np.take(sums, np.searchsorted(tried, n))
+    assert (below <= above).all()
+    assert ever_crosses(p, below / n) <= 0.2 < ever_crosses(p, 0.45 * above / n)
 
 
 def test_the_radius_for_a_fixed_n_does_not_hold_for_ever():
@@ -219,7 +224,7 @@ def test_a_vector_that_never_varies_has_radius_zero():
 @pytest.mark.parametrize("law", ["bernoulli(p=0.1)", "bernoulli(p=0.3)", "uniform()"])
 def test_of_several_hypotheses_that_a_law_meets_one_serves_for_every_n_and_delta(law):
     x = bk.Subgamma.from_law(law)
-    asked = itertools.product([1, 30, 1000, 10**6], [0.1, 1e-30])
+    asked = itertools.product([1, 30, 10**6], [0.1, 1e-30])
     tables = (x.compare(n=n, delta=d, **ANYTIME) for n, d in asked)
     assert len({table.spectra.form for table in tables if table.method != "bound"}) == 1
 

@@ -42,8 +42,9 @@ def drawn_law(seed):
 def test_every_bound_keeps_its_promise_exactly(seed):
     atoms, masses, spectrum, bound = drawn_law(seed)
     x = bk.Subgamma.from_bounded(covariance=spectrum, bound=bound)
-    for n, delta in itertools.product((3, 60), (0.2, 1e-3, 1e-8)):
-        norms, chances = exact_sum(atoms, masses, n)
+    sums = {n: exact_sum(atoms, masses, n) for n in (3, 60)}
+    for n, delta in itertools.product(sums, (0.2, 1e-3, 1e-8)):
+        norms, chances = sums[n]
         best = float(x.radius(n=n, delta=delta))
         assert chances[norms > best].sum() <= delta
     assert chances[norms > 0.5 * best].sum() > delta

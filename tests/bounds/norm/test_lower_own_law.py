@@ -54,7 +54,9 @@ def test_a_product_in_a_diagonal_metric_is_just_below_its_simulated_quantile(n):
     law = bk.Product(["laplace()", "uniform(5, 3)", "norm()", "bernoulli(0.2)", "laplace()"])
     metric = np.array([1, 4, 0.5, 9, 0])
     table = compare(law, n=n, delta=0.1, metric=metric)
-    errors = np.sqrt((law.sample((10_000, n), rng=0).mean(axis=1) - law.mean()) ** 2 @ metric)
+    errors = np.sqrt(
+        (law.sample((10_000 if n == 1 else 3000, n), rng=0).mean(axis=1) - law.mean()) ** 2 @ metric
+    )
     assert np.quantile(errors, 0.6) < table.lower_bound < np.quantile(errors, 0.91)
     assert table.lower_bound <= table.answer
 

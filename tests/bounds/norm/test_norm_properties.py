@@ -29,18 +29,20 @@ def settings(draw):
     }
 
 
-def table(form, sigma, c, bound, n, delta, method=None):
+def vector(form, sigma, c, bound):
     if form == "bounded":
-        x = bk.Subgamma.from_bounded(covariance=sigma, bound=bound)
-    else:
-        x = (bk.Subgamma.from_glp23 if form == "glp23" else bk.Subgamma.from_bernstein)(
-            sigma=sigma, c=c
-        )
-    return x.compare(n=n, delta=delta, method=method)
+        return bk.Subgamma.from_bounded(covariance=sigma, bound=bound)
+    return (bk.Subgamma.from_glp23 if form == "glp23" else bk.Subgamma)(sigma=sigma, c=c)
+
+
+def table(n, delta, method=None, **known):
+    return vector(**known).compare(n=n, delta=delta, method=method)
 
 
 def radius(setting, **changes):
-    return float(table(**{**setting, **changes}).answer)
+    known = setting | changes
+    asked = {name: known.pop(name) for name in ("n", "delta")}
+    return float(vector(**known).radius(**asked))
 
 
 @given(settings())

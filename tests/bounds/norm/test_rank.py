@@ -1,5 +1,6 @@
 """Directions in which nothing varies cost nothing, and those in which little does cost little."""
 
+import itertools
 import math
 
 import numpy as np
@@ -27,9 +28,11 @@ def padded(x, filler=0.0):
     return whole
 
 
-@pytest.mark.parametrize("form", ["glp23", "bernstein", "bounded"])
+@pytest.mark.parametrize(
+    ("form", "c"),
+    [*itertools.product(["glp23", "bernstein"], [3, np.array([1.0, 4, 2]), SCALE]), ("bounded", 0)],
+)
 @pytest.mark.parametrize("sigma", [np.array([2, 1, 0.3]), ROOT @ ROOT.T], ids=["list", "dense"])
-@pytest.mark.parametrize("c", [3, np.array([1.0, 4, 2]), SCALE], ids=["scalar", "list", "dense"])
 @pytest.mark.parametrize("metric", [None, np.array([1, 2, 0.5]), WEIGHTS @ WEIGHTS.T])
 def test_padding_with_zeros_changes_no_radius(form, sigma, c, metric):
     asked = {"n": 10, "delta": 1e-6}
