@@ -11,7 +11,6 @@ from scipy import optimize, special, stats
 
 import boundkit as bk
 from boundkit.laws.chi_square.tails import chi_square_quantile, chi_square_tail
-from boundkit.theorems.classical import BERNSTEIN
 
 from . import norm_settings
 from .harness import Case, Command, Finding
@@ -181,22 +180,6 @@ def chi_square_cases():
     )
 
 
-def theorem_case(size):
-    n = np.arange(1.0, size + 1)
-
-    def peer():
-        from concentration_lib import bernstein_bound
-
-        return bernstein_bound(n, delta=0.05, sigma=1, upper_bound=1, lower_bound=-1, side="both")
-
-    return Case(
-        f"Theorem.floats (Bernstein), {size:,} values of n",
-        lambda: BERNSTEIN.floats(sigma=1, b=2, n=n, delta=0.05),
-        "concentration-lib, which checks no hypothesis",
-        peer,
-    )
-
-
 def command_cases():
     asked = ("-n", 1000, "--delta", 1e-6)
     main = ("norm", "--sigma", EXAMPLE, "--bound", 15, *asked)
@@ -211,7 +194,6 @@ def command_cases():
 
 def cases(scale):
     yield from spectrum_cases(100_000 * scale, 0.2 * scale)
-    yield theorem_case(100_000 * scale)
     if scale > 1:
         yield from dense_cases(1500)
         return

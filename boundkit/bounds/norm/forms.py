@@ -53,7 +53,7 @@ GLP23_FORM = Form(
     "glp23",
     "each vector is (Σ, C)-subgamma in the sense of GLP23: log E exp⟨x - μ, v⟩ ≤ vᵀΣv/2 "
     "whenever ‖Cv‖ ≤ 1",
-    rf"${_MGF} \le v^\top \Sigma v / 2$ whenever $\lVert Cv\rVert \le 1$",
+    rf"\[ {_MGF} \le v^\top \Sigma v / 2 \] whenever $\lVert Cv\rVert \le 1$",
     stretch=_one,
     reach=_one,
     balance=_one,
@@ -63,7 +63,8 @@ BERNSTEIN_FORM = Form(
     "bernstein",
     "each vector is subgamma in the textbook (Bernstein) sense: log E exp⟨x - μ, v⟩ ≤ "
     "vᵀΣv / (2(1 - ‖Cv‖)) whenever ‖Cv‖ < 1",
-    rf"${_MGF} \le v^\top \Sigma v / (2 - 2\lVert Cv\rVert)$ whenever $\lVert Cv\rVert < 1$",
+    rf"\[ {_MGF} \le \frac{{v^\top \Sigma v}}{{2 - 2\lVert Cv\rVert}} \] "
+    r"whenever $\lVert Cv\rVert < 1$",
     stretch=lambda w: 1 + w,
     reach=lambda w: w / (1 + w),
     balance=lambda y: (y + (y * (y + 4)).sqrt()) / 2,

@@ -6,6 +6,7 @@ from flint import arb
 
 from ...numerics.inputs import decimal_text, exact
 from ...precision import workprec
+from ...symbolic.layout import display
 from ...symbolic.printing import latex_number
 from ...theorems.norm.mixing import SPLIT_SPECTRUM
 from ...value import Value
@@ -54,8 +55,8 @@ def _claim(table: Comparison, digits: int) -> str:
     hypothesis = table.known.form.latex
     if bound is not None:
         hypothesis = f"{hypothesis.removesuffix('$')} = {_number(decimal_text(bound))}$"
-    space = rf"\mathbf{{R}}^{{{table.dimension}}}"
-    vectors = r"x_1, x_2, \dots" if table.question.anytime else r"x_1, \dots, x_n"
+    space = r"\mathbf{R}" + (f"^{{{table.dimension}}}" if table.dimension > 1 else "")
+    vectors = r"x_1, x_2, \ldots" if table.question.anytime else r"x_1, \dots, x_n"
     kind = r"be i.i.d.\ with mean $\mu$, and suppose that"
     if table.question.martingale:
         kind = r"be random. Suppose that, given those before it, each has mean $\mu$ and"
@@ -113,12 +114,13 @@ def _derivation(method: NormBound, question: Question) -> str:
         del values["n"]
         values.pop("d", None)
         rest = values.pop("rest", None)
-        shown = [rf"${symbols[k].tex} \approx {_number(x)}$" for k, x in values.items()]
+        shown = [rf"{symbols[k].tex} \approx {_number(x)}" for k, x in values.items()]
     defined = [text for key, text in _DEFINITIONS.items() if key in symbols]
     lines.append("The claim follows from")
     lines.append(f"\\[\n{method.theorem.latex()}\n\\]")
     lines.append(f"with {' and '.join(defined)}," if defined else "")
-    lines.append("at " + ",\n".join(shown) + ".")
+    clauses = [f"{clause}," for clause in shown[:-1]] + [f"{shown[-1]}."]
+    lines.append(f"at\n\\[\n{display(clauses[0], *([each] for each in clauses[1:]))}\n\\]")
     if rest is not None:
         lines.append(r"That gives a radius $\rho_0$ in those directions. In the others, the given")
         lines.append(rf"$\Sigma$ has trace at most $T' \approx {_number(rest)}$, and")
