@@ -25,20 +25,21 @@ class _Tree(sympy.Atom):  # type: ignore[misc]
     """Holds a statement, whose claim is one formula and whose conditions are declarations."""
 
     statement: Statement
+    text: str  # kept, because every look-up of a compiled formula compares it
 
     def __new__(cls, statement: Statement) -> Any:
         tree = super().__new__(cls)
-        tree.statement = statement
+        tree.statement, tree.text = statement, statement.text()
         return tree
 
     def __getnewargs__(self) -> tuple[Statement]:
         return (self.statement,)
 
     def _hashable_content(self) -> tuple[str]:
-        return (self.statement.text(),)
+        return (self.text,)
 
     def _sympystr(self, printer: Any) -> str:
-        return self.statement.text()
+        return self.text
 
 
 class typed(sympy.Expr):  # type: ignore[misc]

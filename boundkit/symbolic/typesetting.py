@@ -99,7 +99,8 @@ class Typesetter:
         if re.match(r"(\\frac\{)?[\d.]", right) or width(left + right) > _WIDEST > width(right):
             return rf"{left} \cdot {right}"
         last = x.args[1] if x.op == "*" else x
-        needs_room = last.op in ("sqrt", "factorial") or r"\mathit" in left + right
+        has_word = r"\mathit" in left + right or right.startswith(r"\mathrm")
+        needs_room = has_word or last.op in ("sqrt", "factorial")
         return left + (r" \, " if needs_room else " ") + right
 
     def _fraction(self, x: Node, y: Node) -> str:
@@ -134,7 +135,7 @@ class Typesetter:
             return f"{bracketed(inside)}^{{1/2}}", _POWER
         if "%s" in function.tex:
             return function.tex % tuple(map(self.at, args)), _ATOM
-        name = function.tex or rf"\operatorname{{{op}}}"
+        name = function.tex or rf"\mathrm{{{op}}}"  # GitHub refuses \operatorname
         return name + bracketed(inside), _ATOM
 
     def _operator(self, node: Node) -> str:

@@ -14,7 +14,7 @@ _SYMBOLS = [
     Quantity("columns", "d_2", "the number of columns", positive=True, integer=True),
     Quantity("b", "L", "a bound on each ‖X - M‖", nonnegative=True),
     Quantity("variance", "v", "the larger of ‖V₁‖ and ‖V₂‖", positive=True),
-    Quantity("traces", r"\operatorname{Tr}(V_1 \oplus V_2)", "Tr V₁ + Tr V₂", positive=True),
+    Quantity("traces", r"\mathrm{Tr}(V_1 \oplus V_2)", "Tr V₁ + Tr V₂", positive=True),
 ]
 
 _DECAY = "exp(-n*radius^2/(2*(variance + b*radius/3)))"

@@ -70,7 +70,7 @@ def test_every_theorem_agrees_on_points_that_it_admits_and_with_one_that_it_does
 def test_one_bad_point_among_many_is_found(name, bad, cause, place):
     values = {"sigma": 1.0, "n": 100.0, "delta": 0.05}
     values[name] = np.full(100_000, values[name])
-    assert CATONI.floats(**values) == pytest.approx(np.sqrt(np.log(40) / (50 - np.log(40))))
+    np.testing.assert_allclose(CATONI.floats(**values), np.sqrt(np.log(40) / (50 - np.log(40))))
     values[name][place] = bad
     with pytest.raises(bk.InputError, match=cause):
         CATONI.floats(**values)

@@ -63,7 +63,7 @@ def test_what_only_sympy_can_write_is_left_to_it():
 
 
 def test_theorem_5_1_has_the_order_of_the_paper():
-    parts = [r"\operatorname{Tr}", r"4 \sqrt", "16", r"\min", r"4 \lVert C", r"8 \lVert C"]
+    parts = [r"\mathrm{Tr}", r"4 \sqrt", "16", r"\min", r"4 \lVert C", r"8 \lVert C"]
     assert re.search(".*".join(map(re.escape, parts)), bk.theorem("subgamma-norm").latex(), re.S)
 
 
@@ -124,9 +124,9 @@ def test_breaking_a_line_loses_nothing(theorem):
     assert re.sub(layout, "", display(claim)) == re.sub(layout, "", claim)
 
 
-def test_the_catalogue_has_no_stacked_exponent_and_converts_to_mathml():
+def test_the_catalogue_stacks_no_exponent_and_suits_github_and_mathml():
     for theorem in bk.catalogue().values():
-        assert not re.search(r"\^\{[^}]*\\frac", theorem.latex())
+        assert not re.search(r"\^\{[^}]*\\frac|operatorname", theorem.latex())
         for part in (theorem.subject, theorem.bound, *theorem.where.values(), *theorem.assumes):
             assert "\\" not in convert(latex(part))
         letters = [x.tex for x in (*theorem.parameters.values(), *theorem.where)]

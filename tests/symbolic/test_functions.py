@@ -162,7 +162,10 @@ def test_a_new_function_is_one_entry(monkeypatch):
     # The left side is 0 at 0, where the rules of differentiation do not apply.
     x = sympy.Symbol("x", real=True)
     slope = sympy.Derivative(sympy.asin(1 - x**4), x)
-    assert identity(x * slope, -4 * x**2 / sympy.sqrt(2 - x**4), "-1 < x < 1").status == "tested"
+    sides = x * slope, -4 * x**2 / sympy.sqrt(2 - x**4)
+    monkeypatch.setattr("proofs_checks.checks.algebra._WORK", 0.5)  # enough for a proof away from 0
+    assert identity(*sides, "0 < x < 1").status == "proved"
+    assert identity(*sides, "-1 < x < 1").status == "tested"
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ FUNCTIONS |= {"log1p": log1p, "expm1": expm1}
 
 def assert_reads_back(expr):
     symbols = sorted(expr.free_symbols, key=str)
-    point = {symbol: sympy.Rational(3 + 2 * i, 61) for i, symbol in enumerate(symbols)}
+    point = {symbol: sympy.Float((3 + 2 * i) / 61, 30) for i, symbol in enumerate(symbols)}
     names = {symbol.name: x for symbol, x in point.items()}
     read = sympy.sympify(printing.text(expr), FUNCTIONS | names)
     true = expr.doit().xreplace(point)
@@ -24,10 +24,12 @@ def assert_reads_back(expr):
 
 
 def test_every_statement_in_the_catalogue_means_what_its_text_says():
+    formulas = set()
     for theorem in bk.catalogue().values():
         sides = [side for c in theorem.assumes for r in c.atoms(sympy.Rel) for side in r.args]
-        for expr in (theorem.bound, *theorem.where.values(), *sides):
-            assert_reads_back(expr)
+        formulas |= {theorem.bound, *theorem.where.values(), *sides}
+    for expr in formulas:
+        assert_reads_back(expr)
 
 
 def test_held_parts_keep_their_brackets():

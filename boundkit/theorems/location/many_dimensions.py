@@ -10,7 +10,7 @@ from .one_dimension import c_error, c_n
 from .quantities import SYMBOLS, metric_error
 
 inverse_trace = Quantity(
-    "inverse_trace", r"\operatorname{Tr}(\mathcal{I}_R^{-1})", "the trace of I_R^-1", positive=True
+    "inverse_trace", r"\mathrm{Tr}(\mathcal{I}_R^{-1})", "the trace of I_R^-1", positive=True
 )
 inverse_norm = Quantity(
     "inverse_norm", r"\lVert\mathcal{I}_R^{-1}\rVert", "the operator norm of I_R^-1", positive=True

@@ -26,7 +26,7 @@ kappa = Quantity("kappa", r"\kappa", "the largest ratio of w' R^-1 w to w' I_R w
 gamma = Quantity("gamma", r"\gamma", "the approximation parameter", positive=True)
 
 t_trace = Quantity(
-    "t_trace", r"\operatorname{Tr}(T)", "the trace of T = M^(1/2) I_R^-1 M^(1/2)", positive=True
+    "t_trace", r"\mathrm{Tr}(T)", "the trace of T = M^(1/2) I_R^-1 M^(1/2)", positive=True
 )
 t_norm = Quantity(
     "t_norm", r"\lVert T\rVert", "the operator norm of T = M^(1/2) I_R^-1 M^(1/2)", positive=True
@@ -36,7 +36,7 @@ c_norm = Quantity(
 )
 c_frobenius = Quantity("c_frobenius", r"\lVert C\rVert_F", "the Frobenius norm of C", positive=True)
 cov_trace = Quantity(
-    "cov_trace", r"\operatorname{Tr}(\Sigma)", "the trace of the covariance of f", nonnegative=True
+    "cov_trace", r"\mathrm{Tr}(\Sigma)", "the trace of the covariance of f", nonnegative=True
 )
 cov_norm = Quantity(
     "cov_norm", r"\lVert\Sigma\rVert", "the operator norm of the covariance of f", positive=True

@@ -11,8 +11,8 @@ def size(name: str, tex: str, meaning: str) -> Symbol:
 
 
 norm = size("norm", r"\lVert\bar x - \mu\rVert", "the norm of the sample mean's error")
-trace = size("trace", r"\operatorname{Tr}(\Sigma)", "the trace of Σ")
-trace_square = size("trace_square", r"\operatorname{Tr}(\Sigma^2)", "the trace of Σ²")
+trace = size("trace", r"\mathrm{Tr}(\Sigma)", "the trace of Σ")
+trace_square = size("trace_square", r"\mathrm{Tr}(\Sigma^2)", "the trace of Σ²")
 op_norm = size("op_norm", r"\lVert\Sigma\rVert", "the largest eigenvalue of Σ")
 c_norm = size("c_norm", r"\lVert C\rVert", "the largest singular value of C")
 c_frobenius = size("c_frobenius", r"\lVert C\rVert_F", "the Frobenius norm of C")
