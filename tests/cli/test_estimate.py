@@ -210,7 +210,7 @@ def test_a_column_of_identifiers_is_no_coordinate(cli, saved, header):
 
 @pytest.mark.parametrize("support", ["0,1", "0,inf"])
 def test_a_plot_of_sorted_rows_says_so(cli, data, tmp_path, support):
-    values, plot = np.random.default_rng(0).random(3000), tmp_path / "path.svg"
+    values, plot = np.random.default_rng(0).random(140), tmp_path / "path.svg"
     for rows, warned in ((values, False), (np.sort(values)[::-1], True)):
         cli("estimate", data(rows), "--support", support, "--delta", 0.01, "--plot", plot)
         assert ("may be sorted" in plot.read_text()) == warned

@@ -30,10 +30,10 @@ def draw(law, size):
 @pytest.mark.parametrize("n", [1, 2, 7, 200])
 def test_the_band_spends_its_level_by_exact_binomial_sums(n):
     def tail(rank, a):
-        return sum(mpmath.binomial(n, k) * a**k * (1 - a) ** (n - k) for k in range(rank, n + 1))
+        return sum(math.comb(n, k) * a**k * (1 - a) ** (n - k) for k in range(rank, n + 1))
 
     ranks, levels = band(n, 1e-6)
-    spent = 2 * sum(tail(int(r), mpmath.mpf(a)) for r, a in zip(ranks, levels, strict=True))
+    spent = 2 * sum(tail(int(r), arb(a)) for r, a in zip(ranks, levels, strict=True))
     assert 0.98e-6 < spent <= 1e-6
     assert (ranks + ranks[::-1] == n + 1).all()
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import boundkit as bk
 from boundkit import InputError, io
-from boundkit.io import opening, parts
+from boundkit.io import grids, opening, parts
 
 FRAME = pd.DataFrame({"name": ["Zoë", "Bo", "Cy"], "Größe": [1.125, -30.0, 1e-7]})
 WRITERS = {
@@ -128,7 +128,8 @@ def outcome(path):
 def test_the_short_cut_for_large_files_changes_nothing(
     tmp_path, monkeypatch, separator, usual, late
 ):
-    lines = ["é|x", *[f"a|{usual}"] * 230, late, f"b|{usual}"]
+    monkeypatch.setattr(grids, "SAMPLE_ROWS", 5)
+    lines = ["é|x", *[f"a|{usual}"] * 28, late, f"b|{usual}"]
     (path := tmp_path / "t.csv").write_bytes("\n".join(lines).replace("|", separator).encode())
     slow = outcome(path)
     monkeypatch.setattr(opening, "BLOCK", 64)

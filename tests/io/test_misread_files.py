@@ -1,8 +1,7 @@
 """Files with a tempting wrong reading, through the command line."""
 
+import io
 import os
-import subprocess
-import sys
 import threading
 from pathlib import Path
 
@@ -51,10 +50,9 @@ def test_a_list_that_may_be_one_number_needs_brackets(cli, text):
     assert cli("norm", "--sigma", f"[{text}]", *NORM).json["dimension"] == text.count(",") + 1
 
 
-def test_a_dash_is_standard_input():
-    command = [sys.executable, "-m", "boundkit", "estimate", "-", *map(str, MEAN)]
-    run = subprocess.run(command, input="x\n1.5\n4.5\n".encode("utf-16"), capture_output=True)
-    assert b'"estimate": "3.0"' in run.stdout
+def test_a_dash_is_standard_input(cli, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO("x\n1.5\n4.5\n".encode("utf-16"))))
+    assert cli("estimate", "-", *MEAN).json["estimate"] == "3.0"
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")

@@ -9,6 +9,7 @@ from functools import cache
 
 import numpy as np
 import pytest
+from flint import fmpq
 from mpmath import mp, mpf
 from scipy import special
 
@@ -166,21 +167,25 @@ def law_with_mean(values, mean, middle):
     return 1 - mass - top, mass, top
 
 
+def rational(x):
+    return fmpq(*float(x).as_integer_ratio())
+
+
 def worst_miss(lower_limit, values, n):
     """Over laws on these values, alike or not. The worst means lie just below a limit."""
-    exact = tuple(map(Fraction, values))
+    exact = tuple(map(rational, values))
     lowers = {
-        counts: Fraction(lower_limit(np.repeat(values, counts)))
+        counts: rational(lower_limit(np.repeat(values, counts)))
         for counts in law_of_counts([(1, 1, 1)] * n)
     }
-    means = {m - Fraction(1, 10**12) for m in lowers.values() if values[0] + 1e-9 < m}
+    means = {m - fmpq(1, 10**12) for m in lowers.values() if values[0] + 1e-9 < float(m)}
     worst = 0
     for mean in sorted(means)[:: 1 + len(means) // 25]:
-        for shares in ([0], [1], [Fraction(1, 2)], [0, 1], [1] * (n - 1) + [0]):
+        for shares in ([0], [1], [fmpq(1, 2)], [0, 1], [1] * (n - 1) + [0]):
             laws = [law_with_mean(exact, mean, shares[i % len(shares)]) for i in range(n)]
             chances = law_of_counts(laws).items()
             worst = max(worst, sum(p for counts, p in chances if mean < lowers[counts]))
-    return worst
+    return Fraction(str(worst))
 
 
 @pytest.mark.parametrize("values", [(0, 0.25, 1), (0, 0.875, 1), (0.25, 0.5, 0.75)])

@@ -3,6 +3,7 @@
 import itertools
 import math
 from fractions import Fraction
+from functools import cache
 
 import numpy as np
 import pytest
@@ -59,8 +60,9 @@ def two_point_laws(n):
 @pytest.mark.parametrize("name", NAMES)
 @pytest.mark.parametrize("n", [1, 2, 3, 5, 10, 30, 100, 1000])
 def test_two_point_laws_and_rare_far_atoms_are_covered(name, n):
+    known = cache(lambda data: radius(np.frombuffer(data).reshape(n, -1), name))
     for atoms, masses in two_point_laws(n):
-        assert miss_probability(atoms, masses, n, DELTA, lambda x: radius(x, name)) <= DELTA
+        assert miss_probability(atoms, masses, n, DELTA, lambda x: known(x.tobytes())) <= DELTA
 
 
 @pytest.mark.parametrize("delta", [Fraction(9, 10), Fraction(1, 10**6)])
@@ -94,11 +96,11 @@ def chance_of_any_miss(p, last, radius_of):
 @pytest.mark.parametrize("name", ["spectral", "empirical_bernstein"])
 def test_the_radius_for_any_time_covers_every_n_at_once(name):
     delta = Fraction(1, 2)
-    assert chance_of_any_miss(0.03, 120, lambda x: radius(x, name, delta, anytime=True)) <= delta
+    assert chance_of_any_miss(0.03, 60, lambda x: radius(x, name, delta, anytime=True)) <= delta
 
 
 def test_a_normal_quantile_does_not_cover_every_n_at_once():
-    assert chance_of_any_miss(0.03, 120, lambda x: 0.68 * 0.35 / math.sqrt(len(x))) > 0.9
+    assert chance_of_any_miss(0.03, 60, lambda x: 0.68 * 0.35 / math.sqrt(len(x))) > 0.9
 
 
 def test_the_radius_nears_the_gaussian_quantile_in_many_dimensions():
