@@ -13,7 +13,7 @@ import boundkit as bk
 import estimators
 from boundkit.io import read_column, read_table
 
-from .harness import Case, Command
+from .harness import Case, Command, Finding
 
 DELTA = 1e-4
 
@@ -115,17 +115,36 @@ def theorem_cases(scale: int) -> Iterator[Case]:
     yield Case("`boundkit show`", Command("show"))
 
 
-def file_cases(folder: Path, x: np.ndarray) -> Iterator[Case]:
+def file_cases(folder: Path, x: np.ndarray) -> Iterator[Case | Finding]:
     column, matrix, small = folder / "column.csv", folder / "matrix.csv", folder / "small.csv"
+    table, n = folder / "table.csv", f"{len(x):.0e}"
     column.write_text("x\n" + "\n".join(map(repr, x.tolist())))
+    rows = (f"q{i},{y:.4f},{y > 0}" for i, y in enumerate(x.tolist()))
+    table.write_text("item,x,right\n" + "\n".join(rows))
     yield Case(
-        f"reading a column of {len(x):.0e}",
+        f"reading a column of {n}",
         lambda: read_column(column),
         "`numpy.loadtxt`",
         lambda: np.loadtxt(column, skiprows=1),
+        speedup=2,
+    )
+    yield Case(
+        f"reading {n} numbers of 4 decimals from one of 3 columns",
+        lambda: read_column(table, column="x"),
+        "`numpy.loadtxt`",
+        lambda: np.loadtxt(table, skiprows=1, delimiter=",", usecols=1),
     )
     estimate = ("--delta", DELTA, "--sd", 4)
-    yield Case(f"`boundkit estimate`, {len(x):.0e} rows", Command("estimate", column, *estimate))
+    bounded = ("--delta", DELTA, "--column", "right", "--support", "0,1")
+    for name, run in {
+        f"`boundkit estimate`, {n} rows": Command("estimate", column, *estimate),
+        f"`boundkit estimate --support`, {n} rows of 3 columns": Command(
+            "estimate", table, *bounded
+        ),
+    }.items():
+        yield Case(name, run, seconds=2)
+        peak = run.peak_bytes() / 1e6
+        yield Finding(f"{name}: resident memory", f"{peak:.0f} MB", "500 MB", peak <= 500)
     if len(x) > 10**6:
         return
     np.savetxt(matrix, x.reshape(1000, -1), delimiter=",")

@@ -1,11 +1,11 @@
 from .bounded.planning import plan_mean as plan_mean
 from .bounded.running import RunningMean as RunningMean
-from .location.vector_means import geometric_median_of_means as geometric_median_of_means
 from .location.global_mle import global_mle as global_mle
 from .location.local_mle import local_mle as local_mle
 from .location.locate import locate as locate
 from .location.locate import location_radius as location_radius
 from .location.vector_means import filtered_mean as filtered_mean
+from .location.vector_means import geometric_median_of_means as geometric_median_of_means
 from .mean.catoni import catoni as catoni
 from .mean.estimate import estimate_mean as estimate_mean
 from .mean.lee_valiant import lee_valiant as lee_valiant

@@ -1,6 +1,8 @@
-import mpmath
+import math
+
 import numpy as np
 import pytest
+from flint import arb
 from scipy import stats
 
 import boundkit as bk
