@@ -44,7 +44,7 @@ class Family:
     def __init__(
         self, build: Callable[..., Any], /, *, draws: int = 60, steps: int = 40, **parameters: Any
     ) -> None:
-        self.build = build
+        self.build, self._made = build, dict[tuple[Any, ...], Instance]()
         self.parameters = {
             k: [x] if isinstance(x, str | Real) else x for k, x in parameters.items()
         }
@@ -61,7 +61,9 @@ class Family:
         arguments = {name: point[name] for name in self.parameters}
         for name, knob in self.knobs.items():
             arguments[name] = knob.at(point[name], _DIGITS)
-        return Instance(self, point, arguments)
+        # Searches that start from the same instance try many of the same neighbours.
+        key = tuple(x if name in self.knobs else id(x) for name, x in arguments.items())
+        return self._made.setdefault(key, Instance(self, point, arguments))
 
     @cached_property
     def drawn(self) -> list[Instance]:

@@ -5,17 +5,7 @@ from typing import Any
 
 from boundkit.theorems.norm.glp23 import EQUATION_1, THEOREM_1_3, THEOREM_5_1, THEOREM_5_1_TAIL
 
-from .. import (
-    Family,
-    claim,
-    constant,
-    counterexample,
-    erratum,
-    inequality,
-    repair,
-    search,
-    step,
-)
+from .. import Family, claim, constant, counterexample, erratum, inequality, repair, search, step
 from ..claims import Findings
 from .vectors import PRODUCTS, SPECTRA
 

@@ -10,17 +10,7 @@ from flint import arb
 import boundkit as bk
 from boundkit.theorems.location.score import RATIO_VARIANCE, VARIANCE_SHIFT
 
-from .. import (
-    Family,
-    claim,
-    constant,
-    counterexample,
-    erratum,
-    inequality,
-    repair,
-    search,
-    step,
-)
+from .. import Family, claim, constant, counterexample, erratum, inequality, repair, search, step
 from ..claims import Findings
 from .scores import BOTH, LINE, PLANE
 from .witnesses import Hidden, SmoothedAtoms

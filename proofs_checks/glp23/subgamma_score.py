@@ -40,10 +40,9 @@ def moments() -> Findings:
 
 @step("Lemma B.7")
 def the_scale() -> Findings:
-    """The last step holds for every real k ≥ 2, with equality at k = 2."""
-    yield constant(
-        f"2*{_ALPHA}^(k - 2) <= k^(k/2)*c^(k - 2)", ["k >= 2", "c > 0"], minimize="c", printed="1.6"
-    )
+    """The last step holds for every real k ≥ 2, with equality at k = 2. Here is its logarithm."""
+    formula = f"log(2) + (k - 2)*log({_ALPHA}/c) <= k/2*log(k)"
+    yield constant(formula, ["k >= 2", "c > 0"], minimize="c", printed="1.6")
 
 
 @step("Lemma B.7")
@@ -164,14 +163,12 @@ def shifted_moments() -> Findings:
 
 @step("Lemma B.11")
 def the_fifteen() -> Findings:
-    """The constants 2.5, 3 and 15 of the last three lines are right."""
-    yield constant(
-        "max(2*sqrt(k) + 2, 9.5)^(k - 2) <= k^(k/2)*m^(k - 2)",
-        ["k >= 3", "m > 0"],
-        integer=["k"],
-        minimize="m",
-        printed="2.5",
-    )
+    """The constants 2.5, 3 and 15 of the last three lines are right.
+
+    The first is shown after a root of the order k − 2.
+    """
+    formula = "max(2*sqrt(k) + 2, 9.5) <= k^(k/(2*k - 4))*m"
+    yield constant(formula, ["k >= 3"], integer=["k"], minimize="m", printed="2.5")
     yield inequality("2*2.5^(k - 2) + 4/5*1.6^(k - 2) <= 3*2.5^(k - 2)", ["k >= 3"])
     yield constant("3*2.5^(k - 2) <= c^(k - 2)", ["k >= 3", "c > 0"], minimize="c", printed="15")
 

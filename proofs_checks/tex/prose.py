@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
@@ -21,14 +22,20 @@ _UNIVERSAL = re.compile(r"\b(for (all|any|every|each)|whenever)( \w+){0,2} *$")
 _CHANCE = re.compile(r"probability|w\.\s*(h\.\s*)?p\b|whp|almost sure|a\.s\.|\bevent\b|contradict")
 _UNSURE = re.compile(
     r"\b(would|were|impossible|false|fails?|not|cannot|either|or|unless|only (if|for|when|on)|iff"
-    r"|equivalent\w*|exists?|some|large|small|enough|sufficiently|eventually|asymptotically)\b"
+    r"|equivalent\w*|exists?|some|large|small|enough|sufficiently|eventually|asymptotically"
+    r"|otherwise|else|regime|as in)\b|[<>=]"
 )
 _HYPOTHESIS = re.compile(
     r"\b(suppos|assum|if\b|when|provid|such that|so that|condition|requir|need|suffic|want|let\b"
-    r"|satisfy|(that|which) satisf|choos|pick|defin|case|consider|solv|ensur|as long|subject to)\w*"
+    r"|satisfy|(that|which) satisf|choos|pick|defin|case|consider|solv|ensur|as long|subject to"
+    r"|goal|aim|under\b)\w*"
 )
 _CONCLUSION = re.compile(
     r".*\b(then|we (have|get|obtain)|to get|holds|follows|gives|yields|implies)"
+)
+_TAIL = re.compile(r"\W*((holds|is true|is valid)\W*)?(then\b|(on|for|in|if|when\w*|as) [^$]*$)")
+BORROWING = re.compile(
+    r"\b(under|setting of|as in|(assumption|condition|hypothes[ie])s? of).{,30}ref"
 )
 _NARROWING = re.compile(
     r"\b(large|small|enough|even|odd|prime|multiple|power|divi\w+|some|exists?|close|suitabl\w+)\b"
@@ -60,6 +67,7 @@ class Sentence:
     r"""Its tokens hold each of its displays between \[ and \]."""
 
     tokens: list[Token] = field(default_factory=list)
+    is_standing: bool = False  # It is in an environment that states an assumption.
     following: "Sentence | None" = None
     marked: list[int] = field(default_factory=list)  # the displays that are said to be no claims
 
@@ -67,12 +75,13 @@ class Sentence:
     def _parts(self) -> tuple[list[str], list[list[Token]]]:
         """Its formulas, and the words before, between and after them."""
         words, formulas = [""], []
-        for is_math, run in tex.runs(self.tokens):
-            if is_math:
-                formulas.append(run)
-                words.append("")
-            else:
-                words[-1] = tex.spelled(run).lower().replace("~", " ")
+        with suppress(InputError):  # A picture's code may leave a $ open.
+            for is_math, run in tex.runs(self.tokens):
+                if is_math:
+                    formulas.append(run)
+                    words.append("")
+                else:
+                    words[-1] = tex.spelled(run).lower().replace("~", " ")
         return words, formulas
 
     @cached_property
@@ -88,7 +97,7 @@ class Sentence:
             _CHANCE.search(f"{self.words} {previous.words if previous else ''}")
             or _UNSURE.search(self.words)
             or _HYPOTHESIS.search(_CONCLUSION.sub("", lead))
-            or re.match(r"\W*(holds\W*)?\bthen\b", tail)
+            or _TAIL.match(tail)
         )
         return found[0].strip(" ,") if found else ""
 

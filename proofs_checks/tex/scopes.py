@@ -23,7 +23,7 @@ _DISPLAY = re.compile(
 _ENDS = {r"\[": r"\]", "$$": "$$"}
 _HEADING = re.compile(r"\\(chapter|(sub)*section)")
 _THEOREM = re.compile("theo|thm|lem|prop|cor|claim|fact", re.I)
-_NO_THEOREM = re.compile("^def|assum|hyp|cond|problem", re.I)
+_ASSUMPTION = re.compile("ass|hyp|cond", re.I)
 _COMMENT = re.compile(
     r"%+\s*boundkit\s*:\s*(?:(assume|forget)\b:?(.*\$.*)|(skip\b[^$]*|(?:assume|claim)\s*))", re.I
 )
@@ -94,7 +94,9 @@ class Walk:
         elif token.startswith(UNREAD):  # TeX's own files are read in the preamble.
             status = Status.SKIPPED if self.in_preamble else Status.ERROR
             self._report(token, status, token.removeprefix(UNREAD))
-        elif (token in _ENDS and not self.is_inline) or _DISPLAY.fullmatch(token):
+        elif token == "$$" and self.is_inline:  # as in $x$$y$
+            self._say([token.but("$")] * 2)
+        elif token in _ENDS or _DISPLAY.fullmatch(token):
             self._display(token)
         elif token == r"\documentclass":
             self.in_preamble |= token.file == self.main
@@ -106,19 +108,19 @@ class Walk:
             self._change(labels=(*scope.labels, *[label] * bool(_THEOREM.search(scope.title))))
         elif _HEADING.fullmatch(token):
             self._heading(token)
-        elif token.startswith(r"\begin{") and (not self.is_inline or "document" in token):
+        elif token.startswith(r"\begin{") and not re.search("matrix|cases|array|aligned", token):
             self._begin(token[7:-1])
         elif any(token == each.end for each in self.scopes):
             while (scope := self.scopes.pop()).end != token:
                 pass
-            self.sentences.append(Sentence())
-            if _THEOREM.search(scope.title):
+            self._break()
+            if _ASSUMPTION.match(scope.title):
+                self._change(said=scope.said)
+            elif _THEOREM.search(scope.title):
                 self.theorems |= dict.fromkeys(["", *(x for _, x in scope.labels[-1:])], scope)
         else:
             self._say([token])
-            self.is_inline = {"$": not self.is_inline, r"\(": True, r"\)": False}.get(
-                token, self.is_inline
-            )
+            self.is_inline ^= token in ("$", r"\(", r"\)")
 
     def _change(self, **changes: object) -> None:
         self.scopes[-1] = self.scopes[-1]._replace(**changes)  # type: ignore[arg-type]
@@ -133,6 +135,10 @@ class Walk:
         verdict = Finding(status, evidence=reason)
         self.displays.append(Display(at, self.scopes[-1], Sentence(), verdict=verdict))
 
+    def _break(self) -> None:
+        self.sentences.append(Sentence())
+        self.is_inline = False
+
     def _say(self, tokens: list[Token]) -> None:
         """Add to the sentence, or begin the next."""
         first, last = tokens[0], self.sentences[-1]
@@ -141,17 +147,18 @@ class Walk:
             last.following = last = Sentence()
             self.sentences.append(last)
         if not last.tokens:
+            last.is_standing = bool(_ASSUMPTION.match(self.scopes[-1].title))
             self._change(said=(*self.scopes[-1].said, last))
         last.tokens += tokens
 
     def _begin(self, name: str) -> None:
         title = self.titles.get(name, name.title())
         self.scopes.append(self.scopes[-1]._replace(end=rf"\end{{{name}}}", title=title))
-        self.sentences.append(Sentence())
+        self._break()
         if name == "document":
-            self.in_preamble = self.is_inline = False
+            self.in_preamble = False
             self._change(said=())
-        elif _NO_THEOREM.search(title):
+        elif _ASSUMPTION.match(title) or title.startswith(("Def", "Problem")):
             self._change(doubt=f"it stands in the environment {name}")
         elif re.search("proof|^pf$", name, re.I):
             self._inherit(self._text("["))
@@ -159,21 +166,23 @@ class Walk:
     def _heading(self, command: Token) -> None:
         self.section += 1
         self.theorems.pop("", None)
-        self.sentences.append(Sentence())
+        self._break()
         if self.scopes[-1].end == r"\section":
             self.scopes.pop()
         if "sub" not in command:
             said, earlier = self.scopes[-1].said, self.scopes[-1].earlier
-            standing = tuple(each for each in said if STANDING.search(each.words))
+            standing = tuple(x for x in said if x.is_standing or STANDING.search(x.words))
             self._change(said=standing, earlier=(*earlier, *said))
         self._text("[")
-        if re.match(r"proof of (the)?\s*(theo|lem|prop|cor|\\)", title := self._text(), re.I):
+        if re.match("proofs? of", title := self._text(), re.I):
             self.scopes.append(self.scopes[-1]._replace(end=r"\section"))
             self._inherit(title)
 
     def _inherit(self, title: str) -> None:
         """A proof is under the hypotheses of the theorem that it names, or else of the last."""
-        named = re.findall(r"ref\{([^{}]+)\}", title)[:1] or [title] * bool(re.search(r"\d", title))
+        named = re.findall(r"ref\{([^{}]+)\}", title)[:1] or [title] * bool(
+            re.search(r"\d|\bof ", title)
+        )
         theorem, scope = self.theorems.get("".join(named)), self.scopes[-1]
         self.theorems.pop("", None)
         if theorem is None:
@@ -189,7 +198,7 @@ class Walk:
     def _display(self, start: Token) -> None:
         end, tokens = _ENDS.get(start) or start.replace("begin", "end", 1), list[Token]()
         self.scopes.append(self.scopes[-1])
-        token = start
+        token, self.is_inline = start, False
         while self.stream and (token := self.stream.popleft()) != end:
             self._obey(token) if DIRECTIVE.match(token) else tokens.append(token)
         if token != end or token is start:

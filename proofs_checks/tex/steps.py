@@ -10,7 +10,7 @@ from boundkit.errors import InputError
 from boundkit.symbolic import Chain, Statement, defined_name, parse_statement, tex
 from boundkit.symbolic.tex import Clause
 
-from .prose import Remark, letters_of
+from .prose import BORROWING, Remark, letters_of
 from .scopes import Display
 
 
@@ -165,6 +165,8 @@ class Step:
         """Why the display may be no claim about all values."""
         _, scope, sentence, tokens, _, is_claim = self.display
         words = sentence.doubt(tokens, scope.said[-2] if scope.said[1:] else None)
+        borrowed = filter(None, (BORROWING.search(each.words) for each in scope.said))
+        words = words or next((found[1] for found in borrowed), "")
         return "" if is_claim else scope.doubt or (words and f'the text beside it says "{words}"')
 
 
