@@ -243,8 +243,24 @@ def test_a_users_text_stays_text_in_latex(report, tmp_path):
     )
     if not shutil.which("pdflatex"):
         pytest.skip("pdflatex is not installed")
-    command = ["pdflatex", "-halt-on-error", "report.tex"]
+    command = ["pdflatex", "-halt-on-error", "-draftmode", "report.tex"]
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, timeout=120)
+
+
+def test_each_erratum_links_to_the_row_with_its_witness(file, tmp_path):
+    erratum = 'expect = "refuted"\n'
+    other = '[[claim]]\nitem = "Lemma 3"\nformula = "y > 7"\nwhere = "5 <= y <= 5"\n'
+    ledger = proofs_checks.audit(file(FALSE + erratum + TRUE + other + erratum))
+    forms = {"html": ('href="#@"', 'id="@"'), "tex": (r"\hyperlink{@}", r"\hypertarget{@}")}
+    for suffix, (link, target) in {**forms, "md": forms["html"]}.items():
+        ledger.write(path := tmp_path / f"report.{suffix}")
+        lines = path.read_text("utf-8").splitlines()
+        for name, item, witness in [("row1", "Lemma 2", "At x"), ("row2", "Lemma 3", "At y")]:
+            [start] = [line for line in lines if link.replace("@", name) in line]
+            [end] = [line for line in lines if target.replace("@", name) in line]
+            assert item in start
+            assert item in end
+            assert witness in end
 
 
 def test_lines_inside_a_listed_condition_stay_apart(cli, tmp_path):

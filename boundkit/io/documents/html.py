@@ -31,7 +31,7 @@ th { border-bottom: 2px solid #8888; }
 td { border-bottom: 1px solid #8884; }
 td div + div { margin-top: .3rem; }
 div:has(> math) { overflow: auto hidden; padding: .25rem 0; }
-math { font-size: 1.12em; margin: 0 .25em; }
+math { font-size: 1.12em; margin-left: .25em; }
 tr:has(:target) { background: #fd04; }
 :target { scroll-margin-top: 2rem; }
 small { opacity: .72; font-size: .88em; }
@@ -104,9 +104,10 @@ def _mathml(math: Math) -> str:
     from latex2mathml.converter import convert
 
     try:
-        markup = str(convert(math.latex))
+        # A browser breaks no line inside a formula, so each of a list of conditions is one.
+        markup = ", ".join(map(convert, math.latex.split(r",\; ")))
     except Exception:  # The converter's errors share no base class. TeX that it lacks stays text.
         return f"<code>{escape(math.text)}</code>"
     # Bars that were typed without \left would otherwise grow to the height of the whole line.
     markup = re.sub(r"<mo>(&#x0*(?:2016|7C);)", r'<mo stretchy="false">\1', markup)
-    return re.sub(r"^<math[^>]*>", '<math displaystyle="true">', markup)
+    return re.sub(r"<math[^>]*>", '<math displaystyle="true">', markup)

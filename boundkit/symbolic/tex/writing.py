@@ -58,8 +58,17 @@ def formula(node: Any, level: int = _SUM, *, last: bool = True) -> str:
         dot = is_call or re.match(r"\{*[\d.]|\\frac", right) or re.search(r"\bd$", left)
         return left + (r" \cdot " if dot else r" \, ") + right
     if op == "^":
-        return f"{{{formula(args[0], _ATOM)}}}^{{{formula(args[1])}}}"
+        return f"{{{formula(args[0], _ATOM)}}}^{{{_exponent(args[1])}}}"
     return _operator(node) if op in _LEVELS and op != "/" else _closed(node)
+
+
+def _exponent(node: Any) -> str:
+    """A stacked fraction would be too small to read there."""
+    if node.op == "neg" and node.args[0].op == "/":
+        return "-" + _exponent(node.args[0])
+    if node.op != "/" or any(part.op in _OPEN_ENDED for part in node.walk()):
+        return formula(node)
+    return f"{formula(node.args[0], _PRODUCT)}/{formula(node.args[1], _POWER)}"
 
 
 def _operator(node: Any) -> str:

@@ -8,7 +8,17 @@ import pytest
 
 import boundkit as bk
 from boundkit.io.documents import html, latex, markdown, text
-from boundkit.io.documents.blocks import Aside, Lines, Math, Tabular, Title, Verbatim
+from boundkit.io.documents.blocks import (
+    Anchor,
+    Aside,
+    Code,
+    Lines,
+    Link,
+    Math,
+    Tabular,
+    Title,
+    Verbatim,
+)
 
 
 def blocks_with(typed):
@@ -28,6 +38,7 @@ def test_text_stays_text_in_every_block(render, typed, shown):
     page = render(blocks_with(typed))
     assert typed not in page
     assert page.count(shown) == 9
+    assert render([Lines([[Code(typed), Link(typed, 1), Anchor(typed, 1)]])]).count(shown) == 3
 
 
 def test_markdown_escapes_prose_and_fences_verbatim_text():
@@ -63,7 +74,7 @@ def test_a_result_is_written_as_a_report(tmp_path):
 def test_every_block_compiles_in_latex(tmp_path):
     blocks = [*blocks_with(r"  \end{verbatim} δ % [x]"), Tabular([(1, Lines([[Math("x", "x")]]))])]
     bk.io.write_report(blocks, tmp_path / "all.tex")
-    command = ["pdflatex", "-halt-on-error", "-no-shell-escape", "all.tex"]
+    command = ["pdflatex", "-halt-on-error", "-no-shell-escape", "-draftmode", "all.tex"]
     assert subprocess.run(command, cwd=tmp_path, capture_output=True).returncode == 0
 
 
