@@ -49,7 +49,7 @@ _TRANSCRIBED = (
 CONSTANTS_NOTE = (
     "The best value is where the formula shown stops being true, rounded to the nearest. It speaks "
     "of that step alone. A † marks a value that is supplied here, where the paper hides a "
-    'constant, says "sufficiently small" or needs a repair.'
+    "constant, says “sufficiently small” or needs a repair."
 )
 _LINKED = "Each item leads to its row, which has the witness."
 _COLUMNS = ("item", "status", "claim and evidence"), (0.18, 0.1, 0.72)
@@ -236,6 +236,6 @@ def constants(rows: Sequence[Row], *, stable: bool = False) -> Tabular:
         for step, met in zip_longest(steps, searches):
             formulas = Lines([_formula(pair[0]) for pair in (step, met) if pair])
             figures = (_best(step[1]) if step else "", _worst(met[1]) if met else "")
-            lines.append((item, formulas, stated, *figures)[:shown])
+            lines.append((item, formulas, Code(stated), *figures)[:shown])
     header = ("item", "formula", "printed", "best", "worst met")
     return Tabular(lines, header[:shown], (0.2, 0.46, 0.14, 0.1, 0.1)[:shown])
