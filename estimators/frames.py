@@ -21,13 +21,13 @@ def plain(x: Any, name: str) -> Any:
         return x
     if (array := x.to_numpy()).dtype != object:
         return array
-    if not is_frame(x):  # Each entry may be a vector, as embeddings are stored.
-        entries = x.to_numpy(na_value=np.nan).tolist()
-        with suppress(ValueError):
-            return np.array(entries)
-        return entries
-    columns = ((y.to_numpy(na_value=np.nan), quoted(label)) for label, y in x.items())
-    return np.column_stack([real_array(y, f"the column {label} of {name}") for y, label in columns])
+    array = np.where(x.isna(), np.nan, array)
+    if is_frame(x):
+        names = (f"the column {quoted(label)} of {name}" for label in x.columns)
+        return np.column_stack(list(map(real_array, array.T, names)))
+    with suppress(ValueError):  # Each entry may be a vector, as embeddings are stored.
+        return np.array(array.tolist())
+    return array
 
 
 def as_result(estimates: Any, x: Any) -> Any:

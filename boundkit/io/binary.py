@@ -6,7 +6,7 @@ import os
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import dropwhile, pairwise
+from itertools import dropwhile, islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -19,8 +19,6 @@ from .layout import is_among
 from .numerals import is_number, is_quantity
 from .opening import MAX_MB, Request, read_bytes
 from .parts import Batch, Portion
-
-_BATCH_ROWS = 2**16
 
 
 @contextmanager
@@ -70,7 +68,7 @@ def read_array(asked: Request) -> Array:
         raise InputError(f"{asked.name} has shape {stored.shape}; a vector or a matrix is needed")
     values = np.asarray(stored) if stored.dtype.kind in "iuf" else real_array(stored, asked.name)
     values = values.reshape(math.prod(stored.shape[:1]), -1)
-    if not len(values := values[max(asked.span.start - 1, 0) : asked.span.stop - 1]):
+    if not len(values := values[asked.rows]):
         raise InputError(f"{asked.name} has no rows within --rows")
     return values
 
@@ -107,56 +105,63 @@ def sheet_grid(asked: Request) -> Grid:
     return grid
 
 
-def parquet_table(asked: Request) -> Any:
-    """The rows of a Parquet file that are within --rows."""
+def parquet_file(asked: Request) -> Any:
+    """A Parquet file that has rows within --rows. They are unpacked on demand."""
     import pyarrow.parquet
 
-    file = io.BytesIO(read_bytes(asked.source))
     with _refusing_damage(asked):
-        table = pyarrow.parquet.ParquetFile(file).read()
-    if not len(table := table[max(asked.span.start - 1, 0) : asked.span.stop - 1]):
+        file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(read_bytes(asked.source)))
+    if not range(file.metadata.num_rows)[asked.rows]:
         raise InputError(f"{asked.name} has no rows, or none within --rows")
-    return table
+    return file
 
 
-def listed_vectors(table: Any, asked: Request) -> Array | None:
+def listed_vectors(file: Any, asked: Request) -> Array | None:
     """The column whose cells are lists, as embeddings are stored; None if none was meant."""
     import pyarrow.compute
 
-    names = [each.name for each in table.schema if "list<" in str(each.type)]
+    names = [each.name for each in file.schema_arrow if "list<" in str(each.type)]
     if not (names := [x for x in names if not asked.columns or is_among(x, asked.columns)]):
         return None
     if len(names) > 1 or len(asked.columns) > 1:
         raise InputError(
             f"{asked.name}: pick one column of lists with --column: {', '.join(names)}"
         )
-    lengths = pyarrow.compute.list_value_length(table[names[0]]).fill_null(0).to_numpy()
+    with _refusing_damage(asked):
+        lists = file.read(names)[0][asked.rows]
+    lengths = pyarrow.compute.list_value_length(lists).fill_null(0).to_numpy()
     if (odd := (lengths != lengths[0]) | (lengths == 0)).any():
-        row = max(asked.span.start, 1) + odd.argmax()
+        row = asked.rows.start + 1 + odd.argmax()
         raise InputError(
             f"{asked.name}, row {row}: its list is empty, or unlike the first in length"
         )
-    return np.asarray(pyarrow.compute.list_flatten(table[names[0]])).reshape(len(table), -1)
+    return np.asarray(pyarrow.compute.list_flatten(lists)).reshape(len(lists), -1)
 
 
-def parquet_grid(asked: Request, table: Any) -> Grid:
+def parquet_grid(asked: Request, file: Any) -> Grid:
     """A Parquet table, whose rows count as lines from 1. pandas' index gives their labels."""
-    first = max(asked.span.start, 1)
     with _refusing_damage(asked):
-        stored = (table.schema.pandas_metadata or {}).get("index_columns", [])
-    index = [name for name in stored if name in table.column_names]
-    names = [name for name in table.column_names if name not in index]
-    table = table.select(index + names)
+        schema = file.schema_arrow
+        stored = (schema.pandas_metadata or {}).get("index_columns", [])
+    index = [name for name in stored if name in schema.names]
+    names = [name for name in schema.names if name not in index]
 
-    def rows(part: Any, start: int) -> Iterator[Record]:
-        values = zip(*(column.to_pylist() for column in part.columns), strict=True)
-        yield from (Record(line, list(map(_cell, row))) for line, row in enumerate(values, start))
+    def rows(batch: Any, start: int) -> Iterator[Record]:
+        for top in range(0, len(batch), SAMPLE_ROWS):
+            columns = (column.to_pylist() for column in batch[top : top + SAMPLE_ROWS].columns)
+            for line, row in enumerate(zip(*columns, strict=True), start + top + 1):
+                yield Record(line, list(map(_cell, row)))
 
     def parts() -> Iterator[Portion]:
-        start = first
-        for batch in filter(len, table.to_batches(_BATCH_ROWS)):
-            yield Batch(rows(batch, start), batch)
-            start += len(batch)
+        start = 0
+        with _refusing_damage(asked):
+            for whole in file.iter_batches():
+                skipped = max(asked.rows.start - start, 0)
+                batch = whole.select(index + names)[skipped : max(asked.rows.stop - start, 0)]
+                if len(batch):
+                    yield Batch(rows(batch, start + skipped), batch)
+                start += len(whole)
 
     header = ["", *index[1:], *names] if index else names
-    return Grid(asked.name, [header], len(header), list(rows(table[:SAMPLE_ROWS], first)), parts)
+    sample = islice((row for part in parts() for row in part.rows), SAMPLE_ROWS)
+    return Grid(asked.name, [header], len(header), list(sample), parts)

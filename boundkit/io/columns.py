@@ -11,7 +11,7 @@ from .grids import Grid
 from .parts import Portion
 
 
-class Numbers:
+class ChosenColumns:
     """The `values`, and the decimal `mark`, which is None if no cell depends on it."""
 
     def __init__(self, grid: Grid, chosen: list[int], decimal: str | None) -> None:

@@ -28,7 +28,8 @@ _SUFFIXES = (
 class Request:
     """A file, and what the user said of it: the keywords of `read_table`, checked.
 
-    `span` has the lines that --rows allows, and starts at 0 if no first line is given.
+    `span` has the lines that --rows allows, and starts at 0 if no first line is given. `rows` is
+    the same as a slice of an array.
     """
 
     def __init__(
@@ -49,6 +50,7 @@ class Request:
             )
         self.has_end = bool(match[2])
         self.span = range(int(match[1] or 0), int(match[2]) + 1 if match[2] else sys.maxsize)
+        self.rows = slice(max(self.span.start - 1, 0), self.span.stop - 1)
         if decimal not in (None, ".", ","):
             raise InputError(f"--decimal must be '.' or ',', not {quoted(decimal)}")
         if sheet is not None and self.suffix not in (".xlsx", ".npz"):

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..numerics.floats import Array
-from .columns import Numbers
+from .columns import ChosenColumns
 from .numerals import parse
 
 _FOOT = 4  # a total may be followed by a mean, a count and the like
@@ -22,7 +22,7 @@ _SUMMARY_WORDS = {"total", "grand total", "subtotal", "sum", "mean", "average", 
 _SUMMARY_WORDS |= {"std", "std dev", "stdev", "standard deviation"}
 
 
-def refuse(numbers: Numbers) -> None:
+def refuse(numbers: ChosenColumns) -> None:
     """Refuse a table that has such a row."""
     grid, chosen, values, line = numbers.grid, numbers.chosen, numbers.values, numbers.line
     first = next(j for j in range(grid.width) if j in chosen or any(grid.head(j)))

@@ -11,7 +11,7 @@ import numpy as np
 from ..errors import InputError, quoted
 from ..numerics.floats import Array
 from . import binary, numerals, summaries
-from .columns import Numbers
+from .columns import ChosenColumns
 from .grids import Grid, text_grid
 from .layout import is_among
 from .opening import COLUMN_NUMBERS, File, Request
@@ -101,14 +101,14 @@ def _read(
     if asked.suffix in (".npy", ".npz"):
         return _array_table(binary.read_array(asked), asked.columns, asked)
     if asked.suffix == ".parquet":
-        stored = binary.parquet_table(asked)
+        stored = binary.parquet_file(asked)
         if lists and (vectors := binary.listed_vectors(stored, asked)) is not None:
             return _array_table(vectors, [], asked)
         grid = binary.parquet_grid(asked, stored)
     else:
         grid = binary.sheet_grid(asked) if asked.suffix == ".xlsx" else text_grid(asked)
     chosen = [j for name in asked.columns for j in _find(grid, name)] or unnamed(grid, asked)
-    numbers = Numbers(grid, chosen, asked.decimal)
+    numbers = ChosenColumns(grid, chosen, asked.decimal)
     if not (asked.has_end or (asked.matrix and len(chosen) > 1)):
         summaries.refuse(numbers)
     header = tuple(map(grid.title, chosen)) if grid.headers else None
@@ -122,7 +122,7 @@ def _array_table(values: Array, columns: list[str], asked: Request) -> Table:
 
     def place(i: int, j: int | None) -> str:
         column = "" if j is None else f", column {(chosen[j] if chosen else j) + 1}"
-        return f"{asked.name}, row {max(asked.span.start, 1) + i}{column}"
+        return f"{asked.name}, row {asked.rows.start + 1 + i}{column}"
 
     name = titles[chosen[0]] if chosen else "1"
     return Table(values[:, chosen] if chosen else values, name=name, place=place)

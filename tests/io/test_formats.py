@@ -182,3 +182,12 @@ def test_parquets_integers_stay_exact_and_its_floats_binary(tmp_path):
     assert io.read_table(path).values.tolist() == frame.to_numpy(float).tolist()
     assert io.read_table(path, columns=["n", "ok"]).texts() == [str(2**60 + 1), "1", "5", "0"]
     assert io.read_column(path, column="x").texts() is None
+
+
+def test_parquets_rows_are_counted_across_batches(tmp_path):
+    x = np.random.default_rng(0).random(70_000)
+    x[-5] = np.nan
+    pd.DataFrame({"x": x}).to_parquet(path := tmp_path / "t.parquet")
+    assert io.read_column(path, rows="65000:66000").values.tolist() == x[64_999:66_000].tolist()
+    with pytest.raises(InputError, match="line 69996,"):
+        io.read_column(path, rows="65000:")
