@@ -19,7 +19,7 @@ from ..symbolic.functions import FUNCTIONS
 from .algebra.functions import apply, psi
 from .algebra.operators import OPERATORS, Operator, bind
 from .algebra.terms import PI, Term, number, product, total, variable
-from .budget import BASE_BITS, StuckError, tick
+from .budget import BASE_BITS, OutOfTimeError, StuckError, budget, tick
 from .goals import RELATIONS, Box, Condition, Span, Step
 from .rules.premises import RULES, require_constant
 
@@ -29,6 +29,8 @@ MAX_DIGITS = 200_000
 MAX_TERM_DEPTH, MAX_TERM_SIZE = 250, 100_000
 MAX_OPERANDS, MAX_NAMES = 10_000, 100
 MAX_SMALL = 40  # an order, a shift or a length
+MIN_BITS, MAX_BITS = 53, 1 << 14
+MAX_READING = 1  # in units of work
 
 _RATIONAL = re.compile(r"-?[0-9]+(/[1-9][0-9]*)?")
 _NAME = re.compile(r"#?\w+'*")
@@ -114,20 +116,24 @@ def write(certificate: Certificate) -> dict[str, Any]:
 
 
 def read(data: object) -> tuple[Certificate, list[Step]]:
-    """A certificate and all its steps, in order. It must run inside a budget."""
+    """A certificate and all its steps, in order."""
     if not isinstance(data, dict) or data.get("format") != FORMAT:
         raise InputError(f'this is no certificate: it lacks "format": "{FORMAT}"')
     if (version := data.get("version")) != VERSION or type(version) is not int:
         raise InputError(f"the certificate has version {quoted(version)}; this reads {VERSION}")
     reader = _Tables()
     try:
-        for entry in reader.entries(data, "term"):
-            reader.terms.append(reader.term(entry))
-        for entry in reader.entries(data, "step"):
-            reader.steps.append(reader.record(Step, entry))
-        reader.place, own = "its head", ("format", "version", "terms", "steps")
-        head = {key: item for key, item in data.items() if key not in own}
-        return reader.record(Certificate, head), reader.steps
+        with budget(work=MAX_READING):
+            for entry in reader.entries(data, "term"):
+                reader.terms.append(reader.term(entry))
+            for entry in reader.entries(data, "step"):
+                reader.steps.append(reader.record(Step, entry))
+            reader.place, own = "its head", ("format", "version", "terms", "steps")
+            head = {key: item for key, item in data.items() if key not in own}
+            return reader.record(Certificate, head), reader.steps
+    except OutOfTimeError:
+        tick()  # the caller's own budget may be what ran out
+        raise TooLargeError(f"reading a certificate may take {MAX_READING} unit of work") from None
     except StuckError as error:
         why = str(error) or "it is undefined, or its numbers are too large"
         raise InputError(f"the certificate is malformed in {reader.place}: {why}") from None
@@ -157,7 +163,7 @@ class _Tables:
 
     def value(self, kind: Any, x: Any) -> Any:
         self.count += 1
-        if self.count > MAX_VALUES:
+        if self.count + (len(x) if type(x) is list else 0) > MAX_VALUES:
             raise TooLargeError(f"the certificate has more than the limit of {MAX_VALUES:,} values")
         if kind is Term or kind is Step:
             table = self.terms if kind is Term else self.steps
@@ -218,6 +224,8 @@ class _Tables:
 
     def record(self, kind: Any, x: Any) -> Any:
         found = kind(**self.fields(kind, x))
+        if kind in (Step, Certificate) and not MIN_BITS <= found.bits <= MAX_BITS:
+            raise StuckError(f"bits must be {MIN_BITS} to {MAX_BITS}")
         if kind is Condition:
             self.expect(found.signs in RELATIONS, "the signs of >, >=, != or ==", "others")
         if kind is Span:

@@ -1,4 +1,4 @@
-"""`verify`: replay each step of a certificate, and then its verdict on the statement as typed."""
+"""`verify`: replay the verdict of a certificate on the statement as typed, and each step."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -23,7 +23,6 @@ from .rules.premises import ON_ANY_BOX, RULES, Premises, require, require_consta
 from .translate import Translator
 
 MAX_WORK = 10
-MIN_BITS, MAX_STEP_BITS = 53, 1 << 14
 
 
 @dataclass(frozen=True, repr=False)
@@ -175,7 +174,6 @@ def _check_verdict(certificate: Certificate) -> Verified:
 def _checking(place: str, bits: int) -> Iterator[None]:
     """Work at a stated precision, and name the place of a failure."""
     try:
-        require(MIN_BITS <= bits <= MAX_STEP_BITS, f"bits must be {MIN_BITS} to {MAX_STEP_BITS}")
         with workprec(bits):
             yield
     except (StuckError, ArithmeticError) as error:
@@ -183,13 +181,11 @@ def _checking(place: str, bits: int) -> Iterator[None]:
         raise InputError(f"the certificate fails at {place}: {why}") from None
 
 
-def replay_steps(data: object) -> Certificate:
-    """Read a certificate, and check all its steps. Its verdict is still to be checked."""
-    certificate, steps = read(data)
+def check_steps(steps: Iterable[Step]) -> None:
+    """Each step of a certificate follows from the earlier ones."""
     for place, step in enumerate(steps):
         with _checking(f"step {place} ({step.rule})", step.bits):
             check_step(step)
-    return certificate
 
 
 def verify(certificate: object) -> Verified:
@@ -204,9 +200,11 @@ def verify(certificate: object) -> Verified:
     """
     try:
         with budget(work=MAX_WORK), workprec(BASE_BITS):
-            head = replay_steps(certificate)
-            with _checking("its verdict", head.bits):
-                return _check_verdict(head)
+            head, steps = read(certificate)
+            with _checking("its verdict", head.bits):  # first, because it costs least
+                verdict = _check_verdict(head)
+            check_steps(steps)
+            return verdict
     except OutOfTimeError:
         raise TooLargeError(
             f"the certificate needs more than the limit of {MAX_WORK} units of work"

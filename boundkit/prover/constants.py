@@ -18,13 +18,12 @@ from ..checker.problem import EmptyDomainError, Problem, pose
 from ..errors import AccuracyError, InputError, quoted
 from ..numerics.balls import as_fraction
 from ..numerics.inputs import Number, count, decimal_text
-from ..symbolic.parser import parse_statement
 from ..value import Side, Value
 from ..verdicts import Status
 from .decide import Attempt
 from .decision import Decision
 from .exclusion import rules_out
-from .prove import working
+from .prove import read_statement, working
 from .rounding import decades, simplest
 from .tactics.order import Prover
 
@@ -306,7 +305,7 @@ def best_constant(
         raise InputError("name one constant, either to minimize or to maximize")
     name, safe = (str(maximize), -1) if minimize is None else (str(minimize), 1)
     digits = count(digits, "digits", most=MAX_DIGITS)
-    statement = parse_statement(claim, where, integer)
+    statement = read_statement(claim, where, integer)
     if name not in statement.variables:
         raise InputError(f"the constant {quoted(name)} is not a variable of the statement")
     try:

@@ -10,6 +10,7 @@ from typing import Any
 
 from flint import ctx
 
+from ..checker.algebra.display import exact_text
 from ..checker.algebra.functions import substitute
 from ..checker.algebra.terms import ONE, Term, number
 from ..checker.analysis.enclosures import value
@@ -25,7 +26,7 @@ from ..precision import workprec
 from ..value import Value
 from ..verdicts import Status
 from .certifying import UncheckedError, certify
-from .decision import Decision, number_text
+from .decision import Decision
 from .domains import is_shown, prove_fact
 from .explanation import explanation
 from .refuting.citing import CitingExaminer, has_operators
@@ -199,9 +200,8 @@ class Attempt:
             name: as_fraction(x.value) if (x := point[name]).op == "num" else repr(x)
             for name in self.problem.names
         }
-        bound = {span.name.rstrip("'"): repr(point[span.name]) for span in fact.over}
-        pairs = [*witness.items(), *bound.items()]
-        place = ", ".join(f"{name} = {number_text(x)}" for name, x in pairs)
+        names = [*witness, *(span.name for span in fact.over)]
+        place = ", ".join(name.rstrip("'") + f" = {_value_text(point[name])}" for name in names)
         finding = f"{fact.node.text()} is undefined" if fact.node else _comparison(fact, point)
         finding = finding if fact.node or is_defined else "the claim is false or undefined"
         reason = f"At {place}, {finding}." if place else f"Here {finding}."
@@ -230,6 +230,16 @@ class Attempt:
         if len(target.box.ranges) == 1 and search.stalled and search.stalled.name in target.names:
             region += f"; the proof stalls for {search.stalled}"
         return region
+
+
+def _value_text(x: Term) -> str:
+    """A value of a witness. A formula that is hard to read gets its decimal too."""
+    if x.op == "num":
+        return exact_text(x.value)
+    with suppress(OutOfTimeError, AccuracyError):
+        if x.size > 4 and (ball := value(x, {})).rel_accuracy_bits() > 40:
+            return f"{x} (about {Value.from_ball(ball, digits=4)})"
+    return repr(x)
 
 
 def _comparison(fact: Fact, point: Point) -> str:

@@ -9,11 +9,11 @@ from flint import fmpq
 from ..checker.algebra.operators import operators
 from ..checker.analysis.rationals import middle
 from ..checker.budget import StuckError
-from ..checker.certificate import Certificate, write
+from ..checker.certificate import Certificate, read, write
 from ..checker.facts import Fact
 from ..checker.goals import Box, Goal, Span, Step
 from ..checker.problem import Problem
-from ..checker.replay import Cited, options, replay_steps
+from ..checker.replay import Cited, check_steps, options
 from ..checker.rules.algebra import smoothing
 from ..checker.rules.domains import continuity, endpoints, integers, is_continuous
 from ..checker.rules.premises import Rule
@@ -42,7 +42,8 @@ def is_shown(search: Search, problem: Problem, fact: Fact, depth: int) -> bool:
     """Whether a fact holds on the whole domain, by a proof that the checker has replayed."""
     steps = prove_fact(search, problem, fact, depth) or []
     with suppress(InputError):
-        certificate = replay_steps(write(Certificate("proved", "", premises=tuple(steps))))
+        certificate, table = read(write(Certificate("proved", "", premises=tuple(steps))))
+        check_steps(table)
         return any(all(map(Cited(certificate.premises).holds, x)) for x in options(problem, fact))
     return False
 

@@ -1,5 +1,6 @@
 """`prove`: decide an inequality as it was typed."""
 
+import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +13,8 @@ from ..checker.budget import OutOfTimeError, StuckError, budget
 from ..checker.problem import pose
 from ..errors import InputError
 from ..numerics.inputs import Number, positive
-from ..symbolic.parser import parse_statement
+from ..symbolic.parser import listed, parse_statement
+from ..symbolic.parser_tree import Statement
 from ..verdicts import Status
 from .decide import Attempt
 from .decision import Decision
@@ -20,6 +22,24 @@ from .thresholds import find_threshold
 
 DEFAULT_WORK = 12
 MAX_BUDGET = 10**6
+_KINDS = re.compile(r"all(?: real [\w, ]+?)?(?:(?: and)? integer ([\w, ]+?))?(?: with |$)")
+_INTEGER = re.compile(r"(?:^|,) *integer (\w+) *(?=,|$)")
+
+
+def read_statement(claim: Any, where: Any, integer: Any) -> Statement:
+    """`parse_statement`, which also takes a claim and its domain as boundkit prints them."""
+    where, integer = listed(where), listed(integer)
+    if isinstance(claim, str) and not {"$", "\\"} & set(claim):
+        claim, _, domain = re.sub(r"\s", " ", claim).partition(" for ")
+        if kinds := _KINDS.match(domain := " ".join(domain.split())):
+            domain, integer = domain[kinds.end() :], integer + listed(kinds[1])
+        where += [domain] if domain else []
+    conditions = []
+    for condition in where:
+        if isinstance(condition, str) and (names := _INTEGER.findall(condition)):
+            condition, integer = _INTEGER.sub("", condition).strip(", ") or None, integer + names
+        conditions += [] if condition is None else [condition]
+    return parse_statement(claim, conditions, integer)
 
 
 @contextmanager
@@ -63,7 +83,7 @@ def prove(
     {'k': Fraction(3, 1)}
     """
     started = time.monotonic()
-    statement = parse_statement(claim, where, integer)
+    statement = read_statement(claim, where, integer)
     try:
         with working(timeout, work):
             if eventually is None:

@@ -209,6 +209,19 @@ def test_the_recurrences_keep_every_value_also_at_zero_and_at_poles(text):
     assert compared > 40
 
 
+@pytest.mark.parametrize(
+    "text", ["x^(n + {})", "gamma(n + {})", "rgamma(n + {})", "loggamma(n + {})"]
+)
+@pytest.mark.parametrize("shifts", [(39, 40, 41, 42), (-42, -41, -40, -39), (-41, -40, 40, 41)])
+def test_a_shift_past_the_reach_of_the_recurrences_keeps_its_value(text, shifts):
+    f = T(" + ".join(text.format(shift) for shift in shifts))
+    g = reduced(f, ("n",))
+    assert g is not f
+    for point in ({"x": arb(-2), "n": arb(n)} for n in (-41, -40, 0, 41, 43, 50)):
+        assert not (expected := value(f, point)).is_finite() or value(g, point).overlaps(expected)
+        assert value(g, point).is_finite() >= expected.is_finite()
+
+
 @pytest.mark.parametrize(("m", "k"), [(5, 2), (5, 7), (5, -1), (0, 0), (0.5, 3), (-0.5, 2)])
 def test_a_binomial_coefficient_is_that_of_mpmath(m, k):
     assert float(value(T(f"binomial({m}, {k})"), {})) == pytest.approx(float(mp.binomial(m, k)))

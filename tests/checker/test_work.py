@@ -6,7 +6,7 @@ from boundkit import InputError, verify
 from boundkit.checker.algebra.polynomials import cancel, factor
 from boundkit.checker.algebra.terms import ONE, ZERO, total
 from boundkit.checker.analysis.enclosures import value
-from boundkit.checker.budget import OutOfTimeError, budget
+from boundkit.checker.budget import TICKS, OutOfTimeError, budget, clock
 from boundkit.checker.certificate import Certificate, write
 from boundkit.checker.goals import POSITIVE, Condition, Goal, Step
 from boundkit.checker.replay import Cited
@@ -56,3 +56,31 @@ def test_an_odd_name_in_a_witness_gets_one_line(name):
     with pytest.raises(InputError) as error:
         verify(write(Certificate("proved", "1 > 0", premises=(step,))))
     assert str(error.value).isprintable()
+
+
+def costly(**changes):
+    """Sound steps that would use up the whole budget, before one that gives the claim."""
+    goal = Goal(T("log(x) + 9"), B("x(1/3,2)"))
+    steps = (
+        *(Step(goal, "enclosure", bits=16384) for _ in range(5000)),
+        Step(Goal(ONE), "factors"),
+    )
+    data = write(Certificate("proved", "1 >= 0", premises=steps))
+    data["steps"][-1] |= changes.pop("last", {})
+    return data | changes
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"claim": "1 >="}, "cannot be read"),
+        ({"claim": "0 >= 1"}, "no premise shows the claim"),
+        ({"last": {"bits": 1}}, "bits must be"),
+        ({"terms": [["num", "9" * 10_000]] * 400 + [None]}, "1 unit of work"),
+    ],
+)
+def test_a_malformed_certificate_is_refused_before_its_steps_cost_anything(changes, cause):
+    data, start = costly(**changes), clock.ticks
+    with pytest.raises(InputError, match=cause):
+        verify(data)
+    assert clock.ticks - start < 1.3 * TICKS

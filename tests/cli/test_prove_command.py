@@ -46,6 +46,7 @@ def test_a_best_constant_is_rounded_outwards(cli):
         (["x > 1", "--integer", "k"], "'k'"),
         (["x > c", "--minimize", "c", "--maximize", "c"], "one constant"),
         (["x > 1", "--wher", "x > 2"], "--wher"),
+        (["x > y", "--where", "x > 2", "y < 1"], "its own --where"),
     ],
 )
 def test_bad_input_gets_one_line(cli, arguments, cause):
@@ -57,3 +58,9 @@ def test_a_constant_that_is_not_shown_to_be_the_best_is_undecided(cli):
     run = cli(*arguments)
     assert (run.status, run.out.startswith("least positive c: 3")) == (3, True)
     assert cli(*arguments, "--where", "c > 0").status == 0
+
+
+@pytest.mark.parametrize("arguments", [["-h"], ["x > 0", "-h"]])
+def test_the_short_flag_shows_the_help(cli, arguments):
+    run = cli("prove", *arguments)
+    assert (run.status, run.out) == (0, cli("prove", "--help").out)

@@ -53,6 +53,12 @@ def test_an_audit_writes_a_file_for_each_row(cli, tmp_path):
     files = sorted((tmp_path / "proofs").iterdir())
     assert files[0].name == "draft-lemma-1-statement.1.json"
     assert [cli("verify", file).status for file in files] == [0, 0, 1, 0]
+    together = cli("verify", tmp_path / "proofs")
+    assert (together.status, together.out) == (0, "".join(cli("verify", x).out for x in files))
+    assert cli("verify", *files).out == together.out
+    files[1].write_text("{}")
+    assert f"{files[1].name}: this is no certificate" in cli("verify", tmp_path / "proofs").refusal
+    assert "no .json file" in cli("verify", tmp_path).refusal
 
 
 @pytest.mark.parametrize(

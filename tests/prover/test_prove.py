@@ -199,3 +199,29 @@ def test_each_line_of_a_condition_is_a_condition():
 )
 def test_a_formula_is_finite_only_where_it_is_defined(claim, where, status):
     assert prove(claim, [where]).status == status
+
+
+@pytest.mark.parametrize(
+    ("claim", "where"),
+    [
+        ("k^2*x >= k*x for all real x and integer k with x > 0", ()),
+        ("k^2*x >= k*x for x > 0,\n    integer k", ()),
+        ("k^2*x >= k*x for integer k", "x > 0"),
+        ("k^2*x >= k*x", "integer k, x > 0"),
+    ],
+)
+def test_a_statement_may_be_pasted_as_it_is_printed(claim, where):
+    expected = "proved: k^2*x >= k*x for all real x and integer k with x > 0"
+    assert repr(prove(claim, where)) == expected
+
+
+@pytest.mark.parametrize(
+    "text", ["j^2 + k^2 >= j + k for all integer j, k", "x^2 >= 0 for all real x"]
+)
+def test_a_pasted_statement_needs_no_condition(text):
+    assert repr(prove(text)) == f"proved: {text}"
+
+
+def test_a_witness_is_easy_to_read():
+    assert prove("(2^((m + 1)/2) - 1)/(sqrt(2) - 1) <= 3.4*2^(m/2)", "m >= 0").witness == {"m": 20}
+    assert "(about 0.1448)" in prove("r > 1", "r == 1/log(1/d), d == 0.001").reason

@@ -38,7 +38,10 @@ def _rising(u: Term, m: int) -> Term:
 
 
 def _families(f: Term, kind: Callable[[Term], object]) -> list[list[tuple[int, Term]]]:
-    """The nodes of one kind whose last operands differ by whole steps, each with its place."""
+    """The nodes of one kind whose last operands differ by whole steps, each with its place.
+
+    A node that lies too far out is left as it is. That may lose a proof, but changes no value.
+    """
     found: dict[object, list[tuple[int, Term]]] = {}
     for node in filter(kind, f.nodes):
         place = int(dict(node.args[-1].summands()).get(ONE, fmpq(0)).floor())

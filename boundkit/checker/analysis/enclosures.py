@@ -35,7 +35,7 @@ def evaluate(
     """
     values = {} if known is None else known
     todo = [node for node in f.nodes if node.label or node not in values]
-    tick(1 + len(todo) * weight * (1 + ctx.prec // 512))
+    tick(1 + len(todo) * weight * (1 + ctx.prec // 512 + (ctx.prec // 2048) ** 2))
     for node in todo:
         if node.function and node.function.costly:
             tick(10 * weight * (1 + (ctx.prec // 256) ** 2))

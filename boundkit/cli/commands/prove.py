@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import typer
+
 import boundkit as bk
 
 from ...errors import InputError
@@ -15,17 +17,19 @@ from ...verdicts import Status
 from .. import options
 from ..options import argument, option, switch
 from ..output import exit_status, print_json, show
-from .verify import check_destination, save
+from .verify import check_destination, record, save
 
 if TYPE_CHECKING:
     from ...prover.constants import BestConstant
     from ...prover.decision import Decision
 
-# A claim may begin with a minus sign, as in "-log(1-u) >= u".
-SETTINGS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+# A claim may begin with a minus sign, as in "-h^2 <= 0", so the command itself looks for -h.
+SETTINGS: dict[str, Any] = {"ignore_unknown_options": True, "allow_extra_args": True}
+SETTINGS |= {"help_option_names": ["--help"]}
 
 
 def command(
+    context: typer.Context,
     claim: str = argument("CLAIM", "Such as 'log(1+x) <= x'."),
     where: list[str] | None = option(
         "--where", "COND", "A condition, such as '0 < x <= 1'. Repeat it."
@@ -43,8 +47,14 @@ def command(
     as_json: bool = options.JSON,
 ) -> int:
     """Prove or refute an inequality, or find its best constant."""
-    if claim.startswith("--") and not set(claim) & set("<>=≤≥"):
-        raise InputError(f"No such option: {claim[:40]}")
+    if "-h" in (words := (claim, *context.args)):
+        print(context.get_help())
+        return 0
+    for word in words:
+        if word.startswith("--") and not set(word) & set("<>=≤≥"):
+            raise InputError(f"No such option: {word[:40]}")
+    if context.args:
+        raise InputError("give one claim, in quotes, and each condition after its own --where")
     if certificate:
         check_destination(certificate, force=force)
     if minimize is None and maximize is None:
@@ -88,17 +98,13 @@ def _keep(path: Path | None, certificates: Sequence[dict[str, Any]]) -> None:
 def _record(decision: Decision, explain: bool) -> dict[str, Any]:
     from ...prover.decision import number_text
 
-    witness, statement = decision.witness, decision.statement
+    witness = decision.witness
     return {
-        "status": decision.status,
+        **record(decision),
         "checked": decision.checked,
-        "claim": statement.claim.text(),
-        "variables": statement.variables,
-        "domain": statement.domain_text(),
         "witness": witness and {name: number_text(x) for name, x in witness.items()},
         "undefined": decision.undefined,
         "threshold": None if decision.threshold is None else number_text(decision.threshold),
-        "reason": decision.reason,
         **({"steps": decision.steps} if explain else {}),
     }
 

@@ -22,10 +22,29 @@ _START = b'{"format": "boundkit certificate"'
 
 
 def command(
-    file: str = argument("FILE", "From prove --certificate or audit --certificates."),
+    files: list[str] = argument("FILE...", "From prove --certificate or audit --certificates."),
     as_json: bool = options.JSON,
 ) -> int:
-    """Replay a certificate, and print the statement that it establishes."""
+    """Replay certificates, and print the statement that each establishes.
+
+    A folder stands for the .json files in it.
+    """
+    results = []
+    for given in files:
+        is_folder = Path(given).is_dir()
+        if not (paths := sorted(map(str, Path(given).glob("*.json"))) if is_folder else [given]):
+            raise InputError(f"there is no .json file in {name_of(given)}")
+        for path in paths:
+            results += _replayed(path, f"{name_of(path)}: " * (is_folder or len(files) > 1))
+    if as_json:
+        print_json({"verified": [record(result) for result in results]})
+    else:
+        show(*(Verbatim(repr(result)) for result in results))
+    return exit_status(results[0].status) if len(results) == 1 else 0
+
+
+def _replayed(file: str, place: str) -> list[Any]:
+    """What each certificate of a file establishes. They share one budget."""
     from ...checker.budget import budget
     from ...checker.replay import MAX_WORK
 
@@ -37,16 +56,12 @@ def command(
         raise InputError(f"cannot read {name_of(file)} as JSON: {why}") from None
     several, results = isinstance(data, list) and bool(data), []
     with budget(work=MAX_WORK):
-        for place, certificate in enumerate(data if several else [data], 1):
+        for entry, certificate in enumerate(data if several else [data], 1):
             try:
                 results.append(bk.verify(certificate))
             except InputError as error:
-                raise InputError(f"entry {place}: " * several + str(error)) from None
-    if as_json:
-        print_json({"verified": [_record(result) for result in results]})
-    else:
-        show(*(Verbatim(repr(result)) for result in results))
-    return 0 if several else exit_status(results[0].status)
+                raise InputError(place + f"entry {entry}: " * several + str(error)) from None
+    return results
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -56,7 +71,8 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-def _record(result: Any) -> dict[str, Any]:
+def record(result: Any) -> dict[str, Any]:
+    """A verdict and its statement, as JSON."""
     statement = result.statement
     return {
         "status": result.status,

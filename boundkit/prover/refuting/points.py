@@ -35,23 +35,23 @@ class Examiner:
         return True, ()
 
     def _less_extreme(self, point: Point, name: str, fact: Fact) -> Point:
-        """Put a power of ten that is nearer to 1 in place of a vast or minute number."""
+        """Put one of 1, 2, 5, 10, 20, ... in place of a large number, or 1 over it for a minute."""
         x = point[name].value
         power = int(decades(x))
-        if point[name].op != "num":
+        if point[name].op != "num" or -20 < power < 2:
             return point
 
         def moved(k: int) -> Point:
-            size = fmpq(10) ** (k if power > 0 else -k)
+            size = (fmpq(10) ** (k // 3) * (1, 2, 5)[k % 3]) ** (1 if power > 0 else -1)
             return {**point, name: number(size if x > 0 else -size)}
 
         def fails(k: int) -> bool:
             return self.violated(moved(k), exact=False) is fact
 
-        for k in filter(fails, range(min(abs(power), self.scanned))):
+        for k in filter(fails, range(0, 3 * min(abs(power), self.scanned), 3)):
             return moved(k)
-        is_vast = abs(power) >= 20 and fails(abs(power))
-        return moved(least_passing(fails, -1, abs(power))) if is_vast else point
+        last = 3 * abs(power)
+        return moved(least_passing(fails, -1, last)) if fails(last) else point
 
     def simplified(self, point: Point, fact: Fact, complete: Callable[[Point], Point]) -> Point:
         """A shorter counterexample to the same fact. `complete` restores the equations."""
