@@ -7,13 +7,13 @@ from math import prod
 
 from ..errors import InputError, quoted
 from ..symbolic.parser_tree import Node
-from .algebra.functions import absolute, exp, maximum, sign
+from .algebra.functions import absolute, exp, formula, maximum, sign
 from .algebra.operators import Operator, bind, converges, written_out
 from .algebra.polynomials import collect, expand
 from .algebra.terms import ONE, ZERO, Term, UndefinedError, total, variable
 from .facts import Fact
 from .goals import POSITIVE, Condition
-from .laws import FAMILIES, MEANS, VARIANTS, conditions, unfolded, written
+from .laws import FAMILIES, MEANS, VARIANTS, conditions, unfolded
 from .ranges import ranges
 
 Laws = Mapping[str, Operator]  # the mean of 1 under the law of each variable
@@ -36,11 +36,10 @@ def read_law(
         values = {"scale": ONE, "loc": ZERO, **Signature(takes).bind(*plain, **named).arguments}
     except TypeError as error:
         raise InputError(f"{node.label} takes {', '.join(names)}: {error}") from None
-    mean = bind(f"E[{law.family}]", x, ONE, *(written(text, values) for text in law.values))
-    needs = [Condition(values[key], POSITIVE) for key in ("scale", *law.positive)] + conditions(
-        mean, integers
-    )
-    image = values["loc"] + values["scale"] * written(law.image, values | {"x": variable(x)})
+    mean = bind(f"E[{law.family}]", x, ONE, *(formula(text, **values) for text in law.values))
+    needs = [Condition(values[key], POSITIVE) for key in ("scale", *law.positive)]
+    needs += conditions(mean, integers)
+    image = values["loc"] + values["scale"] * formula(law.image, variable(x), **values)
     if any(c.term.op == "num" and int(sign(c.term).value) not in c.signs for c in needs):
         raise UndefinedError
     return mean, image, [Fact(c, node=node) for c in needs if c.term.op != "num"]

@@ -4,14 +4,12 @@ The mean of a function under a `BaseLaw` is an operator, such as "E[gamma]", who
 shapes. It is defined if they meet their conditions and the mean converges absolutely.
 """
 
-from collections.abc import Mapping
 from functools import partial
 from typing import NamedTuple
 
 from flint import arb
 
-from ..symbolic.parser import parse_formula
-from .algebra.functions import apply, leaf, substitute
+from .algebra.functions import formula, substitute
 from .algebra.operators import OPERATORS, Operator, bind
 from .algebra.terms import Term, is_whole, variable
 from .analysis.enclosures import ENCLOSERS, ball_sign, value
@@ -130,18 +128,13 @@ MEANS = {f"E[{name}]": family for name, family in FAMILIES.items()}
 OPERATORS.update({op: len(family.shapes.split()) for op, family in MEANS.items()})
 
 
-def written(text: str, values: Mapping[str, Term]) -> Term:
-    """A formula of the table, at these values of its names."""
-    return parse_formula(text).fold(partial(leaf, values), lambda node, args: apply(node.op, args))
-
-
 def entry(mean: Operator, text: str, **more: Term) -> Term:
     """A formula of a mean's family, in which x is the bound variable."""
     shapes = dict(zip(MEANS[mean.op].shapes.split(), mean.ends, strict=True))
     finite = {name: x for name, x in shapes.items() if isinstance(x, Term)}
     if finite != shapes:
         raise StuckError("a shape is infinite")
-    return written(text, {"x": variable(mean.bound), **finite, **more})
+    return formula(text, **{"x": variable(mean.bound), **finite, **more})
 
 
 def conditions(mean: Operator, integers: tuple[str, ...] = ()) -> list[Condition]:

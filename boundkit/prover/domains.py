@@ -125,7 +125,7 @@ class Cover:
             return self.search.prove(goal, self.depth)
         if not goal.given:
             with suppress(StuckError):
-                if is_continuous(goal.f):
+                if all(map(is_continuous, goal.f.nodes)):
                     return self._by(continuity, goal, self._faces)
                 if self.search.smooth(goal.f, goal.box, 0) is not goal.f:
                     return self._by(smoothing, goal, self._faces)

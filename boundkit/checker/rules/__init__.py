@@ -2,39 +2,11 @@
 
 A rule gets a goal and a witness. It checks its side conditions, and yields the goals that must be
 proved first. In a docstring, f is the term of the goal, and "f >= 0" covers f > 0 too, unless the
-strict case is set apart. To add a rule, write it with `@rule` in a module that is listed here.
+strict case is set apart. To add a rule, write it with `@rule` in a module of this package.
 """
 
-from . import (
-    algebra,
-    bounds,
-    calculus,
-    cases,
-    cells,
-    domains,
-    extrema,
-    integrals,
-    means,
-    operators,
-    series,
-    sums,
-    ties,
-)
-from .premises import RULES
+from importlib import import_module
+from pkgutil import iter_modules
 
-__all__ = [
-    "RULES",
-    "algebra",
-    "bounds",
-    "calculus",
-    "cases",
-    "cells",
-    "domains",
-    "extrema",
-    "integrals",
-    "means",
-    "operators",
-    "series",
-    "sums",
-    "ties",
-]
+for _module in iter_modules(__path__):
+    import_module(f"{__name__}.{_module.name}")

@@ -49,7 +49,7 @@ def continuity(use: Premises, goal: Goal) -> Iterator[Goal]:
     """If f is continuous, and defined and >= 0 inside a box, it is >= 0 on the boundary too."""
     inside = Box(tuple(span.interior for span in goal.box.ranges))
     require(not goal.strict, "continuity gives no strict inequality")
-    require(is_continuous(goal.f), "the term may jump")
+    require(all(map(is_continuous, goal.f.nodes)), "the term may jump")
     for span in inside.ranges:
         if span.low and span.high:
             require(constant_sign(span.high - span.low) == 1, "the box has no inside")
@@ -57,11 +57,11 @@ def continuity(use: Premises, goal: Goal) -> Iterator[Goal]:
     yield Goal(goal.f, inside)
 
 
-def is_continuous(f: Term) -> bool:
-    """Whether a term is continuous wherever it is defined. 0^0, floor and operators may jump."""
-    functions = [node.function for node in f.nodes if node.function]
-    may_jump = any(node.op == "pow" or node.is_operator for node in f.nodes)
-    return not may_jump and all(each.derivative or each.continuous for each in functions)
+def is_continuous(node: Term) -> bool:
+    """Whether an operation is continuous wherever it is defined. 0^0, floor and operators jump."""
+    if node.function:
+        return bool(node.function.derivative or node.function.continuous)
+    return node.op != "pow" and not node.is_operator
 
 
 @rule_on_any_box

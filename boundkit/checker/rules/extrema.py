@@ -9,17 +9,9 @@ from ..algebra.terms import ONE, ZERO, Term, number, variable
 from ..analysis.limits import X
 from ..budget import StuckError
 from ..goals import POSITIVE, Box, Goal, Span
-from .operators import assuming, concluding, defined, operator_of, rewritten, throughout
+from .domains import is_continuous
+from .operators import assuming, concluding, defined, rewritten, subject, throughout
 from .premises import Premises, require, rule_on_any_box
-
-
-def subject(goal: Goal, kernel: Term, *kinds: str) -> Operator:
-    """The operator that a kernel is, or whose convergence it states."""
-    found = operator_of(goal, kernel)
-    inner = found.body if found.op == "converges" else found
-    require(inner.op in kinds, "the operator is of another kind")
-    assert isinstance(inner, Operator)
-    return inner
 
 
 def final_value(use: Premises, goal: Goal, operator: Operator) -> Limit:
@@ -105,9 +97,8 @@ def bounded(use: Premises, goal: Goal, kernel: Term) -> Iterator[Goal]:
     for node in (node for node in operator.at(x).nodes if x.label in node.names):
         if node.op == "pow":
             yield from (g.about(node.args[0], True) for g in throughout(goal, operator, x.label))
-        elif node.is_operator or node.function:
-            is_continuous = node.function and (node.function.derivative or node.function.continuous)
-            require(is_continuous, "the body may jump")
+        else:
+            require(is_continuous(node), "the body may jump")
     yield goal.about(gap(*operator.ends), True)
     for r in paths(operator, x):
         y = exp(operator.at(r) * (-1 if operator.op == "inf" else 1))

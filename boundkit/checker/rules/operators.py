@@ -26,14 +26,20 @@ def operator_of(goal: Goal, kernel: Term, *kinds: str) -> Operator:
     return kernel
 
 
+def subject(goal: Goal, kernel: Term, *kinds: str) -> Operator:
+    """The operator that a kernel of the goal is, or whose convergence it states."""
+    found = operator_of(goal, kernel)
+    inner = found.body if found.op == "converges" else found
+    require(inner.op in kinds, "the operator is of another kind")
+    assert isinstance(inner, Operator)
+    return inner
+
+
 def convergent(goal: Goal, *kinds: str) -> Operator:
     """The operator, of which a goal says that it converges, or that it does not."""
     test = goal.f if goal.f.op == "converges" else -goal.f
     require(test.op == "converges", "the goal is not about convergence")
-    assert isinstance(test, Operator)
-    require(test.body.op in kinds, "the operator is of another kind")
-    assert isinstance(test.body, Operator)
-    return test.body
+    return subject(goal, test, *kinds)
 
 
 def throughout(goal: Goal, operator: Operator, name: str) -> Iterator[Goal]:

@@ -10,13 +10,7 @@ from ..algebra.polynomials import collect
 from ..algebra.terms import ZERO, Term, variable
 from ..budget import StuckError
 from ..goals import Box, Goal
-from .operators import (
-    convergent,
-    defined,
-    operator_of,
-    rewritten,
-    throughout,
-)
+from .operators import convergent, defined, operator_of, rewritten, throughout
 from .premises import Premises, Sign, require, rule_on_any_box
 from .ties import is_integer
 
