@@ -51,7 +51,8 @@ class Attempt:
         self._begin(problem)
 
     def _begin(self, problem: Problem) -> None:
-        self.problem, self.landmarks, self.far = problem, Landmarks(problem), self._far()
+        self.problem, self.landmarks = problem, Landmarks(problem)
+        self.far = self.landmarks.scales()
         self.proofs: dict[Fact, list[Step]] = {}
         self.is_costly = has_operators(*problem.facts, *problem.conditions)
         self.citing = CitingExaminer(problem, self.search, self.proofs)
@@ -165,13 +166,6 @@ class Attempt:
             yield from candidates(self.landmarks, turn)
         # These are costly. In several variables, the next rounds are more likely to end the search.
         yield from islice(self.far, (120 if len(self.problem.names) > 1 else 10**4) * turn**2)
-        if turn % 2 and turn > 1:
-            yield from self.landmarks.scales(150 * turn, turn - 1)
-
-    def _far(self) -> Iterator[Point]:
-        yield from self.landmarks.scales(150, 0)
-        yield from self.landmarks.grid(12, self.landmarks.surfaces)
-        yield from self.landmarks.grid(300)
 
     def _suspects(self) -> list[tuple[str, Term]]:
         """The last places at which proofs failed, in the problem's own variables."""

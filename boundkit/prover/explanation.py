@@ -74,7 +74,6 @@ _WORDS = {
     "attained": "take the body of {kernel} at {r}",
     "monotone": "{subject} {course} in {name}, so take the limit at {end}",
     "concave": "its slope in {name} can only turn from + to -, so take the limits at both ends",
-    "valley": "it falls until {name} = {r}, and then rises",
     "convex": "its slope turns from - to + at {name} = {r}, where it is least",
     "zero": "by Taylor's theorem, from its zero of order {order} at {end}",
     "pieces": "by ball arithmetic {cover}, and on each side of that",

@@ -1,18 +1,21 @@
 """Runs a rule of the checker during the search, and collects the premises that it asks for."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from itertools import takewhile
 from typing import Any
 
 from flint import ctx
 
-from ..checker.algebra.functions import Limit
-from ..checker.algebra.terms import Term
-from ..checker.analysis.limits import Expansion
+from ..checker.algebra.functions import Limit, log
+from ..checker.algebra.polynomials import cancel
+from ..checker.algebra.terms import Term, variable
+from ..checker.analysis.limits import Asymptotics, Expansion, X, exponents
+from ..checker.analysis.series import TooShortError
+from ..checker.budget import StuckError
 from ..checker.goals import Box, Condition, Goal, Step
 from ..checker.rules.domains import enclosure, is_evident
 from ..checker.rules.premises import Premises, Rule
-from .limits import Gruntz
 
 # A sign, and the steps that show it: two if it is 0, unless algebra does.
 Found = tuple[int, tuple[Step, ...]]
@@ -20,6 +23,23 @@ Finder = Callable[[Term, Box, bool, tuple[Condition, ...]], Found | None]
 Proving = Callable[[Goal], Step | None]
 # A limit, the steps that it rests on, and its expansions.
 Known = dict[object, tuple[Limit, list[Step], list[Expansion]]]
+_LENGTHS = (2, 4, 8)
+
+
+class Gruntz(Asymptotics):
+    """Finds the expansions that a limit needs, by Gruntz's algorithm, and writes its `plan`."""
+
+    def planned(self, f: Term) -> tuple[Term, Term]:
+        fastest, scale = log(variable(X)), None
+        for u in exponents(f):
+            if isinstance(ratio := self.limit(cancel(u / fastest)), float):
+                fastest = scale = u * (1 if ratio > 0 else -1)
+        for length in _LENGTHS:
+            with suppress(TooShortError):
+                found = self.expanded(how := Expansion(f, length, scale))
+                self.plan[f] = how
+                return found
+        raise StuckError
 
 
 class Inquiry(Premises):

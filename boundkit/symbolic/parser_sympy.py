@@ -8,7 +8,7 @@ import sympy
 
 from ..errors import InputError, quoted
 from .functions import FUNCTIONS
-from .parser_tree import BINDERS, CONSTANTS, MAX_DEPTH, MAX_LENGTH, Chain, Node
+from .parser_tree import CONSTANTS, MAX_DEPTH, MAX_LENGTH, Chain, Node
 from .symbols import SIGNS, assumes_only, hold, signs_of, symbols_of
 
 _NAMES = {f.sympy or name: name for name, f in FUNCTIONS.items()}
@@ -111,7 +111,7 @@ class SympyReader:
             _, x, a, direction = expr.args
             name, end = self._bound(expr, x), self._end(a, depth)
             if not a.is_infinite and str(direction) != "+-":  # SymPy's default is from the right
-                node = _from_one_side(node, name, end, str(direction) == "+")
+                raise InputError(f"{quoted(expr)} is one-sided: pass dir='+-', with Abs for a side")
             return Node("limit", (node, end), name)
         is_counted = not isinstance(expr, sympy.Integral)
         for x, *rest in expr.args[1:]:
@@ -168,20 +168,6 @@ class SympyReader:
                 above.append(self.read(factor, depth))
         node = Node("/", (times(above), times(below))) if below else times(above)
         return Node("neg", (node,)) if negative else node
-
-
-def _from_one_side(body: Node, name: str, a: Node, is_right: bool) -> Node:
-    """The body at a ± |x - a|, whose two-sided limit is the body's own from one side."""
-    x, inner = (
-        Node("name", label=name),
-        {n.label for n in body.walk() if n.op in (*BINDERS, "diff")},
-    )
-    if name in a.names() or inner & {name, *a.names()}:
-        raise InputError(f"a limit from one side uses {name}, or its end, in two ways")
-    step = Node("abs", (x if a == _ZERO else Node("+", (x, Node("neg", (a,)))),))
-    step = step if is_right else Node("neg", (step,))
-    image = step if a == _ZERO else Node("+", (a, step))
-    return body.fold(lambda n: image if n == x else n, lambda n, xs: Node(n.op, tuple(xs), n.label))
 
 
 def _decimal(x: Any) -> Fraction:

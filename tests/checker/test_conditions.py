@@ -12,7 +12,7 @@ from boundkit.checker.budget import StuckError
 from boundkit.checker.certificate import Certificate, write
 from boundkit.checker.goals import Step
 from boundkit.checker.replay import Cited, check_step
-from boundkit.prover.limits import Gruntz
+from boundkit.prover.inquiry import Gruntz
 from boundkit.symbolic.functions import FUNCTIONS, Function, Routes
 from tests.checker.notation import B, G, T
 

@@ -13,7 +13,7 @@ ENTRIES = {row["name"]: row for row in map(json.loads, PATH.read_text().splitlin
 # One or two for each method.
 NAMES = """
     gm-mills-int ucb-int-value jl-mgf jl-chernoff uml-A3-tail uml-A4-shift uml-A4-total sg-gamma-int
-    signed mills-lower beta-integral dudley-ball change-of-scale hermite-hadamard logistic-integral
+    signed mills-lower beta-integral change-of-scale hermite-hadamard logistic-integral
     log-square-tail mixture-martingale gauss-fourth gauss-cdf gauss-two-sided gauss-difference
     gauss-product laplace-tail laplace-difference rademacher-mgf binomial-upper binomial-atom
     poisson-some poisson-jensen layer-cake

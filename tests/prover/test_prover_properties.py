@@ -23,7 +23,7 @@ from boundkit.checker.translate import Translator
 from boundkit.numerics.intervals import INF, ends
 from boundkit.prover.decide import REJECTED
 from boundkit.prover.domains import prove_fact
-from boundkit.prover.limits import Gruntz
+from boundkit.prover.inquiry import Gruntz
 from boundkit.prover.tactics.germs import Germ
 from boundkit.prover.tactics.order import Prover
 from boundkit.symbolic.parser import parse_statement

@@ -18,7 +18,7 @@ from boundkit.checker.budget import StuckError
 from boundkit.checker.goals import Box, Goal
 from boundkit.checker.problem import pose
 from boundkit.checker.replay import check_step
-from boundkit.prover.limits import Gruntz
+from boundkit.prover.inquiry import Gruntz
 from boundkit.prover.tactics.angles import by_angles
 from boundkit.prover.tactics.coefficients import by_coefficients, by_discriminant, by_ordering
 from boundkit.prover.tactics.cuts import at_special_places

@@ -26,8 +26,6 @@ def read(expr):
         (Limit(y / x, x, oo), "limit(y/x, x, inf)"),
         (Limit(exp(x), x, -oo), "limit(exp(x), x, -inf)"),
         (Limit(log(x), x, 1, "+-"), "limit(log(x), x, 1)"),
-        (Limit(x * log(x), x, 0), "limit(abs(x)*log(abs(x)), x, 0)"),
-        (Limit(log(x), x, y, "-"), "limit(log(y - abs(x - y)), x, y)"),
     ],
 )
 def test_an_operator_is_read_as_its_text_is(expr, text):
@@ -52,7 +50,7 @@ def test_a_sum_whose_ends_may_be_reversed_has_the_value_that_sympy_gives_it():
         (Derivative(exp(x), (x, 1000)), "order"),
         (Limit(exp(k), sympy.Symbol("m", integer=True), oo), "not a real variable"),
         (Sum(k, (sympy.Symbol("k", positive=True), 1, n)), "two different"),
-        (Limit(Derivative(exp(x), x), x, 0), "two ways"),
+        (Limit(x * log(x), x, 0), "one-sided"),
     ],
 )
 def test_an_operator_that_has_no_such_reading_is_refused(expr, cause):

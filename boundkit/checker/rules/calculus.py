@@ -93,28 +93,19 @@ def concave(
     yield Goal(-derivative(turning, name), goal.box, strictly)
 
 
-def _least_at(use: Premises, goal: Goal, name: str, r: Term) -> Iterator[Goal]:
-    """r is free of the variable and lies in its range, and the goal holds there."""
-    use.require_smooth(r, goal.box.changed(name))
-    yield Goal(substitute(goal.f, {name: r}), goal.box, goal.strict)
-    yield from (Goal(gap, goal.box, True) for gap in goal.box[name].gaps(r))
-
-
-@rule
-def valley(use: Premises, goal: Goal, name: str, r: Term) -> Iterator[Goal]:
-    """f is least at x = r, if its slope times x - r is >= 0."""
-    yield Goal(slope_factor(use, goal, name, None) * (variable(name) - r), goal.box)
-    yield from _least_at(use, goal, name, r)
-
-
 @rule
 def convex(use: Premises, goal: Goal, name: str, r: Term, part: Term | None) -> Iterator[Goal]:
-    """f is least at x = r, if its slope has the sign of a term that rises, and is 0 at r."""
+    """f is least at x = r, if its slope has the sign of a term that rises, and is 0 at r.
+
+    r is free of the variable, and lies in its range.
+    """
     turning = slope_factor(use, goal, name, part)
+    use.require_smooth(r, goal.box.changed(name))
     at_turn = use.smoothed(substitute(turning, {name: r}), goal.box)
     require(is_zero(at_turn), "the slope is not 0 there")
     yield Goal(derivative(turning, name), goal.box)
-    yield from _least_at(use, goal, name, r)
+    yield Goal(substitute(goal.f, {name: r}), goal.box, goal.strict)
+    yield from (Goal(gap, goal.box, True) for gap in goal.box[name].gaps(r))
 
 
 def vanishes_to(f: Term, name: str, end: Term, order: int) -> bool:

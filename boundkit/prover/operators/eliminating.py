@@ -16,7 +16,7 @@ from ...checker.budget import OutOfTimeError, StuckError, budget, tick
 from ...checker.goals import Goal, Step
 from ...checker.laws import MEANS
 from ...checker.rules.cases import possible_signs
-from ...checker.rules.domains import endpoints, integers
+from ...checker.rules.domains import endpoints
 from ...checker.rules.operators import bracket, rewritten, transitive
 from ...checker.rules.premises import Rule, require
 from ...checker.rules.sums import cancelled, reciprocal, recurrences
@@ -145,12 +145,6 @@ class Elimination:
                         yield self._by_bound(goal, kernel, found)
         yield means.by_unfolding(self, goal, patient=False)
         yield at_a_glance(goal) if is_close else None
-        for span in goal.box.ranges if self.depth > 1 and self.nesting < 4 else ():
-            if span.closed and not span.integer:
-                yield self.by(endpoints, goal, name=span.name)
-                return
-            if span.integer and span.low and span.low.op == "num" and self.nesting == 1:
-                yield self.by(integers, goal, name=span.name, last=span.low.value)
 
     def _rewritings(self, goal: Goal) -> Iterator[Step | None]:
         """Bring powers and factorials to one form, and be rid of rgamma."""

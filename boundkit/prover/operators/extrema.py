@@ -3,22 +3,18 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
-from itertools import product
 from math import inf, isfinite
 
 from ...checker.algebra.functions import Limit, exp, log, rebuild, replace
-from ...checker.algebra.operators import Operator, bind, operators
-from ...checker.algebra.polynomials import cancel
+from ...checker.algebra.operators import Operator, bind
 from ...checker.algebra.terms import ONE, ZERO, Term, number, variable
 from ...checker.analysis.rationals import rational
 from ...checker.budget import StuckError
-from ...checker.facts import slope
 from ...checker.goals import Box, Goal, Span, Step
 from ...checker.rules import extrema as rules
 from ...checker.rules.operators import bracket, defined, throughout
 from ...numerics.balls import as_fmpq
 from ..refuting.doubles import best_place, in_doubles
-from ..shapes import roots
 from .estimates import Covering, facing, of_kinds
 from .kinks import Survey, branch_roots, surveying, switches, turning_points
 from .means import value_of
@@ -58,10 +54,6 @@ class _Extremum:
         with suppress(StuckError):
             if node.op == "pow":
                 return exp(args[1] * log(args[0]))
-            if isinstance(node, Operator) and node.op in ("inf", "sup"):
-                body = node.at(y := variable(self.x.label + "'")).fold(self._closed)
-                for r in turning_points(body, y.label):
-                    return replace(body, {y: r})
             if isinstance(node, Operator):
                 for wider in throughout(self.goal.about(node), self.operator, self.x.label):
                     return value_of(Survey(self.cover, wider), node)
@@ -113,19 +105,7 @@ class _Extremum:
             )
         yield from self.paths
         if self.kernel is self.operator:
-            yield from self._guesses()
             yield from self._numerical()
-
-    def _guesses(self) -> Iterator[Term]:
-        """Newton's step from 0, and where a summand of the body is one of the goal's own."""
-        name = self.x.label
-        with suppress(StuckError):
-            is_product = any(u.op == "exp" for u, _ in self.body.factors())
-            first = slope(self.body, name) / (self.body if is_product else ONE)
-            yield cancel(replace(-first / slope(first, name), {self.x: ZERO}))
-        for (u, p), (v, q) in product(self.body.summands(), self.goal.f.summands()):
-            yield from roots(u * p - v * q * self.side, name) if not operators(v) else ()
-        yield from map(variable, self.goal.box.names)
 
     def attempts(self) -> Iterator[Step | None]:
         cover, goal, kernel = self.cover, self.goal, self.kernel

@@ -6,6 +6,8 @@ from itertools import product as choices
 from math import factorial
 from typing import Any
 
+from flint import fmpq
+
 from ...checker.algebra.functions import exp, formula, psi, replace, substitute
 from ...checker.algebra.operators import operators
 from ...checker.algebra.polynomials import Ring, cancel, collect, expand, factor, is_zero
@@ -140,10 +142,18 @@ def _bases(q: Term, k: Term, e: Term, n: Term) -> tuple[Term, Term]:
     return x, y
 
 
+def _paces(t: Term, k: Term) -> set[fmpq]:
+    """How fast the operands of its factorials move with k."""
+    operands = (expand(x.args[0]) for x in t.nodes if x.op in ("gamma", "rgamma"))
+    return {abs(q) for u in operands for term, q in u.summands() if term is k}
+
+
 def series_like(t: Term, k: Term, box: Box, first: Term) -> Iterator[dict[str, Any]]:
     """The witness of each known series whose term is t."""
     for name, shift in choices(SERIES, dict.fromkeys([first, ZERO, ONE, -ONE])):
         c, e = (substitute(formula(text), {"k": k, "y": ONE}) for text in SERIES[name][:2])
+        if name != "geometric" and not _paces(c, k) <= _paces(t, k):
+            continue
         u = moved(t, k, shift)
         operands = [x.args[0] for x in u.nodes if x.op in ("gamma", "rgamma") and k in x.parts]
         sizes = [v + k - 1 if name == "binomial" else v - k for v in operands if "n" in c.names]

@@ -9,9 +9,7 @@ from ...checker.algebra.calculus import derivative
 from ...checker.algebra.functions import HALF, Limit, exp, log, substitute
 from ...checker.algebra.operators import Operator, bind, operators
 from ...checker.algebra.polynomials import cancel, expand
-from ...checker.algebra.terms import ONE, ZERO, Term, number, variable
-from ...checker.analysis.enclosures import value
-from ...checker.analysis.rationals import rational
+from ...checker.algebra.terms import ONE, ZERO, Term, variable
 from ...checker.budget import StuckError
 from ...checker.goals import NONNEGATIVE, POSITIVE, VANISHING, Goal, Step
 from ...checker.laws import unfolded
@@ -61,32 +59,14 @@ def _euler(at: Stretch, m: Term) -> tuple[Term, Term, Term]:
     raise StuckError
 
 
-def _scaled(at: Stretch, m: Term) -> tuple[Term, Term, Term]:
-    """A monomial as a multiple of the body of an integral that has no variables."""
-    ends = (ZERO, ONE) if all(isinstance(end, Term) for end in at.ends) else at.ends
-    u, t = _affine(at, ends), variable("#t")
-    for x in roots(u - t, at.x):
-        body = at.smooth(substitute(m, {at.x: substitute(x, {t.label: variable(at.x)})}))
-        for g, c in monomials(body, at.x).items():
-            if not (other := bind("integral", at.x, g, *ends)).names:
-                return c / derivative(u, at.x), u, other
-    raise StuckError
-
-
 def _exact(at: Stretch, kernel: Operator) -> Primitive:
     found, parts = ZERO, []
     for m, weight in monomials(at.smooth(kernel.body) if at.way else ZERO, at.x).items():
         try:
             c, u, law = _euler(at, m)
+            parts.append((c * weight, u, law))
         except StuckError:
-            try:
-                found += antiderivative(m, at.x) * weight
-                continue
-            except StuckError:
-                if not kernel.names:
-                    raise
-                c, u, law = _scaled(at, m)
-        parts.append((c * weight, u, law))
+            found += antiderivative(m, at.x) * weight
     return Primitive(found, tuple(parts))
 
 
@@ -184,9 +164,6 @@ def _estimates(at: Stretch, kernel: Operator) -> Iterator[Primitive]:
 
 def suggestions(cover: Covering, goal: Goal, kernel: Operator) -> Iterator[Suggestion]:
     """Bounds on an integral that has no closed form, or too hard a one."""
-    if not kernel.names and goal.names and (ball := value(kernel, {})).is_finite():
-        for side, end in ((1, ball.lower()), (-1, ball.upper())):
-            yield Suggestion(number(rational(end - side * ball.rad())), (side,))
     [at] = stretches(Survey(cover, goal).use, goal, kernel, ())
     for piece in _estimates(at, kernel):
         with suppress(StuckError):

@@ -63,7 +63,7 @@ def _tilts(goal: Goal, mean: Operator, r: Term) -> Iterator[Term]:
     """Tilts for Chernoff's bound at r: a variable of the claim's own, and then the usual ones."""
     x, t, law = variable(mean.bound), variable("#t"), MEANS[mean.op]
     centre = _mean_of(mean, x)
-    gap, spread = cancel(r - centre), _mean_of(mean, (x - centre) ** 2)
+    gap = cancel(r - centre)
     loss = derivative(
         log(entry(mean, law.transform, t=t) / entry(mean, law.kernel, t=t, x=r)), "#t"
     )
@@ -77,7 +77,6 @@ def _tilts(goal: Goal, mean: Operator, r: Term) -> Iterator[Term]:
         yield from (cancel(4 * gap / end) for end in support(mean)[1:] if isinstance(end, Term))
         yield from (log(cancel(r / centre)), cancel(gap / centre))
     yield from (x for part, n in factor(loss)[1] if n > 0 for x in roots(part, "#t"))  # the best
-    yield from (cancel(gap / spread), log(cancel(1 + gap / spread)))  # Gauss's and Bennett's
 
 
 def _tail_bounds(survey: Survey, mean: Operator) -> Iterator[tuple[int, Moments]]:

@@ -3,10 +3,10 @@
 from itertools import combinations
 
 from ...checker.algebra.operators import Operator, operators
-from ...checker.algebra.polynomials import cancel, expand
+from ...checker.algebra.polynomials import expand
 from ...checker.algebra.terms import ZERO, Term, number, variable
 from ...checker.goals import Goal, Step
-from ...checker.rules.operators import linearity, over, split, termwise
+from ...checker.rules.operators import linearity, split, termwise
 from ...checker.rules.sums import empty, reindexed
 from ..shapes import linear_in
 from .estimates import Covering, facing
@@ -14,14 +14,12 @@ from .hypergeometric import simplified
 
 
 def by_emptiness(cover: Covering, goal: Goal) -> Step | None:
-    """Write out a few terms, or set apart the case in which the ends are in reverse order."""
-    for kernel in operators(goal.f):
-        low, high = kernel.ends if kernel.op in ("sum", "prod") else (None, None)
-        if isinstance(low, Term) and isinstance(high, Term):
-            if over(goal, kernel, low, high) is not kernel:
-                return cover.by(reindexed, goal, kernel=kernel, side=1, shift=ZERO)
-            if not cover.search.is_plausible(goal.about(high - low + 1, False)):
-                return cover.by(empty, goal, kernel=kernel)
+    """Set apart the case in which the ends are in reverse order."""
+    for kernel in (kernel for kernel in operators(goal.f) if kernel.op in ("sum", "prod")):
+        low, high = kernel.ends
+        count = high - low + 1 if isinstance(low, Term) and isinstance(high, Term) else ZERO
+        if not cover.search.is_plausible(goal.about(count, False)):
+            return cover.by(empty, goal, kernel=kernel)
     return None
 
 
@@ -53,9 +51,6 @@ def _alignment(goal: Goal, first: Operator, second: Operator) -> tuple[int, Term
 def by_merging(cover: Covering, goal: Goal) -> Step | None:
     """Of two operators in which f is linear, take those whose ranges agree best."""
     kernels = [each for each in operators(goal.f) if each.op in ("sum", "integral")]
-    for kernel in kernels:
-        if kernel not in (g := cancel(goal.f)).nodes:
-            return cover.by(linearity, goal, rest=g, parts=((ZERO, kernel),))
     pairs = [(a, b) for a, b in combinations(kernels, 2) if a.op == b.op]
     pairs.sort(
         key=lambda pair: sum(x != y for x, y in zip(pair[0].ends, pair[1].ends, strict=True))

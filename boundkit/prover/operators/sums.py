@@ -17,7 +17,7 @@ from ...checker.analysis.enclosures import value
 from ...checker.analysis.rationals import rational
 from ...checker.budget import StuckError
 from ...checker.goals import Box, Goal, Span, Step
-from ...checker.rules.operators import over, termwise
+from ...checker.rules.operators import over
 from ...checker.rules.series import exponential, finite_limit, known_series, series, summable
 from ...checker.rules.sums import induction, integral_bound, unimodal
 from ..shapes import kernels, linear_in, linear_roots
@@ -41,7 +41,7 @@ def suggestions(cover: Covering, goal: Goal, kernel: Operator) -> Suggestions:
         ways = [own.closed, own.known]
         if len(sides) == 1:
             ways = [own.by_sign, *ways, own.from_claim, partial(own.closed, True), own.numeric]
-            ways += [own.by_extremes, own.integral, own.geometric, own.like_exp]
+            ways += [own.integral, own.geometric, own.like_exp]
         for way in ways if kernel.op == "sum" else [own.from_claim]:
             with suppress(StuckError):
                 yield from way()
@@ -92,8 +92,6 @@ class _Sum:
             yield Suggestion(number(rational(end)), self.sides)
         if self.goal.strict or not self.target:
             yield self.inductive(first := self.head(self.low), first)
-        if not self.target:
-            yield Suggestion(ZERO, self.sides, termwise)
 
     def closed(self, by_gamma: bool = False) -> Suggestions:
         """A closed form. One that needs digamma or the like leaves a harder goal, so it waits."""
@@ -142,19 +140,15 @@ class _Sum:
     def from_claim(self) -> Suggestions:
         """Induction, with the other side of the claim as a function of the end that moves."""
         k, low, high, target = self.k, self.low, self.high, self.target
-        for name, r, _ in linear_roots((high or low - 1) - k, self.box):
-            if name == k.label or not target:
-                continue
-            g = substitute(target, {name: r})
-            if not high:
-                yield self.inductive((bound := self.head(low) + self.at(g, low)) - g, bound)
-                continue
-            yield self.inductive(g)
-            least = self.goal.box.enclose(high)[0]
-            start = number(rational(least).ceil()) if low.op == "num" and least > low.value else low
-            if self.kernel.op == "sum":
-                g += self.head(start) - self.at(g, start)
-            yield self.inductive(g, start=start)
+        if not (high and target):
+            return
+        least = self.goal.box.enclose(high)[0]  # the claim may hold only from there on
+        start = number(rational(least).ceil()) if low.op == "num" and least > low.value else low
+        for name, r, _ in linear_roots(high - k, self.box):
+            if name != k.label:
+                yield self.inductive(g := substitute(target, {name: r}))
+                g += self.head(start) - self.at(g, start) if self.kernel.op == "sum" else ZERO
+                yield self.inductive(g, start=start)
 
     def numeric(self) -> Suggestions:
         """Add up the head of a series of numbers. Bound its tail by c·w, where w falls to 0."""
@@ -174,13 +168,6 @@ class _Sum:
                         (bound := head + self.at(tail, start)) - tail, bound, start
                     )
                     break
-
-    def by_extremes(self) -> Suggestions:
-        """The number of terms, times the mean that the claim allows, or the first or the last."""
-        if self.high and self.target:
-            mean = self.target / (self.high - self.low + 1)
-            for each in (mean, self.head(self.low), self.kernel.at(self.high)):
-                yield self.inductive((self.k - self.low + 1) * each)
 
     def geometric(self) -> Suggestions:
         """Each term is at most r times the one before, for the first ratio r or their limit."""

@@ -1,6 +1,5 @@
 """Exact points worth trying: ends, small numbers, zeros of subterms, and all scales round them."""
 
-import random
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice, product
@@ -129,9 +128,9 @@ class Landmarks:
                 for way in range(len(self.solutions)):
                     yield self.completed(point, (name, r) if name in point else None, way)
 
-    def _ladder(self, span: Span, powers: tuple[int, ...]) -> list[Term]:
+    def _ladder(self, span: Span) -> list[Term]:
         anchors, found = self.anchors(span), []
-        for k in powers:
+        for k in _NEAR_POWERS + _FAR_POWERS:
             tiny, huge = fmpq(1, 10**k), fmpq(10**k)
             for side in (1, -1):
                 found.append(number(side * huge))
@@ -146,24 +145,12 @@ class Landmarks:
                         found.append(number((start.floor() if span.integer else start) + step))
         return [x for x in dict.fromkeys(found) if _admits(span, x)]
 
-    def scales(self, count: int, seed: int) -> Iterator[Point]:
-        """Points at distances of all sizes from the anchors and surfaces."""
-        spans, names = self.problem.spans, self.problem.names
-        rng = random.Random(seed)
-        near = [self._ladder(span, _NEAR_POWERS) for span in spans]
+    def scales(self) -> Iterator[Point]:
+        """Points at which one variable has a distance of any size from its anchors."""
+        plain = {span.name: self.plain(span) or [ONE] for span in self.problem.spans}
         towers = [exp(number(side * 10**k)) for k in (5, 9, 15) for side in (1, -1)]
-        far = [self._ladder(s, _FAR_POWERS) + [x for x in towers if _admits(s, x)] for s in spans]
-        plain = [self.plain(span) or [ONE] for span in spans]
-        for i, name in enumerate(names) if not seed else []:
-            for x in near[i] + far[i]:
-                for j in range(3 if len(names) > 1 else 1):
-                    others = {n: c[j % len(c)] for n, c in zip(names, plain, strict=True)}
-                    yield self.completed({**others, name: x})
-        for turn in range(count if len(names) > 1 else 0):
-            columns = zip(near, plain, far, strict=True)
-            pools = [rng.choice([a, a, b, b, c]) or b for a, b, c in columns]
-            point = {name: rng.choice(pool) for name, pool in zip(names, pools, strict=True)}
-            name, r = rng.choice(self.surfaces)
-            shift = fmpq(rng.choice([1, -1]), 10 ** rng.choice(_NEAR_POWERS))
-            surface = rng.choice([None, (name, r + shift), (name, r * (1 + shift))])
-            yield self.completed(point, surface, turn)
+        for span in self.problem.spans:
+            for x in self._ladder(span) + [x for x in towers if _admits(span, x)]:
+                for j in range(3 if len(plain) > 1 else 1):
+                    others = {name: column[j % len(column)] for name, column in plain.items()}
+                    yield self.completed({**others, span.name: x})

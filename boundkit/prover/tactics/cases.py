@@ -58,7 +58,6 @@ def under_conditions(search: Search, goal: Goal, depth: int) -> Step | None:
 
 def _attempts(search: Search, goal: Goal, depth: int, switches: list[Term]) -> Attempts:
     yield from ties.by_dropping(search, goal, depth)
-    yield from ties.by_multiplier(search, goal, depth)
     if witness := ties.definition(goal) or ties.order(goal):
         for step in search.trying(solved, goal, depth, **witness):
             yield step
@@ -103,7 +102,5 @@ def around_obstacle(search: Search, goal: Goal, depth: int, obstacle: ObstacleEr
         return step
     if is_line:
         return along_line(search, goal, depth)
-    if branches(node) and (step := _by_branches(search, goal, depth, node)):
-        return step
     zeros = [variable(name) for name in sorted(obstacle.switch.names)]
     return _cut_along(search, goal, depth, zeros) or by_subdivision(search, goal, depth)

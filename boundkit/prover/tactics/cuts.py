@@ -6,8 +6,6 @@ Each side is mapped onto a box again. Only the cover must be right: a poorly cho
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...checker.algebra.calculus import derivative
-from ...checker.algebra.polynomials import factor
 from ...checker.algebra.terms import ONE, ZERO, Term, variable
 from ...checker.analysis.smoothing import ObstacleError
 from ...checker.budget import StuckError
@@ -15,7 +13,7 @@ from ...checker.goals import Box, Goal, Step
 from ...checker.rules.cases import cut
 from ..search import Search
 from ..shapes import roots
-from .monotone import plain_places, quotients, vanishes_on
+from .monotone import plain_places, vanishes_on
 
 Cut = tuple[str, Term]
 _MAX_CUTS = 8
@@ -78,14 +76,6 @@ def _special_places(search: Search, goal: Goal) -> Iterator[Cut]:
         for r in plain_places(goal, name):
             if vanishes_on(search, goal, f, name, r):
                 yield from _inside(search, box, name, r, _MAX_DETOURS)
-    for part, n in factor(f)[1]:  # where a factor changes sign
-        if n % 2 and search.trend(part, box) is None:
-            yield from along(search, box, part)
-    for name, _, g in list(quotients(search, goal))[: 2 * len(box.ranges)]:  # turning points
-        slope = derivative(g, name)
-        if search.trend(slope, box) is None:
-            for r in roots(slope, name):
-                yield from _inside(search, box, name, r, _MAX_DETOURS)
     for name in box.names:
         yield from _inside(search, box, name, ZERO, 0)
     for name in box.names:
@@ -97,7 +87,7 @@ def _special_places(search: Search, goal: Goal) -> Iterator[Cut]:
 
 
 def at_special_places(search: Search, goal: Goal, depth: int) -> Step | None:
-    """Cut where the goal touches zero, where it turns, at 0 and 1, or on a diagonal."""
+    """Cut where the goal touches zero, at 0 and 1, or on a diagonal."""
     tried: set[Cut] = set()
     for place in _special_places(search, goal):
         if place not in tried:

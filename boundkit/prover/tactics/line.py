@@ -6,7 +6,7 @@ from contextlib import suppress
 from flint import arb, ctx, fmpq
 
 from ...checker.algebra.calculus import derivative
-from ...checker.algebra.functions import HALF, exp, log, substitute
+from ...checker.algebra.functions import substitute
 from ...checker.algebra.terms import ONE, PI, ZERO, Term, number
 from ...checker.analysis.enclosures import ball_sign, value
 from ...checker.analysis.rationals import magnitude, middle, rational
@@ -48,7 +48,7 @@ def _is_inner_zero(goal: Goal, span: Span, r: Term) -> bool:
 
 
 def _guesses(f: Term, name: str, piece: Piece) -> Iterator[Term]:
-    """Exact numbers near a piece: rationals, multiples of pi, roots, logs and exponentials."""
+    """Exact numbers near a piece: a rational, a multiple of pi, and the roots of the slope."""
     reach = 256 * (piece[1] - piece[0])
     x = arb(piece[0] - reach).union(arb(piece[1] + reach))
 
@@ -57,12 +57,6 @@ def _guesses(f: Term, name: str, piece: Piece) -> Iterator[Term]:
 
     yield near(x)
     yield near(x / arb.pi()) * PI
-    side = 1 if x > 0 else -1
-    if x > 0 or x < 0:
-        yield near(x * x) ** HALF * side
-        yield exp(near(abs(x).log())) * side
-    if abs(x) < 30 and (power := near(x.exp())).value > 0:
-        yield log(power)
     yield from roots(derivative(f, name), name)
 
 

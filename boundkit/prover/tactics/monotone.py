@@ -10,13 +10,12 @@ from ...checker.algebra.terms import ONE, ZERO, Term, variable
 from ...checker.analysis.enclosures import ball_sign, value
 from ...checker.budget import StuckError
 from ...checker.goals import Goal, Span, Step
-from ...checker.rules.algebra import smoothing
-from ...checker.rules.calculus import concave, convex, divided, monotone, valley
+from ...checker.rules.calculus import concave, convex, divided, monotone
 from ..search import Search
 from ..shapes import divisors, roots
 
 
-def quotients(search: Search, goal: Goal) -> Iterator[tuple[str, Term, Term]]:
+def _quotients(search: Search, goal: Goal) -> Iterator[tuple[str, Term, Term]]:
     """(name, d, f/d) for terms d that look positive, and may simplify the derivative in `name`."""
     for name in goal.box.names:
         yield name, ONE, goal.f
@@ -30,7 +29,7 @@ def quotients(search: Search, goal: Goal) -> Iterator[tuple[str, Term, Term]]:
 
 def by_monotonicity(search: Search, goal: Goal, depth: int) -> Step | None:
     """A monotone function is at least its limit at the end from which it rises."""
-    for name, divisor, g in quotients(search, goal):
+    for name, divisor, g in _quotients(search, goal):
         try:
             if (trend := search.trend(derivative(g, name), goal.box)) is None:
                 continue
@@ -98,20 +97,12 @@ def _least_at(search: Search, goal: Goal, name: str, r: Term, depth: int) -> Ste
     least = goal.about(substitute(goal.f, {name: r}))
     if not all(map(search.is_plausible, [least, *inside])):
         return None
-    if (g := search.smooth(goal.f, goal.box, depth)) is not goal.f:
-        use = search.inquiry(depth)
-        [rewritten] = smoothing(use, goal)
-        step = _least_at(search, rewritten, name, r, depth) if rewritten.f is g else None
-        return step and use.step(smoothing, goal, {}, [step])
     if search.prove_all(inside, depth) is None:
         return None
-    slope = derivative(g, name)
-    for part, turning in reversed(list(_turning_factors(search, goal, slope))):
+    for part, turning in reversed(list(_turning_factors(search, goal, derivative(goal.f, name)))):
         is_convex = search.is_plausible(goal.about(derivative(turning, name)))
         if is_convex and (step := search.by(convex, goal, depth, name=name, r=r, part=part)):
             return step
-    if search.prove(goal.about(slope * (variable(name) - r), False), 0):
-        return search.by(valley, goal, depth, name=name, r=r)
     return None
 
 

@@ -36,9 +36,6 @@ def _changes(search: Search, goal: Goal) -> Iterator[tuple[str, Term, Span, Goal
         for scale in dict.fromkeys(scales) if is_cone else []:
             if name not in scale.names and search.trend(scale, box) == 1:
                 yield name, t * scale, Span(new, span.low, span.high), goal.about(scale, True)
-        for other in box.names if span.low is None and span.high is None else []:
-            if other != name:
-                yield name, t + variable(other), Span(new, None, None), None
 
 
 def _tangle(f: Term) -> tuple[int, int]:

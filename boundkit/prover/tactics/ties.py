@@ -6,14 +6,13 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ...checker.algebra.calculus import derivative
-from ...checker.algebra.functions import HALF, log, substitute
+from ...checker.algebra.functions import HALF
 from ...checker.algebra.polynomials import cancel, collect, expand
-from ...checker.algebra.terms import ONE, ZERO, Term, number, total, variable
+from ...checker.algebra.terms import ONE, ZERO, Term, number, total
 from ...checker.analysis.enclosures import value
 from ...checker.analysis.rationals import rational
 from ...checker.budget import StuckError
 from ...checker.goals import NONZERO, VANISHING, Condition, Goal, Span
-from ...checker.rules.algebra import summands
 from ...checker.rules.calculus import rising
 from ...checker.rules.domains import integers
 from ...checker.rules.ties import is_integer, multiple, solved
@@ -96,22 +95,6 @@ def by_multiple(search: Search, goal: Goal, depth: int) -> Attempts:
                 if rest.names < f.names | g.names or rest.size < f.size:
                     witness = {"condition": c, "m": m, "rest": rest, "smooth": smooth}
                     yield from search.trying(multiple, goal, depth, **witness)
-
-
-def by_multiplier(search: Search, goal: Goal, depth: int) -> Attempts:
-    """Take Lagrange's multiplier where all variables are equal, and a product in logarithms."""
-    [c, *others], name = goal.given, goal.box.names[0]
-    if others or c.term.names != goal.f.names or len(goal.names) < 2:
-        return
-    parts = [term * q for term, q in c.term.summands()]
-    with suppress(StuckError):
-        g = search.smooth(log(-parts[0] / parts[1]), goal.box, 0) if len(parts) == 2 else c.term
-        for r in roots(substitute(c.term, dict.fromkeys(goal.names, variable(name))), name):
-            rate = derivative(goal.f, name) / derivative(g, name)
-            m = substitute(rate, dict.fromkeys(goal.names, r))
-            rest = goal.f - total((m * term, q) for term, q in g.summands())
-            if m is not ZERO and search.trend(rest, goal.box) == 1:
-                yield from search.trying(summands, goal, depth, first=rest, others=(m * g,))
 
 
 def by_slack(search: Search, goal: Goal, depth: int) -> Attempts:
