@@ -36,7 +36,7 @@ def tail_figure(curves: Sequence[TailCurve], verdict: TailVerdict, *, title: str
     axes.plot(verdict.radius, delta, "o", color=_CLAIM, label=claimed, clip_on=False)
     axes.set(yscale="log", ylim=(floor, 1.5), xlim=(radii[0], right))
     axes.set(xlabel="t", ylabel=f"P({verdict.error} > t)")
-    case = f"{textwrap.shorten(verdict.law, 70, placeholder=' ...')}, n = {verdict.n}"
+    case = textwrap.fill(f"n = {verdict.n}, {verdict.law}", 60, max_lines=2, placeholder=" ...")
     axes.set_title(literal(f"{title}\n{case}" if title else case), fontsize="medium")
     axes.legend(fontsize="small", loc="best")
     return figure

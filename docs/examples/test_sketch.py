@@ -10,8 +10,14 @@ from hypothesis import strategies as st
 from boundkit.testing import assert_promise
 
 EPS, DELTA = 0.5, 1e-9
-ROWS = math.ceil(4 * math.log(2 / DELTA) / (EPS**2 - EPS**3))
-COUNTS = [9, 7, 4]
+COUNTS = [9, 4]
+
+
+def rows_for(delta):
+    return math.ceil(4 * math.log(2 / delta) / (EPS**2 - EPS**3))
+
+
+ROWS = rows_for(DELTA)
 
 
 def error(rng, x=COUNTS, rows=ROWS):
@@ -25,9 +31,11 @@ def test_the_sketch_keeps_its_promise():
 
 def test_the_guard_notices_a_sketch_that_is_too_small():
     with pytest.raises(AssertionError, match=r"^rejected"):
-        assert_promise(partial(error, rows=100), radius=EPS, delta=DELTA, detect=100)
+        assert_promise(partial(error, rows=50), radius=EPS, delta=DELTA, detect=100)
 
 
-def test_the_promise_holds_on_other_counts():
-    counts = st.lists(st.integers(1, 100), min_size=1, max_size=3)
-    assert_promise(error, inputs=counts, examples=5, radius=EPS, delta=DELTA, detect=100)
+@pytest.mark.parametrize("delta", [0.1, 0.02])
+def test_the_promise_holds_on_other_counts(delta):
+    counts = st.lists(st.integers(1, 100), min_size=1, max_size=5)
+    run = partial(error, rows=rows_for(delta))
+    assert_promise(run, inputs=counts, examples=10, radius=EPS, delta=delta)

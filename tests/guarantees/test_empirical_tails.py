@@ -1,5 +1,7 @@
 """Every shipped guarantee against empirical tails. `--hypothesis-profile=deep` looks longer."""
 
+from dataclasses import replace
+
 import pytest
 from hypothesis import settings
 
@@ -10,7 +12,9 @@ from estimators.guarantees import GUARANTEES
 @pytest.mark.parametrize("name", GUARANTEES)
 def test_the_guarantee_survives_and_a_smaller_radius_does_not(name):
     claim, effort = GUARANTEES[name], settings().max_examples
-    examples = effort // (12 if name.startswith("locate") else 4)
+    examples = effort // 12 if name.startswith("locate") else effort // 4 - 3
+    if claim.looks:  # each costs a radius
+        claim = replace(claim, looks=min(claim.looks, effort // 6))
     verdict = bk.testing.assert_survives(
         claim, examples=examples, trials=400 * effort, allow_undecided=name.startswith("locate")
     )

@@ -91,7 +91,7 @@ def command(
             show(*(read.notes if read else ()), Verbatim(title), *verdict.document())
         if drawing.plot and not interrupted:
             with contextlib.redirect_stdout(sys.stderr):
-                _draw(verdict, name, drawing)
+                _draw(verdict, f"{name}, radius times {factor}" if factor else name, drawing)
     return exit_status(verdict.status)
 
 

@@ -18,6 +18,7 @@ CHAINS = 8
 
 _SURVIVORS = 0.25
 _ACCEPTANCE = 0.3
+_NUDGES = 0.4  # their share of the moves
 _LONGEST = 512  # moves of a chain at one level
 _MEMORY = 2**27  # entries in all the tapes of one level
 _RUNS = 10  # that a budget should allow
@@ -28,7 +29,6 @@ _WILD_TRIALS, _TURNS = 256, 64  # in all, and for each entry
 class ChainLevel(Level):
     """`block` is the size of a REDRAW and `step` that of a NUDGE."""
 
-    nudges: float = 0.5  # their share of the moves
     depth: float = 1  # about the chance of passing the threshold
 
 
@@ -49,7 +49,7 @@ class Chains(Particles):
     def extend(self, level: ChainLevel) -> tuple[Any, Any]:
         """One Metropolis move of each chain. Returns which were nudged, and which accepted."""
         tapes, errors = self.tapes[-self.count :], self.errors[-self.count :].copy()
-        nudged, accepted = self.rng.random(self.count) < level.nudges, np.zeros(self.count, bool)
+        nudged, accepted = self.rng.random(self.count) < _NUDGES, np.zeros(self.count, bool)
         for i, nudge in enumerate(nudged):
             kind, size = (NUDGE, level.step) if nudge else (REDRAW, level.block)
             proposal = tapes[i].moved(Move.draw(self.rng, kind, size))
@@ -68,22 +68,15 @@ def pilot(program: Program, aim: Aim, rng: np.random.Generator) -> Pilot:
     """
     radius, count = aim.radius, CHAINS
     chains, levels, going = Chains(program, count, rng), [], True
-    # For each kind of move: its size, how far it has moved errors in rank, and in how many tries.
-    sizes, travel, tries = np.ones((3, 2))
-    threshold, depth = -math.inf, 1.0
+    sizes, threshold, depth = np.ones(2), -math.inf, 1.0  # a size for each kind of move
     while going and threshold < radius and depth > aim.floor and chains.select(threshold, count):
-        depth, travel, tries = chains.weight * count, travel / 2, tries / 2
+        depth = chains.weight * count
         for moves in range(1, 2 + min(_LONGEST, _MEMORY // (count * program.n + 1))):
-            # Tiny nudges are the sign of discrete draws, which they only shift back and forth.
-            merit = (travel / tries * [1, 1 if sizes[1] >= sizes[0] else 0.3]) ** 2
-            nudges = np.clip(merit[1] / merit.sum(), 0.05, 0.9)
-            level = ChainLevel(threshold, sizes[0], sizes[1], moves, nudges, depth)
+            level = ChainLevel(threshold, sizes[0], sizes[1], moves, depth)
             nudged, accepted = chains.extend(level)
             kinds, paths = np.array([~nudged, nudged]), chains.errors.reshape(-1, count)
             change = 3 * kinds @ (accepted - _ACCEPTANCE) / (count * math.sqrt(moves))
             sizes = np.clip(sizes * np.exp(change), 1e-9, 1)
-            before, after = np.sort(chains.errors).searchsorted(paths[-2:]) / paths.size
-            travel, tries = travel + kinds @ abs(after - before), tries + kinds.sum(axis=1)
             following = next_threshold(chains.errors, _SURVIVORS)
             above = paths > (math.inf if following is None else min(following, radius))
             going = chains.trials + count <= aim.trials and time.time() < aim.deadline

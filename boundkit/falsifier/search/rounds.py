@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import time
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import partial
@@ -11,7 +10,6 @@ from ...errors import InputError
 from ...numerics.e_values import can_confirm
 from ...numerics.floats import log_of
 from ...strategies.drawing import simplest
-from ...strategies.parametric import Parametric
 from ...verdicts import Status
 from ..budget import Budget, share_of, stream
 from ..tail.stages import TailCheck, TailClaim
@@ -53,7 +51,6 @@ class FamilySearch:
     detect: float | None = None
     screened: dict[Case, Screening] = field(default_factory=dict)
     visited: set[Case] = field(default_factory=set)  # by the optimiser
-    starts: Counter[Parametric] = field(default_factory=Counter)  # of the optimiser, in each family
     tested: dict[Case, CheckedCase] = field(default_factory=dict)
     optimised: int = 0
     found: CheckedCase | None = None
@@ -170,16 +167,10 @@ class FamilySearch:
 
     def _optimise(self, evaluations: int) -> set[Case]:
         """Raise the ratio from the closest call not yet visited, and return the cases tried."""
-        # A family that has had its turn may hold a local peak, so each turn halves its priority.
-        priority = {
-            case: seen.ratio / 2 ** self.starts[case.law.at(())]
-            for case, seen in self._ranked().items()
-            if case not in self.visited
-        }
-        if not priority:
+        start = next((case for case in self._ranked() if case not in self.visited), None)
+        if start is None:
             return set()
-        start, before = max(priority, key=priority.__getitem__), len(self.screened)
-        tried, stopped = {start}, False
+        tried, stopped, before = {start}, False, len(self.screened)
 
         def ratio(case: Case) -> float:
             nonlocal stopped
@@ -192,7 +183,6 @@ class FamilySearch:
             return self.screened[case].ratio
 
         maximise(start, ratio)
-        self.starts[start.law.at(())] += 1
         self.visited |= tried
         self.optimised += len(self.screened) - before
         return tried
@@ -239,7 +229,7 @@ class FamilySearch:
     def _test(self, case: Case) -> bool:
         """Check a case on fresh randomness. Returns whether it is rejected."""
         tail, trials, level, seed = self._next_test(case)
-        seconds = max(self.budget.deadline - time.time(), 1e-3)
+        seconds = max(self.budget.seconds - self.budget.elapsed, 1e-3)
         budget = Budget(trials, seconds, lambda _: self.budget.spend(0))
         try:
             verdict = TailCheck(tail, level, seed, budget, self.workers, detect=self.detect).run()

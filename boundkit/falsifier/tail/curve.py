@@ -52,16 +52,12 @@ def tail_curves(claim: TailClaim, *, seed: int, seconds: float = 4) -> list[Tail
         tail = found.weighted().tails(radii)
         return [TailCurve("exact sum", radii, tail, tail, tail)]
 
-    misses, trials = np.zeros(_POINTS), 0
-    while not trials or (
-        trials * experiment.cost < _VALUES and time.time() < deadline - seconds / 2
-    ):
-        batch = simulate(experiment, min(experiment.batch, trials + 256), rng)
-        misses += np.rint(batch.tails(radii) * batch.trials)
-        trials += batch.trials
-    curves = [_counted(radii, misses, trials)]
+    plain = simulate(
+        experiment, max(_VALUES // max(experiment.cost, 10), 1), rng, deadline - seconds / 2
+    )
+    curves = [_counted(radii, np.rint(plain.tails(radii) * plain.trials), plain.trials)]
     delta = max(float(claim.delta), rare.MIN_DELTA)
-    if delta * trials < _ENOUGH_MISSES:
+    if delta * plain.trials < _ENOUGH_MISSES:
         # The pilot aims at the end of the range, or at a tail well below delta if that is nearer.
         floor = max(delta / rare.FAR_BELOW, rare.MIN_DELTA)
         aim = Aim(reach, delta, floor, 4 * _VALUES / experiment.cost, deadline)

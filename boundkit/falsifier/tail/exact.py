@@ -67,8 +67,7 @@ class Outcomes:
         """`mass` as a fraction, if that is cheap."""
         if chosen.sum() * self.experiment.n > _MAX_RATIONAL_SIZE:
             return None
-        total = self._sum(chosen, as_fmpq, math.factorial)
-        return as_fraction(total)
+        return as_fraction(self._sum(chosen, as_fmpq, math.factorial))
 
     def _sum(
         self, chosen: Mask, number: Callable[[Fraction], Any], factorial: Callable[[int], Any]
@@ -124,7 +123,9 @@ def outcomes(
         return None
     atoms, masses = experiment.sampler.atoms
     most = min(values / experiment.values, _MAX_COUNTS / len(masses))
-    cutoff, rows = log_of(delta) - _NEGLIGIBLE, _row_count(experiment.n, len(masses))
+    # The number of all counts, or else a large number below it.
+    rows = math.comb(experiment.n + len(masses) - 1, min(experiment.n, len(masses) - 1, 20))
+    cutoff = log_of(delta) - _NEGLIGIBLE
     if not experiment.batched:
         most = min(most, _SLOW_ROWS * values / experiment.cost)
         cutoff = log_of(delta) - _NEGLIGIBLE_IF_SLOW
@@ -168,11 +169,6 @@ def precision(found: Sequence[Outcomes], delta: Fraction) -> AbstractContextMana
     """A context with enough bits to resolve what was left out, which is 1 less a sum."""
     cancelled = 0 if all(each.complete for each in found) else int(-log_of(delta) / math.log(2))
     return workprec(cancelled + 2 * BITS)
-
-
-def _row_count(n: int, atoms: int) -> int:
-    """The number of all counts, or else a large number below it."""
-    return math.comb(n + atoms - 1, min(n, atoms - 1, 20))
 
 
 def _likely_counts(
