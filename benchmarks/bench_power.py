@@ -22,16 +22,15 @@ from .harness import Finding
 
 DELTA, EXCESS = 1e-9, 10
 TOO_SLOW = ("levy_stable", "studentized_range", "kstwo", "vonmises")  # boundkit refuses them too
-_CELLS = 2**20
 _NEGLIGIBLE = 1e-14
 
 
 @np.errstate(all="ignore")
-def pieces(law):
+def pieces(law, count):
     """The middles and masses of narrow intervals that cover a law, but for a negligible part."""
     (low, high), (left, middle, right) = law.support(), law.ppf([0.25, 0.5, 0.75])
-    steps = (right - left) * np.sinh(np.linspace(-20, 20, 80_001))
-    closing = np.geomspace(1e-16, 1, 20_000)
+    steps = (right - left) * np.sinh(np.linspace(-20, 20, 4 * count + 1))
+    closing = np.geomspace(1e-16, 1, count)
     ends = [end + (middle - end) * closing for end in (low, high) if np.isfinite(end)]
     x = np.unique(np.concatenate([middle + steps, *ends]).clip(low, high))
     middles = (x[1:] + x[:-1]) / 2
@@ -46,20 +45,20 @@ def pieces(law):
     return middles[inside], masses[inside] / masses.sum()
 
 
-def true_radius(law, n, tail):
+def true_radius(law, n, tail, cells=2**20):
     """The law's mean, and the distance from it that the mean of n draws passes with this chance."""
-    x, masses = pieces(law)
+    x, masses = pieces(law, cells // 50)
     centre = x @ masses
     x = x - centre
     if n > 1:
-        step = 2 * (2 * np.abs(x).max() + 12 * np.sqrt(n * x**2 @ masses)) / _CELLS
+        step = 2 * (2 * np.abs(x).max() + 12 * np.sqrt(n * x**2 @ masses)) / cells
         # Each mass is shared between two cells, in a way that keeps the mean.
         cell, share = np.divmod(x / step, 1)
         cell = cell.astype(int)
-        one = np.bincount(cell % _CELLS, masses * (1 - share), _CELLS)
-        one += np.bincount((cell + 1) % _CELLS, masses * share, _CELLS)
+        one = np.bincount(cell % cells, masses * (1 - share), cells)
+        one += np.bincount((cell + 1) % cells, masses * share, cells)
         masses = fft.irfft((fft.rfft(one) / one.sum()) ** n)
-        x = fft.fftfreq(_CELLS) * _CELLS * step / n
+        x = fft.fftfreq(cells) * cells * step / n
     order = np.argsort(-np.abs(x))
     return centre, abs(x[order[np.argmax(masses[order].cumsum() > tail)]])
 

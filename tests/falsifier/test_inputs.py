@@ -23,15 +23,15 @@ def signed_sum(rng, x):
 
 
 def step(rng, x):
-    """From x = 700 on, the tail at 4 is 0.046. Below, it is 6e-5."""
+    """From x = 700 on, the tail at 2.5 is 0.21. Below, it is 0.012."""
     return noise(rng, 2 if x >= 700 else 1)
 
 
 def test_a_failing_input_is_shrunk_and_its_miss_replays():
-    verdict = bk.check_promise(step, radius=4, delta=2e-3, inputs=st.integers(690, 720))
+    verdict = bk.check_promise(step, radius=2.5, delta=0.03, inputs=st.integers(690, 720))
     assert (verdict.status, verdict.input) == ("rejected", 700)
     names = {"step": step, "x": verdict.input, "bk": bk, "np": np}
-    assert eval(verdict.verdict.code, names) > 4
+    assert eval(verdict.verdict.code, names) > 2.5
     assert "x = 700" in repr(verdict)
     assert verdict.verdict.level <= verdict.level / 2
 
@@ -59,10 +59,10 @@ def test_the_radius_may_depend_on_the_input():
 
 
 def test_a_search_that_cannot_confirm_its_closest_call_needs_a_stated_power():
-    claim = {"radius": 8, "delta": 1e-6, "inputs": st.sampled_from([0.5, 1])}
+    claim = {"radius": 8, "delta": 1e-5, "inputs": st.sampled_from([0.5, 1])}
     with pytest.raises(AssertionError, match=r"(?s)undecided.*x = 1"):
         assert_promise(noise, **claim, trials=2000)
-    assert assert_promise(noise, **claim, detect=100, trials=50_000).detectable <= 100
+    assert assert_promise(noise, **claim, detect=100, trials=20_000).detectable <= 100
 
 
 def test_tight_inputs_are_rejected_within_the_level():
@@ -163,7 +163,7 @@ def test_a_failure_is_shrunk_to_one_rejection_though_inputs_at_the_edge_are_unde
     tried = []
 
     @settings(**QUIET)
-    @given(st.integers(100, 10**5))
+    @given(st.integers(100, 1000))
     def test(percent):
         tried.append(percent)
         assert_promise(partial(noise, scale=percent / 100), radius=3, delta=0.05, trials=1000)

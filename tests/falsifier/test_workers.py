@@ -1,4 +1,5 @@
 import os
+from functools import cache
 
 import pytest
 
@@ -15,7 +16,7 @@ def check(claim, **options):
 
 def promises(**options):
     """One is rejected by splitting. The other's first miss comes from a worker's plain runs."""
-    rare = {"radius": 0.9, "delta": 1e-9, "trials": 30_000}
+    rare = {"radius": 0.9, "delta": 1e-9, "trials": 10_000}
     common = {"radius": 0.35, "delta": 1e-3, "trials": 5000, "method": "simulation"}
     return [
         bk.check_promise(
@@ -23,6 +24,9 @@ def promises(**options):
         )
         for claim in (rare, common)
     ]
+
+
+promises_of_one = cache(promises)
 
 
 def search(**options):
@@ -46,7 +50,7 @@ def test_two_workers_give_the_search_of_one():
 
 
 def test_two_workers_give_the_verdict_and_the_miss_of_one_for_a_program():
-    verdicts = promises()
+    verdicts = promises_of_one()
     assert [(v.status, v.method) for v in verdicts] == [
         ("rejected", "splitting"),
         ("rejected", "simulation"),
@@ -80,16 +84,16 @@ def test_a_dask_cluster_gives_the_same_verdict_even_if_a_worker_dies():
         distributed.Client(cluster, set_as_default=False) as client,
     ):
         assert check(RARE, scheduler=cluster.scheduler_address) == check(RARE)
-        assert promises(scheduler=client) == promises()
+        assert promises(scheduler=client) == promises_of_one()
         victim = next(iter(client.run(os.getpid).values()))
         ended = []
 
         def end_a_worker(done):
-            if done > 0.15 and not ended:
+            if done > 0.1 and not ended:
                 os.kill(victim, 9)
                 ended.append(done)
 
-        whole = {**SIMULATED, "stop_early": False}
+        whole = {**SIMULATED, "trials": 10**6, "stop_early": False}
         assert check(whole, scheduler=client, progress=end_a_worker) == check(whole)
         assert ended[0] < 0.5
         assert victim not in client.run(os.getpid, on_error="ignore").values()

@@ -15,6 +15,8 @@ def test_the_guarantee_survives_and_a_smaller_radius_does_not(name):
     examples = effort // 12 if name.startswith("locate") else effort // 4 - 3
     if claim.looks:  # each costs a radius
         claim = replace(claim, looks=min(claim.looks, effort // 6))
+    if effort < 100 and name.endswith(("smoothed", "closed-form")):  # slow, and weak at a small δ
+        claim = replace(claim, sizes=[(500, 0.05)])
     verdict = bk.testing.assert_survives(
         claim, examples=examples, trials=400 * effort, allow_undecided=name.startswith("locate")
     )

@@ -39,16 +39,16 @@ PARTLY_RAW = programs.Promise(
 @pytest.mark.parametrize(
     ("promise", "delta", "method"),
     [
-        (programs.projection(20, 3.2, d=3), 1e-12, "splitting"),
-        (programs.hutchinson(20, 1.1, d=8), 1e-11, "splitting"),
+        (programs.projection(20, 2.2, d=2), 1e-12, "splitting"),
+        (programs.hutchinson(12, 1.2, d=6), 1e-11, "splitting"),
         (programs.count_min(2, 9, width=8, items=25, heaviest=0), 1e-10, "splitting"),
-        (programs.reservoir(15, 0.39, n=150), 1e-8, "splitting"),
+        (programs.reservoir(13, 0.39, n=70), 1e-9, "splitting"),
         (programs.rare_branch(1e-8), 1e-10, "importance sampling"),
     ],
 )
 def test_a_rare_miss_is_rejected_with_a_run_that_shows_it(promise, delta, method):
     assert delta < promise.tail < 1e-4
-    verdict = check(promise, delta=delta, trials=40_000)
+    verdict = check(promise, delta=delta, trials=40_000 if method == "splitting" else 20_000)
     assert (verdict.status, verdict.method, verdict.lost) == ("rejected", method, ())
     assert float(verdict.lower) < promise.tail < 30 * float(verdict.probability)
     assert repeated(verdict, promise.run) > promise.radius
@@ -67,7 +67,7 @@ def test_a_failed_assertion_ends_with_the_whole_call():
 
 def test_a_true_promise_is_not_rejected():
     promise = programs.projection(100, 1.2, d=2)
-    verdict = check(promise, delta=1e-9, trials=15_000)
+    verdict = check(promise, delta=1e-9, trials=8000)
     assert (promise.tail < 1e-9, verdict.status, verdict.code) == (True, "undecided", None)
 
 

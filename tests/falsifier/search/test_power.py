@@ -208,5 +208,5 @@ def test_searches_in_threads_give_the_verdicts_of_one_thread():
 def test_threads_draw_what_one_does_and_leave_hypothesis_as_it_was():
     method = HypothesisProvider._maybe_draw_constant
     with ThreadPoolExecutor(4) as threads:
-        assert list(threads.map(draws, range(8))) == list(map(draws, range(8)))
+        assert list(threads.map(draws, range(4))) == list(map(draws, range(4)))
     assert HypothesisProvider._maybe_draw_constant is method

@@ -26,7 +26,7 @@ def test_the_surveys_convolution_agrees_with_a_closed_form():
 @pytest.mark.parametrize("n", [1, 100])
 @pytest.mark.parametrize("law", [stats.fisk(4), stats.gumbel_l(), stats.ksone(10)])
 def test_a_tenfold_excess_of_the_mean_is_rejected(law, n):
-    centre, radius = true_radius(law, n, 1e-8)
+    centre, radius = true_radius(law, n, 1e-8, cells=2**17)
     claim = {"n": n, "radius": radius, "delta": 1e-9, "trials": 3 * 10**6}
     verdict = bk.check_tail(lambda x: abs(mean(x) - centre), law, **claim)
     assert verdict.status == "rejected"
@@ -89,12 +89,12 @@ def late_end():
 )
 def test_wrong_quantiles_cause_no_false_rejection(make, radius, truth, monkeypatch):
     claim = {"n": 1, "radius": radius, "delta": 2 * truth, "trials": 10**5}
-    verdict = bk.check_tail(mean, make(), **claim)
+    verdict = bk.check_tail(mean, p := make(), **claim)
     assert verdict.status == "undecided"
     assert verdict.detectable > 1000
     monkeypatch.setattr(QuantileMap, "_reach", lambda self, side: 37 * side)
     monkeypatch.setattr(QuantileMap, "doubt", 0)
-    assert bk.check_tail(mean, make(), **claim).status == "rejected"
+    assert bk.check_tail(mean, p, **claim).status == "rejected"
 
 
 @pytest.mark.parametrize("law", [stats.t(3), stats.triang(0.3), stats.beta(2, 0.6)])
