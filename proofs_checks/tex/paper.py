@@ -18,7 +18,7 @@ from ..finding import Finding
 from .macros import Expander
 from .prose import BINARY
 from .scopes import Display, Walk
-from .steps import Step
+from .steps import PaperStep
 from .verdicts import decide
 
 _ROWS = re.compile(r"\\(begin|end)\{(split|aligned(at)?|gathered|multlined|subequations)\}")
@@ -43,7 +43,7 @@ def read_paper(file: Path) -> list[Check]:
         for display in walk.displays
         for each in _steps(display, shown.setdefault(display.scope.assumed, set()), bool(is_binary))
     ]
-    steps = [what for *_, what in found if isinstance(what, Step)]
+    steps = [what for *_, what in found if isinstance(what, PaperStep)]
     # TeX has left the number of each label here, if the paper was compiled.
     aux = read_text(path) if (path := file.with_suffix(".aux")).is_file() else ""
     numbers = dict(re.findall(r"\\newlabel\{([^{}]+)\}\{\{+([\w.]+)\}", aux))
@@ -103,7 +103,7 @@ def _flattened(display: Display) -> Iterator[Token]:
 
 def _steps(
     display: Display, shown: set[str], is_binary: bool
-) -> Iterator[tuple[tex.Relation, Finding | Step]]:
+) -> Iterator[tuple[tex.Relation, Finding | PaperStep]]:
     first = display.tokens[0] if display.tokens else display.start
     if display.verdict is not None:
         yield tex.Relation(first, []), display.verdict
@@ -118,6 +118,6 @@ def _steps(
     for relation in relations:
         try:
             last = relation.beside or relations[-1].beside
-            yield relation, Step(relation, display, last, is_binary, shown)
+            yield relation, PaperStep(relation, display, last, is_binary, shown)
         except InputError as error:
             yield relation, Finding(Status.SKIPPED, evidence=f"It is not read: {error}.")

@@ -10,8 +10,10 @@ from boundkit.errors import InputError
 from boundkit.symbolic import Chain, Statement, defined_name, parse_statement, tex
 from boundkit.symbolic.tex import Clause
 
-from .prose import BORROWING, Remark, letters_of
+from .prose import BORROWING, Remark, Sentence, letters_of
 from .scopes import Display
+
+_CONSTANT = re.compile("base|euler|natural|constant")
 
 
 class Posed(NamedTuple):
@@ -22,7 +24,7 @@ class Posed(NamedTuple):
     fixed: set[str]  # the variables that are defined, or said to be integers or real
 
 
-class Step:
+class PaperStep:
     r"""A relation of a display. The condition of its `last` row may be meant for all of them.
 
     `is_binary` says that the paper gives \log a base. `shown` collects what displays may define.
@@ -66,16 +68,12 @@ class Step:
         text = self.posed.statement.text()
         if self.is_binary and r"\log" in typed and "log(" in text:
             return r"\log may have a base; set it by \renewcommand\log{\operatorname{log}_2}"
+        sentences = (*scope.earlier, *scope.said, self.display.sentence.following or Sentence())
         for letter in {"e", "pi"}.intersection(claim):
-            for sentence in (*scope.earlier, *scope.said, self.display.sentence.following):
-                if sentence and not re.search("base|euler|natural|constant", sentence.words):
-                    for remark in sentence.remarks(but=self.display.tokens):
-                        if re.match(
-                            rf"\$\\?{letter} ?([$,=<>:]|\\(in|[lg]eq?|sim)\b)", remark.text
-                        ):
-                            return (
-                                f"{remark.text} at line {remark.line} may make {letter} a variable"
-                            )
+            for sentence in (x for x in sentences if not _CONSTANT.search(x.words)):
+                for text, line, *_ in sentence.remarks(but=self.display.tokens):
+                    if re.match(rf"\$\\?{letter} ?([$,=<>:]|\\(in|[lg]eq?|sim)\b)", text):
+                        return f"{text} at line {line} may make {letter} a variable"
         return ""
 
     def renewed(self) -> tuple[Posed, str] | None:
@@ -95,11 +93,7 @@ class Step:
         for age, line, chain, x in ranges:
             later = [other for when, _, other, y in ranges if x and y == x and when > age]
             is_anew = age < math.inf and anew.intersection(letters_of([x]))
-            if (
-                chain in self.posed.statement.conditions
-                and (later or is_anew)
-                and chain not in later
-            ):
+            if x in self.posed.statement.variables and (later or is_anew) and chain not in later:
                 # "If ε ≤ 1" leaves an earlier ε > 0 standing, and "for all x ≤ 1" does not.
                 is_narrowed = not (is_anew or any(_lows(other, x) for other in later))
                 if (kept := _lows(chain, x) * is_narrowed) != [chain]:
@@ -139,7 +133,9 @@ class Step:
                     found.setdefault(str(each.clauses), each)
                     reached.update(each.letters)
                 elif self.letters & {*each.letters}:
-                    unread += [each] * each.subjects.isdisjoint(letters_of([*self.defined]))
+                    # A directive may have retyped a definition that cannot be read.
+                    is_retyped = "=" in each.text and each.subjects & {*letters_of([*self.defined])}
+                    unread += [each] * (not is_retyped)
         return [*found.values()], unread
 
     def proposed(self) -> list[Remark]:

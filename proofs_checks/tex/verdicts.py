@@ -12,7 +12,7 @@ from ..checks.formulas import Typed
 from ..checks.proofs import decided, from_decision
 from ..finding import Finding
 from .prose import Remark
-from .steps import Posed, Step
+from .steps import PaperStep, Posed
 
 # Units of work for one step and for all of a paper's. Steps that lack a range get a tenth.
 STEP_WORK = 12
@@ -22,7 +22,7 @@ _COUNTERS = tuple("dijklmnKNT")
 _CLAIM = "mark the display with % boundkit: claim"
 
 
-def decide(step: Step | Finding, paper: Sequence[Step]) -> Finding:
+def decide(step: PaperStep | Finding, paper: Sequence[PaperStep]) -> Finding:
     """Prove a step, refute it, or say why it is skipped and what would settle it."""
     if isinstance(step, Finding):
         return step
@@ -58,7 +58,7 @@ def _matrices(posed: Posed) -> bool:
     return sum(x[0].isupper() for x in posed.unranged) > 1
 
 
-def _without_range(step: Step, found: Finding, work: float) -> Finding:
+def _without_range(step: PaperStep, found: Finding, work: float) -> Finding:
     """Propose the ranges that the text gives, and say what becomes of the step under them."""
     remarks = step.proposed()
     if not (posed := _under(step, remarks)) or {*posed.unranged} & {*found.unranged}:
@@ -74,7 +74,7 @@ def _without_range(step: Step, found: Finding, work: float) -> Finding:
     return replace(found, evidence=f"{found.evidence} {outcome}: {comment}")
 
 
-def _against_the_text(step: Step, found: Finding, work: float) -> Finding:
+def _against_the_text(step: PaperStep, found: Finding, work: float) -> Finding:
     """A step is refuted at a witness that also meets all that the text may ask of it."""
     if (found := _failure(step.posed, found, work)).status != Status.REFUTED:
         return found
@@ -98,7 +98,7 @@ def _against_the_text(step: Step, found: Finding, work: float) -> Finding:
     return _doubted(found, f"But {named} may rule that out. Assume what is meant, or {_CLAIM}.")
 
 
-def _under(step: Step, remarks: Sequence[Remark]) -> Posed | None:
+def _under(step: PaperStep, remarks: Sequence[Remark]) -> Posed | None:
     try:
         return step.pose([clause for each in remarks for clause in each.clauses])
     except InputError:

@@ -14,7 +14,7 @@ import boundkit as bk
 import proofs_checks
 from boundkit.errors import InputError
 from proofs_checks.tex import macros, verdicts
-from proofs_checks.tex.steps import Step
+from proofs_checks.tex.steps import PaperStep
 
 
 @pytest.fixture
@@ -32,7 +32,7 @@ def readings(path):
     found = []
     for check in proofs_checks.load(path):
         what = check.check.args[0]
-        if isinstance(what, Step):
+        if isinstance(what, PaperStep):
             what = what.posed
             where = ", ".join(chain.text() for chain in what.statement.conditions)
             found.append(what.statement.claim.text() + f" | {where}" * bool(where))
@@ -380,6 +380,9 @@ OLD = r"|@assume $0 \le x \le 1$|\section{Next}"
         (LEMMA + r"\begin{lemma}\end{lemma} \begin{proof} # \end{proof}", "refuted"),
         (r"Suppose|@assume|\[x \le 1.\] Then #", "skipped proved"),
         (OLD + "#", "proved"),
+        (r"|@assume $x \in [1, \infty)$|\[x^2 \ge x \quad \forall x > 0\]", "skipped"),
+        (r"|@assume $t = 2x$|Let $t \le \lVert v \rVert$. Then \[t \le 1\]", "skipped"),
+        (r"|@assume $t = \log(x)/2$|Let $t = \log x/2$. Then \[t \le 1\]", "refuted"),
         (OLD + r"|@assume $x \ge 0$|#", "skipped"),
         (OLD + r"|@assume $x \le 2$|#", "skipped"),
         (OLD + r"|@assume $x \le 1/2$|#", "proved"),
@@ -413,6 +416,13 @@ def test_a_first_run_says_how_little_it_checked_and_proposes_comments_that_work(
         "proved",
         "refuted",
     ]
+
+
+def test_the_reading_of_a_row_pastes_into_prove(paper, cli):
+    path = paper("% boundkit: assume $n \\in \\mathbb{N}$, $0 < x < 1$\n" + r"\[nx \le n \le 2nx\]")
+    lines = cli("audit", path).out.splitlines()
+    readings = [line for line in lines if " for " in line and "integer n" in line]
+    assert [cli("prove", x, "--json").json["status"] for x in readings] == ["proved", "refuted"]
 
 
 def test_a_step_is_named_by_its_line_and_its_labels_and_shows_all_its_lines(paper):
