@@ -135,9 +135,9 @@ class Atoms:
         (shift, unit), common = _integers([self.offset.as_integer_ratio(), (top, bottom)])
         return _quotients(shift + unit * self.wholes(), common.denominator)
 
-    def wholes(self) -> NDArray[Any]:
-        """Each point less `offset`, in units of `unit`, as Python's integers."""
-        return np.asarray(self.mantissas.astype(object) << self.exponents.astype(object))
+    def wholes(self, i: Any = slice(None)) -> NDArray[Any]:
+        """The points i less `offset`, in units of `unit`, as Python's integers."""
+        return np.asarray(self.mantissas[i].astype(object) << self.exponents[i].astype(object))
 
     def offsets(self, centre: Fraction) -> Array:
         """Each point less `centre`, in doubles, with no digits lost to a far location."""

@@ -5,12 +5,13 @@ from fractions import Fraction
 from functools import reduce
 from typing import TypeAlias
 
+import numpy as np
 from flint import arb
 
 from ...numerics.balls import ball
 from ..base import Continuous, Law
 from ..reweighted.law import Reweighted
-from .hellinger import UNSEEN_MASS, atom_mass, is_cut_short, numbered_atoms
+from .hellinger import UNSEEN_MASS, atom_mass, is_cut_short, shared_atoms
 from .hellinger_integrals import intervals, named_parts
 
 # A Fraction where possible, so that a ratio of exactly 2 passes.
@@ -41,12 +42,11 @@ def _larger(x: arb, y: arb) -> arb:
 
 
 def _on_atoms(p: Law, q: Law) -> tuple[arb, arb]:
-    mine, theirs = numbered_atoms(p.atoms, q.atoms)
-    if is_cut_short(q):
-        theirs = {x: j for x, j in theirs.items() if q.atoms.masses[j] >= UNSEEN_MASS}
-    if any(x not in mine and atom_mass(q, j) > 0 for x, j in theirs.items()):
+    mine = shared_atoms(q.atoms, p.atoms)
+    seen = np.flatnonzero(q.atoms.masses >= UNSEEN_MASS * is_cut_short(q)).tolist()
+    if any(j not in mine and atom_mass(q, j) > 0 for j in seen):
         return arb.pos_inf(), arb.pos_inf()
-    pairs = [(mine[x], j) for x, j in theirs.items() if x in mine]
+    pairs = [(mine[j], j) for j in seen if j in mine]
     if p.exact_masses and q.exact_masses and p.certified and q.certified:
         a, b = p.atoms.counts.tolist(), q.atoms.counts.tolist()
         exact = (Fraction(y, x) for x, y in {(a[i], b[j]) for i, j in pairs})

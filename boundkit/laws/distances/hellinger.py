@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
+import numpy as np
 from flint import arb, ctx
 
 from ...errors import AccuracyError
@@ -114,19 +115,18 @@ def _of_masses(x: arb, y: arb, gap: arb) -> arb:
 
 def _of_atoms(p: Law, q: Law) -> Distance:
     """The part that the atoms contribute. Equal pairs of masses are taken together."""
-    mine, theirs = numbered_atoms(p.atoms, q.atoms)
-    shared = [(i, theirs[x]) for x, i in mine.items() if x in theirs]
+    shared = shared_atoms(p.atoms, q.atoms)
     if p.exact_masses and q.exact_masses:
         a, b = p.atoms.counts.tolist(), q.atoms.counts.tolist()
-        tally = Counter((a[i], b[j]) for i, j in shared)
+        tally = Counter((a[i], b[j]) for i, j in shared.items())
         pairs: list[Any] = [
             (k, x * p.atoms.grain, y * q.atoms.grain) for (x, y), k in tally.items()
         ]
         alone = p.atoms.total + q.atoms.total - sum(k * (x + y) for k, x, y in pairs)
     else:
-        pairs = [(1, atom_mass(p, i), atom_mass(q, j)) for i, j in shared]
-        alone = sum(atom_mass(p, i) for x, i in mine.items() if x not in theirs)
-        alone += sum(atom_mass(q, j) for x, j in theirs.items() if x not in mine)
+        pairs = [(1, atom_mass(p, i), atom_mass(q, j)) for i, j in shared.items()]
+        alone = sum(atom_mass(p, i) for i in {*range(len(p.atoms))} - {*shared})
+        alone += sum(atom_mass(q, j) for j in {*range(len(q.atoms))} - {*shared.values()})
     apart = sum(k * _of_masses(ball(x), ball(y), ball(x - y)) for k, x, y in pairs)
     affinity = sum((k * real_sqrt(ball(x * y)) for k, x, y in pairs), arb(0))
     # What two tables leave out may overlap, by about the root of its mass.
@@ -144,14 +144,17 @@ def atom_mass(p: Law, i: int) -> arb:
     return p.atom_moments(i, i + 1, 0, 0)[0]
 
 
-def numbered_atoms(*tables: Atoms) -> list[dict[int, int]]:
-    """For each table, the number of the atom at each place. Places are whole, in a common unit."""
-    common = math.lcm(*(x.denominator for atoms in tables for x in (atoms.unit, atoms.offset)))
-    numbered = []
-    for atoms in tables:
-        places = int(atoms.offset * common) + int(atoms.unit * common) * atoms.wholes()
-        numbered.append(dict(zip(places.tolist(), range(len(atoms)), strict=True)))
-    return numbered
+def shared_atoms(one: Atoms, other: Atoms) -> dict[int, int]:
+    """For each atom of one table that the other has too, its number there."""
+    common = math.lcm(*(x.denominator for t in (one, other) for x in (t.unit, t.offset)))
+
+    def numbered(atoms: Atoms, against: Atoms) -> dict[int, int]:
+        i = np.flatnonzero(np.isin(atoms.points, against.points))  # the doubles must agree
+        places = int(atoms.offset * common) + int(atoms.unit * common) * atoms.wholes(i)
+        return dict(zip(places.tolist(), i.tolist(), strict=True))
+
+    mine, theirs = numbered(one, other), numbered(other, one)
+    return {i: theirs[x] for x, i in mine.items() if x in theirs}
 
 
 def _of_densities(p: Law, q: Law) -> Distance:

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from typing import ClassVar
 
 import numpy as np
@@ -59,6 +60,13 @@ class Normal(Even):
         return rng.standard_normal(size)
 
 
+@lru_cache(maxsize=64)
+def _student(top: int, bottom: int, bits: int) -> tuple[arb, arb]:
+    """df = top/bottom and the log density at 0, at the working precision `bits`."""
+    df = arb(top) / bottom
+    return df, ((df + 1) / 2).lgamma() - (df / 2).lgamma() - (df * arb.pi()).log() / 2
+
+
 @dataclass(frozen=True)
 class Student(Even):
     df: Fraction
@@ -70,26 +78,22 @@ class Student(Even):
     def tail_index(self) -> Fraction | float:
         return self.df
 
-    def _log_peak(self) -> arb:
-        df = ball(self.df)
-        return ((df + 1) / 2).lgamma() - (df / 2).lgamma() - (df * arb.pi()).log() / 2
-
     def head(self, k: int, z: arb) -> arb:
         far = k < self.df and z > 2
         return self.tail(k, arb(0)) - self.tail(k, z) if far else self._series(k, z)
 
     def _series(self, k: int, z: arb) -> arb:
-        df, peak = ball(self.df), self._log_peak().exp()
+        df, log_peak = _student(*self.df.as_integer_ratio(), ctx.prec)
         a, b = ball((self.df + 1) / 2), arb(k + 1) / 2
         # Arb must be told of whole differences, which it cannot see in inexact parameters.
         whole = (self.df - k) % 2 == 0
         series = (-z * z / df).hypgeom_2f1(a, b, b + 1, ab=whole, bc=True)
-        return peak * z ** (k + 1) / (k + 1) * series
+        return log_peak.exp() * z ** (k + 1) / (k + 1) * series
 
     def tail(self, k: int, z: arb) -> arb:
-        df = ball(self.df)
+        df, log_peak = _student(*self.df.as_integer_ratio(), ctx.prec)
         a, b = ball((self.df - k) / 2), arb(k + 1) / 2
-        factor = self._log_peak().exp() * df**b / 2
+        factor = log_peak.exp() * df**b / 2
         if z.is_zero():
             return factor * (a.lgamma() + b.lgamma() - (a + b).lgamma()).exp()
         if z < 1:
@@ -98,7 +102,7 @@ class Student(Even):
             return factor * (df / (df + z * z)).beta_lower(a, b)
         # At so large a df, Arb takes milliseconds over the incomplete beta function.
         w = z * z / df
-        integrand = (self._log_peak() - (df + 1) / 2 * w.log1p()).exp() * z**k
+        integrand = (log_peak - (df + 1) / 2 * w.log1p()).exp() * z**k
         if not z * z > 2 * ctx.prec:
             with workprec(ctx.prec + 2 * math.ceil(fraction(z * z)) + 30):  # for what cancels
                 at_middle = self.tail(k, arb(0)) - self._series(k, z.mid())
@@ -110,8 +114,8 @@ class Student(Even):
         return integrand * (df + z * z) / (2 * a * z) * (series + arb(0, term.abs_upper()))
 
     def ball_log_pdf(self, z: acb, analytic: bool, near: Fraction) -> acb:
-        df = ball(self.df)
-        return self._log_peak() - (df + 1) / 2 * _log_one_plus_square(z / df.sqrt(), analytic)
+        df, log_peak = _student(*self.df.as_integer_ratio(), ctx.prec)
+        return log_peak - (df + 1) / 2 * _log_one_plus_square(z / df.sqrt(), analytic)
 
     def float_log_pdf(self, z: Array) -> Array:
         df = float(self.df)

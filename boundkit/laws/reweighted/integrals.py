@@ -59,7 +59,7 @@ def density_integral(
 
         def f(z: acb, analytic: bool, near: Fraction) -> acb:
             value: acb = g(z, lambda y: y.sqrt(analytic=analytic))
-            return value * law.ball_pdf(z, analytic, near)
+            return value * law.family.ball_log_pdf(z, analytic, near).exp()
 
         poles = law.singularities
         return integral(f, edges, rough=near_pole, singular=poles, scale=width, bits=bits)

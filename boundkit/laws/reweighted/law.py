@@ -19,7 +19,7 @@ from ...precision import workprec
 from ..base import Law
 from ..points import Point, added, difference, recentred, surely_ordered
 from .integrals import density_integral
-from .integrand import Function, Integrand, Line
+from .integrand import Function, Integrand, Line, Rational
 from .sums import exact_sum, quick_sum
 from .weight import Hyperbolic, Piece, Span, Weight, WeightShape
 
@@ -131,10 +131,22 @@ class Reweighted(Law):
             if piece.shape.is_flat:
                 found = [(1 + line.level) * x for x in _unweighted(self.base, piece, centre, order)]
             else:
-                about = [self._moment(piece, k) for k in range(order + 1)]
+                about = self._quick_moments(piece)[: order + 1]
+                about = about or [self._moment(piece, k) for k in range(order + 1)]
                 found = recentred(about, ball(difference(line.centre, centre)))
             totals = added([totals, found])
         return [self.summary().scale * x for x in totals]
+
+    def _quick_moments(self, piece: Piece) -> list[arb]:
+        """Each `_moment` over many atoms, if doubles will do: y w is s + s^2, and y^2 w is s^2."""
+        p, shape, line = self.base, piece.shape, piece.shape.line
+        if piece.span or not (p.exact_masses and isinstance(shape, Hyperbolic)) or shape.is_tail:
+            return []
+        s, square = (quick_sum(p, piece.run, line, Rational(form)) for form in ("s", "s^2"))
+        if s is None or square is None:
+            return []
+        of_y = [_unweighted(p, piece, 0, 0)[0] + 2 * s + square, s + square, square]
+        return recentred(of_y, -line.level / line.slope, 1 / line.slope)
 
     def _moment(self, piece: Piece, k: int) -> arb:
         """The integral of w (x - centre of the line)^k."""

@@ -218,6 +218,14 @@ def test_sums_in_doubles_enclose_the_exact_sums(method, n):
     assert exact.upper <= quick.hellinger_squared.upper
 
 
+def test_the_moments_of_a_partner_of_many_atoms_match_numpys():
+    data = np.random.default_rng(3).normal(5, 1, 3000)
+    q = bk.partner(data, n=300, delta=0.01).law
+    weights = q.ratio(data)
+    variance = np.average((data - np.average(data, weights=weights)) ** 2, weights=weights)
+    assert float(q.variance(digits=10)) == pytest.approx(variance, rel=1e-9)
+
+
 @pytest.mark.parametrize("method", ["repaired", "optimal"])
 def test_an_uncertified_law_agrees_with_its_certified_twin_and_is_never_proved(method):
     rough, twin = (

@@ -70,5 +70,5 @@ def test_the_lower_bound_is_below_the_larger_upper_bound(laws, data, size):
     pair = bk.partner(p, **size, digits=3)
     # The sharpest radius of q takes some thirty trimmings, which is slow for a density.
     of_q = bk.prop14_radius if p.has_density else bk.median_of_means_radius
-    radii = bk.median_of_means_radius(p, **size, digits=3), of_q(pair.law, **size, digits=3)
-    assert pair.lower_bound <= max(radii)
+    below_p = pair.lower_bound <= bk.median_of_means_radius(p, **size, digits=3)
+    assert below_p or pair.lower_bound <= of_q(pair.law, **size, digits=3)

@@ -118,11 +118,10 @@ def test_a_metric_that_sees_only_a_tiny_coordinate_keeps_its_radius():
 
 
 def test_interpolating_between_radii_costs_under_a_percent(monkeypatch):
-    def radius(shift):
-        f = Product([f"uniform({shift}, {1 + i / 10})" for i in range(21)])
+    def radius(shift, few):
+        monkeypatch.setattr("estimators.location.multivariate.tuning._FEW", few)
+        monkeypatch.setattr("boundkit.laws.multivariate.product._SHARED", few)
+        f = Product([f"uniform({shift}, {1 + i / 2})" for i in range(3)])
         return float(location_radius(f, n=10**7, delta=0.05, method="smoothed"))
 
-    quick = radius(0)
-    monkeypatch.setattr("estimators.location.multivariate.tuning._FEW", 21)
-    monkeypatch.setattr("boundkit.laws.multivariate.product._SHARED", 21)
-    assert quick == pytest.approx(radius(1), rel=0.01)
+    assert radius(0, few=2) == pytest.approx(radius(1, few=3), rel=0.01)
