@@ -39,6 +39,7 @@ def afresh(run: Callable[..., Any], *arguments: Any, **options: Any) -> Callable
             smoothed._smooth,
             binomial.safe_level,
             order_statistic.quantiles,
+            order_statistic._ends,
             order_statistic.order_statistic,
             methods.plan_on_line,
         ):

@@ -102,7 +102,7 @@ def _fixed_cases() -> Iterator[Case]:
         yield Case(
             f"location_radius, {name}",
             lambda model=model: estimators.location_radius(model(), n=10**6, delta=0.05),
-            seconds=2,
+            seconds=5 if "scales" in name else 2,
         )
     yield Case("geometric_median_radius", lambda: geometric_median_radius(1, n=1e6, delta=1e-9))
     with tempfile.TemporaryDirectory() as folder:

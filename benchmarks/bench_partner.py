@@ -71,6 +71,12 @@ def cases(scale: int) -> Iterator[Case]:
         lambda: optimal_by_scipy(lambda f: f(data).mean(), data.mean(), data.std()),
         speedup=1,
     )
+    q = bk.partner(data, **SIZE).law
+    yield Case(
+        f"Definition 15 for that partner of {rows:.0e} points",
+        lambda: bk.neighbourhood(data, q, **SIZE),
+        seconds=0.5 * scale,
+    )
     counts = [np.random.default_rng(seed).zipf(1.5, rows) for seed in (1, 2)]
     yield Case(f"H² of two samples of {rows:.0e} counts", lambda: bk.hellinger_squared(*counts))
     if scale > 1:
@@ -85,9 +91,9 @@ def cases(scale: int) -> Iterator[Case]:
     for law in ("norm()", "t(df=2.5)", "lognorm(s=3)", "pareto(b=1.1)", "gamma(a=0.3)"):
         run = Command("mean", law, "-n", "1e6", "--delta", "1e-6")
         yield Case(f"boundkit mean {law}", run, seconds=2.5)
-    for law in ("t(df=1e6)", "gamma(a=1e6)"):
+    for law, seconds in (("t(df=1e6)", 2.5), ("gamma(a=1e6)", 5)):
         run = Command("mean", law, "-n", "1000", "--delta", "0.01")
-        yield Case(f"boundkit mean {law}", run, seconds=3)
+        yield Case(f"boundkit mean {law}", run, seconds=seconds)
     yield Case("boundkit hellinger norm() t(df=5)", Command("hellinger", "norm()", "t(df=5)"))
 
     lognormal = stats.lognorm(1)

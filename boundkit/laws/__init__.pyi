@@ -1,3 +1,4 @@
+from .discrete.finite import finite as finite
 from .multivariate.smoothed import SmoothedLaw as SmoothedLaw
 from .smoothing.fisher import normal_variance as normal_variance
 from .smoothing.smoothed import BLOCK as BLOCK

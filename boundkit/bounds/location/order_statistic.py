@@ -16,7 +16,7 @@ import scipy
 from flint import arb
 
 from ...errors import InputError, UnmetHypothesisError
-from ...laws.base import Law
+from ...laws.base import Continuous, Law
 from ...laws.points import LINE
 from ...numerics.balls import ball
 from ...numerics.binomial import rough_logit, safe_level
@@ -47,11 +47,10 @@ class OrderStatistic:
 
 
 class Quantiles:
-    """A law's quantiles, less its `centre`, interpolated from a table. They only steer searches."""
+    """A law's quantiles, less its middle, interpolated from a table. They only steer searches."""
 
     def __init__(self, p: Law) -> None:
-        self.centre = p.frame[0]
-        self.law = centred = p.shifted(-self.centre)
+        self.law = centred = p.shifted(-p.frame[0])
         # A narrow part of a mixture could lie between two levels of a fixed grid.
         marks = [
             float(part.frame[0]) + float(part.frame[1]) * np.linspace(-2, 2, 17)
@@ -182,18 +181,27 @@ def _first_best(widths: Array) -> tuple[int, int]:
     return row, column
 
 
+@lru_cache(maxsize=256)
+def _ends(p: Law, n: int, delta: Fraction, rank: int, share: Fraction) -> tuple[arb, arb]:
+    """Between these lies the order statistic, with `share` of delta in the lower tail."""
+    low, high = map(ball, p.support)
+    if share > 0:
+        low = p.ball_quantile(safe_level(rank, n, share * delta))
+    if share < 1:
+        high = p.ball_upper_quantile(safe_level(n + 1 - rank, n, (1 - share) * delta))
+    return low, high
+
+
 def _enclose(p: Law, n: int, delta: Fraction, place: float, lower_share: float) -> OrderStatistic:
     if n > MAX_N:
         raise InputError(f"n is past the limit of {MAX_N:.0e} for a location's radius")
-    table, rank, share = quantiles(p), int(place), Fraction(round(100 * lower_share), 100)
-    centred = table.law
+    rank, share = int(place), Fraction(round(100 * lower_share), 100)
+    # Laws that differ only in place and scale share their quantiles.
+    standard, loc, scale = quantiles(p).law, p.frame[0], Fraction(1)
+    if isinstance(p, Continuous):
+        standard, loc, scale = p.standard, p.loc, p.scale
     with workprec(_BITS):
-        low, high = map(ball, centred.support)
-        if share > 0:
-            low = centred.ball_quantile(safe_level(rank, n, share * delta))
-        if share < 1:
-            high = centred.ball_upper_quantile(safe_level(n + 1 - rank, n, (1 - share) * delta))
-        ends = [ball(x) + ball(table.centre) for x in (low, high)]
+        ends = [ball(loc) + ball(scale) * z for z in _ends(standard, n, delta, rank, share)]
         offset = float((ends[0] + ends[1]) / 2)
         radius = abs(ends[1] - arb(offset)).max(abs(arb(offset) - ends[0]))
         if not math.isfinite(float(radius.upper())):

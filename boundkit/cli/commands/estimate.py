@@ -140,7 +140,7 @@ def command(
         from ...plots.arrival import arrival_figure
 
         sizes = sorted({math.ceil(found.n * share) for share in _PLOTTED} - {found.n})
-        drawing.save(arrival_figure([*map(mean, sizes), found]))
+        drawing.save(arrival_figure([*map(mean, sizes), found], ", ".join(table.header or ())))
     names = table.header or ()
     if as_json:
         print_json(found.to_dict() | {"column": ", ".join(names) or None} | statement)

@@ -168,6 +168,8 @@ class Atoms:
     @cached_property
     def masses(self) -> Array:
         """Each mass, as a double."""
+        if self._running[-1] == len(self):  # all are equal, and need no memory
+            return np.broadcast_to(self._doubles(self.counts[:1]), len(self))
         return self._doubles(self.counts)
 
     @cached_property
@@ -192,6 +194,8 @@ class Atoms:
 
     @cached_property
     def _running(self) -> NDArray[Any]:
+        if self.counts.strides == (0,) and (self.counts[:1] == 1).all():  # as from `_distinct`
+            return np.arange(len(self) + 1)
         running = np.zeros(len(self) + 1, self.counts.dtype)
         np.cumsum(self.counts, out=running[1:])
         return running

@@ -94,7 +94,7 @@ def _by_blocks(
     stray = abs(slope) * (radii[chosen] + 11 * UNIT * np.abs(centres[chosen])) + blur
     # A block as wide as the law would lose digits to the rounding of its moments.
     chosen = chosen[(stray < _NARROW) & (radii[chosen] < sums[0] @ np.abs(centres) / 30)]
-    rise, h, sums = slope * centres[chosen], slope * radii[chosen], sums[:, chosen]
+    rise, h, sums = slope * centres[chosen], slope * radii[chosen], sums.take(chosen, axis=1)
     y, error = level + rise, 11 * UNIT * (np.abs(rise) + np.abs(h)) + blur
     value, *coefficients = function.taylor(y, ORDER)
     change = 0 * y
@@ -104,6 +104,6 @@ def _by_blocks(
     steepest = np.abs(coefficients[0]) + _BEND * (h + error)  # |f'| in the block
     rounding = (13 + depth(len(y) + 1)) * UNIT * np.abs(value) + 400 * UNIT * steepest * h
     doubt = sums[0] @ (steepest * error + rounding + _LARGEST * h * (h * h * h) ** 2)
-    loose = np.add.outer(BLOCK * np.setdiff1d(met, chosen, assume_unique=True), np.arange(BLOCK))
+    loose = np.add.outer(BLOCK * np.delete(met, chosen - met[0]), np.arange(BLOCK))
     total = tree_sum(np.append(sums[0] * value + change, 0))
     return total, doubt, loose[(loose >= run.start) & (loose < run.stop)]
