@@ -6,19 +6,22 @@ Work is counted in ticks, so it comes out the same on a slow or loaded machine.
 import math
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from typing import Any
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 from flint import ctx
 
 from ..precision import workprec
 
+F = TypeVar("F", bound=Callable[..., Any])
 SERIES_CAP = 40
 BASE_BITS = 128
 TICKS = 400_000  # in one unit of work, which takes about a second
 # FLINT's own time is not counted exactly, so a unit may never take more processor time than this.
 _SECONDS_A_UNIT = 10
+_MAX_REMEMBERED = 50_000
 
 
 class OutOfTimeError(Exception):
@@ -33,7 +36,9 @@ class _Clock(threading.local):
     ticks = 0
     last_tick = deadline = backstop = math.inf
     running = patient = False
-    memo: dict[object, Any]  # lasts as long as the outermost budget, so work does not vary
+
+    def __init__(self) -> None:
+        self.memo: dict[object, Any] = {}  # ends with the outermost budget, so work does not vary
 
 
 clock = _Clock()
@@ -56,7 +61,6 @@ def budget(seconds: float = math.inf, work: float = math.inf) -> Iterator[None]:
     """
     outer = clock.deadline, clock.last_tick, clock.backstop, clock.running
     with workprec(ctx.prec if clock.running else BASE_BITS):
-        clock.memo = clock.memo if clock.running else {}
         cap, ctx.cap, clock.running = ctx.cap, SERIES_CAP, True
         clock.deadline = min(clock.deadline, time.monotonic() + seconds)
         clock.last_tick = min(clock.last_tick, clock.ticks + work * TICKS)
@@ -66,6 +70,7 @@ def budget(seconds: float = math.inf, work: float = math.inf) -> Iterator[None]:
         finally:
             ctx.cap = cap
             clock.deadline, clock.last_tick, clock.backstop, clock.running = outer
+            clock.memo = clock.memo if clock.running else {}
 
 
 def share(part: float, least: float = 0) -> AbstractContextManager[None]:
@@ -82,3 +87,20 @@ def patiently() -> Iterator[None]:
         yield
     finally:
         clock.patient = before
+
+
+def remembered(function: F) -> F:
+    """Keep the results of a pure function for as long as the outermost budget lasts."""
+
+    @wraps(function)
+    def once(*args: Any) -> Any:
+        if not clock.running:
+            return function(*args)
+        if (found := clock.memo.get(key := (function, *args))) is None:
+            if len(clock.memo) > _MAX_REMEMBERED:
+                clock.memo.clear()
+            found = clock.memo[key] = function(*args)
+        tick()
+        return found
+
+    return cast(F, once)

@@ -8,7 +8,6 @@ from dataclasses import replace
 from math import inf
 from typing import Any
 
-from ..checker.algebra.polynomials import factor
 from ..checker.budget import OutOfTimeError, StuckError, budget
 from ..checker.problem import pose
 from ..errors import InputError
@@ -53,7 +52,6 @@ def working(timeout: Number | None, work: Number | None) -> Iterator[None]:
             limits[name] = float(size)
     try:
         with budget(limits["timeout"] - min(0.2, limits["timeout"] / 20), limits["work"]):
-            factor.cache_clear()  # or the work would depend on earlier calls
             yield
     except StuckError:
         raise InputError("an exact number has more than the limit of 80,000 digits") from None

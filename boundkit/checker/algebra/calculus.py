@@ -5,7 +5,7 @@ from math import factorial, prod
 
 from flint import fmpq
 
-from ..budget import StuckError
+from ..budget import StuckError, remembered
 from .functions import HALF, exp, formula, log, psi
 from .terms import ONE, PI, ZERO, Term, number, product, total
 
@@ -21,6 +21,7 @@ def outer_derivative(term: Term) -> Term:
     return formula(term.function.derivative, term.args[0])
 
 
+@remembered
 def derivative(f: Term, name: str, rough: Callable[[Term, list[Term]], Term] | None = None) -> Term:
     """The partial derivative. It is valid wherever `f` is smooth: see `smoothing`.
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from functools import cache, partial, reduce
+from functools import partial, reduce
 from typing import Any
 
 from flint import fmpq, fmpz
@@ -11,7 +11,7 @@ from ...numerics.balls import as_fmpq
 from ...symbolic.functions import FUNCTIONS, Function
 from ...symbolic.parser import parse_formula
 from ...symbolic.parser_tree import Node
-from ..budget import StuckError, clock, tick
+from ..budget import StuckError, remembered, tick
 from .terms import (
     ONE,
     PI,
@@ -216,14 +216,11 @@ def gaps(function: Function, u: Term) -> list[Term]:
     return [(u - end) * inward for end, inward in function.finite_ends]
 
 
-@cache
+@remembered
 def end_limit(function: Function, side: int) -> Limit:
     """The limit of a monotone function at the lower (-1) or upper (1) end of its domain."""
     text = function.limits[side > 0]
-    ticks = clock.ticks
-    found = float(text) if text.endswith("inf") else formula(text)
-    clock.ticks = ticks  # or the first proof in a process would have more work to do
-    return found
+    return float(text) if text.endswith("inf") else formula(text)
 
 
 def branches(node: Term) -> list[Term]:

@@ -17,7 +17,7 @@ from weakref import WeakValueDictionary
 
 from flint import fmpq
 
-from ..budget import StuckError, tick
+from ..budget import StuckError, remembered, tick
 from .functions import Limit, rebuild, substitute
 from .terms import Term, UndefinedError, is_whole, product, total, variable
 
@@ -42,6 +42,7 @@ class Operator(Term):
         codes = [end.rank[2:] if isinstance(end, Term) else end for end in (body, *ends)]
         self.rank = (self.size, "", hash((zlib.crc32(op.encode()), *codes)), 0)
 
+    @remembered
     def at(self, x: Term) -> Term:
         """The body, at one value of the bound variable."""
         return substitute(self.body, {self.bound: x})

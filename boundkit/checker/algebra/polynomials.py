@@ -4,12 +4,12 @@ FLINT cannot be interrupted, so every operation is refused before its operands g
 """
 
 from collections.abc import Callable
-from functools import lru_cache, reduce
+from functools import reduce
 from math import comb, prod
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpz
 
-from ..budget import StuckError, tick
+from ..budget import StuckError, remembered, tick
 from .functions import HALF, exp, sin
 from .terms import ONE, ZERO, Term, UndefinedError, number, product, total
 
@@ -26,6 +26,7 @@ Quotient = tuple[fmpq_mpoly, fmpq_mpoly]
 Factors = list[tuple[Term, int]]
 
 
+@remembered
 def expand(f: Term) -> Term:
     """Multiply out sums, as far as that stays small. Operands of functions are left alone."""
     if f.op == "add":
@@ -206,6 +207,7 @@ def _common_unit(rationals: list[fmpq]) -> fmpq | None:
     return unit if max(map(abs, rationals)) <= _MAX_ROOT * unit else None
 
 
+@remembered
 def cancel(f: Term) -> Term:
     """The term as one fraction in lowest terms, if it is small enough for that."""
     if f.op not in ("add", "mul") or f.size < 3:
@@ -218,6 +220,7 @@ def cancel(f: Term) -> Term:
         return f
 
 
+@remembered
 def is_zero(f: Term) -> bool:
     """Whether exact algebra shows that a term vanishes wherever it is defined."""
     try:
@@ -226,7 +229,7 @@ def is_zero(f: Term) -> bool:
         return False
 
 
-@lru_cache(maxsize=2048)
+@remembered
 def factor(f: Term) -> tuple[fmpq, Factors]:
     """A rational, and powers of polynomials in the kernels, whose product is f."""
     if f.op == "num":

@@ -16,7 +16,7 @@ from flint import fmpq, fmpz
 
 from ...numerics.caching import cached_property
 from ...symbolic.functions import FUNCTIONS, polygamma
-from ..budget import StuckError, tick
+from ..budget import StuckError, remembered, tick
 from .display import exact_text
 
 T = TypeVar("T")
@@ -100,20 +100,21 @@ class Term:
         return list(self.pairs()) if self.op == "mul" else [] if self is ONE else [(self, _UNIT)]
 
     def __add__(self, other: Operand) -> Term:
-        return total([(self, 1), (_term(other), 1)])
+        return _plus(self, _term(other), 1)
 
     def __sub__(self, other: Operand) -> Term:
-        return total([(self, 1), (_term(other), -1)])
+        return _plus(self, _term(other), -1)
 
     def __rsub__(self, other: Operand) -> Term:
-        return total([(self, -1), (_term(other), 1)])
+        return _plus(_term(other), self, -1)
 
+    @remembered
     def __neg__(self) -> Term:
         return self * -1
 
     def __mul__(self, other: Operand) -> Term:
         if isinstance(other, Term):
-            return product([(self, 1), (other, 1)])
+            return _times(self, other, 1)
         if other == 1:
             return self
         if other and len(self.args) > 1 and self.op == "add":  # the order stays as it is
@@ -122,7 +123,7 @@ class Term:
         return total([(self, other)])
 
     def __truediv__(self, other: Operand) -> Term:
-        return product([(self, 1), (_term(other), -1)])
+        return _times(self, _term(other), -1)
 
     def __pow__(self, exponent: fmpq | int) -> Term:
         return product([(self, exponent)])
@@ -202,6 +203,7 @@ def total(summands: Weighted) -> Term:
     return _sorted("add", weights, constant) if weights else number(constant)
 
 
+@remembered
 def normalised(f: Term) -> Term:
     """The one term that stands for all the positive multiples of f."""
     return f if f is ZERO else f * (1 / abs(f.summands()[0][1]))
@@ -267,6 +269,16 @@ def product(factors: Weighted) -> Term:
     if not powers:
         return number(scale)
     return _sorted("mul", powers) if scale == 1 else total([(_sorted("mul", powers), scale)])
+
+
+@remembered
+def _plus(a: Term, b: Term, weight: int) -> Term:
+    return total([(a, 1), (b, weight)])
+
+
+@remembered
+def _times(a: Term, b: Term, power: int) -> Term:
+    return product([(a, 1), (b, power)])
 
 
 def roots_distribute(term: Term) -> bool:
