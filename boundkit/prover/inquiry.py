@@ -7,7 +7,7 @@ from typing import Any
 
 from flint import ctx
 
-from ..checker.algebra.functions import Limit, log
+from ..checker.algebra.functions import log
 from ..checker.algebra.polynomials import cancel
 from ..checker.algebra.terms import Term, variable
 from ..checker.analysis.limits import Asymptotics, Expansion, X, exponents
@@ -21,8 +21,6 @@ from ..checker.rules.premises import Premises, Rule
 Found = tuple[int, tuple[Step, ...]]
 Finder = Callable[[Term, Box, bool, tuple[Condition, ...]], Found | None]
 Proving = Callable[[Goal], Step | None]
-# A limit, the steps that it rests on, and its expansions.
-Known = dict[object, tuple[Limit, list[Step], list[Expansion]]]
 _LENGTHS = (2, 4, 8)
 
 
@@ -43,12 +41,11 @@ class Gruntz(Asymptotics):
 
 
 class Inquiry(Premises):
-    """`find` proves a sign. `limits` remembers limits from one inquiry to the next."""
+    """`find` proves a sign."""
 
-    def __init__(self, find: Finder, limits: Known) -> None:
-        self.find, self.limits = find, limits
+    def __init__(self, find: Finder) -> None:
+        self.find = find
         self.steps: list[Step] = []
-        self.expansions: list[Expansion] = []
         self.planners: list[Gruntz] = []
 
     def proven_sign(self, f: Term, box: Box, strict: bool) -> int | None:
@@ -61,25 +58,13 @@ class Inquiry(Premises):
         self.planners.append(Gruntz(self.judge(box), box.intervals(), ()))
         return self.planners[-1]
 
-    def limit(self, f: Term, box: Box, name: str, inward: int) -> Limit:
-        rest, end = box.changed(name), box[name].end(inward)
-        if (key := (f, rest, name, end, inward, self.given)) not in self.limits:
-            inner = Inquiry(self.find, self.limits).under(self.given)
-            gruntz = inner.asymptotics(rest)
-            found = gruntz.at_end(f, name, end, inward)
-            self.limits[key] = found, inner.steps, list(gruntz.plan.values())
-        found, steps, expansions = self.limits[key]
-        self.steps += steps
-        self.expansions += expansions
-        return found
-
     def step(
         self, lemma: Rule, goal: Goal, witness: dict[str, Any], proofs: Iterable[Step]
     ) -> Step:
         """The step that the rule makes, given the proofs of the goals that it yielded."""
         premises = tuple(dict.fromkeys([*self.steps, *proofs]))
         planned = [how for planner in self.planners for how in planner.plan.values()]
-        expansions = tuple(dict.fromkeys(self.expansions + planned))
+        expansions = tuple(dict.fromkeys(planned))
         return Step(goal, lemma.__name__, witness, premises, expansions, ctx.prec)
 
     def step_by(

@@ -17,7 +17,7 @@ from ..checker.analysis.smoothing import smooth
 from ..checker.budget import StuckError, tick
 from ..checker.goals import Box, Condition, Goal, Span, Step
 from ..checker.rules.premises import Rule
-from .inquiry import Found, Inquiry, Known, in_turn
+from .inquiry import Found, Inquiry, in_turn
 from .samples import meeting, samples
 
 _MAX_NESTING = 40
@@ -35,7 +35,6 @@ class Search(ABC):
         self.stalled: Span | None = None  # where a proof in one variable last came to a halt
         self.cuts = 0
         self.subdivisions: dict[tuple[Goal, int], dict[str, Any]] = {}  # their witnesses
-        self.limits: Known = {}
         self.proofs: dict[Goal, Step] = {}
         self._failures: dict[Goal, tuple[int, int]] = {}
         self._open: set[Goal] = set()
@@ -90,7 +89,7 @@ class Search(ABC):
 
     def inquiry(self, depth: int) -> Inquiry:
         """Answers questions on signs and limits, by proofs of this depth."""
-        return Inquiry(partial(self._find, depth), self.limits)
+        return Inquiry(partial(self._find, depth))
 
     def smooth(self, f: Term, box: Box, depth: int) -> Term:
         """See `analysis.smoothing`."""

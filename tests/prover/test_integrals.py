@@ -18,6 +18,7 @@ NAMES = """
     gauss-product laplace-tail laplace-difference rademacher-mgf binomial-upper binomial-atom
     poisson-some poisson-jensen layer-cake
 """.split()  # noqa: SIM905
+REFUTED = ["gm-mills-int", "jl-mgf", "gauss-two-sided", "binomial-atom"]
 
 
 def decide(name, **budget):
@@ -32,12 +33,12 @@ def test_a_true_step_is_proved_and_its_certificate_verifies(name):
     assert bk.verify(json.loads(json.dumps(decision.certificate))).status == "proved"
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", [name for name in NAMES if name not in REFUTED])
 def test_its_false_twin_is_not_proved(name):
     assert decide(f"{name}-twin", work=0.4).status != "proved"
 
 
-@pytest.mark.parametrize("name", ["gm-mills-int", "jl-mgf", "gauss-two-sided", "binomial-atom"])
+@pytest.mark.parametrize("name", REFUTED)
 def test_a_false_twin_is_refuted(name):
     decision = decide(f"{name}-twin")
     assert (decision.status, decision.checked, decision.undefined) == ("refuted", True, False)

@@ -35,7 +35,7 @@ from ...checker.rules.domains import enclosure
 from ...checker.rules.premises import Rule
 from ...numerics.intervals import INF
 from ...precision import workprec
-from ..inquiry import Found, Inquiry, Known
+from ..inquiry import Found, Inquiry
 from ..rounding import simplest
 from ..shapes import divisors, exponential_split, is_log_like, kernels, linear_in
 
@@ -59,7 +59,6 @@ class Germ:
         self.known: dict[Term, Found | None] = {}
         self.smoothed: dict[Term, Term] = {}
         self.multiples: dict[Term, Found] = {}  # what is known, by `normalised` terms
-        self.limits: Known = {}
         self.nesting = 0
 
     @property
@@ -93,7 +92,7 @@ class Germ:
         return found[0]
 
     def _inquiry(self) -> Inquiry:
-        return Inquiry(lambda f, *_: self.find(f), self.limits)
+        return Inquiry(lambda f, *_: self.find(f))
 
     def _conclude(self, f: Term, sign: int, reason: Reason) -> Found:
         """The steps for a sign that was found. For 0 they show f >= 0 and -f >= 0."""
