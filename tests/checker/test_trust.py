@@ -17,7 +17,7 @@ from boundkit.prover.refuting.points import Examiner
 from boundkit.prover.tactics import order
 
 ROOT = Path(__file__).parents[2]
-MAX_RULE_LINES = 2700
+MAX_RULE_LINES = 2650
 # Each part of the trusted code: its files under boundkit/, and the most lines that it may have.
 PARTS = {
     "the rules and their replay": (

@@ -38,7 +38,7 @@ class Examiner:
         """Put one of 1, 2, 5, 10, 20, ... in place of a large number, or 1 over it for a minute."""
         x = point[name].value
         power = int(decades(x))
-        if point[name].op != "num" or -20 < power < 2:
+        if point[name].op != "num":
             return point
 
         def moved(k: int) -> Point:
@@ -50,8 +50,8 @@ class Examiner:
 
         for k in filter(fails, range(0, 3 * min(abs(power), self.scanned), 3)):
             return moved(k)
-        last = 3 * abs(power)
-        return moved(least_passing(fails, -1, last)) if fails(last) else point
+        is_far = not -20 < power < 2 and fails(last := 3 * abs(power))
+        return moved(least_passing(fails, -1, last)) if is_far else point
 
     def simplified(self, point: Point, fact: Fact, complete: Callable[[Point], Point]) -> Point:
         """A shorter counterexample to the same fact. `complete` restores the equations."""
