@@ -36,7 +36,9 @@ def read_law(
         values = {"scale": ONE, "loc": ZERO, **Signature(takes).bind(*plain, **named).arguments}
     except TypeError as error:
         raise InputError(f"{node.label} takes {', '.join(names)}: {error}") from None
-    mean = bind(f"E[{law.family}]", x, ONE, *(formula(text, **values) for text in law.values))
+    mean = bind(
+        f"E[{law.family}]", x, ONE, *(formula(text, guard=None, **values) for text in law.values)
+    )
     needs = [Condition(values[key], POSITIVE) for key in ("scale", *law.positive)]
     needs += conditions(mean, integers)
     image = values["loc"] + values["scale"] * formula(law.image, variable(x), **values)

@@ -134,7 +134,7 @@ def entry(mean: Operator, text: str, **more: Term) -> Term:
     finite = {name: x for name, x in shapes.items() if isinstance(x, Term)}
     if finite != shapes:
         raise StuckError("a shape is infinite")
-    return formula(text, **{"x": variable(mean.bound), **finite, **more})
+    return formula(text, variable(mean.bound), guard=None, **finite, **more)
 
 
 def conditions(mean: Operator, integers: tuple[str, ...] = ()) -> list[Condition]:

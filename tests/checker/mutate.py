@@ -21,7 +21,7 @@ ROOT = Path(__file__).parents[2]
 CHECKER = ROOT / "boundkit" / "checker"
 NAMES = ["replay", "goals", "points", "translate", "facts"]
 NAMES += ["analysis/limits", "analysis/series", "analysis/smoothing"]
-FILES = [*sorted(CHECKER.glob("rules/*.py")), *(CHECKER / f"{name}.py" for name in NAMES)]
+FILES = [*sorted(CHECKER.glob("rules/[a-z]*.py")), *(CHECKER / f"{name}.py" for name in NAMES)]
 TESTS = ("test_rules.py", "test_conditions.py", "test_integral_rules.py")
 TESTS += ("test_extremum_rules.py", "test_sum_rules.py", "test_undefined_operators.py")
 

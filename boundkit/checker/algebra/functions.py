@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import partial, reduce
-from typing import Any
 
 from flint import fmpq, fmpz
 
@@ -205,7 +204,7 @@ def leaf(values: Mapping[str, Term], node: Node) -> Term:
     return exp(ONE) if node.label == "e" else PI if node.label == "pi" else variable(node.label)
 
 
-def formula(text: str, *args: Term, guard: Guard | None = None, **named: Any) -> Term:
+def formula(text: str, *args: Term, guard: Guard | None = None, **named: Term) -> Term:
     """A formula of a table, at these values of x and y, and of other names."""
     operand = partial(leaf, dict(zip("xy", args, strict=False)) | named)
     return parse_formula(text).fold(operand, lambda node, terms: apply(node.op, terms, guard))
