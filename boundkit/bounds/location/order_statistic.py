@@ -68,8 +68,9 @@ class Quantiles:
             10.0 ** -np.arange(15, 99, 6),
         ]
         self.levels = np.unique(np.concatenate([*grid, np.minimum(features, 1 - features).clip(0)]))
-        if 1 < len(centred.components) <= _FEW_PARTS and not centred.atoms:
-            # Inverting a mixture is slow, and its parts' own quantiles mark all its features.
+        names = [part.family.name for _, part in centred.components]
+        if 1 < names.count("norm") == len(names) <= _FEW_PARTS and not centred.atoms:
+            # Inverting a mixture is slow. Normal parts have no edge that interpolation would blur.
             x = np.unique([_both_sides(part, self.levels) for _, part in centred.components])
             self.lower = _inverse(centred.cdf(x), x, self.levels)
             self.upper = _inverse(centred.sf(x[::-1]), x[::-1], self.levels).clip(self.lower[-1])

@@ -218,6 +218,12 @@ def test_sums_in_doubles_enclose_the_exact_sums(method, n):
     assert exact.upper <= quick.hellinger_squared.upper
 
 
+@pytest.mark.parametrize("outlier", [1e12, -1e12])
+def test_the_optimal_partner_of_many_atoms_sees_one_far_outlier(outlier):
+    pair = bk.partner(np.append(np.linspace(0, 1, 3000), outlier), n=10**9, delta=0.01)
+    assert float(pair.best_possible) == pytest.approx(abs(float(pair.mean_shift)), rel=1e-11)
+
+
 def test_the_moments_of_a_partner_of_many_atoms_match_numpys():
     data = np.random.default_rng(3).normal(5, 1, 3000)
     q = bk.partner(data, n=300, delta=0.01).law

@@ -82,7 +82,7 @@ def sketch(p: Law, budget: float) -> Sketch:
     # Of many atoms, the middle one stands for each run, and runs are short near the ends.
     many = len(z) > MANY_ATOMS
     ranks = np.geomspace(1, len(z) / 2, _RUNS).astype(int) if many else np.arange(len(z))
-    ends = np.unique([0, *ranks, *(len(z) - ranks)])
+    ends = np.unique([0, *ranks, *(len(z) - ranks), len(z)])
     parts = [(z[(ends[:-1] + ends[1:]) // 2].clip(-_HUGE, _HUGE), p.atoms.run_masses(ends))]
     # The trapezoid rule in the log-odds of the level converges quickly on any tail.
     components = p.components if p.has_density else ()
