@@ -21,7 +21,7 @@ from boundkit.io.documents import (
     Tabular,
     Title,
 )
-from boundkit.symbolic import read_formula
+from boundkit.symbolic import parse_statement, read_formula
 from boundkit.verdicts import Status
 
 from ..claims import STATUSES, Row
@@ -223,19 +223,20 @@ def constants(rows: Sequence[Row], *, stable: bool = False) -> Tabular:
 
     A search and a step share a line if they are on the same item, name and printed value.
     """
-    groups: dict[tuple[str, str], list[tuple[Finding, Constant]]] = {}
+    groups: dict[tuple[str, Math, bool], list[tuple[Finding, Constant]]] = {}
     for row in rows:
         for finding in row.findings:
             if (found := finding.constant) and (found.allowed is not None or not stable):
-                stated = f"{found.name} = {found.printed}" + " †" * found.supplied
-                groups.setdefault((_name(row), stated), []).append((finding, found))
+                value = parse_statement(f"{found.name} == {found.printed}").claim
+                stated = Math(f"{found.name} = {found.printed}", value.latex())
+                groups.setdefault((_name(row), stated, found.supplied), []).append((finding, found))
     lines, shown = [], 4 if stable else 5  # the last column comes from sampling
-    for (item, stated), group in groups.items():
+    for (item, stated, supplied), group in groups.items():
         steps = [pair for pair in group if pair[1].allowed is not None]
         searches = [pair for pair in group if pair[1].allowed is None]
         for step, met in zip_longest(steps, searches):
             formulas = Lines([_formula(pair[0]) for pair in (step, met) if pair])
             figures = (_best(step[1]) if step else "", _worst(met[1]) if met else "")
-            lines.append((item, formulas, Code(stated), *figures)[:shown])
+            lines.append((item, formulas, Lines([[stated, " †" * supplied]]), *figures)[:shown])
     header = ("item", "formula", "printed", "best", "worst met")
     return Tabular(lines, header[:shown], (0.2, 0.46, 0.14, 0.1, 0.1)[:shown])

@@ -105,7 +105,7 @@ def _mathml(math: Math) -> str:
 
     try:
         # A browser breaks no line inside a formula, so each of a list of conditions is one.
-        markup = ", ".join(map(convert, math.latex.split(r",\; ")))
+        markup = " ".join(map(convert, re.split(r"(?<=,)\\; ", math.latex)))
     except Exception:  # The converter's errors share no base class. TeX that it lacks stays text.
         return f"<code>{escape(math.text)}</code>"
     # Bars that were typed without \left would otherwise grow to the height of the whole line.
