@@ -11,6 +11,7 @@ from typing import Any
 from flint import arb
 
 import boundkit as bk
+from boundkit.laws import finite
 from boundkit.numerics import cached_property
 
 from .. import Family, quantity
@@ -24,8 +25,7 @@ def atoms(points: Sequence[object], weights: Sequence[object]) -> bk.Law:
     """The law with these atoms, whose masses are in ratio to the weights."""
     masses = [decimal(weight) for weight in weights]
     total = sum(masses)
-    terms = (f"{mass / total}*atom({x})" for x, mass in zip(points, masses, strict=True))
-    return bk.law(f"mix({', '.join(terms)})")
+    return finite(map(decimal, points), [mass / total for mass in masses])
 
 
 def decimal(x: object) -> Fraction:
