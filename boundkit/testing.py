@@ -108,8 +108,10 @@ def assert_tail_bound(
         experiment = Experiment(error, sampler, count(n))
         trials = max(_VALUES // max(experiment.cost, 3), 100)
         trials = RUNS if trials > RUNS and loops(experiment) else trials
-    check = partial(check_tail, error, sampler.law, n=n, radius=radius, delta=delta, trials=trials)
-    return _passed(check, lambda x: math.log(float(x.probability) + 1e-300), **options)
+    check = partial(check_tail, error, sampler.law, n=n, radius=radius, delta=delta)
+    return _passed(
+        check, lambda x: math.log(float(x.probability) + 1e-300), trials=trials, **options
+    )
 
 
 def assert_survives(
@@ -158,12 +160,14 @@ def _passed(
         seed = given.seeds.setdefault(number := given.number(), root_seed(rng))
         level, rng = share_of(read_level(level), seed, number)
     verdict = check(level=level, rng=rng, detect=detect, **options)
+    tail = verdict if isinstance(verdict, TailVerdict) else None
+    if given and given.rejected and tail is not None:
+        given.shrunk += tail.trials / max(count(options["trials"], "trials", most=10**18), RUNS)
     rejected = verdict.status == Status.REJECTED
     if not rejected and (allow_undecided or verdict.status != Status.UNDECIDED):
         if given:
             given.accept(score(verdict))
         return verdict
-    tail = verdict if isinstance(verdict, TailVerdict) else None
     repeats = tail is not None and not tail.trials  # its reason says what to do
     if given:
         unseen = tail is not None and not float(tail.probability)

@@ -90,7 +90,7 @@ def test_a_functions_promise_is_rejected_with_its_run_or_confirmed(cli, file):
 
 def test_detect_asks_for_power(cli, file):
     options = ("--radius", 50, "--delta", 1e-9, "--detect", 1e7, "--json")
-    run = cli("falsify", f"{file}:noise", *options)
+    run = cli("falsify", f"{file}:noise", *options, "--trials", 10_000)
     assert (run.status, run.json["status"]) == (0, "survived")
     assert 1e5 < float(run.json["surely_detectable"]) <= 1e7
     assert cli("falsify", f"{file}:noise", *options, "--trials", 100).status == 3

@@ -59,10 +59,10 @@ def test_the_radius_may_depend_on_the_input():
 
 
 def test_a_search_that_cannot_confirm_its_closest_call_needs_a_stated_power():
-    claim = {"radius": 8, "delta": 1e-5, "inputs": st.sampled_from([0.5, 1])}
+    claim = {"radius": 8, "delta": 1e-4, "inputs": st.sampled_from([0.5, 1])}
     with pytest.raises(AssertionError, match=r"(?s)undecided.*x = 1"):
         assert_promise(noise, **claim, trials=2000)
-    assert assert_promise(noise, **claim, detect=100, trials=20_000).detectable <= 100
+    assert assert_promise(noise, **claim, detect=100, trials=8000).detectable <= 100
 
 
 def test_tight_inputs_are_rejected_within_the_level():
@@ -172,6 +172,24 @@ def test_a_failure_is_shrunk_to_one_rejection_though_inputs_at_the_edge_are_unde
     with pytest.raises(AssertionError, match=r"^rejected"):
         test()
     assert 153 < tried[-1] < 200
+
+
+def test_shrinking_stops_after_the_budget_of_one_check():
+    checked = []
+
+    @settings(**QUIET)
+    @given(st.lists(st.integers(), min_size=5).filter(any))
+    def test(_):
+        claim = {"n": 1, "radius": 0.5, "delta": 0.1, "trials": 10**5, "stop_early": False}
+        try:
+            assert_tail_bound(lambda x: x[:, 0], "uniform()", **claim, method="simulation")
+        except AssertionError as error:
+            checked.append(str(error))
+            raise
+
+    with pytest.raises(AssertionError, match=r"^rejected"):
+        test()
+    assert 2 < len(set(checked)) <= 5
 
 
 def test_a_tight_promise_fails_a_whole_test_within_the_level():

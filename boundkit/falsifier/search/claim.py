@@ -98,7 +98,11 @@ class Claim:
 
         An interval shrinks or grows about its estimate.
         """
-        return replace(self, factor=self.factor * factor)
+        if self._relative:
+            return replace(self, factor=self.factor * factor)
+        return replace(
+            self, radius=lambda law, n, delta: factor * radius_at(self.radius, law, n, delta)
+        )
 
     def at(self, law: object, n: int, delta: float) -> TailClaim:
         """The claim for one case. Raises `UnmetHypothesisError` if it says nothing there."""

@@ -26,6 +26,7 @@ class GivenSearch:
     made: int = 0
     passed: bool = False
     rejected: bool = False
+    shrunk: float = 0  # the budgets of one check that were spent after the first rejection
     example: Any = None
     calls: int = 0  # in that example
 
@@ -41,7 +42,11 @@ class GivenSearch:
             # The phase "explain" traces every line, which makes a check many times slower.
             phases = set(run.settings.phases) - {hypothesis.Phase.explain}
             run.settings = hypothesis.settings(run.settings, deadline=None, phases=phases)
-        return _SEARCHES.setdefault(run or current_build_context().wrapped_test, cls())
+        search = _SEARCHES.setdefault(run or current_build_context().wrapped_test, cls())
+        # Hypothesis would shrink for minutes. Known examples must still get their old answers.
+        if search.shrunk > 1 and choices_so_far() not in {choices for choices, _ in search.numbers}:
+            hypothesis.reject()
+        return search
 
     def number(self) -> int:
         """The place of this assertion among the distinct ones so far, from 1."""

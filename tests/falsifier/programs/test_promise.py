@@ -42,7 +42,7 @@ PARTLY_RAW = programs.Promise(
         (programs.projection(20, 2.2, d=2), 1e-12, "splitting"),
         (programs.hutchinson(12, 1.2, d=6), 1e-11, "splitting"),
         (programs.count_min(2, 9, width=8, items=25, heaviest=0), 1e-10, "splitting"),
-        (programs.reservoir(13, 0.39, n=70), 1e-9, "splitting"),
+        (programs.reservoir(13, 0.35, n=45), 1e-9, "splitting"),
         (programs.rare_branch(1e-8), 1e-10, "importance sampling"),
     ],
 )

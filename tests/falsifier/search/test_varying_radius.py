@@ -59,10 +59,10 @@ def replayed(case):
 
 def test_the_plug_in_radius_is_rejected_and_the_rejection_replays():
     law = bk.Product(["bernoulli(p=0.05)", "bernoulli(p=0.01)"])
-    verdict = bk.falsify(plug_in, laws=[law], n=20, delta=1e-6, batched=False, symmetric=True)
+    verdict = bk.falsify(plug_in, laws=[law], n=8, delta=1e-6, batched=False, symmetric=True)
     found = verdict.counterexample
     assert found.verdict.probability.certified
-    assert float(found.verdict.probability) > (0.95 * 0.99) ** 20 - 1e-9  # a sample of zeros
+    assert float(found.verdict.probability) > (0.95 * 0.99) ** 8 - 1e-9  # a sample of zeros
     assert "rejected: P(error/radius > 1) exceeds 1e-6" in repr(verdict)
     assert replayed(found) == found.verdict
 

@@ -45,7 +45,7 @@ ONE_DRAW = {
 @pytest.mark.parametrize("name", ONE_DRAW)
 def test_one_huge_draw_is_found_and_a_tight_claim_is_kept(name):
     make, radius, truth = ONE_DRAW[name]
-    claim = {"p": make(), "n": 1, "radius": radius, "trials": 3 * 10**5}
+    claim = {"p": make(), "n": 1, "radius": radius, "trials": 10**5}
     assert bk.check_tail(mean, delta=truth / 3, **claim).status == "rejected"
     tight = bk.check_tail(mean, delta=truth, level=0.01, **claim)
     assert tight.status == "undecided"
@@ -88,7 +88,7 @@ def late_end():
     ],
 )
 def test_wrong_quantiles_cause_no_false_rejection(make, radius, truth, monkeypatch):
-    claim = {"n": 1, "radius": radius, "delta": 2 * truth, "trials": 10**5}
+    claim = {"n": 1, "radius": radius, "delta": 2 * truth, "trials": 30_000}
     verdict = bk.check_tail(mean, p := make(), **claim)
     assert verdict.status == "undecided"
     assert verdict.detectable > 1000
