@@ -27,7 +27,7 @@ _LOCATION_SLACK = 1e-12
 
 @dataclass(frozen=True)
 class Claim:
-    """For each law and each (n, delta): P(|estimate - truth| > radius) <= delta.
+    """For each law and each (n, delta): `P(|estimate - truth| > radius) <= delta`.
 
     Parameters
     ----------

@@ -187,7 +187,7 @@ def error_of(
     symmetric: bool = False,
     allowance: Number = 0,
 ) -> ErrorOf:
-    """The error function |estimator(samples) - truth|, for `check_tail`.
+    """The error function `|estimator(samples) - truth|`, for `check_tail`.
 
     The estimator is given `delta`, `model` and `rng` if it has parameters of those names.
 

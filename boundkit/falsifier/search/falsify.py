@@ -46,7 +46,7 @@ def falsify(
     scheduler: object = None,
     progress: Progress | None = None,
 ) -> SearchVerdict:
-    """Search for a law, an n and a delta with P(|estimate - truth| > radius) > delta.
+    """Search for a law, an n and a delta with `P(|estimate - truth| > radius) > delta`.
 
     Hypothesis draws cases, an optimiser pushes the closest calls, and a suspect is tested on fresh
     randomness and then shrunk. A true claim is rejected with chance at most `level` in all.

@@ -55,14 +55,14 @@ def check_tail(
         Maps samples of shape (trials, n) or (trials, n, d) to errors of shape (trials,), treating
         each trial by itself. If it has a parameter `rng`, it is given a generator.
     p
-        A law, or any object whose `sample(size, rng=)` returns an array of shape (*size, ...).
+        A law, or any object whose `sample(size, rng=)` returns an array of shape `(*size, ...)`.
     trials, timeout
         The budget, in samples and in seconds. With neither it is 20 seconds. With `trials` alone,
         the verdict depends only on the arguments, whatever the machine's load or the workers.
     symmetric
         Declares that `error` ignores the order of the draws, which allows exact sums.
     groups, centre, statistic
-        Declare that error = |median of the groups' statistics - centre|, with draw i in group
+        Declare that `error = |median of the groups' statistics - centre|`, with draw i in group
         i mod `groups` or with the groups of `numpy.array_split`. The defaults are the law's mean
         and the group's mean. With a `statistic`, `symmetric` is about that.
     method
