@@ -243,13 +243,15 @@ def _comparison(fact: Fact, point: Point) -> str:
         for bits in (ctx.prec + 64, 1024, 2048):
             with workprec(bits):
                 balls = {name: value(x, {}) for name, x in point.items()}
-                size, gap = value(left, balls), value(left - right, balls)
+                size, other, gap = (value(g, balls) for g in (left, right, left - right))
             if gap.rel_accuracy_bits() > 40:
                 side, by = Value.from_ball(size, digits=10), Value.from_ball(abs(gap), digits=3)
                 if gap.is_zero():
                     return f"both sides equal {side}"
                 more = "more" if gap > 0 else "less"
-                return f"the left side is {side}, {by} {more} than the right"
+                is_news = right.op != "num" and other.rel_accuracy_bits() > 40
+                rest = f" ({Value.from_ball(other, digits=10)})" if is_news else ""
+                return f"the left side is {side}, {by} {more} than the right{rest}"
         if constant_sign(substitute(left - right, point)) == 0:
             return f"both sides equal {Value.from_ball(size, digits=10)}"
     return "the comparison fails"

@@ -225,3 +225,9 @@ def test_a_pasted_statement_needs_no_condition(text):
 def test_a_witness_is_easy_to_read():
     assert prove("(2^((m + 1)/2) - 1)/(sqrt(2) - 1) <= 3.4*2^(m/2)", "m >= 0").witness == {"m": 20}
     assert "(about 0.1448)" in prove("r > 1", "r == 1/log(1/d), d == 0.001").reason
+
+
+def test_a_quadratic_form_in_many_variables_is_proved():
+    names = [f"x{i}" for i in range(16)]
+    claim = f"({' + '.join(names)})^2 <= 16*({' + '.join(f'{x}^2' for x in names)})"
+    assert prove(claim, work=2).status == "proved"
