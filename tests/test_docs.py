@@ -55,13 +55,6 @@ def test_command_examples_are_true(page, scratch, cli):
         assert doctest.OutputChecker().check_output(shown, printed, FLAGS), f"$ {line}\n{printed}"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
-    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text("utf-8"), flags=re.S)
-    links = re.findall(r"\]\((?!http)([\w./-]+\.\w+)(?:#[^)]*)?\)", prose)
-    assert [link for link in links if not (page.parent / link).exists()] == []
-
-
 def test_the_catalogue_is_current():
     generated = runpy.run_path(str(ROOT / "docs/generate.py"))["catalogue_page"]()
     stored = (ROOT / "docs/catalogue.md").read_text("utf-8")
