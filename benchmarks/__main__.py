@@ -40,9 +40,11 @@ def measure(case: Case) -> tuple[list[str], bool]:
             digits += "" if truth is None else f" ({correct_digits(peer_result, truth)})"
             if case.speedup:
                 targets.append((f"speed-up {case.speedup:.2g}", theirs / ours >= case.speedup))
+    megabytes = peak_bytes(case.run) / 1e6
+    if case.megabytes:
+        targets.append((f"{case.megabytes:.0f} MB", megabytes <= case.megabytes))
     target = ", ".join(text if met else f"**missed** {text}" for text, met in targets)
-    memory = f"{peak_bytes(case.run) / 1e6:.1f}"
-    row = [case.name, duration(ours), memory, *peer_cells, digits, target]
+    row = [case.name, duration(ours), f"{megabytes:.1f}", *peer_cells, digits, target]
     return row, all(met for _, met in targets)
 
 

@@ -13,7 +13,7 @@ import boundkit as bk
 import estimators
 from boundkit.io import read_column, read_table
 
-from .harness import Case, Command, Finding
+from .harness import Case, Command
 
 DELTA = 1e-4
 
@@ -115,7 +115,7 @@ def theorem_cases(scale: int) -> Iterator[Case]:
     yield Case("`boundkit show`", Command("show"))
 
 
-def file_cases(folder: Path, x: np.ndarray) -> Iterator[Case | Finding]:
+def file_cases(folder: Path, x: np.ndarray) -> Iterator[Case]:
     column, matrix, small = folder / "column.csv", folder / "matrix.csv", folder / "small.csv"
     table, n = folder / "table.csv", f"{len(x):.0e}"
     column.write_text("x\n" + "\n".join(map(repr, x.tolist())))
@@ -127,6 +127,7 @@ def file_cases(folder: Path, x: np.ndarray) -> Iterator[Case | Finding]:
         "`numpy.loadtxt`",
         lambda: np.loadtxt(column, skiprows=1),
         speedup=2,
+        megabytes=4 * column.stat().st_size / 1e6,
     )
     yield Case(
         f"reading {n} numbers of 4 decimals from one of 3 columns",
@@ -142,9 +143,7 @@ def file_cases(folder: Path, x: np.ndarray) -> Iterator[Case | Finding]:
             "estimate", table, *bounded
         ),
     }.items():
-        yield Case(name, run, seconds=2)
-        peak = run.peak_bytes() / 1e6
-        yield Finding(f"{name}: resident memory", f"{peak:.0f} MB", "500 MB", peak <= 500)
+        yield Case(name, run, seconds=2, megabytes=500)
     if len(x) > 10**6:
         return
     np.savetxt(matrix, x.reshape(1000, -1), delimiter=",")

@@ -25,7 +25,8 @@ class Case:
     """One job. `run` must not profit from a cache that an earlier run filled.
 
     `seconds` is a target for our time, and `speedup` one for the peer's time over ours: 1/4 means
-    "within 4 times". `truth` gives the answer by a third route, to count both sides' digits.
+    "within 4 times". `megabytes` is a target for the peak memory. `truth` gives the answer by a
+    third route, to count both sides' digits.
     """
 
     name: str
@@ -35,6 +36,7 @@ class Case:
     truth: Callable[[], Any] | None = None
     seconds: float | None = None
     speedup: float | None = None
+    megabytes: float | None = None
 
 
 @dataclass(frozen=True)
