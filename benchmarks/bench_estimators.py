@@ -1,4 +1,4 @@
-"""Mean estimators, theorems and files."""
+"""Mean estimators and files."""
 
 import math
 import tempfile
@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-import sympy
 from scipy import optimize, stats
 
 import boundkit as bk
@@ -79,40 +78,18 @@ def cases(scale: int) -> Iterator[Case]:
         "NumPy sort and shuffle",
         lambda: rng.permutation(np.sort(x)),
     )
-    yield from theorem_cases(scale)
+    if scale == 1:
+        yield from radius_cases()
     with tempfile.TemporaryDirectory() as folder:
         yield from file_cases(Path(folder), x)
 
 
-def theorem_cases(scale: int) -> Iterator[Case]:
-    catoni, sizes = bk.theorem("catoni"), np.arange(100.0, 100 + 10**6 * scale)
-    plain = sympy.lambdify(list(catoni.parameters.values()), catoni.expression)
-    yield Case(
-        f"`Theorem.floats`, {len(sizes):.0e} points",
-        lambda: catoni.floats(delta=DELTA, n=sizes, sigma=1),
-        "`lambdify`, no hypotheses",
-        lambda: plain(DELTA, sizes, 1.0),
-    )
-    if scale > 1:
-        return
-    values = {"delta": sympy.Rational(1, 10**4), "n": 1234, "sigma": 3}
-    swap = {catoni.parameters[name]: x for name, x in values.items()}
-    yield Case(
-        "`Theorem.value`, 30 digits",
-        lambda: catoni.value(**values, digits=30),
-        "SymPy `evalf`",
-        lambda: catoni.expression.evalf(30, subs=swap),
-        truth=lambda: catoni.mpmath(**values, digits=60),
-    )
-    yield Case(
-        "`Theorem.solve` for n", lambda: catoni.solve("n", delta=DELTA, sigma=3, radius=1e-3)
-    )
+def radius_cases() -> Iterator[Case]:
     yield Case("`prop14_radius`", lambda: bk.prop14_radius("gamma(a=0.7)", n=5000, delta=DELTA))
     yield Case(
         "`median_of_means_radius`",
         lambda: bk.median_of_means_radius("gamma(a=0.7)", n=5000, delta=DELTA),
     )
-    yield Case("`boundkit show`", Command("show"))
 
 
 def file_cases(folder: Path, x: np.ndarray) -> Iterator[Case]:
