@@ -16,12 +16,22 @@ class ChosenColumns:
 
     def __init__(self, grid: Grid, chosen: list[int], decimal: str | None) -> None:
         self.grid, self.chosen = grid, chosen
-        sample = chain(*map(grid.head, chosen), *(row.cells for row in grid.sample))
-        self.mark = (decimal or numerals.certain_mark(sample)) if grid.separator else "."
+        self.mark = (decimal or self._first_mark()) if grid.separator else "."
         while (values := self._doubles()) is None:
             cells = [cell for part in grid.parts() for cell in self._cells(part, ".") or ()]
             self.mark = numerals.find_mark(cells, self._kth, grid.separator)
         self.values: Array = values
+
+    def _first_mark(self) -> str | None:
+        """The mark that the first rows settle. Other columns may hold lists or dates, as 12.03."""
+        grid, usual = self.grid, numerals.usual_mark(self.grid.separator)
+        if mark := numerals.certain_mark(chain(*map(grid.head, self.chosen))):
+            return mark
+        mark = numerals.certain_mark(chain(*(row.cells for row in grid.sample)))
+        for j in self.chosen if mark and mark != usual else ():
+            if (head := grid.head(j)) and all(usual in cell for cell in head):
+                raise numerals.unclear_mark(f"{grid.name}, column {grid.title(j)}", head[0])
+        return mark
 
     def _doubles(self) -> Array | None:
         """None if a cell needs the mark, and that is not yet known."""

@@ -104,15 +104,25 @@ def find_mark(cells: Sequence[str], place: Callable[[int], str], separator: str)
     commas separate the cells, which rules out the convention in which a point groups thousands.
     """
     shapes = dict.fromkeys(cell.translate(_SHAPE) for cell in cells)
-    twofold, usual = list(filter(_readings, shapes)), "," if separator == ";" else "."
+    twofold, usual = list(filter(_readings, shapes)), usual_mark(separator)
     if (certain := certain_mark(twofold)) or not twofold:
         return certain or "."
     if all(usual in x for x in twofold) and (len(twofold) == len(shapes) or separator == ","):
         return usual
     k = next(k for k, cell in enumerate(cells) if _readings(cell))
-    raise InputError(
-        f"{place(k)}: {quoted(cells[k])} may have a decimal mark or a thousands mark; name the "
-        "decimal mark with --decimal . or --decimal ,"
+    raise unclear_mark(place(k), cells[k])
+
+
+def usual_mark(separator: str) -> str:
+    """The decimal mark that usually goes with a separator."""
+    return "," if separator == ";" else "."
+
+
+def unclear_mark(place: str, cell: str) -> InputError:
+    """The refusal of a cell that has two readings."""
+    return InputError(
+        f"{place}: {quoted(cell)} may have a decimal mark or a thousands mark; name the decimal "
+        "mark with --decimal . or --decimal ,"
     )
 
 

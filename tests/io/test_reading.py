@@ -186,6 +186,15 @@ def test_the_decimal_option_settles_an_ambiguous_file(saved):
     assert reading.read_column(path, decimal=".").values.tolist() == [1234, 5678, 9]
 
 
+@pytest.mark.parametrize("rows", [3, 60_000])
+@pytest.mark.parametrize("row", ['"1,2",1.234', "1,2\t1.234", "12.03;1,234"])
+def test_a_list_or_a_date_does_not_turn_the_decimals_beside_it_into_thousands(saved, row, rows):
+    path = saved(f"tags{row[-6]}score\n" + f"{row}\n" * rows)
+    with pytest.raises(InputError, match=r"column score: .* --decimal"):
+        reading.read_column(path, column="score")
+    assert set(reading.read_column(path, column="score", decimal=row[-4]).values) == {1.234}
+
+
 def test_a_price_column_is_not_passed_over_for_an_id_column(saved):
     with pytest.raises(InputError, match="several columns"):
         reading.read_column(saved("id,price\n1,$5\n2,$7\n"))
