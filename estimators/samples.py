@@ -21,6 +21,8 @@ def read_samples(x: Any) -> Array:
             raise InputError(f"x needs a row and a column, but has the shape {samples.shape}")
         require_finite(samples, "x")  # while an entry still has its row and column
         samples = samples[:, 0] if samples.shape[1] == 1 else samples.T
+    elif hasattr(x, "iloc") and samples.ndim > 1:
+        raise InputError("x holds vectors; pass a data frame, or give their support or max_norm")
     if samples.ndim == 0 or samples.shape[-1] == 0:
         raise InputError(
             f"x needs at least one sample on its last axis, but has shape {samples.shape}"

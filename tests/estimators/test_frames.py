@@ -37,6 +37,12 @@ def test_each_column_is_a_data_set(estimate):
         assert estimate(column) == pytest.approx(expected["c"], rel=1e-9)
 
 
+@pytest.mark.parametrize("estimate", BY_COLUMN.values(), ids=BY_COLUMN)
+def test_the_vectors_in_a_series_are_not_taken_for_data_sets(estimate):
+    with pytest.raises(bk.InputError, match="holds vectors"):
+        estimate(pd.Series(list(np.random.default_rng(0).normal(size=(50, 100)))))
+
+
 @pytest.mark.parametrize("estimate", WHOLE.values(), ids=WHOLE)
 def test_a_vector_keeps_the_labels(estimate):
     expected = dict(zip(FRAME, estimate(FRAME.to_numpy()), strict=True))
