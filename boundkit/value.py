@@ -178,6 +178,9 @@ class Value(float):
             return vars(self) == vars(other)
         if not isinstance(other, numbers.Real):
             return NotImplemented
+        if isinstance(other, numbers.Rational):  # mpmath would round it
+            top, bottom = int(other.numerator), int(other.denominator)
+            return all(mp.fmul(end, bottom, exact=True) == top for end in self._span())
         return all(end == other for end in self._span())
 
     __ne__, __hash__ = object.__ne__, float.__hash__

@@ -95,6 +95,13 @@ def test_a_value_equals_only_the_number_that_it_is():
     assert Value.from_fraction(Fraction(0))
 
 
+def test_a_fraction_is_not_rounded_to_make_it_equal():
+    double = Value.from_fraction(Fraction(1 / 3))
+    assert (double == Fraction(1, 3), double == Fraction(1 / 3)) == (False, True)
+    long = 1 + Fraction(1, 2**70)
+    assert (Value.from_fraction(long) == long, Value.from_fraction(Fraction(1)) == long) == (1, 0)
+
+
 THIRDS = [Fraction(k, 3) for k in (4, 1, 2)]
 
 
