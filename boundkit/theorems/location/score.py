@@ -29,7 +29,7 @@ _SYMBOLS = [
 ]
 
 SHIFTED_SCALE = sqrt(5) / 3
-REMAINDER = "(exp(tau) - 1 - tau)"
+REMAINDER = "(expm1(tau) - tau)"
 # The least of exp((p - 1) tau / 2 + log(3 kappa) / p) over p >= 2. Past tau_0 it is at p = 2.
 RHO = [
     "tau_0 == min(tau, log(3*kappa)/2)",

@@ -111,3 +111,8 @@ def test_lemmas_refuse_outside_their_range():
         score.SHIFTED_MGF(t=1.35, i=1, kappa=1, tau=0)
     with pytest.raises(UnmetHypothesisError, match="kappa"):
         score.SHIFTED_MOMENT(k=2, i=0.1, kappa=2, tau=0)
+
+
+def test_the_remainder_does_not_cancel_in_doubles():
+    tau = np.geomspace(1e-12, 1e-7, 50)
+    assert score.RATIO_REMAINDER.floats(tau=tau) == pytest.approx(tau**2 / 2, rel=1e-3, abs=0)
