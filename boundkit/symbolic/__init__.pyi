@@ -6,13 +6,12 @@ from .parser_tree import Chain as Chain
 from .parser_tree import Node as Node
 from .parser_tree import Statement as Statement
 from .printing import latex as latex
-from .printing import latex_number as latex_number
 from .printing import text as text
 from .sharing import bearing_on as bearing_on
 from .sharing import defined_name as defined_name
-from .swapping import latex_with as latex_with
 from .swapping import swapped as swapped
 from .symbols import symbols_of as symbols_of
 from .systems import BALLS as BALLS
 from .systems import has_operators as has_operators
 from .tex.statements import read_formula as read_formula
+from .tex.writing import latex_number as latex_number

@@ -271,7 +271,7 @@ FUNCTIONS = {
         spellings=("lgamma",),
         tex=r"\log\Gamma",
     ),
-    "factorial": Function(definition="gamma(x + 1)", tex=r"\left(%s\right)!"),
+    "factorial": Function(definition="gamma(x + 1)"),
     "rgamma": Function(  # 1/gamma, which is 0 at the poles
         Routes(arb.rgamma, "scipy.special.rgamma", "mpmath.rgamma"),
         continuous=True,

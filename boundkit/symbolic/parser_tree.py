@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from operator import eq, ge, gt, le, lt, ne
 from typing import TypeVar
@@ -115,11 +115,11 @@ class Chain:
         """Text that parses back to the same chain."""
         return self.sides[0].text() + "".join(f" {op} {b.text()}" for _, op, b in self.links())
 
-    def latex(self) -> str:
-        """LaTeX for math mode."""
-        from .tex.writing import chain
+    def latex(self, names: Mapping[str, str] | None = None) -> str:
+        """LaTeX for math mode. `names` has the TeX of some variables."""
+        from .tex.writing import Typesetter
 
-        return chain(self.sides, self.relations)
+        return Typesetter(names or {}).chain(self.sides, self.relations)
 
 
 def may_share_bounds(first: Chain, second: Chain) -> bool:

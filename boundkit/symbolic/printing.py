@@ -9,9 +9,8 @@ import sympy
 from ..errors import InputError
 from .parser_tree import Chain, Node
 from .symbols import hold
+from .tex.writing import bracketed
 from .typed import OPERATORS, TypedReader, latex_of
-from .typesetting import bracketed
-from .typesetting import latex_number as latex_number
 
 
 class _Shown(TypedReader):

@@ -1,4 +1,4 @@
-"""Formulas, or TeX, in place of the free names of a typed formula."""
+"""Formulas in place of the free names of a typed formula."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
@@ -27,11 +27,3 @@ def _swapped(node: Node, nodes: Mapping[str, Node], bound: Collection[str] = ())
     own = [node.label] * (node.op in BINDERS or node.op == "diff")
     first, *rest = node.args
     return replace(node, args=(_swapped(first, nodes, own), *(_swapped(x, nodes) for x in rest)))
-
-
-def latex_with(chain: Chain, tex: Mapping[str, str]) -> str:
-    """A name of one letter prints as it is, so a private letter can hold the place of its TeX."""
-    slopes = {node.label for side in chain.sides for node in side.walk() if node.op == "diff"}
-    letters = {name: chr(0xE000 + i) for i, name in enumerate(tex) if name not in slopes}
-    marked = swapped(chain, {name: Node("name", label=x) for name, x in letters.items()})
-    return marked.latex().translate({ord(x): tex[name] for name, x in letters.items()})

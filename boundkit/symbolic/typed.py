@@ -1,6 +1,7 @@
 """A formula in the prover's notation, as a SymPy expression that SymPy cannot look into."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import sympy
@@ -14,11 +15,12 @@ from .sharing import bearing_on
 from .swapping import swapped
 from .symbols import hold
 from .systems import has_operators
-from .typesetting import Typesetter
+from .tex.writing import Typesetter
 
 OPERATORS = (sympy.Sum, sympy.Product, sympy.Integral, sympy.Derivative, sympy.Limit)
 _IN_SYMPY = {"+": sympy.Add, "*": sympy.Mul, "^": sympy.Pow}
 _IN_SYMPY |= {"neg": lambda x: -x, "/": lambda x, y: x / y}
+_ONE = Node("number", label="1")
 
 
 class _Tree(sympy.Atom):  # type: ignore[misc]
@@ -132,4 +134,17 @@ def statement_of(first: Any, *others: Any) -> Statement:
 def latex_of(chain: Chain, parts: Iterable[sympy.Basic]) -> str:
     """LaTeX in which the symbols of these expressions look as they do elsewhere."""
     names = {x.name: sympy.latex(x) for part in parts for x in part.free_symbols}
-    return Typesetter(names).chain(chain)
+    sides = (side.fold(lambda leaf: leaf, _rebuilt) for side in chain.sides)
+    return Typesetter(names, for_paper=True).chain(sides, chain.relations)
+
+
+def _rebuilt(node: Node, args: list[Node]) -> Node:
+    """Without the names that only programs use, and the ones that a substitution leaves behind."""
+    match node.op, args:
+        case "expm1", _:
+            return Node("+", (Node("exp", tuple(args)), Node("neg", (_ONE,))))
+        case "log1p", _:
+            return Node("log", (Node("+", (_ONE, *args)),))
+        case "*" | "/" | "^", [x, y] if y == _ONE or (x == _ONE and node.op != "/"):
+            return y if node.op == "*" and x == _ONE else x
+    return replace(node, args=tuple(args))

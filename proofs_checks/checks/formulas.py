@@ -12,16 +12,7 @@ from flint import arb
 from boundkit.errors import AccuracyError, InputError, UnmetHypothesisError
 from boundkit.numerics import ball
 from boundkit.prover import value_at
-from boundkit.symbolic import (
-    BALLS,
-    COMPARISONS,
-    Chain,
-    Node,
-    Statement,
-    has_operators,
-    latex_with,
-    swapped,
-)
+from boundkit.symbolic import BALLS, COMPARISONS, Chain, Node, Statement, has_operators, swapped
 
 from ..finding import Formula
 
@@ -47,9 +38,9 @@ class Typed:
         claim, conditions = self.statement.claim, self.statement.conditions
         whole = [Node("name", label=name) for name in self.statement.integers]
         where = [chain.text() for chain in conditions] + [f"integer {x.text()}" for x in whole]
-        latex = [latex_with(chain, tex) for chain in conditions]
+        latex = [chain.latex(tex) for chain in conditions]
         latex += [rf"{x.latex()} \in \mathbf{{Z}}" for x in whole]
-        return Formula(claim.text(), latex_with(claim, tex), ", ".join(where), r",\; ".join(latex))
+        return Formula(claim.text(), claim.latex(tex), ", ".join(where), r",\; ".join(latex))
 
     def comparisons(self, value: Lookup) -> list[Comparison] | None:
         """Both sides of each comparison, or None unless the conditions surely hold."""

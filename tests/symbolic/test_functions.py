@@ -125,7 +125,8 @@ def test_text_and_latex_name_the_function_and_text_parses_back(name):
         statement = parse_statement(call(name).replace(name, spelling) + " > 0")
         assert statement.claim.text() == f"{call(name)} > 0"
     assert "%" not in statement.claim.latex()
-    assert FUNCTIONS[name].tex.split("%s")[0] in statement.claim.latex()
+    head = "e^" if name == "exp" else FUNCTIONS[name].tex.split("%s")[0]
+    assert head in statement.claim.latex()
 
 
 @pytest.mark.parametrize("name", [k for k, f in FUNCTIONS.items() if hasattr(sympy, f.sympy or k)])

@@ -109,12 +109,12 @@ def test_errors_name_their_cause(text, message):
 
 def test_latex_keeps_the_typed_shape():
     statement = parse_statement("4.5*log(1/delta) <= n_0^2", "0 < delta < 1e-3", "n_0")
-    assert statement.claim.latex() == r"4.5 \, \log\left(\frac{1}{\delta}\right) \le {n_{0}}^{2}"
-    assert statement.domain_latex().endswith(r"\mathbf{Z},\; 0 < \delta < 1 \cdot 10^{-3}")
+    assert statement.claim.latex() == r"4.5 \log(1/\delta) \le n_{0}^{2}"
+    assert statement.domain_latex().endswith(r"\mathbf{Z},\; 0 < \delta < 10^{-3}")
 
 
 def test_latex_keeps_two_numbers_apart():
-    assert side("3*2.5^k").latex() == r"3 \cdot {2.5}^{k}"
+    assert side("3*2.5^k").latex() == r"3 \cdot 2.5^{k}"
 
 
 def test_a_comma_that_may_share_bounds_is_refused():

@@ -7,7 +7,7 @@ from flint import arb
 from ...numerics.inputs import decimal_text, exact
 from ...precision import workprec
 from ...symbolic.layout import display
-from ...symbolic.printing import latex_number
+from ...symbolic.tex.writing import latex_number
 from ...theorems.norm.mixing import SPLIT_SPECTRUM
 from ...value import Value
 from .bound import NormBound

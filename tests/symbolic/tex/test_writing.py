@@ -15,7 +15,7 @@ FORMS = [
     *("{} + {}", "{} - {}", "-{}", "{}*{}", "{}/{}", "{}^{}", "g({})", "g'({})", "max({}, {})"),
     *("log({})", "sqrt({})", "abs({})", "factorial({})", "binomial({}, {})", "sum({}, k, 1, {})"),
     *("prod(k + {}, k, 1, inf)", "integral({}, x, -inf, {})", "inf({}, x, 0, {})", "E[X*{}]"),
-    *("limit({}, x, {})", "diff(x + {}, x)", "P[0 < X <= {}]"),
+    *("limit({}, x, {})", "diff(x + {}, x)", "P[0 < X <= {}]", "exp({})", "erf({})"),
 ]
 FORMULAS = st.recursive(
     st.sampled_from(["x", "k", "d", "h", "2", "0.5", "pi", "mu_hat_1", "y_star", "rate", "ell"]),
@@ -61,10 +61,13 @@ def test_each_function_reads_back(call):
 
 def test_a_normal_law_is_printed_with_its_variance():
     statement = parse_statement("E[X] < 1", "X ~ norm(m, 2*s)")
-    assert (
-        statement.conditions[0].latex()
-        == r"X \sim \mathcal{N}\left(m, {\left(2 \, s\right)}^{2}\right)"
-    )
+    assert statement.conditions[0].latex() == r"X \sim \mathcal{N}(m, (2 s)^{2})"
+
+
+def test_the_tex_of_a_name_is_not_given_to_a_bound_variable():
+    claim = parse_statement("sum(k*s, k, 1, n) <= k + diff(s^2, s)").claim
+    found = claim.latex({"k": "K", "s": "S"})
+    assert found == r"\sum_{k=1}^{n} k S \le K + \frac{\partial}{\partial S} (S^{2})"
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
