@@ -1,5 +1,7 @@
 """The ways in which boundkit refuses. Each message is one line that names the cause."""
 
+from collections.abc import Iterable
+
 
 class InputError(ValueError):
     """The input is malformed, out of range, or past a stated limit."""
@@ -31,3 +33,9 @@ def quoted(thing: object, width: int = 60) -> str:
     except ValueError:  # Python refuses to print integers of many thousand digits.
         return "a number of several thousand digits"
     return text if len(text) <= width else text[: width - 3] + "..."
+
+
+def one_of(known: Iterable[str], given: object, name: str) -> None:
+    """Refuse an argument that is none of the known words."""
+    if given not in (words := list(known)):
+        raise InputError(f"{name} must be one of {', '.join(words)}, not {quoted(given)}")

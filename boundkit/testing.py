@@ -11,7 +11,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from .errors import InputError
-from .falsifier.budget import RUNS, root_seed, share_of
+from .falsifier.budget import RUNS, read_trials, root_seed, share_of
 from .falsifier.programs.check import check_promise, code_in_full
 from .falsifier.programs.redirect import redirected
 from .falsifier.search.claim import Claim
@@ -162,7 +162,7 @@ def _passed(
     verdict = check(level=level, rng=rng, detect=detect, **options)
     tail = verdict if isinstance(verdict, TailVerdict) else None
     if given and given.rejected and tail is not None:
-        given.shrunk += tail.trials / max(count(options["trials"], "trials", most=10**18), RUNS)
+        given.shrunk += tail.trials / max(read_trials(options["trials"]) or 0, RUNS)
     rejected = verdict.status == Status.REJECTED
     if not rejected and (allow_undecided or verdict.status != Status.UNDECIDED):
         if given:

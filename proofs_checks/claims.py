@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from boundkit.errors import InputError, quoted
+from boundkit.errors import InputError, one_of, quoted
 from boundkit.prover import Decision
 from boundkit.verdicts import Status, Verdict
 
@@ -59,9 +59,8 @@ class Heading:
     def __post_init__(self) -> None:
         if not isinstance(self.item, str) or not self.item.strip():
             raise InputError('a claim needs the name of its item, such as "Lemma 3"')
-        for name, known in {"expect": list(_EXPECTATIONS), "part": list(PARTS)}.items():
-            if (given := getattr(self, name)) not in known:
-                raise InputError(f"{name} must be one of {', '.join(known)}, not {quoted(given)}")
+        one_of(_EXPECTATIONS, self.expect, "expect")
+        one_of(PARTS, self.part, "part")
 
     def __str__(self) -> str:
         if self.line:

@@ -10,7 +10,7 @@ from typing import Any, Generic, Protocol, TypeVar
 
 from flint import arb
 
-from ..errors import InputError, UnmetHypothesisError, quoted
+from ..errors import InputError, UnmetHypothesisError, one_of
 from ..precision import in_turn
 from ..value import Value
 
@@ -75,9 +75,8 @@ def applicable(methods: Sequence[M], question: object, name: str | None = None) 
     """The methods that compete for this question, or else the one of that name."""
     if name is None:
         return [m for m in methods if m.competes(question) and not m.lacks(question)]
-    if (method := next((m for m in methods if m.name == name), None)) is None:
-        names = ", ".join(m.name for m in methods)
-        raise InputError(f"method must be one of {names}, not {quoted(name)}")
+    one_of((m.name for m in methods), name, "method")
+    method = next(m for m in methods if m.name == name)
     if unmet := method.lacks(question):
         raise UnmetHypothesisError(f"the method {name} needs {unmet}")
     return [method]

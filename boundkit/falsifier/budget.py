@@ -37,7 +37,7 @@ class Budget:
         if trials is None and timeout is None:
             timeout = DEFAULT_SECONDS
         return cls(
-            math.inf if trials is None else count(trials, "trials", most=10**18),
+            read_trials(trials) or math.inf,
             math.inf if timeout is None else float(nearest(positive(timeout, "timeout"))),
             progress,
         )
@@ -59,6 +59,11 @@ class Budget:
         self.spent += trials
         if self.progress:
             self.progress(min(1.0, max(self.spent / self.trials, self.elapsed / self.seconds)))
+
+
+def read_trials(trials: Number | None) -> int | None:
+    """Read the argument `trials`."""
+    return None if trials is None else count(trials, "trials", most=10**18)
 
 
 def root_seed(rng: Seed) -> int:

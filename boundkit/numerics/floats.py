@@ -26,6 +26,15 @@ def nearest(x: Fraction | int) -> np.float64:
         return np.float64(math.inf if x > 0 else -math.inf)
 
 
+def outwards(low: Fraction, high: Fraction) -> tuple[float, float]:
+    """The nearest doubles that enclose a range."""
+    a, b = float(nearest(low)), float(nearest(high))
+    return (
+        a if a <= low else math.nextafter(a, -math.inf),
+        b if b >= high else math.nextafter(b, math.inf),
+    )
+
+
 def log_of(x: Fraction) -> float:
     """The logarithm of a positive rational, even of one outside the range of a double."""
     if Fraction(1, 2) < x < 2:

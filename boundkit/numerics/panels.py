@@ -21,8 +21,8 @@ Indices: TypeAlias = NDArray[np.intp]
 
 # The nodes include both ends, so that a kink or a jump cannot hide between two panels.
 NODES: Array = chebyshev.chebpts2(21)
-_gauss = cache(legendre.leggauss)
-GAUSS_NODES, GAUSS_WEIGHTS = _gauss(20)
+gauss_rule = cache(legendre.leggauss)
+GAUSS_NODES, GAUSS_WEIGHTS = gauss_rule(20)
 
 # An error below this that bisection does not shrink is rounding noise in the function itself.
 NOISE = 1e-4
@@ -84,7 +84,7 @@ def spread(low: Array, high: Array, t: Array) -> Array:
 
 def panel_nodes(edges: Array, order: int = 16) -> tuple[Array, Array]:
     """Gauss-Legendre nodes and weights for the panels between rising edges, as flat arrays."""
-    (nodes, weights), low, high = _gauss(order), edges[:-1], edges[1:]
+    (nodes, weights), low, high = gauss_rule(order), edges[:-1], edges[1:]
     return spread(low, high, nodes).ravel(), np.outer((high - low) / 2, weights).ravel()
 
 

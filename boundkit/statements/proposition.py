@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import sympy
 
-from ..errors import InputError
+from ..errors import InputError, one_of
 from ..io.documents.latex import escape_latex
 from ..numerics.caching import cached_property
 from ..sources import Source
@@ -72,8 +72,7 @@ class Proposition:
     fixed: Mapping[str, sympy.Expr] = field(default_factory=dict)  # filled by `substitute`
 
     def __post_init__(self, integer: Any) -> None:
-        if self.form not in SIDES:
-            raise InputError(f"form must be one of {', '.join(SIDES)}, not {self.form!r}")
+        one_of(SIDES, self.form, "form")
         integers = [name.strip() for names in listed(integer) for name in str(names).split(",")]
         vars(self).update(read(self, integers))
         if not all(map(conditions.is_condition, self.assumes)):

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from boundkit import Law, MultivariateLaw, law
-from boundkit.errors import InputError, quoted
+from boundkit.errors import InputError, one_of
 from boundkit.laws import smooth
 from boundkit.numerics import Array, Number, Seed, generator, log_of, probability, require_finite
 
@@ -74,8 +74,7 @@ def global_mle(
         r, R = aligned(r, x, "r"), aligned(R, x, "R")
         metric = read_metric(aligned(metric, x, "metric"), model.dim)
         start = _default_start(model, m, metric) if start is None else start
-        if start not in STARTS:
-            raise InputError(f"start must be one of {', '.join(STARTS)}, not {quoted(start)}")
+        one_of(STARTS, start, "start")
         if r is None and R is None:
             r = _default_radii(model, m, rows.shape[-2] - m, delta, start, metric.tobytes())
         if start == "order":

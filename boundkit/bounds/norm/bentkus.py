@@ -6,7 +6,6 @@ is binomial with n - k trials of chance cs/(1 + cs).
 """
 
 import math
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from flint import acb, arb, ctx
 from ...numerics.balls import fraction
 from ...numerics.binomial import binomial_mass, binomial_tail
 from ...numerics.integrals import quadrature
+from ...numerics.panels import gauss_rule
 from ...numerics.search import crossing
 from ...precision import workprec
 from ...statements.theorem import Theorem
@@ -25,7 +25,6 @@ from .spectra import Question
 
 _MOST_LEVEL = 1e6  # past this log(1/δ), doubles cannot place x; no δ that a user gives is so small
 _WITHIN = 1e-13
-_gauss_legendre = cache(lambda: np.polynomial.legendre.leggauss(48))
 
 
 def _reach(slope: arb, k: int, level: float) -> arb:
@@ -66,7 +65,7 @@ def _rough_moments(n: arb, p: arb, a: arb) -> tuple[arb, arb]:
     """About E(K - np - a)₊ and its mean square, for np + a in [0, n - 1]. n need not be whole."""
     k = max(math.floor(fraction(n * p + a)), 0) + 1
     rest, c = (n - k).max(0), p / (1 - p)
-    slope, (nodes, weights) = k - 1 - rest * c, _gauss_legendre()
+    slope, (nodes, weights) = k - 1 - rest * c, gauss_rule(48)
     end = float(_reach(slope, k, 45))
     s = (nodes + 1) / 2 * end
     cs, mean = float(c) * s, float(rest * c) * s

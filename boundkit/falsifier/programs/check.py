@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from ...errors import InputError, quoted
+from ...errors import InputError, one_of
 from ...numerics.floats import Seed
 from ...numerics.inputs import Number, count, probability
 from ...verdicts import Status
-from ..budget import RUNS, Budget, Progress, root_seed, stream
+from ..budget import RUNS, Budget, Progress, read_trials, root_seed, stream
 from ..calls import numpy_defaults
 from ..tail.check import DEFAULT_LEVEL, double, read_detect, read_level
 from ..tail.rare import RarePlan
@@ -61,15 +61,14 @@ def check_promise(
     >>> check_promise(run, radius=1, delta=1e-9).status
     'rejected'
     """
-    if method not in _METHODS:
-        raise InputError(f"method must be one of {', '.join(_METHODS)}, not {quoted(method)}")
+    one_of(_METHODS, method, "method")
     delta, level, seed = probability(delta), read_level(level), root_seed(rng)
     detect = read_detect(detect)
     if inputs is not None:
         from .inputs import EXAMPLES, InputSearch  # it loads Hypothesis
 
         drawn = EXAMPLES if examples is None else count(examples, "examples", most=10**6)
-        trials = RUNS if trials is None else count(trials, "trials", most=10**18)
+        trials = read_trials(trials) or RUNS
         check_one = partial(check_promise, delta=delta, trials=trials, detect=detect, method=method)
         check_one = partial(check_one, stop_early=stop_early, workers=workers, scheduler=scheduler)
         budget = Budget.read(drawn, timeout, progress)

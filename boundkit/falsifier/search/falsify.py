@@ -6,7 +6,7 @@ from typing import Any
 from ...errors import InputError
 from ...numerics.floats import Seed
 from ...numerics.inputs import Number, count
-from ..budget import Budget, Progress, root_seed
+from ..budget import Budget, Progress, read_trials, root_seed
 from ..calls import numpy_defaults
 from ..tail.check import DEFAULT_LEVEL, read_detect, read_level
 from ..workers import hire
@@ -90,7 +90,7 @@ def falsify(
         examples, timeout = DEFAULT_EXAMPLES, DEFAULT_SECONDS
     drawn = None if examples is None else count(examples, "examples", most=MAX_EXAMPLES)
     drawn = len(space.listed) or drawn  # a listed case must not go untried
-    trials = None if trials is None else count(trials, "trials", most=10**18)
+    trials = read_trials(trials)
     level, seed, detect = read_level(level), root_seed(rng), read_detect(detect)
     budget = Budget.read(drawn, timeout, progress)
     with hire(workers, scheduler) as hired:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
-from ...errors import InputError, quoted
+from ...errors import InputError, one_of, quoted
 from ...numerics.floats import Seed, nearest
 from ...numerics.inputs import Number, count, exact, probability
 from ..budget import Budget, Progress, root_seed
@@ -82,8 +82,7 @@ def check_tail(
     >>> verdict.status, verdict.probability.text(4)
     ('rejected', '3.729e-11')
     """
-    if method not in METHODS:
-        raise InputError(f"method must be one of {', '.join(METHODS)}, not {quoted(method)}")
+    one_of(METHODS, method, "method")
     experiment = Experiment(error, Sampler.of(p), count(n))
     claim = TailClaim(
         experiment,

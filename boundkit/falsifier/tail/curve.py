@@ -21,6 +21,7 @@ _BAND = 0.95
 _POINTS = 400
 _VALUES = 2 * 10**7
 _RUNS = 24
+_SECONDS = 4
 _MARGIN = 1.3  # the plot reaches at least this multiple of the claimed radius
 _ENOUGH_MISSES = 100  # expected at delta, for simulation alone to draw the tail there
 
@@ -37,9 +38,9 @@ class TailCurve:
 
 
 @numpy_defaults
-def tail_curves(claim: TailClaim, *, seed: int, seconds: float = 4) -> list[TailCurve]:
+def tail_curves(claim: TailClaim, *, seed: int) -> list[TailCurve]:
     """The exact tail if it is cheap, or else a simulated one that a rare-event method continues."""
-    experiment, rng, deadline = claim.experiment, stream(seed), time.time() + seconds
+    experiment, rng, deadline = claim.experiment, stream(seed), time.time() + _SECONDS
     first = simulate(experiment, min(experiment.batch, 256), rng)
     finite = first.errors[np.isfinite(first.errors)]
     common = float(np.quantile(finite, 0.9)) if len(finite) else 0
@@ -53,7 +54,7 @@ def tail_curves(claim: TailClaim, *, seed: int, seconds: float = 4) -> list[Tail
         return [TailCurve("exact sum", radii, tail, tail, tail)]
 
     plain = simulate(
-        experiment, max(_VALUES // max(experiment.cost, 10), 1), rng, deadline - seconds / 2
+        experiment, max(_VALUES // max(experiment.cost, 10), 1), rng, deadline - _SECONDS / 2
     )
     curves = [_counted(radii, np.rint(plain.tails(radii) * plain.trials), plain.trials)]
     delta = max(float(claim.delta), rare.MIN_DELTA)
@@ -62,7 +63,7 @@ def tail_curves(claim: TailClaim, *, seed: int, seconds: float = 4) -> list[Tail
         floor = max(delta / rare.FAR_BELOW, rare.MIN_DELTA)
         aim = Aim(reach, delta, floor, 4 * _VALUES / experiment.cost, deadline)
         if method := rare.choose(experiment, aim, None, rng).method:
-            runs = (method.run(rng, deadline + seconds / 2) for _ in range(_RUNS))
+            runs = (method.run(rng, deadline + _SECONDS / 2) for _ in range(_RUNS))
             tails = np.array([run.tails(radii) for run in runs if run])
             if len(tails) > 2:
                 curves.append(_averaged(method.name, radii, tails))

@@ -22,6 +22,7 @@ from ...laws.multivariate.gaussian_mixture import GaussianMixture
 from ...laws.multivariate.product import Product
 from ...numerics.caching import cached_property
 from ...numerics.floats import Array, finite_array
+from ...numerics.matrices.dense import rough_root
 from ..calls import FunctionError, call
 from .quantiles import QuantileMap
 
@@ -119,7 +120,7 @@ class Sampler:
         """The Gaussian form, if the law's far tails can be computed reliably."""
         p = self._inner
         if isinstance(p, GaussianMixture):
-            roots = [_root(covariance) for covariance in p.covariances]
+            roots = [rough_root(covariance).T for covariance in p.covariances]
             parts = [partial(_gaussian, *pair) for pair in zip(p.means, roots, strict=True)]
             return _mixed(list(map(float, p.weights)), parts, p.dim)
         if not isinstance(p, Law | Product):
@@ -195,11 +196,6 @@ def _of_first(function: Callable[[Array], Array], z: Array) -> Array:
 
 def _normal(loc: float, scale: float, z: Array) -> Array:
     return loc + scale * z[..., 0]
-
-
-def _root(covariance: Array) -> Array:
-    values, vectors = np.linalg.eigh(covariance)
-    return np.asarray(np.sqrt(np.maximum(values, 0))[:, None] * vectors.T)
 
 
 def _gaussian(mean: Array, root: Array, z: Array) -> Array:

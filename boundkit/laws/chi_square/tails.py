@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from ...errors import AccuracyError, InputError
 from ...numerics.balls import ball
-from ...numerics.floats import Array, finite_array, log_of, nearest
+from ...numerics.floats import Array, finite_array, log_of, nearest, outwards
 from ...numerics.inputs import Number, exact, probability
 from ...numerics.matrices.reading import MAX_DIMENSION, MAX_SPECTRUM
 from ...precision import workprec
@@ -88,9 +88,7 @@ def _doubles(x: Any, name: str, *, rescale: bool = False) -> tuple[Array, Array,
         unit = max(numbers) if max(numbers) > 0 else -min(numbers)
     low, high = np.empty(entries.shape), np.empty(entries.shape)
     for i, number in enumerate(y / unit for y in numbers):
-        near = float(nearest(number))
-        low.flat[i] = near if near <= number else math.nextafter(near, -math.inf)
-        high.flat[i] = near if near >= number else math.nextafter(near, math.inf)
+        low.flat[i], high.flat[i] = outwards(number, number)
     return low, high, unit
 
 

@@ -10,7 +10,7 @@ from flint import arb
 
 from ...numerics.balls import ball
 from ...numerics.caching import cached_property
-from ...numerics.floats import Array, least_double, nearest
+from ...numerics.floats import Array, least_double, outwards
 from ...numerics.panels import GAUSS_NODES, GAUSS_WEIGHTS, Indices, Mask, Panels, spread
 from ..points import Point, added, exact_ends, recentred
 from .power_end import PowerEnd
@@ -159,14 +159,7 @@ class DensityTable:
 
 def _between_doubles(x: Point) -> tuple[float, float]:
     """The doubles on either side of a number or a ball."""
-    if isinstance(x, float):
-        return x, x
-    low, high = exact_ends(x)
-    a, b = float(nearest(Fraction(low))), float(nearest(Fraction(high)))
-    return (
-        a if a <= low else math.nextafter(a, -math.inf),
-        b if b >= high else math.nextafter(b, math.inf),
-    )
+    return (x, x) if isinstance(x, float) else outwards(*map(Fraction, exact_ends(x)))
 
 
 def _probes(stop: float, middle: float, width: float, other: float) -> tuple[float, Array]:

@@ -91,3 +91,9 @@ def spectrum(a: Symmetric, scale: fmpq, pairs: tuple[Array, Array] | None = None
     upper = values * (1 + skew) + _SPARE * residual
     slack = 2 * _SPARE**2 * (skew + residual * len(upper) / float(upper.sum()))
     return Spectrum(upper.tolist(), scale, slack=min(slack, 1.0))
+
+
+def rough_root(covariance: Array) -> Array:
+    """An R with RRᵀ about the matrix, for sampling."""
+    values, vectors = np.linalg.eigh(covariance)
+    return np.asarray(vectors * np.sqrt(np.maximum(values, 0)))

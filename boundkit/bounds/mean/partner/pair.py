@@ -8,7 +8,7 @@ from typing import Any
 
 from flint import arb, ctx
 
-from ....errors import InputError, UnmetHypothesisError, quoted
+from ....errors import UnmetHypothesisError, one_of
 from ....laws.base import Law
 from ....laws.convert import law
 from ....laws.reweighted.law import Reweighted
@@ -85,8 +85,7 @@ def partner(
     >>> pair.mean_shift, pair.lower_bound, pair.properties["hellinger"].status
     (0.1201, 0.06003, 'proved')
     """
-    if method not in METHODS:
-        raise InputError(f"method must be one of {', '.join(METHODS)}, not {quoted(method)}")
+    one_of(METHODS, method, "method")
     p, n, delta = law(p), count(n), probability(delta)
     digits = count(digits, "digits", most=MAX_PARTNER_DIGITS)
     return partner_of(p, n, delta, method, error_terms(p, n=n, delta=delta, digits=digits), digits)

@@ -84,8 +84,7 @@ class Frame:
         """An R with RRᵀ = Σ, in doubles."""
         if self.sigma.ndim == 1:
             return np.diag(np.broadcast_to(np.sqrt(self.sigma), self.dim))
-        values, vectors = np.linalg.eigh(self.sigma)
-        return np.asarray(vectors * np.sqrt(np.maximum(values, 0)))
+        return dense.rough_root(self.sigma)
 
     def directions(self) -> Array:
         """The fⱼ as rows, in doubles, if Σ or the metric is dense."""
