@@ -159,7 +159,10 @@ class DensityTable:
 
 def _between_doubles(x: Point) -> tuple[float, float]:
     """The doubles on either side of a number or a ball."""
-    return (x, x) if isinstance(x, float) else outwards(*map(Fraction, exact_ends(x)))
+    if isinstance(x, float):
+        return x, x
+    low, high = exact_ends(x)
+    return outwards(Fraction(low), Fraction(high))
 
 
 def _probes(stop: float, middle: float, width: float, other: float) -> tuple[float, Array]:
