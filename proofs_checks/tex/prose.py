@@ -42,6 +42,7 @@ _NARROWING = re.compile(
 )
 _KINDS = {"integer": r" \in \mathbb{Z}", r"\breal": r" \in \mathbb{R}"}
 _KINDS |= {r"(?<!non-)\bpositive": " > 0", "non-?negative": r" \ge 0"}
+_BOUND = re.compile(r"[^\W\d]\w*( _ (\w+|\{ [^}]* \}))?( \^ \S)? (<|>|[=:]=)")
 _TIES = {r"\to", r"\uparrow", r"\downarrow", r"\mid", r"\notin", r"\equiv"}
 
 
@@ -112,8 +113,9 @@ class Sentence:
         for formula, (lead, tail) in zip(formulas, pairwise(words), strict=True):
             if (first := formula[0]).place not in shown:
                 found += [(first, each) for each in self._read(formula, lead, tail)]
-            elif first.place in self.marked or self.doubt(formula):
-                whole = remark([x for x in formula if x not in ("&", "\\\\")])
+                continue
+            whole = remark([x for x in formula if x not in ("&", "\\\\")])
+            if first.place in self.marked or self.doubt(formula) or _bounds_a_letter(formula):
                 found.append((first, whole._replace(text="the display", is_bare=False)))
         return found
 
@@ -147,6 +149,13 @@ def remark(formula: Sequence[Token]) -> Remark:
         return Remark(text, line, letters_of(tokens), clauses)
     is_bare = not (tex.has_relation(tokens) or _TIES.intersection(tokens))
     return Remark(text, line, letters_of(tokens), is_bare=is_bare)
+
+
+def _bounds_a_letter(display: Sequence[Token]) -> bool:
+    """Whether it starts like r <= ..., which may be a fact about r that later steps use."""
+    with suppress(InputError), tex.shallow():
+        return bool(_BOUND.match(" ".join(x for x in tex.cleaned(display) if x != "&")))
+    return False
 
 
 def letters_of(names: Sequence[str]) -> list[str]:

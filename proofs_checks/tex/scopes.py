@@ -24,6 +24,7 @@ _ENDS = {r"\[": r"\]", "$$": "$$"}
 _HEADING = re.compile(r"\\(chapter|(sub)*section)")
 _THEOREM = re.compile("theo|thm|lem|prop|cor|claim|fact", re.I)
 _ASSUMPTION = re.compile("ass|hyp|cond", re.I)
+_PROOF = re.compile("proof|^pf$", re.I)
 _COMMENT = re.compile(
     r"%+\s*boundkit\s*:\s*(?:(assume|forget)\b:?(.*\$.*)|(skip\b[^$]*|(?:assume|claim)\s*))", re.I
 )
@@ -114,10 +115,10 @@ class Walk:
             while (scope := self.scopes.pop()).end != token:
                 pass
             self._break()
-            if _ASSUMPTION.match(scope.title):
-                self._change(said=scope.said)
-            elif _THEOREM.search(scope.title):
+            if _THEOREM.search(scope.title) and not _ASSUMPTION.match(scope.title):
                 self.theorems |= dict.fromkeys(["", *(x for _, x in scope.labels[-1:])], scope)
+            elif not _PROOF.search(token[5:-1]):
+                self._change(said=scope.said)
         else:
             self._say([token])
             self.is_inline ^= token in ("$", r"\(", r"\)")
@@ -160,7 +161,7 @@ class Walk:
             self._change(said=())
         elif _ASSUMPTION.match(title) or title.startswith(("Def", "Problem")):
             self._change(doubt=f"it stands in the environment {name}")
-        elif re.search("proof|^pf$", name, re.I):
+        elif _PROOF.search(name):
             self._inherit(self._text("["))
 
     def _heading(self, command: Token) -> None:

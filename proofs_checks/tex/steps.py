@@ -79,8 +79,9 @@ class PaperStep:
     def renewed(self) -> tuple[Posed, str] | None:
         """The step without the ranges that a later range of the same letter may have replaced."""
         display, sentence = self.display, self.display.sentence
-        own = list(sentence.remarks(but=display.tokens))
-        anew = {x for each in own if each.is_universal and each.clauses for x in each.subjects}
+        # No other formula of the sentence may enter a proof: "with equality if x = 1" is no range.
+        own = [each for each in sentence.remarks(but=display.tokens) if each.is_universal]
+        anew = {x for each in own if each.clauses for x in each.subjects}
         if re.search(r"\\forall|\b(all|any|every|each)\b", tex.spelled(display.tokens)):
             anew |= Remark("", 0, (), self.relation.beside).subjects
         said = [x for each in own if anew.intersection(each.letters) for x in self._read(each)]
@@ -119,7 +120,7 @@ class PaperStep:
         else:
             yield from [Remark("a remark in its display", line, letters, inside)] * bool(inside)
         yield from (each._replace(is_bare=False) for each in own.remarks(but=display.tokens))
-        for sentence in (own.following, *display.scope.said[-2::-1]):
+        for sentence in (own.following, *display.scope.said[-2::-1], *display.scope.earlier[::-1]):
             yield from sentence.remarks() if sentence else ()
 
     def heeded(self) -> tuple[list[Remark], list[Remark]]:

@@ -293,7 +293,7 @@ def test_refuted_needs_a_witness_and_a_range_for_every_variable(
     [
         (r"\[y := 2x\] \[y \ge x\] \[x \ge 1\]", "skipped skipped refuted"),
         (r"\[y = 2x\] \[y \ge x\]", "skipped skipped"),
-        (r"\[y \ge x\] \[y = 2x\]", "refuted skipped"),
+        (r"\[y \ge x\] \[y = 2x\]", "skipped skipped"),
         (align(r"x^2 &\ge x, \\ x^3 &\ge x \quad \forall x \ge 1"), "skipped proved"),
         (align(r"x^2 &\ge x \quad (x < 1), \\ x^3 &\ge x \quad (x > 1)"), "refuted proved"),
     ],
@@ -338,6 +338,9 @@ FALSE = r"\[x^2 \le x\]"  # for x > 1
         (r"\begin{proof}[Proof of Theorem 3] # \end{proof}", "hypotheses of Proof of Theorem 3"),
         (r"Suppose that \[x \le 1.\] Then #", "the display"),
         (r"\[x \le 1\] % boundkit: skip|Then #", "the display"),
+        (r"Let $x \le 1$. \section{Next} Now #", r"$x \le 1$"),
+        (r"\begin{itemize} \item[(A1)] $x \le 1$. \end{itemize} Now #", r"$x \le 1$"),
+        (r"We have \[x \le \|v\| \le 1.\] Hence #", "the display"),
     ],
 )
 def test_a_step_is_not_refuted_where_the_text_may_rule_its_witness_out(paper, text, named):
@@ -357,7 +360,8 @@ def test_a_step_is_not_refuted_where_the_text_may_rule_its_witness_out(paper, te
         (r"Let $y \ge 7$ and $x \ge y$. Then #", 7),
         (r"Let $y \in S$. Then #", 1),
         (r"\begin{lemma} Let $x \le 1$. \end{lemma} Now #", 1),
-        (r"Let $x \le 1$. \section{Next} Now #", 1),
+        (r"Let $x \ge 7$. \section{Next} Now #", 7),
+        (r"\begin{proof} Let $x \le 1$. \end{proof} Now #", 1),
     ],
 )
 def test_a_witness_meets_what_the_text_says_too(paper, text, least):
@@ -390,6 +394,7 @@ OLD = r"|@assume $0 \le x \le 1$|\section{Next}"
         (OLD + r"|@forget $x$|@assume $x \ge 0$|#", "refuted"),
         (OLD + r"For all $x \ge 0$, #", "skipped"),
         (OLD + "For all real $x$, #", "skipped"),
+        (OLD + r"For all $x \ge 0$, #, with equality if $x = 1$.", "skipped"),
         (r"|@assume $x \le 1$|\[x^2 \le x \quad \text{for all } x \ge 0\]", "skipped"),
         (r"\[x^2 \le x \quad \forall x \le 1\] \[x^2 \le x \quad (x \le 1)\]", "skipped proved"),
         (r"\[|@assume $x \le 1$|x^2 \le x \quad \forall x \ge 0\]", "proved"),
