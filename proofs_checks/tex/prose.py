@@ -28,7 +28,7 @@ _UNSURE = re.compile(
 _HYPOTHESIS = re.compile(
     r"\b(suppos|assum|if\b|when|provid|such that|so that|condition|requir|need|suffic|want|let\b"
     r"|satisfy|(that|which) satisf|choos|pick|defin|case|consider|solv|ensur|as long|subject to"
-    r"|goal|aim|under\b)\w*"
+    r"|goal|aim|under\b|(where|with|for( \w+)?|set|put|fix)(?=[ :]*$))\w*"
 )
 _CONCLUSION = re.compile(
     r".*\b(then|we (have|get|obtain)|to get|holds|follows|gives|yields|implies)"
@@ -40,6 +40,16 @@ BORROWING = re.compile(
 _NARROWING = re.compile(
     r"\b(large|small|enough|even|odd|prime|multiple|power|divi\w+|some|exists?|close|suitabl\w+)\b"
 )
+# A list of the words that restrict a claim is never complete, so these are the ones that do not.
+_PLAIN = re.compile(
+    r"the|an?|and|also|then|thus|hence|therefore|so|now|next|first|second|third|finally|moreover"
+    r"|furthermore|consequently|indeed|clearly|note|observe|recall|that|this|which|it|we|one|ha(ve|s)"
+    r"|(get|obtain|give|yield|hold|follow|show)s?|impl(y|ies)|is|are|be|following|inequality|bound"
+    r"|for|all|any|every|each|if|when(ever)?|where|with|since|because|let|fix|set|put|by|as"
+    r"|monotonicity|convexity|concavity|\d+|\\(noindent|qed)"
+)
+SUPPOSING = re.compile(r"\b(?:suppos|assum|case|otherwise|contra[rdp]|if not)\w*")
+_NOTE = re.compile(r"\\(?:\w*text\w*|mbox|tag\*?|footnote)\{([^{}]*)|(\\\w*ref\b)")
 _KINDS = {"integer": r" \in \mathbb{Z}", r"\breal": r" \in \mathbb{R}"}
 _KINDS |= {r"(?<!non-)\bpositive": " > 0", "non-?negative": r" \ge 0"}
 _BOUND = re.compile(r"[^\W\d]\w*( _ (\w+|\{ [^}]* \}))?( \^ \S)? (<|>|[=:]=)")
@@ -101,6 +111,12 @@ class Sentence:
             or _TAIL.match(tail)
         )
         return found[0].strip(" ,") if found else ""
+
+    def unknown(self) -> str:
+        """Its first word, in a display or outside, that may do more than link formulas."""
+        notes = map("".join, _NOTE.findall(re.sub(r"\$.*?\$", "", tex.spelled(self.tokens))))
+        text = re.sub(r"\w+'s inequality", "", " ".join([self.words, *notes]).lower())
+        return next((x for x in re.findall(r"\\?\w+", text) if not _PLAIN.fullmatch(x)), "")
 
     def remarks(self, *, but: Sequence[Token] = ()) -> Iterator[Remark]:
         """Its inline formulas, and its displays that may be hypotheses."""

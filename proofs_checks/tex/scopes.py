@@ -25,6 +25,7 @@ _HEADING = re.compile(r"\\(chapter|(sub)*section)")
 _THEOREM = re.compile("theo|thm|lem|prop|cor|claim|fact", re.I)
 _ASSUMPTION = re.compile("ass|hyp|cond", re.I)
 _PROOF = re.compile("proof|^pf$", re.I)
+_NEUTRAL = re.compile("subequations|append|remark")
 _COMMENT = re.compile(
     r"%+\s*boundkit\s*:\s*(?:(assume|forget)\b:?(.*\$.*)|(skip\b[^$]*|(?:assume|claim)\s*))", re.I
 )
@@ -159,10 +160,10 @@ class Walk:
         if name == "document":
             self.in_preamble = False
             self._change(said=())
-        elif _ASSUMPTION.match(title) or title.startswith(("Def", "Problem")):
-            self._change(doubt=f"it stands in the environment {name}")
         elif _PROOF.search(name):
             self._inherit(self._text("["))
+        elif _ASSUMPTION.match(title) or not (_THEOREM.search(title) or _NEUTRAL.match(name)):
+            self._change(doubt=f"it stands in the environment {name}")
 
     def _heading(self, command: Token) -> None:
         self.section += 1
@@ -175,9 +176,12 @@ class Walk:
             standing = tuple(x for x in said if x.is_standing or STANDING.search(x.words))
             self._change(said=standing, earlier=(*earlier, *said))
         self._text("[")
-        if re.match("proofs? of", title := self._text(), re.I):
+        if re.match("proofs? of", title := tex.spelled(words := tex.argument(self.stream)), re.I):
             self.scopes.append(self.scopes[-1]._replace(end=r"\section"))
             self._inherit(title)
+        elif "$" in words:
+            self._say(words)
+            self._break()
 
     def _inherit(self, title: str) -> None:
         """A proof is under the hypotheses of the theorem that it names, or else of the last."""

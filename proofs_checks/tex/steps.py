@@ -10,7 +10,7 @@ from boundkit.errors import InputError
 from boundkit.symbolic import Chain, Statement, defined_name, parse_statement, tex
 from boundkit.symbolic.tex import Clause
 
-from .prose import BORROWING, Remark, Sentence, letters_of
+from .prose import BORROWING, SUPPOSING, Remark, Sentence, letters_of
 from .scopes import Display
 
 _CONSTANT = re.compile("base|euler|natural|constant")
@@ -165,6 +165,28 @@ class PaperStep:
         borrowed = filter(None, (BORROWING.search(each.words) for each in scope.said))
         words = words or next((found[1] for found in borrowed), "")
         return "" if is_claim else scope.doubt or (words and f'the text beside it says "{words}"')
+
+    def unread_words(self) -> str:
+        """Where words may put a condition on it that no formula states."""
+        _, scope, own, tokens, *_ = self.display
+        after = own.following or Sentence()
+        words = [x.unknown() for x in (scope.said[-2:] if own.tokens[0] == r"\[" else [own])]
+        for each in (after, *scope.said[::-1]):
+            # "If x > 1, we are done" and "Suppose not" put on x what no formula says.
+            formulas = [x for x in each.remarks() if not x.is_bare]
+            inline = [x for x in formulas if x.text[0] == "$" and not self._is_stated(x)]
+            if any(self.letters.intersection(x.letters) for x in inline):
+                words.append(each.unknown())
+            elif not formulas:
+                words += [*SUPPOSING.findall(each.words), each.doubt(tokens) * (each is after)]
+        if word := next(filter(None, words), ""):
+            return f'the audit does not follow the text, which says "{word}"'
+        said = [x for each in (*scope.earlier, *scope.said, after) for x in each.remarks()]
+        ranges = [x for x in said if x.clauses and x.text[0] == "$"]
+        ranged = {y for x in (*ranges, Remark("", 0, (), self.last)) for y in x.subjects}
+        free = self.letters - ranged - {*letters_of([*self.defined])}
+        named = (x for x in said if x.is_bare and free.intersection(x.letters))
+        return next((f"the text describes {x.text} (line {x.line}) in words" for x in named), "")
 
 
 def _subject(chain: Chain) -> str:

@@ -83,7 +83,7 @@ def _against_the_text(step: PaperStep, found: Finding, work: float) -> Finding:
         return _doubted(found, f"But it may be no claim about all these values: {why}. {advice}")
     remarks, unread = step.heeded()
     if not (remarks or unread):
-        return found
+        return _unless_in_words(step, found)
     if not unread and (posed := _under(step, remarks)):
         # A witness is simpler without the other letters of the text, if it extends to them.
         near = _under(step, [x for x in remarks if step.letters.issuperset(x.letters)]) or posed
@@ -91,11 +91,17 @@ def _against_the_text(step: PaperStep, found: Finding, work: float) -> Finding:
         pins = (parse_statement(f"{x} == {value}").claim for x, value in simple.witness.items())
         pinned = replace(posed.statement, conditions=(*posed.statement.conditions, *pins))
         if simple.status == Status.REFUTED and _tried(pinned, work).status == Status.REFUTED:
-            return simple
+            return _unless_in_words(step, simple)
         if (tried := _failure(posed, _tried(posed.statement, work), work)).status == Status.REFUTED:
-            return tried
+            return _unless_in_words(step, tried)
     named = ", ".join(f"{x.text} (line {x.line})" for x in (unread or remarks)[:4])
     return _doubted(found, f"But {named} may rule that out. Assume what is meant, or {_CLAIM}.")
+
+
+def _unless_in_words(step: PaperStep, found: Finding) -> Finding:
+    if step.display.is_claim or not (why := step.unread_words()):
+        return found
+    return _doubted(found, f"But {why}. If no words rule that point out, {_CLAIM}.")
 
 
 def _under(step: PaperStep, remarks: Sequence[Remark]) -> Posed | None:

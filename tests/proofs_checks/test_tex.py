@@ -273,6 +273,8 @@ def test_an_unreadable_assumption_is_an_error_and_bars_refutations_in_its_scope(
         ("$x > 0$", r"x^2 \ge x \quad \text{since } x \ge 1", "skipped", "a remark"),
         ("$x > 0$", r"x^2 \ge x \quad \text{(since $\|x\| \ge 1$)}", "skipped", "a remark"),
         ("$x > 0$", r"2 + x \le e^x \quad \text{by $1 + x \le e^x$}", "refuted", ""),
+        ("$x > 0$", r"x^2 \overset{\eqref{big}}{\ge} x", "skipped", r"\eqref"),
+        ("$x > 0$", r"x^2 \ge x \quad \text{(by our choice of $x$)}", "skipped", '"our"'),
         ("$t > 0$", r"\Phi(t + 1) \le \Phi(t)", "skipped", "normal distribution"),
         ("$x > 1$, $x < 0$", "x > 5", "error", "domain is empty"),
     ],
@@ -341,6 +343,20 @@ FALSE = r"\[x^2 \le x\]"  # for x > 1
         (r"Let $x \le 1$. \section{Next} Now #", r"$x \le 1$"),
         (r"\begin{itemize} \item[(A1)] $x \le 1$. \end{itemize} Now #", r"$x \le 1$"),
         (r"We have \[x \le \|v\| \le 1.\] Hence #", "the display"),
+        ("The optimal order attains #", '"optimal"'),
+        ("The optimal order attains the following. #", '"optimal"'),
+        ("One might hope that #, but concavity says the opposite.", '"might"'),
+        ("Sur le segment unitaire, on a #", '"sur"'),
+        ("Then # This needs a gap below one.", '"needs"'),
+        (r"\begin{proof} Suppose not. It is easy. Then # \end{proof}", '"suppose"'),
+        (r"Suppose that $x > 1$ fails. It is easy. Then #", '"suppose"'),
+        (r"Case 1: $x > 1$. It is easy. Case 2: the rest. It is easy. Then #", '"case"'),
+        (r"\begin{proof} If $x > 1$ we are done. So # \end{proof}", '"done"'),
+        (r"\subsection{The case $x \le 1$} We have #", r"$x \le 1$"),
+        (r"Let $x$ be such that: \begin{enumerate} \item # \end{enumerate}", "enumerate"),
+        (r"\begin{conjecture} # \end{conjecture}", "environment conjecture"),
+        (r"We have $y \le 2$, where #", '"where"'),
+        (r"The rate $x$ is a fraction. \section{Next} Then #", "describes $x$"),
     ],
 )
 def test_a_step_is_not_refuted_where_the_text_may_rule_its_witness_out(paper, text, named):
@@ -362,6 +378,7 @@ def test_a_step_is_not_refuted_where_the_text_may_rule_its_witness_out(paper, te
         (r"\begin{lemma} Let $x \le 1$. \end{lemma} Now #", 1),
         (r"Let $x \ge 7$. \section{Next} Now #", 7),
         (r"\begin{proof} Let $x \le 1$. \end{proof} Now #", 1),
+        ("By Jensen's inequality, we obtain #", 1),
     ],
 )
 def test_a_witness_meets_what_the_text_says_too(paper, text, least):
@@ -458,7 +475,9 @@ def test_a_long_paper_shares_one_budget(paper, monkeypatch):
     assert sum(asked) <= 1.1 * verdicts.PAPER_WORK
 
 
-SMALL = "Pr\xe9cis\n% boundkit: assume $x > 0$\n\\[\n  x + 1 > x \\ge 1\n\\]\n\\[ \\|x\\| > 0 \\]\n"
+SMALL = (
+    "%Pr\xe9cis\n% boundkit: assume $x > 0$\n\\[\n  x + 1 > x \\ge 1\n\\]\n\\[ \\|x\\| > 0 \\]\n"
+)
 
 
 @pytest.mark.parametrize(
