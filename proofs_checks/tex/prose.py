@@ -19,6 +19,7 @@ BINARY = re.compile(
     r"|(base\W*(2|two|10|ten)|binary)\W*log"
 )
 _UNIVERSAL = re.compile(r"\b(for (all|any|every|each)|whenever)( \w+){0,2} *$")
+_FRESH = re.compile(r"\b(let|fix|for|whenever|case)( \w+){0,3}[ :]*$")
 _CHANCE = re.compile(r"probability|w\.\s*(h\.\s*)?p\b|whp|almost sure|a\.s\.|\bevent\b|contradict")
 _UNSURE = re.compile(
     r"\b(would|were|impossible|false|fails?|not|cannot|either|or|unless|only (if|for|when|on)|iff"
@@ -65,6 +66,7 @@ class Remark(NamedTuple):
     clauses: Sequence[Clause] = ()
     is_bare: bool = False  # It only names its letters, and the words around it may say more.
     is_universal: bool = False  # It follows "for all".
+    is_fresh: bool = False  # It follows "let" or the like.
 
     @property
     def subjects(self) -> set[str]:
@@ -137,6 +139,7 @@ class Sentence:
 
     def _read(self, formula: list[Token], lead: str, tail: str) -> Iterator[Remark]:
         found = remark(formula)._replace(is_universal=bool(_UNIVERSAL.search(lead)))
+        found = found._replace(is_fresh=bool(_FRESH.search(lead)))
         yield found._replace(is_bare=found.is_bare and not _NARROWING.search(self.words))
         # "A positive integer n" says as much as a formula.
         near = re.split(r"[,;]| and ", lead)[-1] + " " + re.split("[,;]", tail)[0]

@@ -78,28 +78,33 @@ class PaperStep:
 
     def renewed(self) -> tuple[Posed, str] | None:
         """The step without the ranges that a later range of the same letter may have replaced."""
-        display, sentence = self.display, self.display.sentence
+        display, sentence, clauses = self.display, self.display.sentence, self.display.scope.clauses
         # No other formula of the sentence may enter a proof: "with equality if x = 1" is no range.
         own = [each for each in sentence.remarks(but=display.tokens) if each.is_universal]
         anew = {x for each in own if each.clauses for x in each.subjects}
         if re.search(r"\\forall|\b(all|any|every|each)\b", tex.spelled(display.tokens)):
             anew |= Remark("", 0, (), self.relation.beside).subjects
         said = [x for each in own if anew.intersection(each.letters) for x in self._read(each)]
-        ages = [(math.inf, 0, tex.added(display.scope.clauses, [*self.relation.beside, *said]))]
+        ages = [(math.inf, display.start, tex.added(clauses, [*self.relation.beside, *said]))]
         for each in display.scope.assumed:
             is_here = each.at.place > (sentence.tokens[0] if anew else display.start).place
-            ages.append((math.inf if is_here else each.section, each.at.line, list(each.chains)))
-        ranges = [(age, line, x, _subject(x)) for age, line, chains in ages for x in chains]
+            ages.append((math.inf if is_here else each.section, each.at, list(each.chains)))
+        ranges = [(age, at, x, _subject(x)) for age, at, chains in ages for x in chains]
+        fresh = [(s, x) for s in display.scope.said for x in s.remarks() if x.is_fresh]
+        lets = {y: (s.tokens[0].place, x) for s, x in fresh if x.clauses for y in x.subjects}
         stale, names = dict[Chain, list[Chain]](), []
-        for age, line, chain, x in ranges:
+        for age, at, chain, x in ranges:
             later = [other for when, _, other, y in ranges if x and y == x and when > age]
+            if (let := lets.get(x.partition("_")[0])) and let[0] > at.place:
+                said += (new := self._read(let[1]))  # "Let x > 1" follows the comment on x.
+                later += [other for other in tex.added(clauses, new) if _subject(other) == x]
             is_anew = age < math.inf and anew.intersection(letters_of([x]))
             if x in self.posed.statement.variables and (later or is_anew) and chain not in later:
                 # "If ε ≤ 1" leaves an earlier ε > 0 standing, and "for all x ≤ 1" does not.
                 is_narrowed = not (is_anew or any(_lows(other, x) for other in later))
                 if (kept := _lows(chain, x) * is_narrowed) != [chain]:
                     stale[chain] = kept
-                    names.append(f"{chain.text()} (line {line})")
+                    names.append(f"{chain.text()} (line {at.line})")
         return (self.pose(said, stale), ", ".join(names)) if stale else None
 
     def _read(self, remark: Remark) -> Sequence[Clause]:
