@@ -83,7 +83,7 @@ class Row(Verdict):
 
     @property
     def as_expected(self) -> bool:
-        return self.status in _EXPECTATIONS[self.heading.expect]
+        return self.status in _EXPECTATIONS[self.heading.expect] and not self.is_suspect
 
     @property
     def hope(self) -> str:

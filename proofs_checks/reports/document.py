@@ -98,7 +98,7 @@ def of(rows: Sequence[Row], *, stable: bool = False) -> list[Block]:
     blocks.append(Tabular(tally, ("status", "rows", "meaning"), (0.14, 0.08, 0.78)))
     if any(row.heading.paper in ("GLP23", "DLSV23") for row in rows):
         blocks.append(_TRANSCRIBED)
-    if first := [row for row in rows if row.is_suspect or not row.as_expected]:
+    if first := [row for row in rows if not row.as_expected]:
         first.sort(key=lambda row: row.is_suspect)
         cells = [_cells(row, _name(row), stable) for row in first]
         blocks += [Title("To look at first"), Tabular(cells, *_COLUMNS)]

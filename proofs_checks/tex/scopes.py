@@ -36,7 +36,7 @@ class Assumption:
     """What one directive says, as typed and as read."""
 
     at: Token
-    section: int
+    age: int  # how many headings and displays come before it
     clauses: Sequence[Clause]
     chains: Sequence[Chain]
 
@@ -75,7 +75,7 @@ class Walk:
         self.expander, self.main, self.scopes = expander, main, [Scope()]
         self.displays, self.sentences = list[Display](), [Sentence()]
         self.titles, self.theorems = dict[str, str](), dict[str, Scope]()
-        self.section, self.mark, self.in_preamble, self.is_inline = 0, "", False, False
+        self.age, self.mark, self.in_preamble, self.is_inline = 0, "", False, False
         self.stream = deque[Token]()
         for token in expander.expand(tokens):
             if token == r"\end{document}" and token.file == main:
@@ -166,7 +166,7 @@ class Walk:
             self._change(doubt=f"it stands in the environment {name}")
 
     def _heading(self, command: Token) -> None:
-        self.section += 1
+        self.age += 1
         self.theorems.pop("", None)
         self._break()
         if self.scopes[-1].end == r"\section":
@@ -196,7 +196,7 @@ class Walk:
             )
             return
         own = (each for each in theorem.assumed if each not in scope.assumed)
-        assumed = (Assumption(x.at, self.section, x.clauses, x.chains) for x in own)
+        assumed = (Assumption(x.at, self.age, x.clauses, x.chains) for x in own)
         said = tuple(dict.fromkeys((*scope.said, *theorem.said)))
         self._change(assumed=(*scope.assumed, *assumed), said=said, labels=theorem.labels)
 
@@ -217,7 +217,7 @@ class Walk:
             self.sentences[-1].marked += [x.place for x in tokens[:1]]
             what = "no claim" if mark == "skip" else "an assumption"
             verdict = Finding(Status.SKIPPED, evidence=f"It is marked as {what}.")
-        scope = inside._replace(said=self.scopes[-1].said)
+        scope, self.age = inside._replace(said=self.scopes[-1].said), self.age + 1
         self.displays.append(
             Display(start, scope, self.sentences[-1], tokens, verdict, mark == "claim")
         )
@@ -248,7 +248,7 @@ class Walk:
             kept = (
                 Assumption(
                     each.at,
-                    each.section,
+                    each.age,
                     [x for x in each.clauses if gone.isdisjoint(letters_of([*chain(*x)]))],
                     [x for x in each.chains if gone.isdisjoint(letters_of(x.names()))],
                 )
@@ -265,4 +265,4 @@ class Walk:
             self._report(at, Status.ERROR, f"This assumption is not read: {error}.")
             self._change(doubt=f"the assumption at line {at.line} is not read")
         else:
-            self._change(assumed=(*scope.assumed, Assumption(at, self.section, clauses, chains)))
+            self._change(assumed=(*scope.assumed, Assumption(at, self.age, clauses, chains)))

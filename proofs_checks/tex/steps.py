@@ -14,6 +14,7 @@ from .prose import BORROWING, SUPPOSING, Remark, Sentence, letters_of
 from .scopes import Display
 
 _CONSTANT = re.compile("base|euler|natural|constant")
+_NO_NUMBER = re.compile(r"\b(matri[xc]|vector|operator|complex\b)")
 
 
 class Posed(NamedTuple):
@@ -62,7 +63,7 @@ class PaperStep:
         return Posed(statement, tuple(x for x in statement.variables if x not in ranged), fixed)
 
     def misreading(self) -> str:
-        r"""Why e, \pi or \log may not be what they are read as."""
+        r"""Why e, \pi, \log or a letter without a range may not be what they are read as."""
         scope, claim = self.display.scope, self.relation.claim
         typed = {*claim, *(x for part in (*self.relation.beside, *scope.clauses) for x in part[-1])}
         text = self.posed.statement.text()
@@ -74,6 +75,11 @@ class PaperStep:
                 for text, line, *_ in sentence.remarks(but=self.display.tokens):
                     if re.match(rf"\$\\?{letter} ?([$,=<>:]|\\(in|[lg]eq?|sim)\b)", text):
                         return f"{text} at line {line} may make {letter} a variable"
+        unranged = set(letters_of(self.posed.unranged))
+        for sentence in (x for x in sentences if _NO_NUMBER.search(x.words)):
+            for text, line, letters, *_ in sentence.remarks(but=self.display.tokens):
+                if unranged.intersection(letters[:1]):
+                    return f"{text} at line {line} may be no real number"
         return ""
 
     def renewed(self) -> tuple[Posed, str] | None:
@@ -88,7 +94,7 @@ class PaperStep:
         ages = [(math.inf, display.start, tex.added(clauses, [*self.relation.beside, *said]))]
         for each in display.scope.assumed:
             is_here = each.at.place > (sentence.tokens[0] if anew else display.start).place
-            ages.append((math.inf if is_here else each.section, each.at, list(each.chains)))
+            ages.append((math.inf if is_here else each.age, each.at, list(each.chains)))
         ranges = [(age, at, x, _subject(x)) for age, at, chains in ages for x in chains]
         fresh = [(s, x) for s in display.scope.said for x in s.remarks() if x.is_fresh]
         lets = {y: (s.tokens[0].place, x) for s, x in fresh if x.clauses for y in x.subjects}

@@ -285,9 +285,25 @@ def test_refuted_needs_a_witness_and_a_range_for_every_variable(
     [row] = rows(paper(f"% boundkit: assume {assume}\n" * bool(assume) + rf"\[{step}\]"))
     assert row.status == status
     assert evidence in row.findings[0].evidence
-    assert row.as_expected == (status in ("proved", "skipped"))
+    assert row.as_expected == (status in ("proved", "skipped") and not row.findings[0].witness)
     if status in ("proved", "refuted"):
         assert [bk.verify(each).status for each in row.certificates] == [status]
+
+
+@pytest.mark.parametrize(
+    ("text", "status", "code"),
+    [
+        (r"Let $A$ be a matrix and $x$ a vector. \[xA = Ax\]", "skipped", 0),
+        (r"Let $z$ be a complex number. Then \[z^2 \ge 0\]", "skipped", 0),
+        (r"Let $A$ be a matrix. Then \[xy = yx\]", "proved", 0),
+        ("% boundkit: assume $x > 0$\nSuppose that \\[x^2 \\le x\\]", "skipped", 3),
+        ("% boundkit: assume $x > 0$\nWe have \\[x^2 \\le x\\]", "refuted", 1),
+    ],
+)
+def test_a_step_that_only_the_text_may_save_is_no_success(paper, cli, text, status, code):
+    run = cli("audit", paper(text), "--json")
+    assert [row["status"] for row in run.json["claims"]] == [status]
+    assert (run.status, run.json["ok"]) == (code, code == 0)
 
 
 @pytest.mark.parametrize(
@@ -415,6 +431,8 @@ OLD = r"|@assume $0 \le x \le 1$|\section{Next}"
         (OLD + r"For $x > 1$, #", "skipped"),
         (OLD + r"Case 2: $x > 1$. Then #", "skipped"),
         (OLD + r"\begin{lemma} Let $x \ge 0$. \end{lemma} \begin{proof} # \end{proof}", "skipped"),
+        (r"Case 1.|@assume $0 < x \le 1$|# Case 2.|@assume $x \ge 1$|#", "proved skipped"),
+        (r"|@assume $0 < x \le 1$|#|@assume $x \le 1/2$|#", "proved proved"),
         (OLD + r"Let $x \le 1/2$. Then #", "proved"),
         (OLD + r"Let $x \in (0, 1)$. Then #", "proved"),
         (r"Let $x \ge 0$.|@assume $x \le 1$|Then #", "proved"),

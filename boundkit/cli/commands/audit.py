@@ -76,7 +76,7 @@ def command(
     else:
         show(*_report(ledger, shown, details=details, constants=constants))
     surprises = {row.status for row in ledger.unexpected}
-    return 0 if not surprises else 3 if surprises == {Status.UNDECIDED} else 1
+    return 0 if not surprises else 3 if surprises <= {Status.UNDECIDED, Status.SKIPPED} else 1
 
 
 def _save_all(folder: Path, ledger: Ledger, shown: Ledger, *, force: bool) -> None:
@@ -97,7 +97,7 @@ def _report(ledger: Ledger, shown: Ledger, *, details: bool, constants: bool) ->
     from proofs_checks.reports import document
 
     blocks: list[Block] = []
-    explained = [row for row in ledger.rows if not row.as_expected or row.is_suspect]
+    explained = [row for row in ledger.rows if not row.as_expected]
     if constants:
         table = document.constants(shown.rows)
         order = itemgetter(0, 2, 3, 4, 1)  # Only the last column wraps, so the formula goes there.
@@ -126,5 +126,5 @@ def _summary(row: Row) -> list[str]:
         part = "".join(heading.labels[:1])
         says = found.formula.text if found.formula and found.checked else found.evidence
         says = "See below." if row.is_suspect else says
-    status = row.status if row.as_expected and not row.is_suspect else f"{row.status}!"
+    status = row.status if row.as_expected else f"{row.status}!"
     return [heading.paper, heading.item, part, status, says]
