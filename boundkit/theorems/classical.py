@@ -39,7 +39,7 @@ BENNETT = state(
     about="tail from variance and range",
     source=BLM13.at("Theorem 2.9"),
     form="tail",
-    bound="2*exp(-n*sigma^2/b^2*((1 + u)*log(1 + u) - u))",
+    bound="2*exp(-n*sigma^2/b^2*((1 + u)*log1p(u) - u))",
     where=["u == b*radius/sigma^2"],
     assumes=["sigma > 0"],
 )

@@ -48,7 +48,7 @@ EMPIRICAL_BERNSTEIN = state(
     about="radius from the sample's trace",
     source=MR26.at("Corollary 1"),
     bound="(psi*V/(4*reach) + 4*reach*log(2/delta))/(n*a)",
-    where=["psi == -log(1 - a) - a", "V == reach^2 + n*trace + min(n*trace, 4*reach^2*log(n))"],
+    where=["psi == -log1p(-a) - a", "V == reach^2 + n*trace + min(n*trace, 4*reach^2*log(n))"],
     assumes=["a <= 0.8"],
     setting="The vectors lie in a known ball, and each has the mean μ given those before it. It "
     "holds at every n at once.",
@@ -64,7 +64,7 @@ SPECTRUM = state(
     bound="partial + t^2 + psi*second/a + min(2, max(1, far) + t)^2*L/(n*a)",
     where=[
         "L == log(1/delta)",
-        "psi == -log(1 - a) - a",
+        "psi == -log1p(-a) - a",
         "second == min(partial + t^2, (sqrt(fourth) + t*(sqrt(trace) + sqrt(partial))"
         " + t^2)^2/max(1, far - t)^2)",
     ],

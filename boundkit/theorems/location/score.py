@@ -46,7 +46,7 @@ RATIO_VARIANCE = state(
     about="variance of a likelihood ratio",
     source=SCORE_LEMMAS.at("Lemma X1"),
     subject=Quantity("variance", r"\mathbb{E}\,\zeta^2", "E (f_R(X - eps)/f_R(X) - 1)^2"),
-    bound="exp(tau) - 1",
+    bound="expm1(tau)",
     setting=_SMOOTHED,
     note="A point mass attains it. It replaces Lemma B.4 of GLP23, which is false.",
 )

@@ -67,7 +67,7 @@ FACT_1 = state(
     source=DLSV23.at("Fact 1"),
     form="lower",
     subject=test_error,
-    bound="exp(2*n*log(1 - hellinger_squared))/4",
+    bound="exp(2*n*log1p(-hellinger_squared))/4",
     assumes=["hellinger_squared < 1"],
     setting=ANY_TEST,
     note="The inequality is strict. So if log(1 - hellinger_squared) >= log(4 delta)/(2n), no test "

@@ -21,7 +21,7 @@ _SYMBOLS = [
 ]
 state = partial(Theorem, topic="bounded", symbols=_SYMBOLS, subject=norm)
 
-_H = "((1 + y)*log(1 + y) - y)"
+_H = "((1 + y)*log1p(y) - y)"
 _IDENTICAL = (
     "The n vectors are independent and identically distributed, with mean μ and covariance at "
     "most Σ, and each lies within b of μ."

@@ -134,3 +134,9 @@ def test_the_intrinsic_form_is_refused_below_its_threshold():
     with pytest.raises(bk.UnmetHypothesisError, match="radius"):
         matrices.INTRINSIC_MATRIX_BERNSTEIN(variance=1, traces=2, b=3, n=100, radius=0.109)
     assert matrices.INTRINSIC_MATRIX_BERNSTEIN(variance=1, traces=2, b=3, n=100, radius=0.111) > 1
+
+
+@pytest.mark.parametrize("n", [1e12, 1e16, 1e20])
+def test_bennetts_tail_does_not_cancel_in_doubles(n):
+    tail = classical.BENNETT.floats(sigma=1, b=1, n=n, radius=3 / math.sqrt(n))
+    assert tail == pytest.approx(2 * math.exp(-4.5), rel=1e-4)
