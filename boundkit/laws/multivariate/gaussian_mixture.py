@@ -1,6 +1,7 @@
 """Mixtures of Gaussians with any covariances."""
 
 from fractions import Fraction
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -80,15 +81,15 @@ class GaussianMixture(MultivariateLaw):
         weights = [Fraction(w) for w in self.weights]
         total, normal, atom = sum(weights), law("norm()"), law("atom(0)")
         deviations = np.sqrt(self.covariances.diagonal(axis1=1, axis2=2))
-        return tuple(
-            mixture(
-                [
-                    (w / total, (normal.scaled(Fraction(s)) if s else atom).shifted(Fraction(m)))
-                    for w, m, s in zip(weights, centres, scales, strict=True)
-                ]
+
+        @cache  # Equal marginals are then one object, which is quick to compare.
+        def marginal(centres: tuple[float, ...], scales: tuple[float, ...]) -> Law:
+            return mixture(
+                (w / total, (normal.scaled(Fraction(s)) if s else atom).shifted(Fraction(m)))
+                for w, m, s in zip(weights, centres, scales, strict=True)
             )
-            for centres, scales in zip(self.means.T, deviations.T, strict=True)
-        )
+
+        return tuple(map(marginal, map(tuple, self.means.T), map(tuple, deviations.T)))
 
     @cached_property
     def _factors(self) -> Array:
