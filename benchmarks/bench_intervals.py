@@ -115,6 +115,7 @@ def findings():
     samples = [draw("Beta(2, 5)", 1000, seed) for seed in range(100)]
     z = stats.norm.isf(DELTA / 2)
     ratios = [np.ptp(ours(x)) / (2 * z * stats.sem(x)) for x in samples]
+    # The target is out of reach: the extra sample at each end adds 1/(2n), which alone is 5%.
     yield Finding(
         "Gaffke's width over the normal approximation's, 1000 draws of Beta(2, 5), 100 samples",
         f"{np.mean(ratios):.3f} (from {min(ratios):.3f} to {max(ratios):.3f})",
