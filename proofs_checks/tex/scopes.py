@@ -25,6 +25,7 @@ _HEADING = re.compile(r"\\(chapter|(sub)*section)")
 _THEOREM = re.compile("theo|thm|lem|prop|cor|claim|fact", re.I)
 _ASSUMPTION = re.compile("ass|hyp|cond", re.I)
 _PROOF = re.compile("proof|^pf$", re.I)
+_FONT = re.compile(r"\\(emph|text(bf|it|sc)|underline|paragraph)")
 _NEUTRAL = re.compile("subequations|append|remark")
 _COMMENT = re.compile(
     r"%+\s*boundkit\s*:\s*(?:(assume|forget)\b:?(.*\$.*)|(skip\b[^$]*|(?:assume|claim)\s*))", re.I
@@ -49,7 +50,8 @@ class Scope(NamedTuple):
     said: tuple[Sentence, ...] = ()
     earlier: tuple[Sentence, ...] = ()  # those of earlier sections
     labels: tuple[tuple[str, str], ...] = ()  # each after the form of its name, as "Lemma {}"
-    doubt: str = ""  # why nothing here can be refuted
+    doubt: str = ""  # why nothing here can be refuted, unless it is marked as a claim
+    unread: int = 0  # the line of an assumption that is in force but cannot be read
     title: str = ""
 
     @property
@@ -144,8 +146,10 @@ class Walk:
     def _say(self, tokens: list[Token]) -> None:
         """Add to the sentence, or begin the next."""
         first, last = tokens[0], self.sentences[-1]
-        has_ended = last.tokens[-1:] in (["."], [r"\]"]) and first.isupper() and first.blank
-        if not self.is_inline and (has_ended or (last.tokens[-1:] == ["."] and first == r"\[")):
+        end = [x for x in last.tokens[-2:] if x != "}"][-1:]  # as in \emph{Case 1.}
+        letter = self.stream[1] if _FONT.fullmatch(first) and len(self.stream) > 1 else first
+        has_ended = end in (["."], [r"\]"]) and letter.isupper() and first.blank
+        if not self.is_inline and (has_ended or (end == ["."] and first == r"\[")):
             last.following = last = Sentence()
             self.sentences.append(last)
         if not last.tokens:
@@ -199,6 +203,7 @@ class Walk:
         assumed = (Assumption(x.at, self.age, x.clauses, x.chains) for x in own)
         said = tuple(dict.fromkeys((*scope.said, *theorem.said)))
         self._change(assumed=(*scope.assumed, *assumed), said=said, labels=theorem.labels)
+        self._change(unread=theorem.unread or scope.unread)
 
     def _display(self, start: Token) -> None:
         end, tokens = _ENDS.get(start) or start.replace("begin", "end", 1), list[Token]()
@@ -263,6 +268,6 @@ class Walk:
             chains = tex.added(scope.clauses, clauses)
         except InputError as error:
             self._report(at, Status.ERROR, f"This assumption is not read: {error}.")
-            self._change(doubt=f"the assumption at line {at.line} is not read")
+            self._change(unread=at.line)
         else:
             self._change(assumed=(*scope.assumed, Assumption(at, self.age, clauses, chains)))

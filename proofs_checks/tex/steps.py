@@ -153,8 +153,12 @@ class PaperStep:
     def proposed(self) -> list[Remark]:
         """The ranges that the text has given its letters, back to the last "for all" on each."""
         scope, remarks, closed = self.display.scope, list[Remark](), set[str]()
+        cased = set[str]()
         for sentence in reversed((*scope.earlier, *scope.said)):
             said = [x for x in sentence.remarks() if x.clauses and x.text[0] == "$"]
+            if re.search(r"\bcase\b", sentence.words):  # Only the last case is in force.
+                said = [x for x in said if not x.subjects & cased]
+                cased.update(*(x.subjects for x in said))
             remarks += [x for x in said if not x.subjects <= closed and not self._is_stated(x)]
             is_last = sentence in scope.earlier
             closed.update(*(x.subjects for x in said if x.is_universal or is_last))

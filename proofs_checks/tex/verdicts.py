@@ -40,7 +40,8 @@ def decide(step: PaperStep | Finding, paper: Sequence[PaperStep]) -> Finding:
             return fresh
         why = f"But that leaves out {renewed[1]}, which a later range may replace. To keep it,"
         return _doubted(
-            fresh, f"{why} assume it in the display; to end it, use % boundkit: forget."
+            fresh,
+            f"{why} assume the whole range in the display; to end it, use % boundkit: forget.",
         )
     if names := ", ".join(step.shown):
         why = f"It or a display above may define {names}, which no assumption does."
@@ -78,6 +79,8 @@ def _against_the_text(step: PaperStep, found: Finding, work: float) -> Finding:
     """A step is refuted at a witness that also meets all that the text may ask of it."""
     if (found := _failure(step.posed, found, work)).status != Status.REFUTED:
         return found
+    if line := step.display.scope.unread:
+        return _doubted(found, f"But the assumption at line {line} is not read.")
     if why := step.doubt():
         advice = f"If it is a hypothesis, mark it with % boundkit: assume; if not, {_CLAIM}."
         return _doubted(found, f"But it may be no claim about all these values: {why}. {advice}")

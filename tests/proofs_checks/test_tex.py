@@ -537,3 +537,21 @@ def test_the_papers_of_the_tutorial_compile(name, tmp_path):
     path = Path(__file__).parents[2] / f"docs/examples/referee/{name}.tex"
     command = ["pdflatex", "-halt-on-error", "-draftmode", path]
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+
+
+@pytest.mark.parametrize("text", [r"@\n#", r"\begin{lemma}@\n\end{lemma}\begin{proof}#\end{proof}"])
+def test_a_claim_under_an_assumption_that_is_not_read_is_not_refuted(paper, text):
+    unread = "\n% boundkit: assume $x \\le \\|y\\|$\n"
+    step = "\n% boundkit: assume $x > 0$\n% boundkit: claim\n\\[x^2 \\le x\\]"
+    found = rows(paper(text.replace(r"@\n", unread).replace("#", step)))
+    assert [row.status for row in found] == ["error", "skipped"]
+    assert "is not read" in found[1].findings[0].evidence
+
+
+def test_each_case_is_proposed_its_own_range(paper):
+    cases = r"\emph{Case 1: $x \le 1$.} Here \[x^2 \le x.\] \emph{Case 2: $x > 1$.} \[x^2 > x.\]"
+    found = [row.findings[0].evidence for row in rows(paper("Let $x > 0$. " + cases))]
+    assert [x.partition("It holds under what the text says: ")[2] for x in found] == [
+        r"% boundkit: assume $x \le 1$, $x > 0$",
+        r"% boundkit: assume $x > 1$, $x > 0$",
+    ]
