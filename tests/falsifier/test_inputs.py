@@ -192,6 +192,25 @@ def test_shrinking_stops_after_the_budget_of_one_check():
     assert 2 < len(set(checked)) <= 5
 
 
+@pytest.mark.parametrize(("broken", "trials"), [("rejected", 10**5), ("undecided", 1)])
+def test_a_rejection_that_the_test_expects_hides_no_later_failure(broken, trials):
+    claim = {"n": 1, "delta": 0.1, "stop_early": False, "method": "simulation"}
+    examples = []
+
+    @settings(max_examples=20, **QUIET)
+    @given(st.integers())
+    def test(x):
+        examples.append(x)
+        with pytest.raises(AssertionError, match=r"^rejected"):
+            assert_tail_bound(lambda x: x[:, 0], "uniform()", **claim, radius=0.5, trials=10**5)
+        late = x in examples[12:13]
+        radius, budget = (0, trials) if late else (2, 1000)
+        assert_tail_bound(lambda x: x[:, 0], "uniform()", **claim, radius=radius, trials=budget)
+
+    with pytest.raises(AssertionError, match=f"^{broken}"):
+        test()
+
+
 def test_a_tight_promise_fails_a_whole_test_within_the_level():
     def fails(k):
         @seed(k)

@@ -43,6 +43,8 @@ class GivenSearch:
             phases = set(run.settings.phases) - {hypothesis.Phase.explain}
             run.settings = hypothesis.settings(run.settings, deadline=None, phases=phases)
         search = _SEARCHES.setdefault(run or current_build_context().wrapped_test, cls())
+        if run and not run.failed_normally:  # the test caught any rejection, so none is shrunk
+            search.rejected, search.shrunk = False, 0
         # Hypothesis would shrink for minutes. Known examples must still get their old answers.
         if search.shrunk > 1 and choices_so_far() not in {choices for choices, _ in search.numbers}:
             hypothesis.reject()
