@@ -37,6 +37,10 @@ class _State(np.random.RandomState):
         """C code takes this, and `rng` must notice."""
         return self._rng.bit_generator
 
+    def __reduce__(self) -> Any:
+        """A copy must repeat the draws of `rng`, which NumPy's older samplers would not."""
+        return _State, (self._rng,)
+
 
 class _Standard(random.Random):
     """All other methods of `random.Random` draw through these."""

@@ -2,6 +2,7 @@
 
 # ruff: noqa: NPY002
 
+import copy
 import random
 
 import numpy as np
@@ -61,6 +62,21 @@ def test_code_that_seeds_itself_is_refused_and_the_modules_are_restored(seed):
     with pytest.raises(bk.InputError, match="drop the seed"):
         bk.check_promise(run, radius=1, delta=0.1)
     assert (vars(np.random), vars(random)) == before
+
+
+@pytest.mark.parametrize("method", ["random_sample", "normal"])
+def test_a_copy_of_the_state_repeats_its_draws_and_is_named_as_lost(method):
+    def gap(state):
+        twin = copy.deepcopy(state)  # as scikit-learn's clone does
+        return abs(getattr(twin, method)() - getattr(state, method)())
+
+    def run(rng):
+        with redirected(rng) as state:
+            return gap(state)
+
+    assert gap(np.random.RandomState(0)) == 0
+    verdict = bk.check_promise(run, radius=0.1, delta=1e-9, trials=1000)
+    assert (verdict.status, verdict.lost) == ("undecided", ("bit_generator",))
 
 
 def test_the_context_itself_draws_nothing():
