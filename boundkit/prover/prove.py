@@ -10,7 +10,7 @@ from typing import Any
 
 from ..checker.budget import OutOfTimeError, StuckError, budget
 from ..checker.problem import pose
-from ..errors import InputError
+from ..errors import InputError, quoted
 from ..numerics.inputs import Number, positive
 from ..symbolic.parser import listed, parse_statement
 from ..symbolic.parser_tree import Statement
@@ -21,24 +21,31 @@ from .thresholds import find_threshold
 
 DEFAULT_WORK = 12
 MAX_BUDGET = 10**6
-_KINDS = re.compile(r"all(?: real [\w, ]+?)?(?:(?: and)? integer ([\w, ]+?))?(?: with |$)")
+_KINDS = re.compile(r"all(?: real ([\w, ]+?))?(?:(?: and)? integer ([\w, ]+?))?(?: with |$)")
 _INTEGER = re.compile(r"(?:^|,) *integer (\w+) *(?=,|$)")
 
 
 def read_statement(claim: Any, where: Any, integer: Any) -> Statement:
     """`parse_statement`, which also takes a claim and its domain as boundkit prints them."""
-    where, integer = listed(where), listed(integer)
+    where, integer, real = listed(where), listed(integer), ""
     if isinstance(claim, str) and not {"$", "\\"} & set(claim):
         claim, _, domain = re.sub(r"\s", " ", claim).partition(" for ")
         if kinds := _KINDS.match(domain := " ".join(domain.split())):
-            domain, integer = domain[kinds.end() :], integer + listed(kinds[1])
+            domain, integer, real = domain[kinds.end() :], integer + listed(kinds[2]), kinds[1]
         where += [domain] if domain else []
     conditions = []
     for condition in where:
         if isinstance(condition, str) and (names := _INTEGER.findall(condition)):
             condition, integer = _INTEGER.sub("", condition).strip(", ") or None, integer + names
         conditions += [] if condition is None else [condition]
-    return parse_statement(claim, conditions, integer)
+    statement = parse_statement(claim, conditions, integer)
+    for name in filter(None, map(str.strip, (real or "").split(","))):
+        if name not in statement.variables or name in statement.integers:
+            raise InputError(
+                f"{quoted(name)} is not a real variable of the statement; after 'for all real' "
+                "list only names, and give conditions after 'with'"
+            )
+    return statement
 
 
 @contextmanager

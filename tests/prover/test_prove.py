@@ -222,6 +222,21 @@ def test_a_pasted_statement_needs_no_condition(text):
     assert repr(prove(text)) == f"proved: {text}"
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x > 0 for all real positive x",
+        "x > 0 for all real x, positive",
+        "x^2 >= x for all real x at least 1",
+        "k^2 + x^2 >= k for all real x and integers k",
+        "k^2 >= k for all real k with integer k",
+    ],
+)
+def test_no_word_of_a_pasted_domain_is_dropped(text):
+    with pytest.raises(InputError, match="not a real variable"):
+        prove(text)
+
+
 def test_a_witness_is_easy_to_read():
     assert prove("(2^((m + 1)/2) - 1)/(sqrt(2) - 1) <= 3.4*2^(m/2)", "m >= 0").witness == {"m": 20}
     assert "(about 0.1448)" in prove("r > 1", "r == 1/log(1/d), d == 0.001").reason
