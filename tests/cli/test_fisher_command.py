@@ -45,3 +45,8 @@ def test_the_plot_is_written(cli, tmp_path, monkeypatch, law, r):
 )
 def test_bad_arguments_are_refused(cli, arguments, cause):
     assert cause in cli("fisher", *arguments).refusal
+
+
+@pytest.mark.parametrize(("law", "jumps"), [("uniform()", True), ("norm(0, 1e-200)", False)])
+def test_only_an_infinite_information_is_blamed_on_a_jump(cli, law, jumps):
+    assert ("density jumps" in cli("fisher", law, "-r", 0).out) == jumps

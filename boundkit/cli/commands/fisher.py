@@ -60,7 +60,7 @@ Report = tuple[dict[str, Any], list[tuple[str, str]], list[float]]
 
 def _number(found: bk.Value) -> Report:
     basis = "certified" if found.certified else "by quadrature, not certified"
-    basis = "the law has an atom, or its density jumps" if float(found) == float("inf") else basis
+    basis = "the law has an atom, or its density jumps" if found == float("inf") else basis
     rows = [("Fisher information", f"{found}  ({basis})")]
     if 0 < float(found) < float("inf"):
         rows.append(("1/sqrt(I_r)", f"{float(found) ** -0.5:.5g}  ({_TYPICAL})"))
