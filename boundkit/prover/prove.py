@@ -21,7 +21,9 @@ from .thresholds import find_threshold
 
 DEFAULT_WORK = 12
 MAX_BUDGET = 10**6
-_KINDS = re.compile(r"all(?: real ([\w, ]+?))?(?:(?: and)? integer ([\w, ]+?))?(?: with |$)")
+_KINDS = re.compile(
+    r"all(?: real ([\w, ]+?))?(?:(?: and)? integer ([\w, ]+?))?(?: with |$)|all (?=\w+ ~ )"
+)
 _INTEGER = re.compile(r"(?:^|,) *integer (\w+) *(?=,|$)")
 
 

@@ -216,7 +216,12 @@ def test_a_statement_may_be_pasted_as_it_is_printed(claim, where):
 
 
 @pytest.mark.parametrize(
-    "text", ["j^2 + k^2 >= j + k for all integer j, k", "x^2 >= 0 for all real x"]
+    "text",
+    [
+        "j^2 + k^2 >= j + k for all integer j, k",
+        "x^2 >= 0 for all real x",
+        "E[X^2] == 1 for all X ~ norm(0, 1)",
+    ],
 )
 def test_a_pasted_statement_needs_no_condition(text):
     assert repr(prove(text)) == f"proved: {text}"
