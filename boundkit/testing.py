@@ -44,7 +44,6 @@ V = TypeVar("V", bound=Verdict)
 
 _VALUES = 3 * 10**8
 _EXAMPLES = 50
-_RUNS_IF_CONSTANT = 10_000
 _NO_POWER_STATED = "Settle it as above, or state what power is enough: detect=10 means 10 delta."
 _MORE_POWER = (
     " Give more trials, or an error that grows by degrees. A library must get rng itself, and not "
@@ -70,17 +69,13 @@ def assert_promise(
     'confirmed'
     """
     __tracebackhide__ = True
-    score, runs = None, RUNS
+    score = None
     if options.get("inputs") is None and not callable(radius) and _given():
-        from .falsifier.programs.inputs import CONSTANT, look
+        from .falsifier.programs.inputs import look
 
-        chance, detect = float(probability(delta)), read_detect(options.get("detect"))
-        score = look(run, double(radius, "radius"), chance, 0).score
-        # No run can then show the power, so the example will be set aside unless one misses.
-        if score == CONSTANT and detect and detect * chance * RUNS < 1:
-            runs = _RUNS_IF_CONSTANT
+        score = look(run, double(radius, "radius"), float(probability(delta)), 0).score
     check = partial(check_promise, run, radius=radius, delta=delta)
-    return _passed(check, lambda _: score, trials=runs if trials is None else trials, **options)
+    return _passed(check, lambda _: score, trials=RUNS if trials is None else trials, **options)
 
 
 def assert_tail_bound(

@@ -257,14 +257,16 @@ def test_an_input_that_shows_no_tail_is_set_aside_but_not_all_can_be():
         guard(st.integers().map(lambda _: 0))
 
 
-def test_an_error_that_never_changes_gets_few_runs_where_none_could_give_the_power():
+def test_an_error_that_seems_constant_gets_all_its_runs_as_a_miss_may_be_rare(monkeypatch):
+    monkeypatch.setattr("boundkit.testing.RUNS", 12_000)
+
     @settings(max_examples=1, **{**QUIET, "phases": [Phase.explicit]})
     @given(st.booleans())
     @example(True)
     def test(_):
         assert_promise(lambda rng: 0 * rng.random(), radius=1, delta=1e-9, detect=100)
 
-    with pytest.raises(AssertionError, match=" 10,000 trials"):
+    with pytest.raises(AssertionError, match=" 12,000 trials"):
         test()
 
 
